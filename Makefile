@@ -15,11 +15,11 @@ SQL_TOPICS += markdown families diagram report_inputs report_findings report
 SQL_TOPICS += report_steps migration_report command
 
 # Everything but src/pg is plain C++, built without PostgreSQL's include path.
-CORE_SOURCES := $(filter-out src/pg/%,$(sort $(wildcard src/*/*.cpp)))
+CORE_SOURCES := $(filter-out src/pg/% src/cli/%,$(sort $(wildcard src/*/*.cpp)))
 # A folder's sources joined into one file compile in a third of the time. JOINED=1 builds that way.
 JOINED_SOURCES := $(patsubst src/%/,$(BUILD)/joined/%.cpp,$(sort $(dir $(CORE_SOURCES))))
 CORE_OBJECTS := $(if $(JOINED),$(JOINED_SOURCES:.cpp=.o),$(CORE_SOURCES:%.cpp=$(BUILD)/core/%.o))
-CORE_LIBS := -lpcre2-8 -lyaml -licuuc
+CORE_LIBS := -lpcre2-8 -lyaml -licuuc -lmd
 WERROR ?= -Werror
 STRICT := -std=c++20 -Wall -Wextra $(WERROR) -Isrc -MMD -MP
 OPTIMIZE ?= -O2 -g1

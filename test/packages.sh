@@ -3,7 +3,7 @@
 set -euo pipefail
 
 declare -A groups=(
-  [build]="g++ make libpcre2-dev libyaml-dev libicu-dev"
+  [build]="g++ make libpcre2-dev libyaml-dev libicu-dev libmd-dev nlohmann-json3-dev libcli11-dev libpq-dev libmariadb-dev"
   [test]="libgtest-dev openjdk-17-jdk-headless ccache git jq unzip dpkg-dev mariadb-server-core mariadb-client-core cmark-gfm"
   [lint]="clang-format clang-tidy shellcheck libgtest-dev"
   [bench]="openjdk-17-jdk-headless"

@@ -2,11 +2,12 @@
 
 UNIT_SOURCES := $(sort $(wildcard test/unit/*.cpp test/property/*_test.cpp))
 UNIT_LIBS := $(CORE_LIBS) -lgtest -lgtest_main -pthread
+TEST_FLAGS ?= -O0
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 $(BUILD)/test/%.o: test/%.cpp
 	@mkdir -p $(@D)
-	$(CXX) $(STRICT) -Itest -O0 -c $< -o $@
+	$(CXX) $(STRICT) -Itest $(TEST_FLAGS) -c $< -o $@
 
 $(BUILD)/sanitized/%.o: $(BUILD)/joined/%.cpp
 	@mkdir -p $(@D)

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
@@ -20,6 +21,15 @@ std::string ascii_upper(std::string_view text) {
   return result;
 }
 
+std::string fold_case(std::string_view text) {
+  if (is_ascii(text)) return ascii_lower(text);
+  std::string folded;
+  for (std::size_t at = 0; at < text.size();) {
+    append_char(folded, u_tolower(static_cast<UChar32>(next_char(text, at))));
+  }
+  return folded;
+}
+
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
                     [](char x, char y) { return ascii_lower(x) == ascii_lower(y); });
@@ -27,6 +37,16 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 
 bool is_ascii(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) { return U8_IS_SINGLE(c); });
+}
+
+std::size_t valid_utf8_prefix(std::string_view bytes) {
+  std::size_t valid = 0;
+  for (std::size_t next = 0; next < bytes.size(); valid = next) {
+    UChar32 c = 0;
+    U8_NEXT(bytes.data(), next, bytes.size(), c);
+    if (c <= 0) break;
+  }
+  return valid;
 }
 
 char32_t next_char(std::string_view text, std::size_t& offset) {

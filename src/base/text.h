@@ -16,12 +16,17 @@ constexpr char ascii_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<c
 
 std::string ascii_lower(std::string_view text);
 std::string ascii_upper(std::string_view text);
+// The same for texts that differ only in letter case, in any script.
+std::string fold_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 bool is_ascii(std::string_view text);
 
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+
+// How many bytes at the start are valid UTF-8 without a NUL.
+std::size_t valid_utf8_prefix(std::string_view bytes);
 
 // Decodes the character at `offset` and moves `offset` past it.
 char32_t next_char(std::string_view text, std::size_t& offset);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,26 @@ struct Value {
   static Value boolean(bool b) { return {Type::kBoolean, b ? "true" : "false", {}, {}}; }
   static Value array() { return {Type::kArray, {}, {}, {}}; }
   static Value object() { return {Type::kObject, {}, {}, {}}; }
+
+  // From text, a bool, a number, or an optional or a range of those.
+  template <typename T>
+  static Value of(const T& from) {
+    if constexpr (std::is_same_v<T, Value>) {
+      return from;
+    } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+      return string(std::string(from));
+    } else if constexpr (std::is_same_v<T, bool>) {
+      return boolean(from);
+    } else if constexpr (std::is_integral_v<T>) {
+      return number(static_cast<std::int64_t>(from));
+    } else if constexpr (requires { from.has_value(); }) {
+      return from ? of(*from) : Value();
+    } else {
+      Value list = array();
+      for (const auto& item : from) list.items.push_back(of(item));
+      return list;
+    }
+  }
 
   bool operator==(const Value&) const = default;
 

@@ -57,7 +57,7 @@ CauseFinder::CauseFinder(const Change& change) : change_(change), differing_(kSe
   }
 }
 
-std::vector<std::string_view> CauseFinder::causes_of(const Fate& fate) {
+std::vector<std::string_view> CauseFinder::causes_of(const TableChange& fate) {
   results_.clear();
   const Factors found = find(fate);
   std::vector<std::string_view> names;
@@ -67,7 +67,7 @@ std::vector<std::string_view> CauseFinder::causes_of(const Fate& fate) {
   return names;
 }
 
-CauseFinder::Factors CauseFinder::find(const Fate& fate) {
+CauseFinder::Factors CauseFinder::find(const TableChange& fate) {
   // On one side the table never reaches the router.
   if (fate.before.emitted().empty() || fate.after.emitted().empty()) return kSelection;
   const Factors candidates =
@@ -106,7 +106,7 @@ CauseFinder::Factors CauseFinder::find(const Fate& fate) {
 }
 
 // Groups exist only in the whole-id dialect, and the leak is a factor of its own.
-bool CauseFinder::template_matters(const Fate& fate, Factors end) {
+bool CauseFinder::template_matters(const TableChange& fate, Factors end) {
   if ((end == kOld ? fate.before : fate.after).status() == pipeline::Status::kUnrouted)
     return false;
   const Version& old = change_.before.version();
@@ -116,11 +116,11 @@ bool CauseFinder::template_matters(const Fate& fate, Factors end) {
   return matters(fate, end, kTemplate);
 }
 
-bool CauseFinder::matters(const Fate& fate, Factors setting, Factors factor) {
+bool CauseFinder::matters(const TableChange& fate, Factors setting, Factors factor) {
   return sinks(fate, setting) != sinks(fate, setting ^ factor);
 }
 
-const CauseFinder::Sinks& CauseFinder::sinks(const Fate& fate, Factors setting) {
+const CauseFinder::Sinks& CauseFinder::sinks(const TableChange& fate, Factors setting) {
   const auto [entry, added] = results_.try_emplace(setting & differing_);
   if (!added) return entry->second;
   const routing::TableId id(((setting & kSelection) != 0 ? fate.after : fate.before).emitted());

@@ -18,7 +18,7 @@ class CauseFinder {
   explicit CauseFinder(const Change& change);
 
   // At least one for a table that moves, in a fixed order.
-  std::vector<std::string_view> causes_of(const Fate& fate);
+  std::vector<std::string_view> causes_of(const TableChange& fate);
 
  private:
   // A set of factors. As a setting, it holds those that are taken from the new side.
@@ -26,10 +26,10 @@ class CauseFinder {
   // Sorted. Nothing if routing fails.
   using Sinks = std::optional<std::vector<std::string>>;
 
-  Factors find(const Fate& fate);
-  bool template_matters(const Fate& fate, Factors end);
-  bool matters(const Fate& fate, Factors setting, Factors factor);
-  const Sinks& sinks(const Fate& fate, Factors setting);
+  Factors find(const TableChange& fate);
+  bool template_matters(const TableChange& fate, Factors end);
+  bool matters(const TableChange& fate, Factors setting, Factors factor);
+  const Sinks& sinks(const TableChange& fate, Factors setting);
   const routing::Router& router(Factors setting);
   const Side& side(Factors setting, Factors factor) const;
 

@@ -13,7 +13,7 @@ std::optional<std::vector<std::string_view>> sinks_of(const pipeline::Placement&
   return sinks;
 }
 
-bool Fate::moves() const {
+bool TableChange::moves() const {
   if (before.deliveries().size() == 1 && after.deliveries().size() == 1) {
     return before.deliveries().front().sink != after.deliveries().front().sink;
   }
@@ -26,14 +26,14 @@ bool Fate::moves() const {
   return old_sinks != new_sinks;
 }
 
-std::optional<std::string> Fate::error() const {
+std::optional<std::string> TableChange::error() const {
   if (fails(after)) return "new rules: " + after.error().message;
   if (fails(before)) return "old rules: " + before.error().message;
   return std::nullopt;
 }
 
-const std::optional<pipeline::Connector>& sink_of(const pipeline::Document& before,
-                                                  const pipeline::Document& after) {
+const std::optional<connectors::Connector>& sink_of(const pipeline::Document& before,
+                                                    const pipeline::Document& after) {
   return after.sink && !after.sink->type.empty() ? after.sink : before.sink;
 }
 

@@ -28,7 +28,7 @@ struct Change {
 };
 
 // What both sides do with one table.
-struct Fate {
+struct TableChange {
   // Whether the sinks differ, order aside and repeats counted. All failures are alike.
   bool moves() const;
   // Why the table fails, and on which side.
@@ -48,8 +48,9 @@ std::optional<std::vector<std::string_view>> sinks_of(const pipeline::Placement&
 
 // Calls `visit(fate)` for each table of a clean inventory.
 template <typename Visit>
-void for_each_fate(const Change& change, std::span<const std::string_view> tables, Visit visit) {
-  Fate fate;
+void for_each_table_change(const Change& change, std::span<const std::string_view> tables,
+                           Visit visit) {
+  TableChange fate;
   for (std::string_view table : tables) {
     poll_interrupt();
     fate.table = table;
@@ -60,7 +61,7 @@ void for_each_fate(const Change& change, std::span<const std::string_view> table
 }
 
 // The sink that holds the tables: the new pipeline's, or the old one's if the new names no type.
-const std::optional<pipeline::Connector>& sink_of(const pipeline::Document& before,
-                                                  const pipeline::Document& after);
+const std::optional<connectors::Connector>& sink_of(const pipeline::Document& before,
+                                                    const pipeline::Document& after);
 
 }  // namespace route_router::migration

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/text.h"
+#include "connectors/sink_facts.h"
 #include "migration/schedule.h"
-#include "pipeline/sink_facts.h"
 
 namespace route_router::migration {
 namespace {
@@ -16,10 +16,10 @@ namespace {
 // The distinct sinks of one side.
 class Ends {
  public:
-  Ends(const pipeline::Placement& placement, const std::optional<pipeline::Connector>& sink) {
+  Ends(const pipeline::Placement& placement, const std::optional<connectors::Connector>& sink) {
     for (const pipeline::Delivery& delivery : placement.deliveries()) {
       if (!ids_.insert(delivery.sink).second) continue;
-      std::string name = pipeline::downstream_name(sink, delivery.sink);
+      std::string name = connectors::downstream_name(sink, delivery.sink);
       const bool first = names_.insert(name).second;
       all.push_back({delivery.sink, std::move(name), first});
     }
@@ -36,7 +36,8 @@ class Ends {
   std::set<std::string> names_;
 };
 
-std::vector<Link> links_of(const Fate& fate, const std::optional<pipeline::Connector>& sink) {
+std::vector<Link> links_of(const TableChange& fate,
+                           const std::optional<connectors::Connector>& sink) {
   const Ends before(fate.before, sink);
   const Ends after(fate.after, sink);
   std::vector<Link> links;
@@ -73,7 +74,7 @@ std::vector<Link> links_of(const Fate& fate, const std::optional<pipeline::Conne
 }  // namespace
 
 void for_each_link(const Change& change, std::span<const std::string_view> tables,
-                   const std::function<void(const Fate&, const Link&)>& visit) {
+                   const std::function<void(const TableChange&, const Link&)>& visit) {
   const auto& sink = sink_of(change.before.rules.document(), change.after.rules.document());
   // A hash that collides only keeps a table in that could have been left out.
   const auto hash = [](const std::string& name) {
@@ -83,10 +84,10 @@ void for_each_link(const Change& change, std::span<const std::string_view> table
   std::unordered_set<std::size_t> touched = {spare};
   std::vector<std::pair<std::size_t, std::string_view>> staying;
 
-  for_each_fate(change, tables, [&](const Fate& fate) {
+  for_each_table_change(change, tables, [&](const TableChange& fate) {
     if (!fails(fate.after) && !fate.moves()) {
       for (const pipeline::Delivery& delivery : fate.after.deliveries()) {
-        const std::string name = pipeline::downstream_name(sink, delivery.sink);
+        const std::string name = connectors::downstream_name(sink, delivery.sink);
         staying.emplace_back(hash(name), fate.table);
         if (contains(ascii_lower(name), kSpareStem)) staying.emplace_back(spare, fate.table);
       }
@@ -107,7 +108,7 @@ void for_each_link(const Change& change, std::span<const std::string_view> table
       bystanders.push_back(table);
     }
   }
-  for_each_fate(change, bystanders, [&](const Fate& fate) {
+  for_each_table_change(change, bystanders, [&](const TableChange& fate) {
     for (const Link& link : links_of(fate, sink)) visit(fate, link);
   });
 }

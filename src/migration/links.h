@@ -30,6 +30,6 @@ struct Link {
 // that it loses to each that it has afterwards. A gain without a loss, a loss without a gain and a
 // failure have an open end. A table that stays is left out if no step could touch its sinks.
 void for_each_link(const Change& change, std::span<const std::string_view> tables,
-                   const std::function<void(const Fate&, const Link&)>& visit);
+                   const std::function<void(const TableChange&, const Link&)>& visit);
 
 }  // namespace route_router::migration

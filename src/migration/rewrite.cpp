@@ -8,7 +8,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "migration/search.h"
+#include "migration/replacements.h"
 #include "pipeline/keys.h"
 
 namespace route_router::migration {
@@ -105,7 +105,7 @@ class Rewriter {
     typed.check_selection();
     mode_ = effective_mode(mode_argument_, typed.document().route_mode, run_);
     bool changes = !typed.router().faults().empty();
-    for_each_fate({like_, {typed, mode_}}, tables_, [&](const Fate& fate) {
+    for_each_table_change({like_, {typed, mode_}}, tables_, [&](const TableChange& fate) {
       const bool moves = fate.moves();
       changes |= moves;
       if ((fate.before.status() == Status::kExcluded) !=
@@ -126,7 +126,7 @@ class Rewriter {
     return changes;
   }
 
-  void allow_fan_out(const Fate& fate) {
+  void allow_fan_out(const TableChange& fate) {
     Value* settings = member(rules_, "pipeline");
     Value* route_mode = settings != nullptr ? member(*settings, "route-mode") : nullptr;
     if (run_.fixed_mode || mode_argument_ || route_mode == nullptr) {
@@ -189,7 +189,7 @@ class Rewriter {
     rewritten.check();
     const Mode mode = effective_mode(mode_argument_, rewritten.document().route_mode, run_);
     Miss miss;
-    for_each_fate({like_, {rewritten, mode}}, tables_, [&](const Fate& fate) {
+    for_each_table_change({like_, {rewritten, mode}}, tables_, [&](const TableChange& fate) {
       if (!fate.moves()) return;
       const bool failed = fails(fate.before);
       miss.tables.push_back(

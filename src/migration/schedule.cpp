@@ -7,8 +7,8 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "connectors/sink_facts.h"
 #include "migration/change.h"
-#include "pipeline/sink_facts.h"
 
 namespace route_router::migration {
 namespace {
@@ -100,7 +100,7 @@ class Scheduler {
       if (!pairs[i].moves) continue;
       if (const std::optional<std::string_view>& from = pairs[i].from; from && !other_sink_) {
         verdicts[i].from_refused =
-            !origins[i]->listed.first && pipeline::check_sink_name(sink_, *from);
+            !origins[i]->listed.first && connectors::check_sink_name(sink_, *from);
       }
       const std::optional<std::string_view>& to = pairs[i].to;
       if (to) judge(*targets[i], old_ids.contains(*to), verdicts[i]);
@@ -114,7 +114,7 @@ class Scheduler {
 
   Name& see(std::string_view id, Spelling Name::*side) {
     poll_interrupt();
-    const std::string spelling = pipeline::downstream_name(sink_, id);
+    const std::string spelling = connectors::downstream_name(sink_, id);
     Name& name = names_[key_of(spelling)];
     (name.*side).see(spelling);
     return name;
@@ -125,9 +125,9 @@ class Scheduler {
     std::optional<std::string_view>& obstacle = candidate.verdict.obstacle;
     if (other_sink_) {
       obstacle = "sink_type";
-    } else if (pipeline::check_sink_name(sink_, candidate.to_id)) {
+    } else if (connectors::check_sink_name(sink_, candidate.to_id)) {
       obstacle = "refused";
-    } else if (!pipeline::rename_statement(sink_, candidate.from_id, candidate.to_id)) {
+    } else if (!connectors::rename_statement(sink_, candidate.from_id, candidate.to_id)) {
       obstacle = "unsupported";
     } else if (candidate.from.written.several || candidate.to.wanted.several) {
       obstacle = "letter_case";
@@ -200,7 +200,7 @@ class Scheduler {
   void rename(Candidate& candidate, std::string_view from, std::string_view to) {
     poll_interrupt();
     const auto statement = [&](std::string_view a, std::string_view b) {
-      std::optional<std::string> text = pipeline::rename_statement(sink_, a, b);
+      std::optional<std::string> text = connectors::rename_statement(sink_, a, b);
       if (!text) throw std::logic_error("a rename was admitted that has no statement");
       return std::move(*text);
     };
@@ -242,7 +242,7 @@ class Scheduler {
     for (;;) {
       poll_interrupt();
       std::string spare = stem + std::to_string(++spares_);
-      if (!names_.contains(key_of(pipeline::downstream_name(sink_, spare)))) return spare;
+      if (!names_.contains(key_of(connectors::downstream_name(sink_, spare)))) return spare;
     }
   }
 
@@ -259,7 +259,7 @@ class Scheduler {
     verdict.in_state = old_id && name.exits == 0;
   }
 
-  const std::optional<pipeline::Connector>& sink_;
+  const std::optional<connectors::Connector>& sink_;
   bool typed_;
   bool other_sink_;
   std::unordered_map<std::string, Name> names_;

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
+#include "base/sort.h"
 #include "base/text.h"
-#include "pipeline/placement.h"
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
 #include "pg/guard.h"
@@ -101,7 +101,7 @@ std::vector<std::string_view> read_text_array(Datum datum) {
 
 // The ids are copied into their new order, or each later pass would miss the processor's cache.
 std::vector<std::string_view> read_table_ids(Datum datum) {
-  std::vector<std::string_view> ids = pipeline::clean_inventory(read_text_array(datum));
+  std::vector<std::string_view> ids = sorted_distinct(read_text_array(datum));
   std::size_t size = 0;
   for (std::string_view id : ids) size += id.size();
   auto* next =

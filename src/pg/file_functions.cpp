@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/inventory_reader.h"
+#include "inventory/list_reader.h"
 #include "pipeline/yaml_reader.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
@@ -24,7 +24,7 @@ std::string_view utf8_file(Datum datum, const char* hint) {
 }
 
 Datum inventory_datum(std::string_view text) {
-  const std::vector<std::string> ids = pipeline::read_inventory(text);
+  const std::vector<std::string> ids = inventory::read_table_list(text);
   return text_array_datum(std::vector<std::string_view>(ids.begin(), ids.end()));
 }
 

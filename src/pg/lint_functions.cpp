@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "lint/inventory.h"
-#include "lint/lint.h"
-#include "lint/shared_sinks.h"
-#include "lint/sink_clashes.h"
+#include "checks/inventory.h"
+#include "checks/lint.h"
+#include "checks/shared_sinks.h"
+#include "checks/sink_clashes.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/rows.h"
@@ -24,12 +24,13 @@ Place place_of(std::optional<std::size_t> rule, const pipeline::RuleSet& rules) 
   return rule ? Place{*rule + 1, rules.document().rules[*rule].line} : Place{};
 }
 
-void add_finding(Rows& rows, const pipeline::RuleSet& rules, const lint::Finding& finding) {
+void add_finding(Rows& rows, const pipeline::RuleSet& rules, const Finding& finding) {
   const auto [rule_no, line] = place_of(finding.rule, rules);
   std::optional<std::string_view> hint;
   if (!finding.hint.empty()) hint = finding.hint;
-  rows.add(name_of(finding.severity), finding.code, rule_no, finding.line ? finding.line : line,
-           finding.table_id, finding.sink_table, finding.message, hint, finding.details);
+  rows.add(name_of(finding.severity), finding.code.name(), rule_no,
+           finding.line ? finding.line : line, finding.table_id, finding.sink_table,
+           finding.message, hint, finding.details);
 }
 
 // The arguments tables, rules, mode and version.
@@ -37,7 +38,7 @@ struct Inventory {
   explicit Inventory(Call& call)
       : asked_mode(routing::parse_mode_argument(call.text(2))),
         rules(call.lenient_rules({.rules = 1, .mode = 2, .version = 3})),
-        mode(lint::lenient_mode(rules, asked_mode)),
+        mode(checks::lenient_mode(rules, asked_mode)),
         ids(read_table_ids(call.datum(0))) {}
 
   std::optional<routing::Mode> asked_mode;
@@ -52,7 +53,7 @@ SQL_FUNCTION(route_lint) {
   const auto mode = routing::parse_mode_argument(call.text(1));
   const pipeline::RuleSet& rules = call.lenient_rules({.rules = 0, .mode = 1, .version = 2});
   Rows rows(call.fcinfo);
-  for (const lint::Finding& finding : lint::lint_rules(rules, mode)) {
+  for (const Finding& finding : checks::lint_rules(rules, mode)) {
     add_finding(rows, rules, finding);
   }
   return Rows::kDone;
@@ -61,12 +62,12 @@ SQL_FUNCTION(route_lint) {
 SQL_FUNCTION(route_audit) {
   const Inventory inventory(call);
   Rows rows(call.fcinfo);
-  const lint::Report report = [&](const lint::Finding& finding) {
+  const Report report = [&](const Finding& finding) {
     add_finding(rows, inventory.rules, finding);
   };
-  std::ranges::for_each(lint::lint_rules(inventory.rules, inventory.asked_mode), report);
-  lint::check_inventory(inventory.ids, inventory.rules, inventory.mode, report);
-  lint::check_sink_clashes(inventory.ids, inventory.rules, inventory.mode, report);
+  std::ranges::for_each(checks::lint_rules(inventory.rules, inventory.asked_mode), report);
+  checks::check_inventory(inventory.ids, inventory.rules, inventory.mode, report);
+  checks::check_sink_clashes(inventory.ids, inventory.rules, inventory.mode, report);
   return Rows::kDone;
 }
 
@@ -74,12 +75,12 @@ SQL_FUNCTION(route_shared_deliveries) {
   const Inventory inventory(call);
   Rows rows(call.fcinfo);
   std::size_t ordinal = 0;
-  const auto add = [&](const lint::SharedDelivery& shared) {
+  const auto add = [&](const checks::SharedDelivery& shared) {
     const auto [rule_no, line] = place_of(shared.delivery.rule, inventory.rules);
     rows.add(++ordinal, shared.table, rule_no, line, shared.delivery.sink);
   };
-  lint::for_each_shared_delivery(inventory.ids, inventory.rules, inventory.mode,
-                                 /*with_shards=*/true, add);
+  checks::for_each_shared_delivery(inventory.ids, inventory.rules, inventory.mode,
+                                   /*with_shards=*/true, add);
   return Rows::kDone;
 }
 

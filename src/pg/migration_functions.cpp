@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "audit/destinations.h"
 #include "migration/causes.h"
 #include "migration/links.h"
 #include "migration/rewrite.h"
 #include "migration/schedule.h"
-#include "report/destinations.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/rows.h"
@@ -16,7 +16,7 @@ namespace route_router::pg {
 namespace {
 
 using migration::Change;
-using migration::Fate;
+using migration::TableChange;
 
 // An Error says which side it is about.
 migration::Side side_of(Call& call, const std::string& label, RuleArguments arguments) {
@@ -60,7 +60,7 @@ SQL_FUNCTION(route_diff) {
   const Change change = change_of(call);
   migration::CauseFinder finder(change);
   Rows rows(call.fcinfo);
-  for_each_fate(change, read_table_ids(call.datum(0)), [&](const Fate& fate) {
+  for_each_table_change(change, read_table_ids(call.datum(0)), [&](const TableChange& fate) {
     if (!fate.moves()) return;
     rows.add(fate.table, migration::sinks_of(fate.before), migration::sinks_of(fate.after),
              finder.causes_of(fate), fate.error());
@@ -69,23 +69,23 @@ SQL_FUNCTION(route_diff) {
 }
 
 SQL_FUNCTION(route_move_destinations) {
-  return json_datum(report::move_destinations(read_table_ids(call.datum(0)), change_of(call),
-                                              DatumGetUInt32(call.datum(7))));
+  return json_datum(audit::move_destinations(read_table_ids(call.datum(0)), change_of(call),
+                                             DatumGetUInt32(call.datum(7))));
 }
 
 SQL_FUNCTION(route_links) {
   const Change change = change_of(call);
   Rows rows(call.fcinfo);
   std::size_t number = 0;
-  for_each_link(
-      change, read_table_ids(call.datum(0)), [&](const Fate& fate, const migration::Link& link) {
-        const bool in_state =
-            !migration::fails(fate.before) && fate.before.emitted() == fate.after.emitted();
-        rows.add(++number, link.needs_step ? std::optional(fate.table) : std::nullopt,
-                 link.from.sink, link.to.sink, link.from.name, link.to.name, link.from.counts,
-                 link.to.counts, link.follows, in_state, migration::fails(fate.after),
-                 fate.error());
-      });
+  for_each_link(change, read_table_ids(call.datum(0)),
+                [&](const TableChange& fate, const migration::Link& link) {
+                  const bool in_state = !migration::fails(fate.before) &&
+                                        fate.before.emitted() == fate.after.emitted();
+                  rows.add(++number, link.needs_step ? std::optional(fate.table) : std::nullopt,
+                           link.from.sink, link.to.sink, link.from.name, link.to.name,
+                           link.from.counts, link.to.counts, link.follows, in_state,
+                           migration::fails(fate.after), fate.error());
+                });
   return Rows::kDone;
 }
 

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/sink_facts.h"
-#include "report/destinations.h"
-#include "report/family.h"
-#include "report/fingerprint.h"
-#include "report/markdown.h"
-#include "report/tally.h"
+#include "audit/destinations.h"
+#include "connectors/sink_facts.h"
+#include "inventory/family.h"
+#include "inventory/tally.h"
+#include "output/markdown_text.h"
+#include "pipeline/canonical_text.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/rows.h"
@@ -16,31 +16,31 @@
 namespace route_router::pg {
 namespace {
 
-std::optional<std::string> type_of(const std::optional<pipeline::Connector>& connector) {
+std::optional<std::string> type_of(const std::optional<connectors::Connector>& connector) {
   if (!connector || connector->type.empty()) return std::nullopt;
   return connector->type;
 }
 
 }  // namespace
 
-SQL_FUNCTION(route_md_code) { return text_datum(report::code_span(call.text(0))); }
+SQL_FUNCTION(route_md_code) { return text_datum(output::code_span(call.text(0))); }
 
-SQL_FUNCTION(route_md_prose) { return text_datum(report::prose(call.text(0))); }
+SQL_FUNCTION(route_md_prose) { return text_datum(output::prose(call.text(0))); }
 
-SQL_FUNCTION(route_md_block) { return text_datum(report::code_block(call.text(0), call.text(1))); }
+SQL_FUNCTION(route_md_block) { return text_datum(output::code_block(call.text(0), call.text(1))); }
 
-SQL_FUNCTION(route_mermaid_label) { return text_datum(report::mermaid_label(call.text(0))); }
+SQL_FUNCTION(route_mermaid_label) { return text_datum(output::mermaid_label(call.text(0))); }
 
-SQL_FUNCTION(route_family_key) { return text_datum(report::family_key(call.text(0))); }
+SQL_FUNCTION(route_family_key) { return text_datum(inventory::family_key(call.text(0))); }
 
 SQL_FUNCTION(route_widen_family) {
   const std::string_view so_far = call.text(0);
-  const std::string name = report::widen_family(so_far, call.text(1));
+  const std::string name = inventory::widen_family(so_far, call.text(1));
   return name == so_far ? call.datum(0) : text_datum(name);
 }
 
 SQL_FUNCTION(route_largest_families) {
-  report::FamilyTally tally;
+  inventory::FamilyTally tally;
   for (std::string_view name : read_text_array(call.datum(0))) {
     poll_interrupt();
     if (name.data() != nullptr) tally.add(name);
@@ -51,8 +51,8 @@ SQL_FUNCTION(route_largest_families) {
 SQL_FUNCTION(route_plan_destinations) {
   auto [rules, mode] = call.routing({.rules = 1, .mode = 2, .version = 3});
   rules.check_selection();
-  return json_datum(report::plan_destinations(read_table_ids(call.datum(0)), {rules, mode},
-                                              DatumGetUInt32(call.datum(4))));
+  return json_datum(audit::plan_destinations(read_table_ids(call.datum(0)), {rules, mode},
+                                             DatumGetUInt32(call.datum(4))));
 }
 
 SQL_FUNCTION(route_inventory_facts) {
@@ -83,7 +83,7 @@ SQL_FUNCTION(route_pipeline_facts) {
   }
   Rows rows(call.fcinfo);
   rows.add(mode, type_of(document.source), type_of(document.sink), lines, refusal,
-           pipeline::unchecked_for(document.sink), report::canonical_text(document));
+           connectors::unchecked_for(document.sink), pipeline::canonical_text(document));
   return Rows::kDone;
 }
 

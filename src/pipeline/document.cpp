@@ -240,9 +240,10 @@ class DocumentReader {
     return true;
   }
 
-  std::optional<Connector> read_connector(const std::string& name, const Value& block, Keys keys) {
+  std::optional<connectors::Connector> read_connector(const std::string& name, const Value& block,
+                                                      Keys keys) {
     if (!check_block(name, block, keys)) return std::nullopt;
-    Connector connector;
+    connectors::Connector connector;
     connector.line = line_of(block);
     for (std::string_view key : keys) {
       const Value* option = block.find(key);

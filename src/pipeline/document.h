@@ -11,22 +11,11 @@
 
 #include "base/error.h"
 #include "base/value.h"
+#include "connectors/connector.h"
+#include "pipeline/transform_spec.h"
 #include "routing/rule_spec.h"
 
 namespace route_router::pipeline {
-
-// A `source:` or `sink:` block, reduced to the options that bear on routing.
-struct Connector {
-  // Empty if absent.
-  std::string_view option(std::string_view key) const {
-    const auto found = options.find(key);
-    return found == options.end() ? std::string_view() : found->second;
-  }
-
-  std::string type;  // in lower case; empty if absent
-  std::map<std::string, std::string, std::less<>> options;
-  std::optional<int> line;
-};
 
 struct StructureFault {
   Error error;
@@ -38,8 +27,14 @@ struct Document {
   std::vector<routing::RuleSpec> rules;
   std::optional<std::string> route_mode;  // `pipeline.route-mode` as typed
   std::optional<int> route_mode_line;
-  std::optional<Connector> source;
-  std::optional<Connector> sink;
+  std::optional<connectors::Connector> source;
+  std::optional<connectors::Connector> sink;
+  std::vector<TransformSpec> transforms;
+  // The options of the `pipeline:` block, such as `schema.change.behavior`.
+  std::map<std::string, std::string, std::less<>> settings;
+  // False for a value that 0.1.0 stored, which kept no transforms, settings or other options than
+  // those that bear on routing. What it lacks is then unknown, not absent.
+  bool keeps_all = true;
   std::vector<StructureFault> faults;
 };
 

@@ -14,9 +14,6 @@
 
 namespace route_router::pipeline {
 
-// Without null, blank and repeated ids, in the order of their UTF-8 bytes.
-std::vector<std::string_view> clean_inventory(std::span<const std::string_view> ids);
-
 enum class Status : std::uint8_t { kRouted, kUnrouted, kExcluded, kError };
 
 constexpr std::string_view name_of(Status status) {

@@ -17,9 +17,9 @@ RuleSet::RuleSet(const Value& rules, const routing::Version& version)
   }
 }
 
-const Selection& RuleSet::selection() const {
+const connectors::Selection& RuleSet::selection() const {
   if (selection_ == nullptr) {
-    selection_ = std::make_unique<Selection>(document_.source, router_.version());
+    selection_ = std::make_unique<connectors::Selection>(document_.source, router_.version());
   }
   return *selection_;
 }

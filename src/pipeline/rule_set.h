@@ -5,8 +5,8 @@
 
 #include "base/meter.h"
 #include "base/value.h"
+#include "connectors/selection.h"
 #include "pipeline/document.h"
-#include "pipeline/selection.h"
 #include "routing/router.h"
 #include "routing/version.h"
 
@@ -21,7 +21,7 @@ class RuleSet {
   const Document& document() const { return document_; }
   const routing::Router& router() const { return router_; }
   // Built on first use. What is wrong with the source's options is listed there.
-  const Selection& selection() const;
+  const connectors::Selection& selection() const;
 
   // Throws the first fault that would stop Flink from routing with these rules.
   void check() const;
@@ -35,7 +35,7 @@ class RuleSet {
 
   Document document_;
   routing::Router router_;
-  mutable std::unique_ptr<Selection> selection_;
+  mutable std::unique_ptr<connectors::Selection> selection_;
   Footprint footprint_;
 };
 

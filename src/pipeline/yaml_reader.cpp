@@ -11,9 +11,9 @@
 #include "base/text.h"
 #include "pipeline/document.h"
 #include "pipeline/keys.h"
-#include "pipeline/variables.h"
-#include "pipeline/yaml_file.h"
-#include "pipeline/yaml_scalar.h"
+#include "yaml/file.h"
+#include "yaml/scalar.h"
+#include "yaml/variables.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -36,40 +36,41 @@ std::string shown_name(std::string_view key) {
 struct Member {
   std::string name;
   int line;
-  const YamlNode* value;
+  const yaml::Node* value;
 };
 
-void check_key(const YamlNode& mapping, const YamlNode& key, const YamlNode& value) {
+void check_key(const yaml::Node& mapping, const yaml::Node& key, const yaml::Node& value) {
   refuse_alias("a key", key);
   if (!key.is_scalar()) {
-    throw yaml_error(
+    throw yaml::error_at(
         key.line, "a key is a list or a mapping",
         "Render a template before reading it, and quote text that starts with [ or {.");
   }
   if (key.text == "<<") {
-    throw yaml_error(key.line, "Flink CDC does not apply the YAML merge key \"<<\"",
-                     "Write the merged keys out.");
+    throw yaml::error_at(key.line, "Flink CDC does not apply the YAML merge key \"<<\"",
+                         "Write the merged keys out.");
   }
-  if (auto error = find_lookalike(key.text, key.line)) throw std::move(*error);
+  if (auto error = yaml::find_lookalike(key.text, key.line)) throw std::move(*error);
   // libyaml takes this, and Flink's SnakeYAML does not.
-  if (mapping.style == YamlNode::Style::kFlow && value.is_plain() && contains(value.text, "?")) {
-    throw yaml_error(value.line, "Flink CDC refuses an unquoted \"?\" inside { }",
-                     "Put the value in single quotes.");
+  if (mapping.style == yaml::Node::Style::kFlow && value.is_plain() && contains(value.text, "?")) {
+    throw yaml::error_at(value.line, "Flink CDC refuses an unquoted \"?\" inside { }",
+                         "Put the value in single quotes.");
   }
   const bool has_no_value = value.is_plain() && value.text.empty();
-  if (mapping.style == YamlNode::Style::kFlow && has_no_value && !is_one_of(key.text, kRuleKeys)) {
-    throw yaml_error(key.line, "a key inside { } has no value",
-                     "Put a space after each colon, and quote any value that holds a comma.");
+  if (mapping.style == yaml::Node::Style::kFlow && has_no_value &&
+      !is_one_of(key.text, kRuleKeys)) {
+    throw yaml::error_at(key.line, "a key inside { } has no value",
+                         "Put a space after each colon, and quote any value that holds a comma.");
   }
 }
 
 // A mapping's members in order, with the last value of a repeated key, as Jackson has them.
-std::vector<Member> members_of(const YamlNode& mapping) {
+std::vector<Member> members_of(const yaml::Node& mapping) {
   std::vector<Member> members;
   std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < mapping.items.size(); i += 2) {
     poll_interrupt();
-    const YamlNode& key = mapping.items[i];
+    const yaml::Node& key = mapping.items[i];
     check_key(mapping, key, mapping.items[i + 1]);
     if (key.text == kLineKey) continue;
     Member member = {shown_name(key.text), key.line, &mapping.items[i + 1]};
@@ -81,8 +82,8 @@ std::vector<Member> members_of(const YamlNode& mapping) {
       }
       members.push_back(std::move(member));
     } else if (key.text == "source-table") {
-      throw yaml_error(key.line, R"(a dash is missing: one rule has a second "source-table")",
-                       kDashHint);
+      throw yaml::error_at(key.line, R"(a dash is missing: one rule has a second "source-table")",
+                           kDashHint);
     } else {
       members[place->second] = std::move(member);
     }
@@ -102,9 +103,9 @@ Value list_of(Value item) {
   return list;
 }
 
-const YamlNode* first_rule_in(const YamlNode& node) {
+const yaml::Node* first_rule_in(const yaml::Node& node) {
   if (!node.is_list()) return nullptr;
-  const auto rule = std::find_if(node.items.begin(), node.items.end(), [](const YamlNode& item) {
+  const auto rule = std::find_if(node.items.begin(), node.items.end(), [](const yaml::Node& item) {
     return item.find("sink-table") != nullptr;
   });
   return rule == node.items.end() ? nullptr : &*rule;
@@ -112,7 +113,7 @@ const YamlNode* first_rule_in(const YamlNode& node) {
 
 // All that read_document needs to report a member that is out of place.
 Value stand_in(const Member& member) {
-  const YamlNode* rule = first_rule_in(*member.value);
+  const yaml::Node* rule = first_rule_in(*member.value);
   if (rule == nullptr) return block_at(member.line);
   Value block = block_at(member.name == "transform" ? rule->line : member.line);
   block.add("sink-table", Value::string(""));
@@ -120,21 +121,22 @@ Value stand_in(const Member& member) {
 }
 
 // Text where a block belongs most often lacks the space after a colon.
-[[noreturn]] void refuse_shape(const std::string& what, const YamlNode& node, const char* shape,
+[[noreturn]] void refuse_shape(const std::string& what, const yaml::Node& node, const char* shape,
                                const char* hint) {
   refuse_alias(what, node);
-  if (auto error = find_lookalike(node.text, node.line)) throw std::move(*error);
+  if (auto error = yaml::find_lookalike(node.text, node.line)) throw std::move(*error);
   const char* found = node.is_list()      ? " is a list"
                       : node.is_mapping() ? " is a mapping"
                       : node.is_null()    ? " is empty"
                                           : " is text";
-  throw yaml_error(node.line, what + found + ", not " + shape,
-                   std::string(hint) + (node.is_scalar() ? " Put a space after each colon." : ""));
+  throw yaml::error_at(
+      node.line, what + found + ", not " + shape,
+      std::string(hint) + (node.is_scalar() ? " Put a space after each colon." : ""));
 }
 
 class PipelineReader {
  public:
-  PipelineReader(const YamlNode& root, const Value& variables)
+  PipelineReader(const yaml::Node& root, const Value& variables)
       : root_(root), variables_(variables, root) {}
 
   Value read() {
@@ -161,9 +163,9 @@ class PipelineReader {
   void read_block(const Member& member, Value& pipeline) {
     const std::string& name = member.name;
     if (means_table(name)) {
-      throw yaml_error(member.line,
-                       "a dash or an indent is missing: " + quote(name) + " is outside any rule",
-                       kDashHint);
+      throw yaml::error_at(
+          member.line, "a dash or an indent is missing: " + quote(name) + " is outside any rule",
+          kDashHint);
     }
     if (!is_one_of(name, kBlockKeys)) {
       pipeline.add(name, stand_in(member));
@@ -198,17 +200,17 @@ class PipelineReader {
     return options;
   }
 
-  Value read_route(const YamlNode& route) {
+  Value read_route(const yaml::Node& route) {
     if (route.is_mapping()) {
       members_of(route);  // names the cause better if "-" lacks its space or is a lookalike
-      throw yaml_error(route.line, R"(a dash is missing: "route" is a mapping, not a list)",
-                       kDashHint);
+      throw yaml::error_at(route.line, R"(a dash is missing: "route" is a mapping, not a list)",
+                           kDashHint);
     }
     if (!route.is_list()) refuse_shape("\"route\"", route, "a list of rules", kDashHint);
     if (route.items.size() > kMaxRules) throw too_many_rules();
     Value rules = Value::array();
     rules.items.reserve(route.items.size());
-    for (const YamlNode& rule : route.items) {
+    for (const yaml::Node& rule : route.items) {
       if (!rule.is_mapping()) {
         refuse_shape("rule " + std::to_string(rules.items.size() + 1), rule, "a mapping",
                      kDashHint);
@@ -218,7 +220,7 @@ class PipelineReader {
     return rules;
   }
 
-  Value read_rule(const YamlNode& mapping) {
+  Value read_rule(const yaml::Node& mapping) {
     Value rule = block_at(mapping.line);
     for (const Member& member : members_of(mapping)) {
       if (!is_one_of(member.name, kRuleKeys)) {
@@ -226,21 +228,21 @@ class PipelineReader {
       } else if (member.name != "description") {
         rule.add(member.name,
                  Value::string(read_needed_value(member.name, *member.value, variables_)));
-      } else if (auto description = read_description(*member.value, variables_)) {
+      } else if (auto description = yaml::read_description(*member.value, variables_)) {
         rule.add(member.name, Value::string(std::move(*description)));
       }
     }
     return rule;
   }
 
-  const YamlNode& root_;
-  Variables variables_;
+  const yaml::Node& root_;
+  yaml::Variables variables_;
 };
 
 }  // namespace
 
 Value read_yaml(std::string_view yaml, const Value& variables) {
-  const YamlNode root = find_pipeline(yaml);
+  const yaml::Node root = yaml::find_pipeline(yaml);
   return PipelineReader(root, variables).read();
 }
 

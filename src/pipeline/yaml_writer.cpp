@@ -7,8 +7,8 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "pipeline/yaml_scalar.h"
-#include "pipeline/yaml_tree.h"
+#include "yaml/scalar.h"
+#include "yaml/tree.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -30,9 +30,9 @@ bool is_printable(std::string_view text) {
 
 bool can_be_plain(std::string_view text) {
   constexpr std::string_view kIndicators = "-?:,[]{}#&*!|>'\"%@`= ";
-  return !is_typed_scalar(text) && kIndicators.find(text.front()) == std::string_view::npos &&
+  return !yaml::is_typed_scalar(text) && kIndicators.find(text.front()) == std::string_view::npos &&
          text != "<<" && !text.ends_with(' ') && !text.ends_with(':') && !contains(text, ": ") &&
-         !contains(text, " #") && !find_lookalike(text, 0);
+         !contains(text, " #") && !yaml::find_lookalike(text, 0);
 }
 
 std::string double_quoted(std::string_view text) {

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "regex/parser.h"
-#include "routing/outline.h"
+#include "routing/entries.h"
 #include "routing/table_pattern.h"
 
 namespace route_router::routing {
@@ -27,7 +27,7 @@ template <typename Mend>
 std::string mend_entries(std::string_view typed, const Version& version, const Mend& mend) {
   std::string result;
   std::string listed;  // part by part, only a comma can stand between whole ids
-  for (const Entry& entry : outline(typed, version.dialect)) {
+  for (const Entry& entry : entries_of(typed, version.dialect)) {
     poll_interrupt();
     const bool small = entry.text.size() <= kMaxEntryBytes && entry.dots.size() <= kMaxEntryDots;
     const std::string mended = small ? mend(entry) : std::string(entry.text);
@@ -216,7 +216,7 @@ std::string mend_entry_commas(const Entry& entry, Dialect dialect) {
     return std::string(entry.text);
   }
   const bool done = result.size() <= kMaxEntryBytes &&
-                    std::ranges::all_of(outline(result, dialect), [&](const Entry& each) {
+                    std::ranges::all_of(entries_of(result, dialect), [&](const Entry& each) {
                       return std::none_of(each.commas.begin(), each.commas.end(), is_harmful);
                     });
   return done ? result : std::string(entry.text);
@@ -307,8 +307,8 @@ std::optional<Respelling> respell(std::string_view typed, const Version& version
 std::string write_instead(std::string_view typed, std::string_view mended) {
   constexpr std::size_t kMaxShownBytes = 1000;
   if (mended.size() <= kMaxShownBytes) return "Write \"" + std::string(mended) + "\".";
-  const std::vector<Entry> before = outline(typed, Dialect::kWholeId);
-  const std::vector<Entry> after = outline(mended, Dialect::kWholeId);
+  const std::vector<Entry> before = entries_of(typed, Dialect::kWholeId);
+  const std::vector<Entry> after = entries_of(mended, Dialect::kWholeId);
   const auto [from, to] = std::ranges::mismatch(before, after, {}, &Entry::text, &Entry::text);
   if (from == before.end() || to == after.end()) return "Write " + quote(mended) + ".";
   return "Write " + quote(trim(to->text)) + " for " + quote(trim(from->text)) +

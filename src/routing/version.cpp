@@ -12,20 +12,22 @@ using enum BinlogTables;
 using enum Dialect;
 using enum Expansion;
 using enum Mode;
+using enum Release;
 
 // A release with a row of its own stands before its series.
 // clang-format off
 constexpr Version kVersions[] = {
-  //       dialect   collapse  any case  mode          symbol  $1           sink first  keys    exclude database binlog
-  {"3.0",   kParts,   true,    true,     kFirstMatch,  false,  kPlainText,  true,       false, {false, false,   kNoOption}},
-  {"3.1.0", kParts,   true,    true,     kFirstMatch,  false,  kPlainText,  true,       false, {true,  false,   kNoOption}},
-  {"3.1",   kParts,   false,   true,     kFirstMatch,  false,  kPlainText,  true,       false, {true,  false,   kNoOption}},
-  {"3.2",   kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kNoOption}},
-  {"3.3",   kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kOneRegex}},
-  {"3.4",   kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kList}},
-  {"3.5",   kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kTrimmedList}},
-  {"3.6",   kWholeId, false,   false,    std::nullopt, true,   kReplaceAll, false,      true,  {true,  true,    kTrimmedList}},
-  {"3.7",   kWholeId, false,   true,     std::nullopt, true,   kFullMatch,  false,      true,  {true,  true,    kTrimmedList}},
+  //       release dialect   collapse  any case  mode          symbol  $1           sink first  keys    exclude database binlog
+  {"3.0",   k3_0_0, kParts,   true,    true,     kFirstMatch,  false,  kPlainText,  true,       false, {false, false,   kNoOption}},
+  {"3.1.0", k3_1_0, kParts,   true,    true,     kFirstMatch,  false,  kPlainText,  true,       false, {true,  false,   kNoOption}},
+  {"3.1",   k3_1_1, kParts,   false,   true,     kFirstMatch,  false,  kPlainText,  true,       false, {true,  false,   kNoOption}},
+  {"3.2.0", k3_2_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kNoOption}},
+  {"3.2",   k3_2_1, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kNoOption}},
+  {"3.3",   k3_3_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kOneRegex}},
+  {"3.4",   k3_4_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kList}},
+  {"3.5",   k3_5_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kTrimmedList}},
+  {"3.6",   k3_6_0, kWholeId, false,   false,    std::nullopt, true,   kReplaceAll, false,      true,  {true,  true,    kTrimmedList}},
+  {"3.7",   k3_7_0, kWholeId, false,   true,     std::nullopt, true,   kFullMatch,  false,      true,  {true,  true,    kTrimmedList}},
 };
 // clang-format on
 

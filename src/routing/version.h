@@ -1,6 +1,7 @@
 // How each Flink CDC version routes. Code asks for a trait, never for a number.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,8 +36,23 @@ struct SourceOptions {
   BinlogTables binlog_tables;
 };
 
+// The releases that differ in something, oldest first. Tables of facts name them in their rows.
+enum class Release {
+  k3_0_0,
+  k3_1_0,
+  k3_1_1,
+  k3_2_0,
+  k3_2_1,
+  k3_3_0,
+  k3_4_0,
+  k3_5_0,
+  k3_6_0,
+  k3_7_0
+};
+
 struct Version {
   std::string_view name;
+  Release release;
   Dialect dialect;
   bool collapses_equal_parts;
   bool ignores_case;
@@ -50,6 +66,14 @@ struct Version {
 
 // Takes "3.6" or "3.6.0". Equal versions give the same object. Throws Error.
 const Version& find_version(std::string_view name);
+
+// Of rows with a member `since`, oldest first and starting at 3.0, the one that holds on `version`.
+template <typename Row, std::size_t kCount>
+constexpr const Row& row_for(const Row (&rows)[kCount], const Version& version) {
+  std::size_t row = kCount - 1;
+  while (rows[row].since > version.release) --row;
+  return rows[row];
+}
 
 // Reads the `mode` argument; nothing for PIPELINE. Throws Error.
 std::optional<Mode> parse_mode_argument(std::string_view text);

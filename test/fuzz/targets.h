@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "base/text.h"
-#include "lint/inventory.h"
-#include "lint/lint.h"
-#include "lint/sink_clashes.h"
-#include "pipeline/inventory_reader.h"
+#include "checks/inventory.h"
+#include "checks/lint.h"
+#include "checks/sink_clashes.h"
+#include "inventory/list_reader.h"
 #include "pipeline/rule_set.h"
 #include "pipeline/yaml_reader.h"
 #include "pipeline/yaml_writer.h"
@@ -111,19 +111,17 @@ inline void lint_target(std::string_view text) {
   }
   const char* version = std::array{"3.0", "3.5", "3.6", "3.7"}[text.size() % 4];
   pipeline::RuleSet rules(route, routing::find_version(version));
-  std::vector<lint::Finding> findings = lint::lint_rules(rules, routing::Mode::kFirstMatch);
-  auto is_error = [](const lint::Finding& finding) {
-    return finding.severity == lint::Severity::kError;
-  };
+  std::vector<Finding> findings = checks::lint_rules(rules, routing::Mode::kFirstMatch);
+  auto is_error = [](const Finding& finding) { return finding.severity == Severity::kError; };
   require(rules.router().faults().empty() ||
           std::any_of(findings.begin(), findings.end(), is_error));
-  const auto has_message = [](const lint::Finding& finding) { require(!finding.message.empty()); };
-  lint::check_inventory({lines.data(), 1}, rules, routing::Mode::kAllMatch, has_message);
-  lint::check_sink_clashes(lines, rules, routing::Mode::kAllMatch, has_message);
+  const auto has_message = [](const Finding& finding) { require(!finding.message.empty()); };
+  checks::check_inventory({lines.data(), 1}, rules, routing::Mode::kAllMatch, has_message);
+  checks::check_sink_clashes(lines, rules, routing::Mode::kAllMatch, has_message);
 }
 
 inline void inventory_target(std::string_view text) {
-  for (const std::string& id : pipeline::read_inventory(text)) require(!id.empty());
+  for (const std::string& id : inventory::read_table_list(text)) require(!id.empty());
 }
 
 // PostgreSQL passes only valid UTF-8 without NUL, so the bytes are made that first.

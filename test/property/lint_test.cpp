@@ -1,6 +1,6 @@
 // Lint and the audit on random rules: nothing is thrown, no refusal goes unreported, and what a
 // hint suggests is accepted.
-#include "lint/lint.h"
+#include "checks/lint.h"
 
 #include <gtest/gtest.h>
 
@@ -11,11 +11,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/sort.h"
 #include "base/text.h"
-#include "lint/inventory.h"
+#include "checks/inventory.h"
 #include "pipeline/placement.h"
 
-namespace route_router::lint {
+namespace route_router::checks {
 namespace {
 
 constexpr std::string_view kPatternPieces[] = {
@@ -54,7 +55,7 @@ bool is_utf8(std::string_view text) {
 
 // Returns whether the finding suggests a pattern.
 bool expect_sound(const Finding& finding, const routing::Version& version) {
-  EXPECT_TRUE(is_utf8(finding.message + finding.hint)) << finding.code;
+  EXPECT_TRUE(is_utf8(finding.message + finding.hint)) << finding.code.name();
   const Value* pattern = finding.details.find("source-table");
   if (pattern == nullptr) return false;
   EXPECT_NO_THROW(routing::TablePattern(pattern->text, version)) << finding.hint;
@@ -64,7 +65,7 @@ bool expect_sound(const Finding& finding, const routing::Version& version) {
 TEST(Lint, ReportsEveryRefusalAndSuggestsOnlyWhatCompiles) {
   std::seed_seq seed{3};
   std::mt19937 random(seed);
-  const std::vector<std::string_view> tables = pipeline::clean_inventory(kTables);
+  const std::vector<std::string_view> tables = sorted_distinct(kTables);
   int refused = 0;
   int suggested = 0;
   for (int round = 0; round < 8000; ++round) {
@@ -88,4 +89,4 @@ TEST(Lint, ReportsEveryRefusalAndSuggestsOnlyWhatCompiles) {
 }
 
 }  // namespace
-}  // namespace route_router::lint
+}  // namespace route_router::checks

@@ -1,6 +1,6 @@
 // The proofs against brute force: small patterns, routed through the real rules over all short ids.
 // PROOF_SCALE=2 in the environment makes the patterns a node larger and the samples 20 times.
-#include "lint/proofs.h"
+#include "checks/proofs.h"
 
 #include <gtest/gtest.h>
 
@@ -21,7 +21,6 @@
 namespace route_router {
 namespace {
 
-using lint::Finding;
 using routing::find_version;
 using routing::Mode;
 using routing::RuleSpec;
@@ -44,7 +43,7 @@ RuleSpec rule(const std::string& source, const std::string& sink = "o.t") {
 std::vector<Finding> prove(const std::vector<RuleSpec>& specs, const char* version,
                            Mode mode = Mode::kAllMatch) {
   std::vector<Finding> findings;
-  lint::prove_rules(routing::Router(specs, find_version(version)), mode, findings);
+  checks::prove_rules(routing::Router(specs, find_version(version)), mode, findings);
   return findings;
 }
 
@@ -148,7 +147,7 @@ void check_leak(const RuleSpec& spec, const Strings& ids, Tally& tally) {
     return sink != "-" && sink != sink_of(after, id);
   };
   std::vector<Finding> findings;
-  lint::prove_rules(before, Mode::kAllMatch, findings);
+  checks::prove_rules(before, Mode::kAllMatch, findings);
   if (findings.empty() || findings.front().code == "unproven") {
     ++(findings.empty() ? tally.proved : tally.unproven);
     if (!findings.empty()) return;
@@ -219,7 +218,7 @@ class ListChecker {
     routing::Router router(specs, find_version(version_));
     if (!router.faults().empty()) return;
     std::vector<Finding> findings;
-    lint::prove_rules(router, Mode::kFirstMatch, findings);
+    checks::prove_rules(router, Mode::kFirstMatch, findings);
     Ids taken;
     for (std::size_t n = 0; n < patterns.size(); ++n) {
       const Ids& own = matched(patterns[n], *router.rule(n));
@@ -253,7 +252,8 @@ class ListChecker {
   static const Finding* find(const std::vector<Finding>& findings, std::size_t rule,
                              const std::string& code, const std::string& other) {
     for (const Finding& finding : findings) {
-      if (finding.rule == rule && (finding.code == code || detail(finding, "question") == code) &&
+      if (finding.rule == rule &&
+          (finding.code.name() == code || detail(finding, "question") == code) &&
           detail(finding, "other_rule") == other) {
         return &finding;
       }
@@ -373,7 +373,7 @@ TEST(Proofs, AnchoredPatterns) {
 
 std::map<std::string_view, int> count_codes(const std::vector<Finding>& findings) {
   std::map<std::string_view, int> counts;
-  for (const Finding& finding : findings) ++counts[finding.code];
+  for (const Finding& finding : findings) ++counts[finding.code.name()];
   return counts;
 }
 

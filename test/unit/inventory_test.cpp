@@ -6,17 +6,19 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "pipeline/inventory_reader.h"
-#include "pipeline/sink_facts.h"
+#include "connectors/sink_facts.h"
+#include "inventory/list_reader.h"
 
-namespace route_router::pipeline {
+namespace route_router::connectors {
 namespace {
+
+using inventory::read_table_list;
 
 using Cases = std::initializer_list<std::pair<const char*, const char*>>;
 
 std::string ids(const std::string& text) {
   try {
-    return join(read_inventory(text), " / ");
+    return join(read_table_list(text), " / ");
   } catch (const Error& error) {
     EXPECT_FALSE(error.hint.empty());
     return replace_all(error.message, " of the table list", "");
@@ -208,4 +210,4 @@ TEST(SinkFacts, RenamesInTheSinksDialect) {
 }
 
 }  // namespace
-}  // namespace route_router::pipeline
+}  // namespace route_router::connectors

@@ -170,8 +170,8 @@ TEST(Yaml, KeepsWhatRoutingNeeds) {
             "route=[{_line=8 source-table=a.b sink-table=c.d pasword=}] "
             "pipeline={_line=13 route-mode=first_match}}");
   const Document document = read_document(read_yaml(kPipeline, {}));
-  EXPECT_EQ(document.source.value_or(Connector{}).type, "mysql");
-  EXPECT_EQ(document.sink.value_or(Connector{}).options.at("topic"), "all");
+  EXPECT_EQ(document.source.value_or(connectors::Connector{}).type, "mysql");
+  EXPECT_EQ(document.sink.value_or(connectors::Connector{}).options.at("topic"), "all");
   EXPECT_EQ(document.route_mode, "first_match");
   EXPECT_EQ(document.route_mode_line, 13);
   EXPECT_EQ(document.rules.at(0).unknown_keys, std::vector<std::string>{"pasword"});

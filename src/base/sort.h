@@ -1,0 +1,13 @@
+// Sorting millions of short texts, in a way that can be cancelled.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace route_router {
+
+// Without null, blank and repeated texts, in the order of their UTF-8 bytes.
+std::vector<std::string_view> sorted_distinct(std::span<const std::string_view> texts);
+
+}  // namespace route_router

@@ -1,0 +1,287 @@
+#include "checks/inventory.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "base/text.h"
+#include "checks/near_rules.h"
+#include "checks/rule_use.h"
+#include "connectors/sink_facts.h"
+#include "pipeline/placement.h"
+
+namespace route_router::checks {
+namespace {
+
+using pipeline::Delivery;
+using pipeline::Status;
+using routing::TableId;
+
+constexpr std::size_t kMaxSuggestedBytes = 1000;
+constexpr std::size_t kUsualTextBytes = 200;
+
+bool has_upper_case(std::string_view text) {
+  return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
+class InventoryCheck {
+ public:
+  InventoryCheck(const pipeline::RuleSet& rules, routing::Mode mode, const Report& report)
+      : rules_(rules),
+        specs_(rules.document().rules),
+        mode_(mode),
+        report_(report),
+        uses_(rules, mode),
+        readable_(rules.is_readable()),
+        rules_have_upper_case_(std::ranges::any_of(specs_, [](const routing::RuleSpec& spec) {
+          return spec.source_table && has_upper_case(*spec.source_table);
+        })) {}
+
+  void run(std::span<const std::string_view> ids) {
+    bool selected = false;
+    for (std::string_view id : ids) {
+      table_ = id;
+      placement_.place(id, rules_, mode_);
+      uses_.note(id, placement_);
+      selected |= placement_.status() != Status::kExcluded;
+      check_table();
+    }
+    if (!selected) return report_nothing_selected(ids);
+    for (std::size_t rule = 0; rule < specs_.size(); ++rule) {
+      poll_interrupt();
+      if (const std::optional<Finding> finding = uses_.unused(rule)) report_(*finding);
+    }
+  }
+
+ private:
+  Finding about_table(Severity severity, Code code, std::string_view what) const {
+    Finding finding{.severity = severity, .code = code, .table_id = std::string(table_)};
+    finding.message.reserve(kUsualTextBytes);
+    finding.hint.reserve(kUsualTextBytes);
+    finding.message.append("table ").append(quote(table_)).append(" ").append(what);
+    return finding;
+  }
+
+  std::string_view pattern_of(std::size_t rule) const {
+    const std::optional<std::string>& typed = specs_[rule].source_table;
+    return typed ? *typed : std::string_view();
+  }
+
+  void check_table() {
+    if (placement_.status() == Status::kExcluded) return;
+    if (placement_.status() == Status::kError) return report_error();
+    const TableId id(placement_.emitted());
+    // Where the routes or the selection are unknown, any table may seem unrouted.
+    if (placement_.status() == Status::kUnrouted && (!readable_ || !check_unrouted(id))) {
+      return;
+    }
+    check_case(id);
+    if (placement_.deliveries().size() > 1) check_deliveries();
+    for (const Delivery& delivery : placement_.deliveries()) check_sink_name(delivery);
+  }
+
+  void report_error() {
+    Finding finding = finding_of("route_error", placement_.error());
+    finding.rule = placement_.failed_rule();
+    finding.table_id = table_;
+    report_(finding);
+  }
+
+  // False if the table is unrouted only because its rule is refused.
+  bool check_unrouted(const TableId& id) {
+    Finding finding =
+        about_table(Severity::kWarning, "unrouted", "matches no rule, and keeps its id");
+    if (id.printed() != table_) {
+      finding.message.append(" ").append(quote(id.printed()));
+      finding.details.add("emitted_id", Value::string(std::string(id.printed())));
+    }
+    if (specs_.empty()) {
+      finding.severity = Severity::kInfo;
+      finding.hint = "Add a route block if tables should have other names downstream.";
+      report_(finding);
+      return true;
+    }
+    NearRules& near = near_ ? *near_ : near_.emplace(rules_);
+    const std::vector<const PatternSet::Member*>& repairs = near.repairs(id);
+    for (const PatternSet::Member* repair : repairs) {
+      if (rules_.router().rule(repair->rule) == nullptr) return false;
+      uses_.note_repair(table_, *repair);
+    }
+    const auto name_nearest = [&](std::size_t rule) -> std::string& {
+      finding.details.add("nearest_rule", rule_number(rule));
+      return finding.hint.append("The nearest is rule ")
+          .append(std::to_string(rule + 1))
+          .append(", ")
+          .append(quote(pattern_of(rule)))
+          .append(". ");
+    };
+    const std::optional<std::size_t> unreadable = near.unreadable(id.printed());
+    if (!repairs.empty()) {
+      const PatternSet::Member& repair = *repairs.front();
+      name_nearest(repair.rule).append(repair.cause + " Write \"" + repair.typed + "\".");
+      finding.details.add("source-table", Value::string(repair.typed));
+    } else if (unreadable) {
+      finding.severity = Severity::kInfo;
+      name_nearest(*unreadable).append("It is refused, so mend it first.");
+    } else {
+      name_nearest(near.most_alike(id.printed()).value_or(0))
+          .append("Widen it, add a rule, or keep the source from selecting the table.");
+    }
+    report_(finding);
+    return !unreadable;
+  }
+
+  // Compares the rules that applied with those that would if letter case were treated otherwise.
+  void check_case(const TableId& id) {
+    if (!rules_have_upper_case_ && !has_upper_case(id.printed())) return;
+    const routing::Version& version = rules_.router().version();
+    if (!other_case_) {
+      routing::Version other = version;
+      other.ignores_case = !version.ignores_case;
+      other_case_.emplace(other);
+      for (std::size_t rule = 0; rule < specs_.size(); ++rule) {
+        if (rules_.router().rule(rule) != nullptr) {
+          other_case_->add(rule, std::string(pattern_of(rule)));
+        }
+      }
+    }
+    const PatternSet::Matches& other = other_case_->match(id);
+    const std::span<const Delivery> applied = placement_.deliveries();
+    if (version.ignores_case) {
+      for (const Delivery& delivery : applied) {
+        if (delivery.rule && other.complete &&
+            !std::ranges::binary_search(other.members, *delivery.rule, {},
+                                        &PatternSet::Member::rule)) {
+          report_case(*delivery.rule, "so 3.6 would not apply it");
+        }
+      }
+      return;
+    }
+    for (const PatternSet::Member* member : other.members) {
+      if (!std::ranges::binary_search(applied, std::optional(member->rule), {}, &Delivery::rule)) {
+        report_case(member->rule, "which this version alone does not do");
+      }
+      if (mode_ == routing::Mode::kFirstMatch) break;
+    }
+  }
+
+  void report_case(std::size_t rule, const std::string& consequence) {
+    Finding finding = about_table(Severity::kWarning, "case_mismatch",
+                                  "matches rule " + std::to_string(rule + 1) +
+                                      " only if letter case is ignored, " + consequence);
+    finding.rule = rule;
+    finding.hint = "Spell the name in the table's letter case, or ";
+    if (pattern_of(rule).size() <= kMaxSuggestedBytes) {
+      const std::string pattern = ignoring_case(pattern_of(rule));
+      finding.hint += "write \"" + pattern + "\".";
+      finding.details.add("source-table", Value::string(pattern));
+    } else {
+      finding.hint += "start the pattern with \"(?i)\".";
+    }
+    report_(finding);
+  }
+
+  void check_deliveries() {
+    std::map<std::string_view, std::vector<std::size_t>> rules_by_sink;
+    Value sinks = Value::array();
+    Value rules = Value::array();
+    for (const Delivery& delivery : placement_.deliveries()) {
+      poll_interrupt();
+      rules_by_sink[delivery.sink].push_back(delivery.rule.value_or(0));
+      sinks.items.push_back(Value::string(delivery.sink));
+      rules.items.push_back(rule_number(delivery.rule.value_or(0)));
+    }
+    for (const auto& [sink, senders] : rules_by_sink) {
+      if (senders.size() > 1) report_duplicate(sink, senders);
+    }
+    if (rules_by_sink.size() == 1) return;
+    Finding finding =
+        about_table(Severity::kInfo, "fan_out", "reaches " + counted(rules_by_sink.size(), "sink"));
+    finding.rule = placement_.deliveries()[1].rule;
+    finding.hint = "If one is enough, " + one_rule_hint();
+    finding.details.add("rules", std::move(rules)).add("sinks", std::move(sinks));
+    report_(finding);
+  }
+
+  std::string one_rule_hint() const {
+    return std::string("narrow or remove a rule") +
+           (rules_.router().version().fixed_mode ? "." : ", or set route-mode to FIRST_MATCH.");
+  }
+
+  void report_duplicate(std::string_view sink, const std::vector<std::size_t>& senders) {
+    Finding finding =
+        about_table(Severity::kWarning, "duplicate_delivery",
+                    "reaches " + quote(sink) + " by rule " + std::to_string(senders[0] + 1) +
+                        " and again by rule " + std::to_string(senders[1] + 1));
+    finding.rule = senders[1];
+    finding.sink_table = sink;
+    finding.hint = "To deliver each change once, " + one_rule_hint();
+    Value rules = Value::array();
+    for (std::size_t rule : senders) rules.items.push_back(rule_number(rule));
+    finding.details.add("rules", std::move(rules));
+    report_(finding);
+  }
+
+  // Once for each sink, with the first table that reaches it.
+  void check_sink_name(const Delivery& delivery) {
+    if (delivery.sink == last_sink_) return;
+    last_sink_ = delivery.sink;
+    const std::optional<connectors::Connector>& sink = rules_.document().sink;
+    const auto problem = connectors::check_sink_name(sink, delivery.sink);
+    if (!problem || !refused_sinks_.insert(delivery.sink).second) return;
+    report_({.code = "sink_name",
+             .rule = delivery.rule,
+             .table_id = std::string(table_),
+             .sink_table = delivery.sink,
+             .message = problem->message,
+             .hint = problem->hint,
+             .details = Value::object().add("sink_type", Value::string(sink ? sink->type : ""))});
+  }
+
+  void report_nothing_selected(std::span<const std::string_view> ids) {
+    const connectors::Selection& selection = rules_.selection();
+    Finding finding{
+        .severity = selection.may_select_nothing() ? Severity::kWarning : Severity::kError,
+        .code = "nothing_selected",
+        .message = "the inventory is empty",
+        .hint = "List the source's tables, one id in each element, such as \"db.orders\"."};
+    if (const auto& source = rules_.document().source; source && !ids.empty()) {
+      finding.line = source->line;
+      finding.message =
+          "the source selects no table from an inventory of " + std::to_string(ids.size());
+      finding.hint = "Compare tables and tables.exclude with ids such as " + quote(ids.front()) +
+                     R"(: "db.\.*" is every table of db.)";
+      if (!selection.database().empty()) {
+        finding.hint += " The source reads only the database " + quote(selection.database()) + ".";
+      }
+    }
+    finding.details.add("tables", Value::number(static_cast<std::int64_t>(ids.size())));
+    report_(finding);
+  }
+
+  const pipeline::RuleSet& rules_;
+  const std::vector<routing::RuleSpec>& specs_;
+  routing::Mode mode_;
+  const Report& report_;
+  RuleUse uses_;
+  bool readable_;
+  bool rules_have_upper_case_;
+  std::optional<NearRules> near_;
+  std::optional<PatternSet> other_case_;
+  std::unordered_set<std::string> refused_sinks_;
+  std::optional<std::string> last_sink_;
+  std::string_view table_;
+  pipeline::Placement placement_;
+};
+
+}  // namespace
+
+void check_inventory(std::span<const std::string_view> ids, const pipeline::RuleSet& rules,
+                     routing::Mode mode, const Report& report) {
+  InventoryCheck(rules, mode, report).run(ids);
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,110 @@
+#include "checks/lint.h"
+
+#include <algorithm>
+#include <string>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "checks/patterns.h"
+#include "checks/proofs.h"
+#include "checks/settings.h"
+#include "checks/sinks.h"
+
+namespace route_router::checks {
+namespace {
+
+using routing::RuleSpec;
+using routing::Version;
+
+// What the version has against the rule, with a pattern and a sink that are beyond doubt in place
+// of those that other findings have dealt with.
+std::optional<Error> remaining_fault(RuleSpec spec, const Version& version, bool pattern_refused,
+                                     bool sink_reported) {
+  if (pattern_refused) spec.source_table = "a.b";
+  if (sink_reported) spec.sink_table = "a.b";
+  try {
+    routing::Rule(spec, version);
+  } catch (const Error& error) {
+    return error;
+  }
+  return std::nullopt;
+}
+
+void check_unknown_keys(const RuleSpec& spec, Version version, std::vector<Finding>& findings) {
+  if (version.refuses_unknown_keys || !spec.source_table || !spec.sink_table) return;
+  version.refuses_unknown_keys = true;
+  for (const std::string& key : spec.unknown_keys) {
+    poll_interrupt();
+    RuleSpec alone;
+    alone.unknown_keys = {key};
+    const std::optional<Error> refusal = remaining_fault(alone, version, true, true);
+    findings.push_back({.severity = Severity::kWarning,
+                        .code = "ignored_setting",
+                        .message = "this version ignores the key " + quote(key),
+                        .hint = refusal ? refusal->hint : "",
+                        .details = about_key(key)});
+  }
+}
+
+void check_rule(const pipeline::RuleSet& rules, std::size_t index, std::vector<Finding>& findings) {
+  const RuleSpec& spec = rules.document().rules[index];
+  const Version& version = rules.router().version();
+  const routing::Rule* rule = rules.router().rule(index);
+
+  std::optional<routing::TablePattern> compiled;
+  std::optional<Error> refusal;
+  if (spec.source_table) {
+    try {
+      if (rule == nullptr) {
+        compiled.emplace(routing::compile_option("source-table", *spec.source_table, version));
+      }
+    } catch (const Error& error) {
+      refusal = error;
+    }
+    check_pattern({"source-table", *spec.source_table, version, rules.selection().emitted_parts()},
+                  refusal, findings);
+  }
+  const std::size_t before = findings.size();
+  check_sink(spec, version,
+             rule != nullptr ? &rule->source()
+             : compiled      ? &*compiled
+                             : nullptr,
+             findings);
+  if (rule == nullptr) {
+    const bool sink_reported = findings.size() > before && findings.back().code == "invalid_sink";
+    if (auto fault = remaining_fault(spec, version, refusal.has_value(), sink_reported)) {
+      findings.push_back(finding_of("invalid_rule", *fault));
+    }
+  }
+  check_unknown_keys(spec, version, findings);
+}
+
+}  // namespace
+
+routing::Mode lenient_mode(const pipeline::RuleSet& rules, std::optional<routing::Mode> argument) {
+  try {
+    return effective_mode(argument, rules.document().route_mode, rules.router().version());
+  } catch (const Error&) {
+    return routing::Mode::kAllMatch;
+  }
+}
+
+std::vector<Finding> lint_rules(const pipeline::RuleSet& rules,
+                                std::optional<routing::Mode> argument) {
+  std::vector<Finding> findings;
+  check_settings(rules, argument, findings);
+  for (std::size_t index = 0; index < rules.document().rules.size(); ++index) {
+    poll_interrupt();
+    std::size_t next = findings.size();
+    check_rule(rules, index, findings);
+    for (; next < findings.size(); ++next) findings[next].rule = index;
+  }
+  prove_rules(rules.router(), lenient_mode(rules, argument), findings);
+  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+    poll_interrupt();
+    return a.rule < b.rule;
+  });
+  return findings;
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,86 @@
+#include "checks/rule_use.h"
+
+#include "base/text.h"
+
+namespace route_router::checks {
+
+using pipeline::Status;
+
+RuleUse::RuleUse(const pipeline::RuleSet& rules, routing::Mode mode)
+    : rules_(rules), mode_(mode), uses_(rules.document().rules.size()) {}
+
+PatternSet& RuleUse::own_patterns() {
+  if (own_patterns_) return *own_patterns_;
+  PatternSet& patterns = own_patterns_.emplace(rules_.router().version());
+  for (std::size_t rule = 0; rule < uses_.size(); ++rule) {
+    if (rules_.router().rule(rule) == nullptr) continue;
+    patterns.add(rule, rules_.document().rules[rule].source_table.value_or(""));
+  }
+  return patterns;
+}
+
+void RuleUse::note(std::string_view table, const pipeline::Placement& placement) {
+  std::optional<std::size_t> winner = placement.failed_rule();
+  for (const pipeline::Delivery& delivery : placement.deliveries()) {
+    winner = delivery.rule;
+    if (winner) uses_[*winner].used = true;
+  }
+  const bool excluded = placement.status() == Status::kExcluded;
+  const bool first_match = mode_ == routing::Mode::kFirstMatch;
+  if (!excluded && (!winner || (!first_match && !placement.failed_rule()))) return;
+
+  // Other rules may match too, which routing did not get to.
+  std::optional<routing::TableId> id;
+  try {
+    id.emplace(excluded ? table : placement.emitted());
+  } catch (const Error&) {
+    return;
+  }
+  if (winner) uses_[*winner].used = true;
+  const Use::Reason reason = excluded ? Use::Reason::kExcluded : Use::Reason::kOutranked;
+  for (const PatternSet::Member* member : own_patterns().match(*id).members) {
+    Use& use = uses_[member->rule];
+    use.used |= !excluded && !first_match;
+    if (use.reason < reason) use = {use.used, reason, table, winner.value_or(0)};
+  }
+}
+
+void RuleUse::note_repair(std::string_view table, const PatternSet::Member& repair) {
+  Use& use = uses_[repair.rule];
+  if (use.reason == Use::Reason::kNone) use = {use.used, Use::Reason::kRepair, table, 0, &repair};
+}
+
+std::optional<Finding> RuleUse::unused(std::size_t rule) const {
+  const Use& use = uses_[rule];
+  if (use.used || rules_.router().rule(rule) == nullptr) return std::nullopt;
+  const std::string typed = rules_.document().rules[rule].source_table.value_or("");
+  Finding finding{.severity = Severity::kWarning,
+                  .code = "unused_rule",
+                  .rule = rule,
+                  .message = "source-table " + quote(typed) + " routes no selected table"};
+  switch (use.reason) {
+    case Use::Reason::kNone:
+      finding.hint = "Correct the pattern, or remove the rule unless its tables are yet to come.";
+      return finding;
+    case Use::Reason::kRepair:
+      finding.hint = use.repair->cause + " To route " + quote(use.table) + ", write \"" +
+                     use.repair->typed + "\".";
+      finding.details.add("source-table", Value::string(use.repair->typed));
+      break;
+    case Use::Reason::kExcluded:
+      finding.hint = "It matches " + quote(use.table) +
+                     ", which the source does not select. Change tables or tables.exclude, or "
+                     "remove the rule.";
+      break;
+    case Use::Reason::kOutranked:
+      finding.hint = "It matches " + quote(use.table) + ", which rule " +
+                     std::to_string(use.winner + 1) +
+                     " takes first. Move it above that rule, or remove it.";
+      finding.details.add("other_rule", rule_number(use.winner));
+      break;
+  }
+  finding.details.add("example", Value::string(std::string(use.table)));
+  return finding;
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,51 @@
+// What became of each rule over an inventory, and so why one routes nothing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "checks/pattern_set.h"
+#include "findings/finding.h"
+#include "pipeline/placement.h"
+
+namespace route_router::checks {
+
+class RuleUse {
+ public:
+  RuleUse(const pipeline::RuleSet& rules, routing::Mode mode);
+
+  void note(std::string_view table, const pipeline::Placement& placement);
+  // The rule would route this unrouted table if it were repaired.
+  void note_repair(std::string_view table, const PatternSet::Member& repair);
+
+  // The unused_rule finding, if the rule has earned it.
+  std::optional<Finding> unused(std::size_t rule) const;
+
+ private:
+  struct Use {
+    bool used = false;
+    // The best explanation so far, and a table that shows it.
+    enum class Reason : std::uint8_t {
+      kNone,
+      kRepair,
+      kExcluded,
+      kOutranked
+    } reason = Reason::kNone;
+    std::string_view table;
+    std::size_t winner = 0;
+    const PatternSet::Member* repair = nullptr;
+  };
+
+  PatternSet& own_patterns();
+
+  const pipeline::RuleSet& rules_;
+  routing::Mode mode_;
+  std::vector<Use> uses_;
+  std::optional<PatternSet> own_patterns_;
+};
+
+}  // namespace route_router::checks

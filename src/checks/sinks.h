@@ -1,0 +1,17 @@
+// Findings on one rule's `sink-table` and `replace-symbol`.
+#pragma once
+
+#include <vector>
+
+#include "findings/finding.h"
+#include "routing/rule_spec.h"
+#include "routing/table_pattern.h"
+#include "routing/version.h"
+
+namespace route_router::checks {
+
+// `source` is the rule's pattern, or null if the version refuses that.
+void check_sink(const routing::RuleSpec& spec, const routing::Version& version,
+                const routing::TablePattern* source, std::vector<Finding>& findings);
+
+}  // namespace route_router::checks

@@ -1,0 +1,87 @@
+// Which tables a pipeline's source reads, and under which id the router sees each.
+// docs/connectors.md has the facts.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/meter.h"
+#include "connectors/connector.h"
+#include "routing/pattern_index.h"
+#include "routing/table_id.h"
+#include "routing/table_pattern.h"
+#include "routing/version.h"
+
+namespace route_router::connectors {
+
+inline constexpr std::string_view kTablesKey = "tables";
+inline constexpr std::string_view kExcludeKey = "tables.exclude";
+inline constexpr std::string_view kIncludeDatabaseKey = "table-id.include-database";
+inline constexpr std::string_view kBinlogTablesKey = "scan.binlog.newly-added-table.enabled";
+
+struct SourceTraits;
+
+class Selection {
+ public:
+  struct Fault {
+    std::string_view key;
+    Error error;
+  };
+
+  // An option that Flink refuses is listed in faults(), and keeps no table out.
+  Selection(const std::optional<Connector>& source, const routing::Version& version);
+  Selection(const Selection&) = delete;
+  Selection& operator=(const Selection&) = delete;
+
+  const std::vector<Fault>& faults() const { return faults_; }
+  // The options that were given, and that this source does not have on this version.
+  const std::vector<std::string_view>& missing_options() const { return missing_options_; }
+  // Whether the option of that key is a table pattern; if so, how it is read, and how many parts
+  // it needs.
+  bool reads_as_pattern(std::string_view key) const;
+  routing::Version reading_of(std::string_view key) const;
+  std::optional<std::size_t> parts_of(std::string_view key) const;
+  // How many parts the emitted ids have, if the source's type tells.
+  std::optional<std::size_t> emitted_parts() const;
+  // The one database that `tables` names, for the sources that have one; else empty.
+  const std::string& database() const { return database_; }
+  bool may_select_nothing() const { return binlog_tables_; }
+
+  // Both take an id of an inventory, and throw Error for an invalid one. A part in double quotes
+  // that holds a dot is one name.
+  bool selects(std::string_view id) const;
+  // Nothing if the table is not selected; else a view into `id` or `buffer`. Also throws for a
+  // selected table with a dot in a name, since an id cannot express that.
+  std::optional<routing::TableId> emitted(std::string_view id, std::string& buffer) const;
+
+ private:
+  struct List {
+    bool matches(const routing::TableId& id) const;
+
+    std::optional<routing::TablePattern> pattern;
+    std::optional<routing::PatternIndex> index;
+  };
+
+  bool read_flag(const Connector& source, std::string_view key, bool exists);
+  void read_list(std::string_view key, std::string_view typed, List& list);
+  std::string as_binlog_regex(std::string_view typed) const;
+  void read_database(std::string_view typed);
+  std::optional<routing::TableId> choose(const routing::TableId& id, std::string& buffer) const;
+
+  const SourceTraits& traits_;
+  routing::Version version_;
+  bool includes_database_ = false;
+  bool binlog_tables_ = false;
+  std::string database_;
+  List tables_;
+  List exclude_;
+  std::vector<Fault> faults_;
+  std::vector<std::string_view> missing_options_;
+  Footprint footprint_;
+};
+
+}  // namespace route_router::connectors

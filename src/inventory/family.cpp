@@ -1,0 +1,60 @@
+#include "inventory/family.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/text.h"
+
+namespace route_router::inventory {
+namespace {
+
+// Takes a number off the front of the text, or else one byte.
+std::string_view take(std::string_view& text) {
+  std::size_t size = 0;
+  while (size < text.size() && is_digit(text[size])) ++size;
+  const std::string_view piece = text.substr(0, std::max<std::size_t>(size, 1));
+  text.remove_prefix(piece.size());
+  return piece;
+}
+
+}  // namespace
+
+std::string family_key(std::string_view name) {
+  std::string key;
+  key.reserve(name.size());
+  while (!name.empty()) {
+    const char first = take(name)[0];
+    key += is_digit(first) ? '0' : first;
+  }
+  return key;
+}
+
+std::string widen_family(std::string_view so_far, std::string_view member) {
+  std::string name;
+  name.reserve(so_far.size());
+  while (!so_far.empty()) {
+    const std::string_view ours = take(so_far);
+    const std::string_view theirs = take(member);
+    name += ours != theirs && is_digit(ours[0]) ? "N" : ours;
+  }
+  return name;
+}
+
+std::string sort_key(std::string_view name) {
+  std::string key;
+  key.reserve(2 * name.size() + 16);
+  for (std::string_view rest = name; !rest.empty();) {
+    std::string_view piece = take(rest);
+    if (is_digit(piece[0])) {
+      piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size() - 1));
+      key += '0';
+      key += static_cast<char>(std::min<std::size_t>(piece.size(), 255));
+    }
+    key += piece;
+  }
+  key += '\0';
+  key += name;
+  return key;
+}
+
+}  // namespace route_router::inventory

@@ -1,0 +1,52 @@
+// What is known of one table. Shards repeat a few shapes many times, so the shape stands apart.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace route_router::schema {
+
+// How the types of columns are spelled.
+enum class Dialect : std::uint8_t { kMySql, kPostgres, kFlink };
+
+enum class Kind : std::uint8_t {
+  kTable,
+  kPartition,
+  kPartitionedTable,
+  kView,
+  kForeignTable,
+  kRemoteTable,  // a foreign table of a live catalog: it stands for the table behind it
+};
+
+// Whether a source captures the changes of such a table.
+constexpr bool is_captured(Kind kind) {
+  return kind == Kind::kTable || kind == Kind::kPartition || kind == Kind::kRemoteTable;
+}
+
+struct Column {
+  bool operator==(const Column&) const = default;
+
+  std::string name;
+  std::string type;  // as the dialect spells it; for a domain, its base type
+  bool nullable = true;
+  bool generated = false;  // the table counts the value itself
+};
+
+struct Shape {
+  bool operator==(const Shape&) const = default;
+
+  Dialect dialect = Dialect::kMySql;
+  std::vector<Column> columns = {};
+  // Empty if the table has none. Unset if that is not known, as for a foreign table.
+  std::optional<std::vector<std::string>> primary_key = {};
+};
+
+struct Definition {
+  std::string id;
+  Kind kind = Kind::kTable;
+  std::optional<Shape> shape = {};  // unset for a mere name
+};
+
+}  // namespace route_router::schema

@@ -1,0 +1,13 @@
+// Finds the pipeline in a file: its first document, or the one that a Kubernetes ConfigMap holds.
+#pragma once
+
+#include <string_view>
+
+#include "yaml/tree.h"
+
+namespace route_router::yaml {
+
+// Lines are those of `file`. Scalars have their variables masked (variables.h). Throws Error.
+Node find_pipeline(std::string_view file);
+
+}  // namespace route_router::yaml

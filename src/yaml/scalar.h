@@ -1,0 +1,27 @@
+// The text that Flink gets for a YAML value: Jackson types a plain scalar by YAML 1.1's rules, and
+// Flink turns the result back into text.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "yaml/tree.h"
+#include "yaml/variables.h"
+
+namespace route_router::yaml {
+
+// The value of `key`, which routing needs. Throws Error where Flink would read something else than
+// its author can have meant, and where the value has swallowed another option.
+std::string read_needed_value(std::string_view key, const Node& value, Variables& variables);
+
+// A description changes no answer, so what cannot be read is left out and not refused.
+std::optional<std::string> read_description(const Node& value, Variables& variables);
+
+// Throws Error if the node is an alias. `what` names it in the message.
+void refuse_alias(const std::string& what, const Node& node);
+
+// Whether Jackson could read this plain scalar as null, a boolean or a number.
+bool is_typed_scalar(std::string_view plain);
+
+}  // namespace route_router::yaml

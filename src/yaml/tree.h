@@ -1,0 +1,65 @@
+// YAML text to a tree that remembers lines and spelling, within the limits on depth and size.
+// Errors name a line and a cause, and never quote the text: any line may hold a password.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace route_router::yaml {
+
+struct Node {
+  enum class Kind : std::uint8_t { kScalar, kAlias, kList, kMapping };
+  enum class Style : std::uint8_t { kPlain, kQuoted, kLiteral, kFolded, kFlow };
+  enum class Tag : std::uint8_t { kNone, kString, kOther };
+
+  bool is_scalar() const { return kind == Kind::kScalar; }
+  bool is_list() const { return kind == Kind::kList; }
+  bool is_mapping() const { return kind == Kind::kMapping; }
+  // A scalar whose type follows from its spelling.
+  bool is_plain() const { return is_scalar() && style == Style::kPlain && tag == Tag::kNone; }
+  bool is_null() const;
+  // A mapping's last value for the key, or nullptr.
+  const Node* find(std::string_view key) const;
+
+  Kind kind = Kind::kScalar;
+  Style style = Style::kPlain;
+  Tag tag = Tag::kNone;
+  bool below_key = false;  // a scalar that ends on a later line than the one before it
+  int line = 0;
+  std::string text;         // a scalar's content
+  std::vector<Node> items;  // a list's elements; a mapping's keys and values in turn
+};
+
+struct Document {
+  Node root;
+  // The first tab between tokens, which libyaml takes and Flink's SnakeYAML does not.
+  std::optional<int> tab_line;
+};
+
+// Where a text stands in the file that the user sees.
+struct Origin {
+  int first_line = 1;
+  bool keeps_lines = true;  // false inside a quoted string, where all is on `first_line`
+};
+
+// Calls `visit` for each document until it returns false. `nodes` counts the nodes built, so that
+// a file and the files within it share one limit.
+void parse(std::string_view text, Origin origin, std::size_t& nodes,
+           const std::function<bool(Document&)>& visit);
+
+// "line N: `problem`".
+Error error_at(int line, const std::string& problem, std::string hint);
+Error tab_error(int line);
+
+// An error if the text has a character that a word processor or an input method puts in place of
+// a space, a quote or a colon.
+std::optional<Error> find_lookalike(std::string_view text, int line);
+
+}  // namespace route_router::yaml

@@ -1,0 +1,35 @@
+#!/bin/bash
+# Parallel workers and a read-only standby give the answers of the primary's own backend.
+# shellcheck source=test/extension/lib.sh
+source test/extension/lib.sh
+
+server_start "$STAGE_BINDIR" && sql 'CREATE EXTENSION route_router' || exit
+load_sample
+take_expected
+
+# Under this setting, one worker runs the whole of any query that is safe to run there.
+in_worker="SET $(sql "SELECT name FROM pg_settings
+                      WHERE name IN ('force_parallel_mode', 'debug_parallel_query')") = regress;"
+expect_eq "in a parallel worker" "$EXPECTED" "$(answers "$in_worker")"
+expect_eq "each call had a worker" "$(calls | wc -l)" \
+  "$(sql "${in_worker/regress/on} $(calls | sed 's/^/EXPLAIN ANALYZE /')" -v ext=public |
+    grep -c '^  Workers Launched: 1')"
+
+sql "CREATE TABLE sample.many AS
+     SELECT 'shop_1.orders_' || n % 20 AS table_id FROM generate_series(1, 20000) AS n"
+count="SELECT rules FROM sample.input \\gset
+       SELECT route_resolve(table_id, :'rules'), count(*) FROM sample.many GROUP BY 1 ORDER BY 1;"
+expect_eq "a scan that workers share, while the leader compiles nothing" "$(sql "$count")"$'\n0' \
+  "$(sql "SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
+          SET min_parallel_table_scan_size = 0; SET parallel_leader_participation = off;
+          $count SELECT misses FROM route_cache_stats()")"
+sql "DROP TABLE sample.many"
+
+primary=$SERVER
+server_reserve "$STAGE_BINDIR" &&
+  as_server_user pg_basebackup --host="$primary" --port="$PGPORT" --username=postgres \
+    --pgdata="$SERVER/data" --write-recovery-conf --checkpoint=fast --no-sync &&
+  server_launch "$SERVER" && server_use "$SERVER" || exit
+expect_eq "the standby is one" t "$(sql 'SELECT pg_is_in_recovery()')"
+expect_eq "on a standby" "$EXPECTED" "$(answers)"
+finish
