@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "base/text.h"
@@ -16,7 +15,7 @@
 namespace route_router::checks {
 namespace {
 
-using pipeline::Delivery;
+using inventory::Delivery;
 using pipeline::Status;
 using routing::TableId;
 
@@ -29,27 +28,31 @@ bool has_upper_case(std::string_view text) {
 
 class InventoryCheck {
  public:
-  InventoryCheck(const pipeline::RuleSet& rules, routing::Mode mode, const Report& report)
-      : rules_(rules),
-        specs_(rules.document().rules),
-        mode_(mode),
+  InventoryCheck(const inventory::RoutedTables& routed, const Report& report)
+      : routed_(routed),
+        rules_(routed.rules),
+        specs_(rules_.document().rules),
         report_(report),
-        uses_(rules, mode),
-        readable_(rules.is_readable()),
-        rules_have_upper_case_(std::ranges::any_of(specs_, [](const routing::RuleSpec& spec) {
-          return spec.source_table && has_upper_case(*spec.source_table);
-        })) {}
+        uses_(routed),
+        readable_(rules_.is_readable()),
+        rules_have_upper_case_(std::ranges::any_of(specs_,
+                                                   [](const routing::RuleSpec& spec) {
+                                                     return spec.source_table &&
+                                                            has_upper_case(*spec.source_table);
+                                                   })),
+        checked_sinks_(routed.sinks().size()) {}
 
-  void run(std::span<const std::string_view> ids) {
+  void run() {
     bool selected = false;
-    for (std::string_view id : ids) {
-      table_ = id;
-      placement_.place(id, rules_, mode_);
-      uses_.note(id, placement_);
-      selected |= placement_.status() != Status::kExcluded;
-      check_table();
+    for (std::size_t table = 0; table < routed_.size(); ++table) {
+      poll_interrupt();
+      table_ = routed_.tables.id(table);
+      deliveries_ = routed_.deliveries(table);
+      uses_.note(table);
+      selected |= routed_.status(table) != Status::kExcluded;
+      check_table(table);
     }
-    if (!selected) return report_nothing_selected(ids);
+    if (!selected) return report_nothing_selected(routed_.tables.ids());
     for (std::size_t rule = 0; rule < specs_.size(); ++rule) {
       poll_interrupt();
       if (const std::optional<Finding> finding = uses_.unused(rule)) report_(*finding);
@@ -70,22 +73,21 @@ class InventoryCheck {
     return typed ? *typed : std::string_view();
   }
 
-  void check_table() {
-    if (placement_.status() == Status::kExcluded) return;
-    if (placement_.status() == Status::kError) return report_error();
-    const TableId id(placement_.emitted());
+  void check_table(std::size_t table) {
+    const Status status = routed_.status(table);
+    if (status == Status::kExcluded) return;
+    if (status == Status::kError) return report_error(*routed_.failure(table));
+    const TableId id(routed_.emitted(table));
     // Where the routes or the selection are unknown, any table may seem unrouted.
-    if (placement_.status() == Status::kUnrouted && (!readable_ || !check_unrouted(id))) {
-      return;
-    }
+    if (status == Status::kUnrouted && (!readable_ || !check_unrouted(id))) return;
     check_case(id);
-    if (placement_.deliveries().size() > 1) check_deliveries();
-    for (const Delivery& delivery : placement_.deliveries()) check_sink_name(delivery);
+    if (deliveries_.size() > 1) check_deliveries();
+    for (const Delivery& delivery : deliveries_) check_sink_name(delivery);
   }
 
-  void report_error() {
-    Finding finding = finding_of("route_error", placement_.error());
-    finding.rule = placement_.failed_rule();
+  void report_error(const inventory::Failure& failure) {
+    Finding finding = finding_of("route_error", failure.error);
+    finding.rule = failure.rule;
     finding.table_id = table_;
     report_(finding);
   }
@@ -149,7 +151,7 @@ class InventoryCheck {
       }
     }
     const PatternSet::Matches& other = other_case_->match(id);
-    const std::span<const Delivery> applied = placement_.deliveries();
+    const std::span<const Delivery> applied = deliveries_;
     if (version.ignores_case) {
       for (const Delivery& delivery : applied) {
         if (delivery.rule && other.complete &&
@@ -161,10 +163,11 @@ class InventoryCheck {
       return;
     }
     for (const PatternSet::Member* member : other.members) {
-      if (!std::ranges::binary_search(applied, std::optional(member->rule), {}, &Delivery::rule)) {
+      if (!std::ranges::binary_search(applied, std::optional<std::uint32_t>(member->rule), {},
+                                      &Delivery::rule)) {
         report_case(member->rule, "which this version alone does not do");
       }
-      if (mode_ == routing::Mode::kFirstMatch) break;
+      if (routed_.mode == routing::Mode::kFirstMatch) break;
     }
   }
 
@@ -188,10 +191,10 @@ class InventoryCheck {
     std::map<std::string_view, std::vector<std::size_t>> rules_by_sink;
     Value sinks = Value::array();
     Value rules = Value::array();
-    for (const Delivery& delivery : placement_.deliveries()) {
+    for (const Delivery& delivery : deliveries_) {
       poll_interrupt();
-      rules_by_sink[delivery.sink].push_back(delivery.rule.value_or(0));
-      sinks.items.push_back(Value::string(delivery.sink));
+      rules_by_sink[routed_.sink(delivery.sink)].push_back(delivery.rule.value_or(0));
+      sinks.items.push_back(Value::of(routed_.sink(delivery.sink)));
       rules.items.push_back(rule_number(delivery.rule.value_or(0)));
     }
     for (const auto& [sink, senders] : rules_by_sink) {
@@ -200,7 +203,7 @@ class InventoryCheck {
     if (rules_by_sink.size() == 1) return;
     Finding finding =
         about_table(Severity::kInfo, "fan_out", "reaches " + counted(rules_by_sink.size(), "sink"));
-    finding.rule = placement_.deliveries()[1].rule;
+    finding.rule = deliveries_[1].rule;
     finding.hint = "If one is enough, " + one_rule_hint();
     finding.details.add("rules", std::move(rules)).add("sinks", std::move(sinks));
     report_(finding);
@@ -227,15 +230,15 @@ class InventoryCheck {
 
   // Once for each sink, with the first table that reaches it.
   void check_sink_name(const Delivery& delivery) {
-    if (delivery.sink == last_sink_) return;
-    last_sink_ = delivery.sink;
+    if (checked_sinks_[delivery.sink]) return;
+    checked_sinks_[delivery.sink] = true;
     const std::optional<connectors::Connector>& sink = rules_.document().sink;
-    const auto problem = connectors::check_sink_name(sink, delivery.sink);
-    if (!problem || !refused_sinks_.insert(delivery.sink).second) return;
+    const auto problem = connectors::check_sink_name(sink, routed_.sink(delivery.sink));
+    if (!problem) return;
     report_({.code = "sink_name",
              .rule = delivery.rule,
              .table_id = std::string(table_),
-             .sink_table = delivery.sink,
+             .sink_table = std::string(routed_.sink(delivery.sink)),
              .message = problem->message,
              .hint = problem->hint,
              .details = Value::object().add("sink_type", Value::string(sink ? sink->type : ""))});
@@ -262,26 +265,25 @@ class InventoryCheck {
     report_(finding);
   }
 
+  const inventory::RoutedTables& routed_;
   const pipeline::RuleSet& rules_;
   const std::vector<routing::RuleSpec>& specs_;
-  routing::Mode mode_;
   const Report& report_;
   RuleUse uses_;
   bool readable_;
   bool rules_have_upper_case_;
   std::optional<NearRules> near_;
   std::optional<PatternSet> other_case_;
-  std::unordered_set<std::string> refused_sinks_;
-  std::optional<std::string> last_sink_;
+  std::vector<bool> checked_sinks_;
+  // The table at hand.
   std::string_view table_;
-  pipeline::Placement placement_;
+  std::span<const Delivery> deliveries_;
 };
 
 }  // namespace
 
-void check_inventory(std::span<const std::string_view> ids, const pipeline::RuleSet& rules,
-                     routing::Mode mode, const Report& report) {
-  InventoryCheck(rules, mode, report).run(ids);
+void check_inventory(const inventory::RoutedTables& routed, const Report& report) {
+  InventoryCheck(routed, report).run();
 }
 
 }  // namespace route_router::checks

@@ -6,8 +6,8 @@ namespace route_router::checks {
 
 using pipeline::Status;
 
-RuleUse::RuleUse(const pipeline::RuleSet& rules, routing::Mode mode)
-    : rules_(rules), mode_(mode), uses_(rules.document().rules.size()) {}
+RuleUse::RuleUse(const inventory::RoutedTables& routed)
+    : routed_(routed), rules_(routed.rules), uses_(rules_.document().rules.size()) {}
 
 PatternSet& RuleUse::own_patterns() {
   if (own_patterns_) return *own_patterns_;
@@ -19,20 +19,21 @@ PatternSet& RuleUse::own_patterns() {
   return patterns;
 }
 
-void RuleUse::note(std::string_view table, const pipeline::Placement& placement) {
-  std::optional<std::size_t> winner = placement.failed_rule();
-  for (const pipeline::Delivery& delivery : placement.deliveries()) {
+void RuleUse::note(std::size_t table) {
+  const inventory::Failure* failure = routed_.failure(table);
+  std::optional<std::size_t> winner = failure != nullptr ? failure->rule : std::nullopt;
+  for (const inventory::Delivery& delivery : routed_.deliveries(table)) {
     winner = delivery.rule;
     if (winner) uses_[*winner].used = true;
   }
-  const bool excluded = placement.status() == Status::kExcluded;
-  const bool first_match = mode_ == routing::Mode::kFirstMatch;
-  if (!excluded && (!winner || (!first_match && !placement.failed_rule()))) return;
+  const bool excluded = routed_.status(table) == Status::kExcluded;
+  const bool first_match = routed_.mode == routing::Mode::kFirstMatch;
+  if (!excluded && (!winner || (!first_match && failure == nullptr))) return;
 
   // Other rules may match too, which routing did not get to.
   std::optional<routing::TableId> id;
   try {
-    id.emplace(excluded ? table : placement.emitted());
+    id.emplace(excluded ? routed_.tables.id(table) : routed_.emitted(table));
   } catch (const Error&) {
     return;
   }
@@ -41,7 +42,7 @@ void RuleUse::note(std::string_view table, const pipeline::Placement& placement)
   for (const PatternSet::Member* member : own_patterns().match(*id).members) {
     Use& use = uses_[member->rule];
     use.used |= !excluded && !first_match;
-    if (use.reason < reason) use = {use.used, reason, table, winner.value_or(0)};
+    if (use.reason < reason) use = {use.used, reason, routed_.tables.id(table), winner.value_or(0)};
   }
 }
 

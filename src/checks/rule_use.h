@@ -10,15 +10,15 @@
 
 #include "checks/pattern_set.h"
 #include "findings/finding.h"
-#include "pipeline/placement.h"
+#include "inventory/routed_tables.h"
 
 namespace route_router::checks {
 
 class RuleUse {
  public:
-  RuleUse(const pipeline::RuleSet& rules, routing::Mode mode);
+  explicit RuleUse(const inventory::RoutedTables& routed);
 
-  void note(std::string_view table, const pipeline::Placement& placement);
+  void note(std::size_t table);
   // The rule would route this unrouted table if it were repaired.
   void note_repair(std::string_view table, const PatternSet::Member& repair);
 
@@ -42,8 +42,8 @@ class RuleUse {
 
   PatternSet& own_patterns();
 
+  const inventory::RoutedTables& routed_;
   const pipeline::RuleSet& rules_;
-  routing::Mode mode_;
   std::vector<Use> uses_;
   std::optional<PatternSet> own_patterns_;
 };

@@ -1,111 +1,137 @@
 #include "checks/sink_clashes.h"
 
-#include <deque>
+#include <algorithm>
+#include <cstdint>
+#include <span>
 #include <string>
-#include <unordered_map>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "checks/shared_sinks.h"
 #include "connectors/sink_facts.h"
+#include "inventory/family.h"
 
 namespace route_router::checks {
 namespace {
 
-struct Arrival;
+using inventory::Delivery;
+using inventory::RoutedTables;
 
-// The tables that reach one place.
-struct Tally {
-  void add(const Arrival& arrival, std::size_t count) {
-    if (first == nullptr) first = &arrival;
-    tables += count;
+// A delivery that should not meet another.
+struct Clash {
+  enum class Kind : std::uint8_t { kUnlikeTables, kSameName, kUnroutedInSink };
+
+  Kind kind;
+  const Delivery* own;
+  const Delivery* other;
+  std::size_t tables;  // how many meet there
+};
+
+// Appends the clashes among the deliveries to one sink id.
+void find_in_sink(const RoutedTables& routed, std::span<const Delivery* const> deliveries,
+                  std::vector<Clash>& clashes) {
+  if (deliveries.size() < 2) return;
+  std::vector<const Delivery*> by_rule;
+  std::ranges::copy_if(deliveries, std::back_inserter(by_rule),
+                       [](const Delivery* each) { return each->rule.has_value(); });
+  const Delivery* owner = by_rule.empty() ? deliveries.front() : by_rule.front();
+  const std::string stem = inventory::stem_of(routed.emitted(owner->table));
+  const auto unlike = std::ranges::find_if(by_rule, [&](const Delivery* each) {
+    poll_interrupt();
+    return inventory::stem_of(routed.emitted(each->table)) != stem;
+  });
+  if (unlike != by_rule.end()) {
+    clashes.push_back({Clash::Kind::kUnlikeTables, *unlike, owner, by_rule.size()});
   }
+  for (const Delivery* each : deliveries) {
+    if (each->rule || each == owner) continue;
+    clashes.push_back({Clash::Kind::kUnroutedInSink, each, owner, deliveries.size()});
+  }
+}
 
-  const Arrival* first = nullptr;
-  std::size_t tables = 0;
-};
+std::vector<Clash> find_clashes(const RoutedTables& routed) {
+  // With a part of the pipeline unknown, a table that seems unrouted may not be.
+  const bool trusts_unrouted = routed.rules.is_readable() && routed.rules.router().faults().empty();
+  std::vector<Clash> clashes;
+  std::vector<const Delivery*> met;
+  for (std::size_t name = 0; name < routed.arrivals().size(); ++name) {
+    poll_interrupt();
+    met.clear();
+    for (const Delivery& each : routed.arrivals()[name]) {
+      if (each.rule || trusts_unrouted) met.push_back(&each);
+    }
+    if (met.size() < 2) continue;
+    const Delivery* earliest = met.front();
+    const auto sink_of = [](const Delivery* each) {
+      poll_interrupt();
+      return each->sink;
+    };
+    if (!std::ranges::is_sorted(met, {}, sink_of)) std::ranges::stable_sort(met, {}, sink_of);
+    for (auto first = met.begin(), last = first; first != met.end(); first = last) {
+      last = std::ranges::upper_bound(first, met.end(), (*first)->sink, {}, sink_of);
+      if (*first != earliest) {
+        clashes.push_back({Clash::Kind::kSameName, *first, earliest, met.size()});
+      }
+      find_in_sink(routed, {first, last}, clashes);
+    }
+  }
+  std::ranges::sort(clashes, {}, [](const Clash& clash) {
+    poll_interrupt();
+    return std::tuple(clash.own->table, clash.own->rule, clash.kind);
+  });
+  return clashes;
+}
 
-struct SinkTally {
-  Tally all;
-  Tally routed;
-};
-
-struct Arrival {
-  std::string_view table;
-  std::optional<std::size_t> rule;
-  std::string_view sink;
-  const SinkTally& at_sink;
-  const Tally& at_name;
-};
-
-Finding clash_of(Code code, const Arrival& own, const Arrival& other, std::size_t tables,
-                 std::string message, const char* hint) {
+Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
+  const Delivery& own = *clash.own;
+  const Delivery& other = *clash.other;
+  const std::string_view table = routed.tables.id(own.table);
+  const std::string_view other_table = routed.tables.id(other.table);
+  const std::string_view sink = routed.sink(own.sink);
+  const std::string_view other_sink = routed.sink(other.sink);
   Finding finding{.severity = Severity::kWarning,
-                  .code = code,
+                  .code = "sink_collision",
                   .rule = own.rule ? own.rule : other.rule,
-                  .table_id = std::string(own.table),
-                  .sink_table = std::string(own.sink),
-                  .message = std::move(message),
-                  .hint = hint};
-  finding.details.add("other_table", Value::string(std::string(other.table)))
-      .add("other_sink", Value::string(std::string(other.sink)))
+                  .table_id = std::string(table),
+                  .sink_table = std::string(sink)};
+  finding.details.add("other_table", Value::of(other_table))
+      .add("other_sink", Value::of(other_sink))
       .add("other_rule", other.rule ? rule_number(*other.rule) : Value{})
-      .add("tables", Value::number(static_cast<std::int64_t>(tables)));
+      .add("tables", Value::of(clash.tables));
+  switch (clash.kind) {
+    case Clash::Kind::kUnlikeTables:
+      finding.code = "mixed_merge";
+      finding.message = "sink " + quote(sink) + " merges unlike tables, such as " +
+                        quote(other_table) + " and " + quote(table);
+      finding.hint = "Narrow the pattern, or give each kind of table a sink of its own.";
+      break;
+    case Clash::Kind::kSameName: {
+      const auto& connector = routed.rules.document().sink;
+      const bool equal = downstream_name(connector, sink) == downstream_name(connector, other_sink);
+      finding.message =
+          "sinks " + quote(other_sink) + " and " + quote(sink) +
+          (equal ? " are one name downstream" : " differ only in letter case downstream");
+      finding.hint =
+          "Route the tables to one sink id if they belong together, or else to distinct names.";
+      break;
+    }
+    case Clash::Kind::kUnroutedInSink:
+      finding.message = "unrouted table " + quote(table) + " lands in " + quote(sink) +
+                        ", the sink of " + quote(other_table);
+      finding.hint = "Route the table to another sink, or keep the source from selecting it.";
+      break;
+  }
   return finding;
-}
-
-Finding mixed_merge(const Arrival& own) {
-  const Arrival& other = *own.at_sink.routed.first;
-  return clash_of("mixed_merge", own, other, own.at_sink.routed.tables,
-                  "sink " + quote(own.sink) + " merges unlike tables, such as " +
-                      quote(other.table) + " and " + quote(own.table),
-                  "Narrow the pattern, or give each kind of table a sink of its own.");
-}
-
-Finding same_name(const Arrival& own, const std::optional<connectors::Connector>& sink) {
-  const Arrival& other = *own.at_name.first;
-  const bool equal = downstream_name(sink, own.sink) == downstream_name(sink, other.sink);
-  return clash_of(
-      "sink_collision", own, other, own.at_name.tables,
-      "sinks " + quote(other.sink) + " and " + quote(own.sink) +
-          (equal ? " are one name downstream" : " differ only in letter case downstream"),
-      "Route the tables to one sink id if they belong together, or else to distinct names.");
-}
-
-Finding unrouted_in_sink(const Arrival& own, const Arrival& other) {
-  return clash_of("sink_collision", own, other, own.at_sink.all.tables,
-                  "unrouted table " + quote(own.table) + " lands in " + quote(own.sink) +
-                      ", the sink of " + quote(other.table),
-                  "Route the table to another sink, or keep the source from selecting it.");
 }
 
 }  // namespace
 
-void check_sink_clashes(std::span<const std::string_view> ids, const pipeline::RuleSet& rules,
-                        routing::Mode mode, const Report& report) {
-  std::unordered_map<std::string, SinkTally> sinks;
-  std::unordered_map<std::string, Tally> names;
-  std::deque<Arrival> arrivals;
-  for_each_shared_delivery(
-      ids, rules, mode, /*with_shards=*/false, [&](const SharedDelivery& each) {
-        auto& [sink, at_sink] = *sinks.try_emplace(each.delivery.sink).first;
-        Tally& at_name = names[std::string(each.name)];
-        arrivals.push_back({each.table, each.delivery.rule, sink, at_sink, at_name});
-        at_name.add(arrivals.back(), each.stands_for);
-        at_sink.all.add(arrivals.back(), each.stands_for);
-        if (each.delivery.rule) at_sink.routed.add(arrivals.back(), each.stands_for);
-      });
-
-  for (const Arrival& own : arrivals) {
+void check_sink_clashes(const RoutedTables& routed, const Report& report) {
+  for (const Clash& clash : find_clashes(routed)) {
     poll_interrupt();
-    const auto& [all, routed] = own.at_sink;
-    if (own.rule && &own != routed.first) report(mixed_merge(own));
-    if (&own == all.first && &own != own.at_name.first) {
-      report(same_name(own, rules.document().sink));
-    }
-    const Arrival& owner = routed.first != nullptr ? *routed.first : *all.first;
-    if (!own.rule && &own != &owner) report(unrouted_in_sink(own, owner));
+    report(describe_clash(routed, clash));
   }
 }
 

@@ -40,6 +40,16 @@ std::string widen_family(std::string_view so_far, std::string_view member) {
   return name;
 }
 
+std::string stem_of(std::string_view id) {
+  const std::string_view name = id.substr(id.rfind('.') + 1);
+  std::string stem;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const bool joint = (name[at] == '_' || name[at] == '-') && at + 1 < name.size();
+    if (!is_digit(name[joint ? at + 1 : at])) stem += name[at];
+  }
+  return fold_case(stem);
+}
+
 std::string sort_key(std::string_view name) {
   std::string key;
   key.reserve(2 * name.size() + 16);

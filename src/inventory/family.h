@@ -1,4 +1,8 @@
-// Names that differ only in their numbers are one family: order_db_N.orders_N.
+// What the names of tables say about which of them are shards of one another.
+//
+// A family is the ids that differ only in their numbers: order_db_N.orders_N. Reports show a family
+// as one line. A stem is looser. It is a table's own name without its numbers, so the families
+// eu.orders_N and us.Orders have one stem, and may well be meant for one sink.
 #pragma once
 
 #include <string>
@@ -12,6 +16,9 @@ std::string family_key(std::string_view name);
 // The name of a family after one more member: N where their numbers differ. `so_far` starts as any
 // one member, and the result does not depend on their order.
 std::string widen_family(std::string_view so_far, std::string_view member);
+
+// The last part of the id, without letter case, numbers, and a "_" or "-" before a number.
+std::string stem_of(std::string_view id);
 
 // Bytes that sort as people read, t_2 before t_10, and are equal only for equal names.
 std::string sort_key(std::string_view name);

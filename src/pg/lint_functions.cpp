@@ -6,7 +6,6 @@
 
 #include "checks/inventory.h"
 #include "checks/lint.h"
-#include "checks/shared_sinks.h"
 #include "checks/sink_clashes.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
@@ -39,12 +38,14 @@ struct Inventory {
       : asked_mode(routing::parse_mode_argument(call.text(2))),
         rules(call.lenient_rules({.rules = 1, .mode = 2, .version = 3})),
         mode(checks::lenient_mode(rules, asked_mode)),
-        ids(read_table_ids(call.datum(0))) {}
+        tables(read_table_ids(call.datum(0))),
+        routed(tables, rules, mode) {}
 
   std::optional<routing::Mode> asked_mode;
   const pipeline::RuleSet& rules;
   routing::Mode mode;
-  std::vector<std::string_view> ids;
+  inventory::Inventory tables;
+  inventory::RoutedTables routed;
 };
 
 }  // namespace
@@ -66,21 +67,26 @@ SQL_FUNCTION(route_audit) {
     add_finding(rows, inventory.rules, finding);
   };
   std::ranges::for_each(checks::lint_rules(inventory.rules, inventory.asked_mode), report);
-  checks::check_inventory(inventory.ids, inventory.rules, inventory.mode, report);
-  checks::check_sink_clashes(inventory.ids, inventory.rules, inventory.mode, report);
+  checks::check_inventory(inventory.routed, report);
+  checks::check_sink_clashes(inventory.routed, report);
   return Rows::kDone;
 }
 
 SQL_FUNCTION(route_shared_deliveries) {
   const Inventory inventory(call);
   Rows rows(call.fcinfo);
-  std::size_t ordinal = 0;
-  const auto add = [&](const checks::SharedDelivery& shared) {
-    const auto [rule_no, line] = place_of(shared.delivery.rule, inventory.rules);
-    rows.add(++ordinal, shared.table, rule_no, line, shared.delivery.sink);
-  };
-  checks::for_each_shared_delivery(inventory.ids, inventory.rules, inventory.mode,
-                                   /*with_shards=*/true, add);
+  const auto& arrivals = inventory.routed.arrivals();
+  const bool trusts_unrouted =
+      inventory.rules.is_readable() && inventory.rules.router().faults().empty();
+  for (std::size_t name = 0; name < arrivals.size(); ++name) {
+    if (arrivals[name].size() < 2) continue;
+    for (const auto& each : arrivals[name]) {
+      if (!each.rule && !trusts_unrouted) continue;
+      const auto [rule_no, line] = place_of(each.rule, inventory.rules);
+      rows.add(std::size_t{each.table}, inventory.tables.id(each.table), rule_no, line,
+               inventory.routed.sink(each.sink));
+    }
+  }
   return Rows::kDone;
 }
 

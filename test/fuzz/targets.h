@@ -116,8 +116,10 @@ inline void lint_target(std::string_view text) {
   require(rules.router().faults().empty() ||
           std::any_of(findings.begin(), findings.end(), is_error));
   const auto has_message = [](const Finding& finding) { require(!finding.message.empty()); };
-  checks::check_inventory({lines.data(), 1}, rules, routing::Mode::kAllMatch, has_message);
-  checks::check_sink_clashes(lines, rules, routing::Mode::kAllMatch, has_message);
+  const inventory::Inventory tables(lines);
+  const inventory::RoutedTables routed(tables, rules, routing::Mode::kAllMatch);
+  checks::check_inventory(routed, has_message);
+  checks::check_sink_clashes(routed, has_message);
 }
 
 inline void inventory_target(std::string_view text) {

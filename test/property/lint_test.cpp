@@ -11,7 +11,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sort.h"
 #include "base/text.h"
 #include "checks/inventory.h"
 #include "pipeline/placement.h"
@@ -65,7 +64,7 @@ bool expect_sound(const Finding& finding, const routing::Version& version) {
 TEST(Lint, ReportsEveryRefusalAndSuggestsOnlyWhatCompiles) {
   std::seed_seq seed{3};
   std::mt19937 random(seed);
-  const std::vector<std::string_view> tables = sorted_distinct(kTables);
+  const inventory::Inventory tables(kTables);
   int refused = 0;
   int suggested = 0;
   for (int round = 0; round < 8000; ++round) {
@@ -80,7 +79,7 @@ TEST(Lint, ReportsEveryRefusalAndSuggestsOnlyWhatCompiles) {
         return finding.severity == Severity::kError || finding.code == "placeholder";
       }));
     }
-    check_inventory(tables, rules, lenient_mode(rules, std::nullopt),
+    check_inventory(inventory::RoutedTables(tables, rules, lenient_mode(rules, std::nullopt)),
                     [&](const Finding& finding) { findings.push_back(finding); });
     for (const Finding& finding : findings) suggested += expect_sound(finding, version) ? 1 : 0;
   }
