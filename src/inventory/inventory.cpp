@@ -25,6 +25,11 @@ std::string key_of(const schema::Shape& shape) {
 
 }  // namespace
 
+std::string describe(const UnreadStatement& statement) {
+  return "the statement on line " + std::to_string(statement.line) +
+         " was not read: " + statement.reason;
+}
+
 // The ids are copied in their new order, or each later pass would miss the processor's cache.
 Inventory::Inventory(std::span<const std::string_view> ids) : ids_(sorted_distinct(ids)) {
   for (std::string_view& id : ids_) {
@@ -37,6 +42,12 @@ std::optional<std::size_t> Inventory::find(std::string_view id) const {
   const auto found = std::ranges::lower_bound(ids_, id);
   if (found == ids_.end() || *found != id) return std::nullopt;
   return found - ids_.begin();
+}
+
+schema::Definition Inventory::definition(std::size_t table) const {
+  schema::Definition definition = {std::string(id(table)), kind(table)};
+  if (const schema::Shape* known = shape(table)) definition.shape = *known;
+  return definition;
 }
 
 std::string Inventory::sha256() const {

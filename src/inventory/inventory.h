@@ -23,6 +23,9 @@ struct UnreadStatement {
   std::optional<std::string> table_id;
 };
 
+// "the statement on line 7 was not read: ...".
+std::string describe(const UnreadStatement& statement);
+
 class Inventory {
  public:
   Inventory() = default;
@@ -42,6 +45,7 @@ class Inventory {
     return facts_.empty() ? nullptr : facts_[table].shape;
   }
   bool has_definitions() const { return !shapes_.empty(); }
+  schema::Definition definition(std::size_t table) const;
 
   // Of the ids, each followed by a line feed.
   std::string sha256() const;

@@ -6,21 +6,13 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "inventory/ids.h"
 #include "inventory/list_layout.h"
 #include "inventory/list_rows.h"
 #include "pipeline/keys.h"
 
 namespace route_router::inventory {
 namespace {
-
-void append_part(std::string& id, std::string_view name) {
-  if (!id.empty()) id += '.';
-  if (contains(name, ".")) {
-    id.append("\"").append(replace_all(name, "\"", "\"\"")).append("\"");
-  } else {
-    id.append(name);
-  }
-}
 
 // Takes a leading "name" or `name` off the text, if a dot or the end follows it.
 std::optional<std::string> take_quoted_part(std::string_view& text) {

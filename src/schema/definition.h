@@ -1,9 +1,11 @@
 // What is known of one table. Shards repeat a few shapes many times, so the shape stands apart.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace route_router::schema {
@@ -48,5 +50,9 @@ struct Definition {
   Kind kind = Kind::kTable;
   std::optional<Shape> shape = {};  // unset for a mere name
 };
+
+// As many as MySQL allows; PostgreSQL allows 1,600.
+inline constexpr std::size_t kMaxColumns = 4096;
+[[noreturn]] void throw_too_many_columns(std::string_view table);
 
 }  // namespace route_router::schema

@@ -1,0 +1,19 @@
+// The names of a database, a schema and a table, as one table id.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace route_router::inventory {
+
+// Adds a dot and the name. A name that holds a dot goes in double quotes, as in db."a.b", and an
+// empty one is left out.
+void append_part(std::string& id, std::string_view name);
+
+std::string join_id(std::initializer_list<std::string_view> names);
+
+// The id, with `database` before it if it has only one part.
+std::string with_database(std::string_view id, std::string_view database);
+
+}  // namespace route_router::inventory

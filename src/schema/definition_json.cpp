@@ -1,0 +1,148 @@
+#include "schema/definition_json.h"
+
+#include <array>
+#include <string>
+#include <unordered_set>
+#include <utility>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/keys.h"
+#include "base/text.h"
+
+namespace route_router::schema {
+namespace {
+
+// In the order of the enums.
+constexpr auto kDialectNames = std::to_array<std::string_view>({"mysql", "postgres", "flink"});
+constexpr auto kKindNames = std::to_array<std::string_view>(
+    {"table", "partition", "partitioned table", "view", "foreign table"});
+
+constexpr auto kDefinitionMembers =
+    std::to_array<std::string_view>({"id", "dialect", "kind", "remote", "primary_key", "columns"});
+constexpr auto kColumnMembers =
+    std::to_array<std::string_view>({"name", "type", "nullable", "generated"});
+
+std::string listed(Keys names) { return join({names.begin(), names.end()}, ", "); }
+
+class DefinitionReader {
+ public:
+  Definition read(const Value& json) {
+    if (!json.is_object()) fail("it is not a JSON object");
+    Definition definition{.id = text(json, "id")};
+    id_ = definition.id;
+    check_members(json, kDefinitionMembers);
+    if (json.find("kind")) definition.kind = static_cast<Kind>(choice(json, "kind", kKindNames));
+    if (flag(json, "remote", false)) {
+      if (definition.kind != Kind::kForeignTable) fail("only a foreign table can be \"remote\"");
+      definition.kind = Kind::kRemoteTable;
+    }
+    if (const Value* columns = json.find("columns")) definition.shape = read_shape(json, *columns);
+    return definition;
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& problem, std::string hint = {}) const {
+    throw Error(ErrorKind::kInvalidValue,
+                "invalid definition" + (id_.empty() ? "" : " of " + quote(id_)) + ": " + problem,
+                std::move(hint));
+  }
+
+  // A misspelt member would quietly change what the audit says.
+  void check_members(const Value& object, Keys known) const {
+    for (const std::string& key : object.keys) {
+      if (is_one_of(key, known)) continue;
+      fail("unknown member " + quote(key), "The members are " + listed(known) + ".");
+    }
+  }
+
+  const std::string& text(const Value& object, std::string_view key) const {
+    const Value* value = object.find(key);
+    if (value == nullptr) fail(quote(key) + " is missing");
+    if (value->type != Value::Type::kString) fail(quote(key) + " is not a string");
+    if (value->text.empty()) fail(quote(key) + " is empty");
+    return value->text;
+  }
+
+  bool flag(const Value& object, std::string_view key, bool otherwise) const {
+    const Value* value = object.find(key);
+    if (value == nullptr) return otherwise;
+    if (value->type != Value::Type::kBoolean) fail(quote(key) + " is neither true nor false");
+    return value->text == "true";
+  }
+
+  std::size_t choice(const Value& object, std::string_view key, Keys names) const {
+    const Value* value = object.find(key);
+    for (std::size_t i = 0; value != nullptr && i < names.size(); ++i) {
+      if (equal_ignoring_case(value->text, names[i])) return i;
+    }
+    fail(value == nullptr ? quote(key) + " is missing"
+                          : "unknown " + std::string(key) + " " + quote(value->text),
+         "Give one of " + listed(names) + ".");
+  }
+
+  Shape read_shape(const Value& json, const Value& columns) const {
+    if (!columns.is_array()) fail("\"columns\" is not an array");
+    if (columns.items.size() > kMaxColumns) throw_too_many_columns(id_);
+    Shape shape{.dialect = static_cast<Dialect>(choice(json, "dialect", kDialectNames))};
+    std::unordered_set<std::string_view> names;
+    for (const Value& column : columns.items) {
+      poll_interrupt();
+      if (!column.is_object()) fail("a column is not a JSON object");
+      check_members(column, kColumnMembers);
+      const std::string& name = text(column, "name");
+      if (!names.insert(name).second) fail("column " + quote(name) + " is given twice");
+      shape.columns.push_back({name, text(column, "type"), flag(column, "nullable", true),
+                               flag(column, "generated", false)});
+    }
+    const Value* key = json.find("primary_key");
+    if (key == nullptr) return shape;
+    if (!key->is_array()) fail("\"primary_key\" is not an array");
+    shape.primary_key.emplace();
+    for (const Value& name : key->items) {
+      if (names.erase(name.text) == 0) {
+        fail("\"primary_key\" names " + quote(name.text) + " twice, or there is no such column");
+      }
+      shape.primary_key->push_back(name.text);
+    }
+    return shape;
+  }
+
+  std::string id_;
+};
+
+}  // namespace
+
+Definition read_definition(const Value& json) { return DefinitionReader().read(json); }
+
+Value to_value(const Definition& definition) {
+  Value json = Value::object();
+  json.add("id", Value::of(definition.id)).add("kind", Value::of(name_of(definition.kind)));
+  if (definition.kind == Kind::kRemoteTable) json.add("remote", Value::boolean(true));
+  if (!definition.shape) return json;
+  const Shape& shape = *definition.shape;
+  json.add("dialect", Value::of(name_of(shape.dialect)));
+  if (shape.primary_key) json.add("primary_key", Value::of(*shape.primary_key));
+  Value columns = Value::array();
+  for (const Column& column : shape.columns) {
+    columns.items.push_back(Value::object());
+    columns.items.back()
+        .add("name", Value::of(column.name))
+        .add("type", Value::of(column.type))
+        .add("nullable", Value::of(column.nullable))
+        .add("generated", Value::of(column.generated));
+  }
+  json.add("columns", std::move(columns));
+  return json;
+}
+
+std::string_view name_of(Kind kind) {
+  if (kind == Kind::kRemoteTable) kind = Kind::kForeignTable;
+  return kKindNames[static_cast<std::size_t>(kind)];
+}
+
+std::string_view name_of(Dialect dialect) {
+  return kDialectNames[static_cast<std::size_t>(dialect)];
+}
+
+}  // namespace route_router::schema
