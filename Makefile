@@ -9,7 +9,7 @@ EXTENSION := route_router
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" route_router.control)
 
 # The install script's topics, each after those that it calls.
-SQL_TOPICS := routing catalog plan lint audit merge_check diff migration rewrite
+SQL_TOPICS := routing definitions catalog plan lint audit merge_check diff migration rewrite
 # The reports, and what route-audit runs.
 SQL_TOPICS += markdown families diagram report_inputs report_findings report
 SQL_TOPICS += report_steps migration_report command

@@ -6,6 +6,7 @@ SELECT r.* FROM sample.input, :ext.route_explain(id, rules, mode, new) r;
 SELECT r.* FROM sample.input, pg_catalog.jsonb_path_query(:ext.route_from_yaml(yaml, variables), '$.route[*]') r;
 SELECT :ext.route_to_yaml(rules) FROM sample.input;
 SELECT :ext.route_inventory(list) FROM sample.input;
+SELECT d FROM sample.input, :ext.route_definitions(list) d;
 SELECT :ext.route_selects(id, rules, new) FROM sample.input;
 SELECT table_id, kind FROM :ext.route_catalog;
 SELECT r.* FROM sample.input, :ext.route_plan(tables, rules, mode, old) r;
