@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "checks/patterns.h"
+#include "pipeline/keys.h"
 
 namespace route_router::checks {
 namespace {
@@ -77,7 +78,9 @@ void check_settings(const pipeline::RuleSet& rules, std::optional<Mode> argument
   if (document.source) {
     std::size_t next = findings.size();
     for (const auto& [key, typed] : document.source->options) {
-      check_source_option(rules.selection(), key, typed, findings);
+      if (is_one_of(key, pipeline::kSourceKeys)) {
+        check_source_option(rules.selection(), key, typed, findings);
+      }
     }
     for (; next < findings.size(); ++next) findings[next].line = document.source->line;
   }

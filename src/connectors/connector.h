@@ -1,6 +1,7 @@
 // The `source:` or `sink:` block of a pipeline.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -12,8 +13,19 @@ namespace route_router::connectors {
 inline constexpr std::string_view kTopicKey = "topic";
 inline constexpr std::string_view kTopicMappingKey = "sink.tableId-to-topic.mapping";
 inline constexpr std::string_view kCatalogTypeKey = "catalog.properties.type";
+inline constexpr std::string_view kIncludeChangesKey = "include.schema.changes";
+inline constexpr std::string_view kExcludeChangesKey = "exclude.schema.changes";
 
-// A `source:` or `sink:` block, reduced to the options that bear on routing.
+// A key that a block has, whether or not its value is kept.
+struct GivenKey {
+  enum class Shape : std::uint8_t { kText, kEmpty, kList, kMapping };
+
+  Shape shape = Shape::kText;
+  std::optional<int> line = {};
+};
+using GivenKeys = std::map<std::string, GivenKey, std::less<>>;
+using OptionValues = std::map<std::string, std::string, std::less<>>;
+
 struct Connector {
   // Empty if absent.
   std::string_view option(std::string_view key) const {
@@ -22,8 +34,12 @@ struct Connector {
   }
 
   std::string type;  // in lower case; empty if absent
-  std::map<std::string, std::string, std::less<>> options;
+  // The values that kept_value() allows. One may hold an unfilled `${NAME}`. The lists of schema
+  // changes are joined with commas, and are empty if written as text, which Flink CDC ignores.
+  OptionValues options;
   std::optional<int> line;
+  GivenKeys keys = {};            // all of them, `type` too
+  std::string written_type = {};  // Flink CDC compares it exactly
 };
 
 }  // namespace route_router::connectors

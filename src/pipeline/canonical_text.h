@@ -7,8 +7,8 @@
 
 namespace route_router::pipeline {
 
-// The rules, the route mode and the options that bear on routing, in one fixed spelling. Layout,
-// comments, line numbers and credentials leave no trace in it.
+// All that an audit reads of a pipeline, in one fixed spelling. Layout, comments, line numbers and
+// the values that are not kept, credentials among them, leave no trace in it.
 std::string canonical_text(const pipeline::Document& document);
 
 }  // namespace route_router::pipeline

@@ -1,13 +1,13 @@
 #include "pipeline/document.h"
 
 #include <algorithm>
-#include <charconv>
 #include <string_view>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "pipeline/blocks.h"
 #include "pipeline/keys.h"
 
 namespace route_router::pipeline {
@@ -35,32 +35,42 @@ const char* shape_of(const Value& value) {
   return "a mapping";
 }
 
-// The line of a block, or of a list's first element.
-std::optional<int> line_of(const Value& block) {
-  const Value& holder = block.is_array() && !block.items.empty() ? block.items.front() : block;
-  const Value* member = holder.find(kLineKey);
-  if (member == nullptr || member->type != Value::Type::kNumber) return std::nullopt;
-  int line = 0;
-  const char* end = member->text.data() + member->text.size();
-  if (std::from_chars(member->text.data(), end, line).ptr != end || line < 1) return std::nullopt;
-  return line;
-}
-
 // Calls visit(key, value) for each member that is present.
 template <typename Visit>
 void for_each_member(const Value& object, Visit visit) {
   for (std::size_t i = 0; i < object.keys.size(); ++i) {
     poll_interrupt();
-    if (!object.items[i].is_null() && object.keys[i] != kLineKey) {
+    if (!object.items[i].is_null() && !is_added_member(object.keys[i])) {
       visit(object.keys[i], object.items[i]);
     }
   }
 }
 
-bool holds_rules(const Value& block) {
-  return block.is_array() &&
-         std::any_of(block.items.begin(), block.items.end(),
-                     [](const Value& item) { return item.find("sink-table") != nullptr; });
+const Value* first_rule_among(const Value& block) {
+  if (!block.is_array()) return nullptr;
+  const auto rule = std::ranges::find_if(block.items, [](const Value& item) {
+    const Value* keys = item.find(kKeysKey);
+    return item.find("sink-table") != nullptr ||
+           (keys != nullptr && keys->find("sink-table") != nullptr);
+  });
+  return rule == block.items.end() ? nullptr : &*rule;
+}
+
+bool holds_rules(const Value& block) { return first_rule_among(block) != nullptr; }
+
+// 0.1.0 gave a block its line but no list of keys, and wrote an empty list for any transforms.
+bool is_from_first_release(const Value& root) {
+  bool has_options = false;
+  for (const char* name : {"source", "sink", "pipeline"}) {
+    const Value* block = root.find(name);
+    if (block == nullptr) continue;
+    if (block->find(kLineKey) != nullptr && block->find(kKeysKey) == nullptr) return true;
+    has_options = true;
+  }
+  const Value* transform = root.find("transform");
+  if (transform == nullptr || !transform->is_array()) return false;
+  if (transform->items.empty()) return !has_options;
+  return line_of(*transform) && transform->items.front().find(kKeysKey) == nullptr;
 }
 
 routing::RuleSpec read_rule(const Value& value) {
@@ -158,6 +168,8 @@ class DocumentReader {
   void read_pipeline(const Value& root) {
     const Value* route = root.find("route");
     has_route_ = route != nullptr && !route->items.empty();
+    document_.keeps_all = !is_from_first_release(root);
+    document_.notes = read_notes(root.find(kNotesKey));
     for_each_member(root, [&](const std::string& key, const Value& block) {
       if (key == "route") {
         read_route(block);
@@ -167,6 +179,8 @@ class DocumentReader {
         document_.sink = read_connector(key, block, kSinkKeys);
       } else if (key == "pipeline") {
         read_settings(block);
+      } else if (key == "transform") {
+        read_transforms(block);
       } else {
         check_other_block(key, block);
       }
@@ -183,14 +197,22 @@ class DocumentReader {
           "in JSON.");
   }
 
+  void read_transforms(const Value& block) {
+    if (const Value* rule = first_rule_among(block)) {
+      fault(misplacing_is_fatal(), line_of(*rule), R"("transform" holds a rule with "sink-table")",
+            R"(Move the rule to a top-level "route" block.)");
+      if (!document_.keeps_all) return;
+    }
+    document_.written_transforms = read_item_list(block);
+    if (!block.is_array()) return;
+    for (const Item& item : document_.written_transforms->items) {
+      document_.transforms.push_back(transform_of(item));
+    }
+  }
+
   void check_other_block(const std::string& key, const Value& block) {
     const std::optional<int> line = line_of(block);
-    if (key == "transform") {
-      if (holds_rules(block)) {
-        fault(misplacing_is_fatal(), line, R"("transform" holds a rule with "sink-table")",
-              R"(Move the rule to a top-level "route" block.)");
-      }
-    } else if (means_route(key) || holds_rules(block)) {
+    if (means_route(key) || holds_rules(block)) {
       fault(misplacing_is_fatal(), line, "Flink CDC reads no routes from " + quote(key),
             R"(Put the rules in a top-level block named "route".)");
     } else if (means_table(key)) {
@@ -243,22 +265,21 @@ class DocumentReader {
   std::optional<connectors::Connector> read_connector(const std::string& name, const Value& block,
                                                       Keys keys) {
     if (!check_block(name, block, keys)) return std::nullopt;
-    connectors::Connector connector;
-    connector.line = line_of(block);
-    for (std::string_view key : keys) {
-      const Value* option = block.find(key);
-      if (option == nullptr || !option->is_scalar()) continue;
-      if (key == "type") {
-        connector.type = ascii_lower(trim(option->text));
-      } else {
-        connector.options.emplace(key, option->text);
-      }
-    }
+    connectors::Connector connector{.type = {},
+                                    .options = kept_options(block, keys),
+                                    .line = line_of(block),
+                                    .keys = given_keys(block)};
+    if (auto type = connector.options.extract("type")) connector.written_type = type.mapped();
+    connector.type = ascii_lower(trim(connector.written_type));
     return connector;
   }
 
   void read_settings(const Value& block) {
     if (!check_block("pipeline", block, kPipelineKeys)) return;
+    document_.settings = kept_options(block, kPipelineKeys);
+    document_.setting_keys = given_keys(block);
+    if (const Value* list = block.find(kFunctionsKey)) document_.functions = read_item_list(*list);
+    if (const Value* list = block.find(kModelsKey)) document_.models = read_item_list(*list);
     const Value* mode = block.find("route-mode");
     if (mode == nullptr || !mode->is_scalar()) return;
     document_.route_mode = mode->text;

@@ -2,8 +2,6 @@
 // listed, so that lint can report them all and routing can raise the first fatal one.
 #pragma once
 
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +10,8 @@
 #include "base/error.h"
 #include "base/value.h"
 #include "connectors/connector.h"
+#include "pipeline/blocks.h"
+#include "pipeline/file_notes.h"
 #include "pipeline/transform_spec.h"
 #include "routing/rule_spec.h"
 
@@ -29,13 +29,20 @@ struct Document {
   std::optional<int> route_mode_line;
   std::optional<connectors::Connector> source;
   std::optional<connectors::Connector> sink;
-  std::vector<TransformSpec> transforms;
+  std::vector<TransformSpec> transforms;  // one for each item of the list, sound or not
   // The options of the `pipeline:` block, such as `schema.change.behavior`.
-  std::map<std::string, std::string, std::less<>> settings;
+  connectors::OptionValues settings;
   // False for a value that 0.1.0 stored, which kept no transforms, settings or other options than
   // those that bear on routing. What it lacks is then unknown, not absent.
   bool keeps_all = true;
   std::vector<StructureFault> faults;
+
+  // How the file is written, for the checks of what each version's parser makes of it.
+  std::optional<connectors::GivenKeys> setting_keys;  // nothing without a `pipeline:` block
+  std::optional<ItemList> written_transforms;
+  std::optional<ItemList> functions;  // an item's `values` has its "name"
+  std::optional<ItemList> models;     // or its "model-name"
+  std::vector<FileNote> notes;
 };
 
 Error too_many_rules();

@@ -1,4 +1,4 @@
-// The keys of a pipeline that bear on routing. Nothing else is kept from a pipeline file.
+// The keys of a pipeline, and the members that read_yaml adds to say what JSON cannot.
 #pragma once
 
 #include <algorithm>
@@ -14,17 +14,41 @@ namespace route_router::pipeline {
 
 // The member that holds a block's line in its YAML file.
 inline constexpr std::string_view kLineKey = "_line";
+// The member that holds the line of each key of a block. A key that is only there has a value that
+// was not kept. 0.1.0 did not write this member.
+inline constexpr std::string_view kKeysKey = "_keys";
+// The top-level member that lists the FileNotes (document.h).
+inline constexpr std::string_view kNotesKey = "_notes";
+
+inline bool is_added_member(std::string_view key) {
+  return key == kLineKey || key == kKeysKey || key == kNotesKey;
+}
+
+inline constexpr std::string_view kFunctionsKey = "user-defined-function";
+inline constexpr std::string_view kModelsKey = "model";
 
 inline constexpr auto kBlockKeys =
     std::to_array<std::string_view>({"source", "sink", "route", "transform", "pipeline"});
 inline constexpr auto kRuleKeys = std::to_array<std::string_view>(
     {"source-table", "sink-table", "replace-symbol", "description"});
+// The keys of a transform whose values are kept.
+inline constexpr auto kTransformTexts =
+    std::to_array<std::string_view>({"source-table", "projection", "filter", "primary-keys",
+                                     "partition-keys", "converter-after-transform"});
+inline constexpr auto kOtherTransformKeys =
+    std::to_array<std::string_view>({"table-options", "table-options.delimiter", "description"});
+
+// The options that routing needs. A file in which one cannot be read is refused.
 inline constexpr auto kSourceKeys = std::to_array<std::string_view>(
     {"type", "tables", "tables.exclude", "table-id.include-database",
      "scan.binlog.newly-added-table.enabled"});
 inline constexpr auto kSinkKeys = std::to_array<std::string_view>(
     {"type", connectors::kTopicKey, connectors::kTopicMappingKey, connectors::kCatalogTypeKey});
 inline constexpr auto kPipelineKeys = std::to_array<std::string_view>({"route-mode"});
+
+inline bool lists_schema_changes(std::string_view key) {
+  return key == connectors::kIncludeChangesKey || key == connectors::kExcludeChangesKey;
+}
 
 inline bool means_table(std::string_view key) {
   const std::string loose = loose_key(key);

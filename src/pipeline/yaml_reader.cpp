@@ -1,7 +1,7 @@
 #include "pipeline/yaml_reader.h"
 
 #include <algorithm>
-#include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,87 +9,16 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "connectors/kept_values.h"
 #include "pipeline/document.h"
 #include "pipeline/keys.h"
+#include "pipeline/yaml_members.h"
 #include "yaml/file.h"
 #include "yaml/scalar.h"
 #include "yaml/variables.h"
 
 namespace route_router::pipeline {
 namespace {
-
-constexpr const char* kDashHint =
-    R"(Start each rule with "- source-table:", and line up its other keys under "source-table".)";
-
-// The name of a key that is not kept, cut where a value may have run into it ("password:x y").
-std::string shown_name(std::string_view key) {
-  constexpr std::size_t kShownBytes = 100;
-  std::size_t end = 0;
-  for (std::size_t next = 0; end < std::min(key.size(), kShownBytes); end = next) {
-    const char32_t c = next_char(key, next);
-    const bool in_name = c >= 0x80 || is_key_char(static_cast<char>(c));
-    if (!in_name) break;
-  }
-  return std::string(key.substr(0, end)) + (end < key.size() ? "..." : "");
-}
-
-struct Member {
-  std::string name;
-  int line;
-  const yaml::Node* value;
-};
-
-void check_key(const yaml::Node& mapping, const yaml::Node& key, const yaml::Node& value) {
-  refuse_alias("a key", key);
-  if (!key.is_scalar()) {
-    throw yaml::error_at(
-        key.line, "a key is a list or a mapping",
-        "Render a template before reading it, and quote text that starts with [ or {.");
-  }
-  if (key.text == "<<") {
-    throw yaml::error_at(key.line, "Flink CDC does not apply the YAML merge key \"<<\"",
-                         "Write the merged keys out.");
-  }
-  if (auto error = yaml::find_lookalike(key.text, key.line)) throw std::move(*error);
-  // libyaml takes this, and Flink's SnakeYAML does not.
-  if (mapping.style == yaml::Node::Style::kFlow && value.is_plain() && contains(value.text, "?")) {
-    throw yaml::error_at(value.line, "Flink CDC refuses an unquoted \"?\" inside { }",
-                         "Put the value in single quotes.");
-  }
-  const bool has_no_value = value.is_plain() && value.text.empty();
-  if (mapping.style == yaml::Node::Style::kFlow && has_no_value &&
-      !is_one_of(key.text, kRuleKeys)) {
-    throw yaml::error_at(key.line, "a key inside { } has no value",
-                         "Put a space after each colon, and quote any value that holds a comma.");
-  }
-}
-
-// A mapping's members in order, with the last value of a repeated key, as Jackson has them.
-std::vector<Member> members_of(const yaml::Node& mapping) {
-  std::vector<Member> members;
-  std::map<std::string, std::size_t> places;
-  for (std::size_t i = 0; i < mapping.items.size(); i += 2) {
-    poll_interrupt();
-    const yaml::Node& key = mapping.items[i];
-    check_key(mapping, key, mapping.items[i + 1]);
-    if (key.text == kLineKey) continue;
-    Member member = {shown_name(key.text), key.line, &mapping.items[i + 1]};
-    const auto [place, is_new] = places.emplace(member.name, members.size());
-    if (is_new) {
-      if (members.size() == kMaxRules) {
-        throw Error(ErrorKind::kLimit,
-                    "a YAML mapping has more than " + std::to_string(kMaxRules) + " keys");
-      }
-      members.push_back(std::move(member));
-    } else if (key.text == "source-table") {
-      throw yaml::error_at(key.line, R"(a dash is missing: one rule has a second "source-table")",
-                           kDashHint);
-    } else {
-      members[place->second] = std::move(member);
-    }
-  }
-  return members;
-}
 
 Value block_at(int line) {
   Value block = Value::object();
@@ -115,7 +44,7 @@ const yaml::Node* first_rule_in(const yaml::Node& node) {
 Value stand_in(const Member& member) {
   const yaml::Node* rule = first_rule_in(*member.value);
   if (rule == nullptr) return block_at(member.line);
-  Value block = block_at(member.name == "transform" ? rule->line : member.line);
+  Value block = block_at(member.line);
   block.add("sink-table", Value::string(""));
   return list_of(std::move(block));
 }
@@ -134,32 +63,58 @@ Value stand_in(const Member& member) {
       std::string(hint) + (node.is_scalar() ? " Put a space after each colon." : ""));
 }
 
+// An unrendered `{{ name }}`, which is a mapping to YAML and will be text when Flink CDC sees it.
+bool is_template(const yaml::Node& node) {
+  return node.is_mapping() && !node.items.empty() && node.items.front().is_mapping();
+}
+
+// What stands for a value that is no text. For text, nothing.
+std::optional<Value> empty_of_same_shape(const yaml::Node& node) {
+  if (node.is_null()) return Value();
+  if (node.is_list()) return Value::array();
+  if (node.is_mapping() && !is_template(node)) return Value::object();
+  return std::nullopt;
+}
+
+Value block_with_keys(int line, const std::vector<Member>& members) {
+  Value keys = Value::object();
+  for (const Member& member : members) keys.add(member.name, Value::number(member.line));
+  return std::move(block_at(line).add(std::string(kKeysKey), std::move(keys)));
+}
+
 class PipelineReader {
  public:
   PipelineReader(const yaml::Node& root, const Value& variables)
       : root_(root), variables_(variables, root) {}
 
   Value read() {
+    Value pipeline = read_blocks();
+    if (!notes_.empty()) pipeline.add(std::string(kNotesKey), write_notes(notes_));
+    return pipeline;
+  }
+
+ private:
+  Value read_blocks() {
     if (!root_.is_list() && !root_.is_mapping()) {
       refuse_shape("the YAML", root_, "a pipeline",
                    "Give the content of a pipeline file, not its name.");
     }
     Value pipeline = Value::object();
     if (root_.is_list()) return std::move(pipeline.add("route", read_route(root_)));
-    const std::vector<Member> members = members_of(root_);
+    const std::vector<Member> members = checked_members(root_, {}, notes_);
     const auto any_name = [&](auto test) {
       return std::any_of(members.begin(), members.end(),
                          [&](const Member& member) { return test(member.name); });
     };
     if (any_name(means_table) &&
         !any_name([](std::string_view name) { return is_one_of(name, kBlockKeys); })) {
-      return std::move(pipeline.add("route", list_of(read_rule(root_))));
+      notes_.clear();
+      return std::move(pipeline.add("route", list_of(read_rule(root_, 0))));
     }
     for (const Member& member : members) read_block(member, pipeline);
     return pipeline;
   }
 
- private:
   void read_block(const Member& member, Value& pipeline) {
     const std::string& name = member.name;
     if (means_table(name)) {
@@ -169,40 +124,109 @@ class PipelineReader {
     }
     if (!is_one_of(name, kBlockKeys)) {
       pipeline.add(name, stand_in(member));
+    } else if (member.value->is_null()) {
+      notes_.push_back({FileNote::Kind::kEmptyBlock, {.block = name}, member.line});
+      if (name == "route") pipeline.add(name, Value::array());
     } else if (name == "route") {
-      pipeline.add(name, member.value->is_null() ? Value::array() : read_route(*member.value));
+      pipeline.add(name, read_route(*member.value));
     } else if (name == "transform") {
-      pipeline.add(name, first_rule_in(*member.value) ? stand_in(member) : Value::array());
-    } else if (!member.value->is_null()) {
+      // An empty list is left out, since 0.1.0 wrote one in place of any transforms.
+      if (member.value->is_list() && member.value->items.empty()) return;
+      pipeline.add(name, read_items(member, {.block = name}));
+    } else {
       pipeline.add(name, read_options(member, name == "source" ? Keys(kSourceKeys)
                                               : name == "sink" ? Keys(kSinkKeys)
                                                                : Keys(kPipelineKeys)));
     }
   }
 
-  Value read_options(const Member& block, Keys keys) {
+  Value read_options(const Member& block, Keys needed) {
     if (!block.value->is_mapping()) {
       refuse_shape(quote(block.name), *block.value, "a mapping",
                    R"(Indent its options below it as "key: value", without dashes.)");
     }
-    Value options = block_at(block.line);
-    for (const Member& member : members_of(*block.value)) {
-      if (is_one_of(member.name, keys)) {
-        if (member.value->is_null()) continue;
-        options.add(member.name,
-                    Value::string(read_needed_value(member.name, *member.value, variables_)));
-        if (member.name == "route-mode") options.items.front() = Value::number(member.line);
-      } else if (means_route(member.name) || means_route_mode(member.name) ||
-                 means_table(member.name) || first_rule_in(*member.value) != nullptr) {
-        options.add(member.name, stand_in(member));
+    const std::vector<Member> members =
+        checked_members(*block.value, {.block = block.name}, notes_);
+    Value options = block_with_keys(block.line, members);
+    for (const Member& member : members) {
+      std::optional<Value> value = read_option(block.name, member, needed);
+      if (!value) continue;
+      if (member.name == "route-mode" && value->is_scalar()) {
+        options.items.front() = Value::number(member.line);
       }
+      options.add(member.name, std::move(*value));
     }
     return options;
   }
 
+  std::optional<Value> read_option(const std::string& block, const Member& member, Keys needed) {
+    const std::string& name = member.name;
+    const yaml::Node& node = *member.value;
+    if (is_one_of(name, needed)) {
+      return node.is_null() ? Value() : Value::string(read_needed_value(name, node, variables_));
+    }
+    if (means_route(name) || means_route_mode(name) || means_table(name) ||
+        first_rule_in(node) != nullptr) {
+      return stand_in(member);
+    }
+    if (block == "pipeline" && (name == kFunctionsKey || name == kModelsKey) && !node.is_null()) {
+      return read_items(member, {.block = block, .key = name});
+    }
+    if (lists_schema_changes(name) && node.is_list()) {
+      Value tags = Value::array();
+      for (const yaml::Node& tag : node.items) {
+        poll_interrupt();
+        if (auto text = yaml::read_option_value(tag, variables_)) {
+          tags.items.push_back(Value::string(std::move(*text)));
+        }
+      }
+      return tags;
+    }
+    if (auto shape = empty_of_same_shape(node)) return shape;
+    if (!connectors::keeps_value(name)) return std::nullopt;
+    const std::optional<std::string> text = yaml::read_option_value(node, variables_);
+    const auto kept = text ? connectors::kept_value(name, *text) : std::nullopt;
+    return kept ? std::optional(Value::string(*kept)) : std::nullopt;
+  }
+
+  // Transforms, functions or models. Routing needs none of them, so no shape is refused here.
+  Value read_items(const Member& list, Path path) {
+    if (!list.value->is_list()) return read_item(*list.value, list.line, path);
+    if (list.value->items.size() > kMaxRules) throw too_many_rules();
+    Value items = Value::array();
+    for (const yaml::Node& item : list.value->items) {
+      poll_interrupt();
+      if (path.key.empty()) path.item = items.items.size();
+      items.items.push_back(read_item(item, item.line, path));
+    }
+    return items;
+  }
+
+  Value read_item(const yaml::Node& node, int line, const Path& path) {
+    if (!node.is_mapping()) return empty_of_same_shape(node).value_or(Value::string(""));
+    const std::vector<Member> members = members_of(node, path, notes_);
+    Value item = block_with_keys(line, members);
+    for (const Member& member : members) {
+      const bool is_kept = path.block == "transform"
+                               ? is_one_of(member.name, kTransformTexts)
+                               : member.name == "name" || member.name == "model-name";
+      if (auto shape = empty_of_same_shape(*member.value)) {
+        item.add(member.name, std::move(*shape));
+      } else if (!is_kept) {
+        continue;
+      } else if (is_template(*member.value)) {
+        item.add(member.name, Value::string("${template}"));
+      } else {
+        item.add(member.name, Value::string(yaml::read_transform_value(*member.value, variables_)));
+      }
+    }
+    return item;
+  }
+
   Value read_route(const yaml::Node& route) {
     if (route.is_mapping()) {
-      members_of(route);  // names the cause better if "-" lacks its space or is a lookalike
+      checked_members(route, {},
+                      notes_);  // names the cause better if "-" lacks its space or is a lookalike
       throw yaml::error_at(route.line, R"(a dash is missing: "route" is a mapping, not a list)",
                            kDashHint);
     }
@@ -215,14 +239,14 @@ class PipelineReader {
         refuse_shape("rule " + std::to_string(rules.items.size() + 1), rule, "a mapping",
                      kDashHint);
       }
-      rules.items.push_back(read_rule(rule));
+      rules.items.push_back(read_rule(rule, rules.items.size()));
     }
     return rules;
   }
 
-  Value read_rule(const yaml::Node& mapping) {
+  Value read_rule(const yaml::Node& mapping, std::size_t index) {
     Value rule = block_at(mapping.line);
-    for (const Member& member : members_of(mapping)) {
+    for (const Member& member : checked_members(mapping, {"route", index}, notes_)) {
       if (!is_one_of(member.name, kRuleKeys)) {
         rule.add(member.name, Value::string(""));
       } else if (member.name != "description") {
@@ -237,6 +261,7 @@ class PipelineReader {
 
   const yaml::Node& root_;
   yaml::Variables variables_;
+  std::vector<FileNote> notes_;
 };
 
 }  // namespace

@@ -94,6 +94,25 @@ std::size_t find_swallowed_option(const Node& value, bool any_option) {
   return std::string_view::npos;
 }
 
+// The same for SQL, in which `token = 1` is no option, and nothing inside quotes is one.
+std::size_t find_option_in_sql(const Node& value) {
+  const std::string_view text = value.text;
+  bool in_quotes = false;
+  std::size_t word = 0;
+  for (std::size_t i = 0; value.below_key && i < text.size(); ++i) {
+    poll_interrupt();
+    if (text[i] == '\'') in_quotes = !in_quotes;
+    if (text[i] == ':' && !in_quotes &&
+        (text.substr(i).starts_with("://") ||
+         names_secret(replace_all(text.substr(word, i - word), "\"", "")))) {
+      return i + 1;
+    }
+    if (!is_key_char(text[i]) && text[i] != '"') word = i + 1;
+    if (text[i] == '"' && !text.substr(i).starts_with("\":")) word = i + 1;
+  }
+  return std::string_view::npos;
+}
+
 void refuse_nul(const std::string& what, const Node& value) {
   if (value.text.find('\0') == std::string::npos) return;
   throw error_at(value.line, what + " holds a NUL character",
@@ -168,6 +187,22 @@ std::optional<std::string> read_description(const Node& value, Variables& variab
   const std::size_t cut = find_swallowed_option(value, false);
   return variables.fill(flink_text(value).substr(0, cut)).text +
          (cut == std::string_view::npos ? "" : "...");
+}
+
+std::optional<std::string> read_option_value(const Node& value, Variables& variables) {
+  try {
+    return read_needed_value("", value, variables);
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::kLimit) throw;
+    return std::nullopt;
+  }
+}
+
+std::string read_transform_value(const Node& value, Variables& variables) {
+  if (value.is_null()) return "null";
+  std::string text(flink_text(value).substr(0, find_option_in_sql(value)));
+  std::erase(text, '\0');  // jsonb cannot hold one
+  return variables.fill(text).text;
 }
 
 }  // namespace route_router::yaml

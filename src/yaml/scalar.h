@@ -18,6 +18,13 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
 // A description changes no answer, so what cannot be read is left out and not refused.
 std::optional<std::string> read_description(const Node& value, Variables& variables);
 
+// The value of an option that routing does not need. Nothing where read_needed_value would throw.
+std::optional<std::string> read_option_value(const Node& value, Variables& variables);
+
+// A transform's value as Jackson's asText() has it: a list or a mapping is empty, and no value is
+// "null". Cut short where it has swallowed a credential's option. Never refuses.
+std::string read_transform_value(const Node& value, Variables& variables);
+
 // Throws Error if the node is an alias. `what` names it in the message.
 void refuse_alias(const std::string& what, const Node& node);
 
