@@ -1,0 +1,225 @@
+#include "cli/mysql_connection.h"
+
+#include <mariadb/errmsg.h>
+#include <mariadb/mysql.h>
+#include <mariadb/mysqld_error.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <exception>
+#include <new>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/text.h"
+#include "cli/database_failure.h"
+#include "cli/database_wait.h"
+
+namespace route_router::cli {
+namespace {
+
+using MySqlHandle = std::unique_ptr<MYSQL, decltype(&mysql_close)>;
+using MySqlResult = std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)>;
+
+const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
+std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+// Check mysql_errno of the result.
+MySqlHandle open_mysql(const MySqlUrl& url) {
+  MySqlHandle handle(mysql_init(nullptr), mysql_close);
+  if (!handle) throw std::bad_alloc();
+  const auto set = [&](mysql_option option, const void* value) {
+    if (value != nullptr) mysql_options(handle.get(), option, value);
+  };
+  const my_bool yes = 1;
+  const unsigned no_local_files = 0;
+  set(MYSQL_READ_DEFAULT_GROUP, "route-audit");  // and [client]
+  set(MYSQL_READ_DEFAULT_FILE, or_null(url.defaults_file));
+  set(MYSQL_SET_CHARSET_NAME, "utf8mb4");
+  set(MYSQL_OPT_CONNECT_TIMEOUT, &url.connect_timeout);
+  set(MYSQL_OPT_LOCAL_INFILE, &no_local_files);
+  // As in the client, localhost means the default socket unless a port is given.
+  const unsigned protocol = url.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET;
+  if (!url.socket.empty() || !url.port.empty()) set(MYSQL_OPT_PROTOCOL, &protocol);
+  if (url.tls != TlsMode::kDisabled) {
+    // Despite its name, this goes on without TLS if the server has none.
+    if (url.socket.empty() || url.tls != TlsMode::kPreferred) set(MYSQL_OPT_SSL_ENFORCE, &yes);
+    if (url.tls == TlsMode::kVerifyIdentity) set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &yes);
+    set(MYSQL_OPT_SSL_CA, or_null(url.ssl_ca));
+    set(MYSQL_OPT_SSL_CERT, or_null(url.ssl_cert));
+    set(MYSQL_OPT_SSL_KEY, or_null(url.ssl_key));
+  }
+  mysql_options(handle.get(), MYSQL_OPT_NONBLOCK, nullptr);
+  // The database is never null: one that an option file names would hide the others' tables.
+  mysql_real_connect(handle.get(), url.socket.empty() ? or_null(url.host) : "localhost",
+                     or_null(url.user), url.password ? url.password->c_str() : nullptr,
+                     url.database.c_str(), url.port.empty() ? 0 : std::stoi(url.port),
+                     or_null(url.socket), CLIENT_REMEMBER_OPTIONS);
+  return handle;
+}
+
+class MySqlConnection final : public live::Connection {
+ public:
+  MySqlConnection(MySqlUrl url, MySqlHandle handle)
+      : url_(std::move(url)), handle_(std::move(handle)) {
+    // Whatever an option file says. A silent reconnection would leave the snapshot.
+    const my_bool no = 0;
+    mysql_options(get(), MYSQL_OPT_RECONNECT, &no);
+    execute("SET NAMES utf8mb4");
+    // With these, no result is cut short, and equal values are equal text.
+    execute("SET sql_select_limit = 18446744073709551615, sql_mode = '', time_zone = '+00:00'");
+    execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+  }
+
+  schema::Dialect dialect() const override { return schema::Dialect::kMySql; }
+
+  std::string description() const override {
+    const unsigned long version = mysql_get_server_version(get());
+    const bool is_socket = contains(mysql_get_host_info(get()), "UNIX socket");
+    return (url_.database.empty() ? "" : "database " + quote(url_.database) + " of ") +
+           (mariadb_connection(get()) != 0 ? "MariaDB " : "MySQL ") +
+           std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100) + "." +
+           std::to_string(version % 100) + " at " +
+           (is_socket ? or_empty(get()->unix_socket)
+                      : or_empty(get()->host) + ":" + std::to_string(get()->port));
+  }
+
+  void in_snapshot(const std::function<void()>& read) override {
+    execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    execute("SAVEPOINT unlocked");
+    read();
+    execute("ROLLBACK");
+  }
+
+  // Going back to the savepoint releases a table's metadata lock, which holds up ALTER TABLE and
+  // every statement behind that.
+  void query(const std::string& sql, const live::RowHandler& on_row,
+             live::Clock::time_point deadline) override {
+    run(sql, on_row, deadline);
+    execute("ROLLBACK TO SAVEPOINT unlocked");
+  }
+
+ private:
+  MYSQL* get() const { return handle_.get(); }
+
+  void execute(const std::string& sql) {
+    run(
+        sql, [](live::Row) {}, live::kNoDeadline);
+  }
+
+  void run(const std::string& sql, const live::RowHandler& on_row,
+           live::Clock::time_point deadline) {
+    const HeldSignals held;
+    check_signal_and_deadline(deadline);
+    // Once the query is cancelled, the library still has to read what the server sends.
+    std::exception_ptr stopped;
+    const auto finish = [&](int waits_for, const auto& resume) {
+      while (waits_for != 0) waits_for = resume(wait(waits_for, deadline, stopped));
+    };
+
+    int failed = 0;
+    finish(mysql_real_query_start(&failed, get(), sql.data(), sql.size()),
+           [&](int ready) { return mysql_real_query_cont(&failed, get(), ready); });
+    const MySqlResult result(failed != 0 ? nullptr : mysql_use_result(get()), mysql_free_result);
+    std::vector<std::string_view> row(result ? mysql_num_fields(result.get()) : 0);
+    for (std::size_t count = 1; result; ++count) {
+      MYSQL_ROW cells = nullptr;
+      finish(mysql_fetch_row_start(&cells, result.get()),
+             [&](int ready) { return mysql_fetch_row_cont(&cells, result.get(), ready); });
+      if (cells == nullptr) break;
+      if (stopped) continue;
+      const unsigned long* lengths = mysql_fetch_lengths(result.get());
+      for (std::size_t i = 0; i < row.size(); ++i) row[i] = {cells[i], lengths[i]};
+      try {
+        on_row(row);
+        // A fast server never makes the library wait.
+        if (count % 4096 == 0) check_signal_and_deadline(deadline);
+      } catch (...) {
+        stop(stopped);
+      }
+    }
+    if (stopped) std::rethrow_exception(stopped);
+    if (mysql_errno(get()) != 0) fail();
+  }
+
+  // Takes and returns the library's MYSQL_WAIT bits.
+  int wait(int waits_for, live::Clock::time_point deadline, std::exception_ptr& stopped) {
+    const int socket = mysql_get_socket(get());
+    const short events = (waits_for & MYSQL_WAIT_WRITE) != 0 ? POLLOUT : POLLIN;
+    try {
+      if (!stopped) wait_for(socket, events, deadline);
+    } catch (const Error&) {
+      stop(stopped);
+    }
+    pollfd wanted = {socket, events, 0};
+    if (stopped) poll(&wanted, 1, -1);
+    return waits_for & ~MYSQL_WAIT_TIMEOUT;
+  }
+
+  // Keeps the exception that is being handled, and cancels the query. That takes a second
+  // connection; without one, the server stops when it finds the first closed.
+  void stop(std::exception_ptr& stopped) {
+    stopped = std::current_exception();
+    const MySqlHandle other = open_mysql(url_);
+    const std::string kill = "KILL QUERY " + std::to_string(mysql_thread_id(get()));
+    if (mysql_errno(other.get()) != 0 || mysql_query(other.get(), kill.c_str()) != 0) {
+      shutdown(mysql_get_socket(get()), SHUT_RDWR);
+    }
+  }
+
+  [[noreturn]] void fail() const {
+    const std::string message = mysql_error(get());
+    switch (mysql_errno(get())) {
+      case ER_DBACCESS_DENIED_ERROR:
+      case ER_TABLEACCESS_DENIED_ERROR:
+      case ER_COLUMNACCESS_DENIED_ERROR:
+      case ER_SPECIFIC_ACCESS_DENIED_ERROR:
+      case ER_NO_SUCH_TABLE:
+      case ER_BAD_FIELD_ERROR:
+      case ER_TABLE_DEF_CHANGED:
+        throw live::Refused(message);
+      case CR_SERVER_GONE_ERROR:
+      case CR_SERVER_LOST:
+      case ER_CONNECTION_KILLED:
+      case ER_SERVER_SHUTDOWN:
+        throw Error(ErrorKind::kInvalidValue, "the connection was lost: " + message);
+      default:
+        throw Error(ErrorKind::kInvalidValue, "a query failed: " + message);
+    }
+  }
+
+  MySqlUrl url_;
+  MySqlHandle handle_;
+};
+
+}  // namespace
+
+std::unique_ptr<live::Connection> connect_to_mysql(MySqlUrl url) {
+  // The library passes over an option file that it cannot read.
+  if (!url.defaults_file.empty() && access(url.defaults_file.c_str(), R_OK) != 0) {
+    throw unreadable_target("names a defaults-file that cannot be read");
+  }
+  MySqlHandle handle = open_mysql(url);
+  if (mysql_errno(handle.get()) == ER_ACCESS_DENIED_ERROR && !url.password) {
+    url.password = ask_password();
+    if (url.password) handle = open_mysql(url);
+  }
+  if (mysql_errno(handle.get()) != 0) {
+    throw connection_failure(
+        mysql_error(handle.get()),
+        {.names = {url.host, url.database},
+         .paths = {url.socket, url.ssl_ca, url.ssl_cert, url.ssl_key},
+         .ports = {url.port},
+         .hidden = {url.user.empty() ? or_empty(handle->options.user) : url.user},
+         .password = url.password.value_or("")});
+  }
+  if (url.tls >= TlsMode::kRequired && mysql_get_ssl_cipher(handle.get()) == nullptr) {
+    throw Error(ErrorKind::kInvalidValue, "could not connect: the server does not offer TLS");
+  }
+  return std::make_unique<MySqlConnection>(std::move(url), std::move(handle));
+}
+
+}  // namespace route_router::cli

@@ -1,0 +1,35 @@
+// The tables of a live server, with their definitions, in a few queries however many there are.
+//
+// For PostgreSQL these are the tables of the view route_catalog: partitions and foreign tables, but
+// no temporary table and none of an extension. For MySQL they are the base tables of the
+// connection's database, or of every user database if it has none.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "inventory/inventory.h"
+#include "live/connection.h"
+#include "schema/definition.h"
+
+namespace route_router::live {
+
+// Its caveats say which server was read, and what the account may not have seen.
+inventory::Inventory read_catalog(Connection& connection);
+
+// Any table or view of a PostgreSQL database, by its OID. Unset if there is no such thing.
+std::optional<schema::Definition> read_definition(Connection& connection, std::uint32_t oid);
+
+struct CatalogTable {
+  std::string schema;  // in MySQL, the database
+  std::string name;
+  schema::Definition definition;
+};
+using TableHandler = std::function<void(const CatalogTable&)>;
+
+// The tables of read_catalog one by one, within a snapshot that the caller has begun.
+void for_each_table(Connection& connection, const TableHandler& on_table);
+
+}  // namespace route_router::live

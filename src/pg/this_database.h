@@ -1,0 +1,27 @@
+// The database that the extension runs in, as a live source. Queries go through SPI, with the
+// caller's privileges and the calling statement's snapshot.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "inventory/inventory.h"
+#include "live/connection.h"
+
+namespace route_router::pg {
+
+class ThisDatabase final : public live::Connection {
+ public:
+  schema::Dialect dialect() const override { return schema::Dialect::kPostgres; }
+  std::string description() const override;
+  void in_snapshot(const std::function<void()>& read) override;
+  // Only a query with a deadline can be Refused: that takes a subtransaction, which a PARALLEL SAFE
+  // function may not begin.
+  void query(const std::string& sql, const live::RowHandler& on_row,
+             live::Clock::time_point deadline) override;
+};
+
+// The tables of route_catalog, with their definitions. For STABLE functions, PARALLEL SAFE or not.
+inventory::Inventory read_this_catalog();
+
+}  // namespace route_router::pg
