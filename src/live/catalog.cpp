@@ -8,16 +8,13 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "inventory/ids.h"
 
 namespace route_router::live {
 namespace {
 
-std::string id_part(std::string_view name) {
-  return contains(name, ".") ? '"' + replace_all(name, "\"", "\"\"") + '"' : std::string(name);
-}
-
 CatalogTable table_named(std::string_view schema, std::string_view name) {
-  return {std::string(schema), std::string(name), {id_part(schema) + "." + id_part(name)}};
+  return {std::string(schema), std::string(name), {inventory::join_id({schema, name})}};
 }
 
 // The columns of a primary key, by their positions in it.
@@ -31,42 +28,46 @@ std::vector<std::string> in_order(const KeyColumns& key) {
 
 // A row for each column, or one row for a table without columns. It locks no table.
 //
-// Shards often have a type of their own each, so such a type is known by its bare name. Tables that
-// draw on one sequence, as partitions do, do not count their values themselves.
+// A domain gives its base type. Shards often have a type of their own each, so such a type is known
+// by its bare name. A column is generated if it draws on a sequence that no other table uses;
+// partitions share their parent's.
 constexpr std::string_view kPostgresColumns = R"sql(
-WITH RECURSIVE domains (oid, base, typmod) AS (
-  SELECT oid, typbasetype, typtypmod FROM pg_type WHERE typtype = 'd'
-  UNION ALL
-  SELECT d.oid, t.typbasetype, t.typtypmod
-  FROM domains AS d JOIN pg_type AS t ON t.oid = d.base AND t.typtype = 'd'
-), bases AS (
-  SELECT d.* FROM domains AS d JOIN pg_type AS t ON t.oid = d.base AND t.typtype <> 'd'
-), draws (relid, attnum, sequence) AS (
-  SELECT f.adrelid, f.adnum::int, d.refobjid
-  FROM pg_depend AS d JOIN pg_attrdef AS f ON f.oid = d.objid
-  WHERE d.classid = 'pg_attrdef'::regclass AND d.refclassid = 'pg_class'::regclass
-  UNION ALL
-  SELECT refobjid, refobjsubid, objid FROM pg_depend
-  WHERE classid = 'pg_class'::regclass AND refclassid = 'pg_class'::regclass AND deptype = 'i'
-), counters AS (
-  SELECT DISTINCT min(relid) AS relid, unnest(array_agg(attnum)) AS attnum
-  FROM draws JOIN pg_sequence ON seqrelid = sequence
-  GROUP BY sequence HAVING min(relid) = max(relid)
-)
 SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
-       CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace
-              THEN format_type(t.oid, coalesce(b.typmod, a.atttypmod))
-            WHEN e.oid IS NOT NULL THEN e.typname::text || '[]'
-            ELSE t.typname::text END,
-       a.attnotnull, g.relid IS NOT NULL, array_position(k.conkey, a.attnum)
+  CASE WHEN declared.typnamespace = 'pg_catalog'::regnamespace
+       THEN format_type(a.atttypid, a.atttypmod)
+       ELSE (
+         WITH RECURSIVE bases (oid, typmod) AS (
+           SELECT a.atttypid, a.atttypmod
+           UNION ALL
+           SELECT t.typbasetype, t.typtypmod FROM bases JOIN pg_type AS t USING (oid)
+           WHERE t.typtype = 'd')
+         SELECT CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN spelled
+                     ELSE coalesce(e.typname, t.typname)::text
+                          || substr(spelled, length(format_type(coalesce(e.oid, t.oid), NULL)) + 1)
+                END
+         FROM bases JOIN pg_type AS t USING (oid)
+         LEFT JOIN pg_type AS e ON e.oid = t.typelem AND e.typarray = t.oid
+         CROSS JOIN format_type(t.oid, bases.typmod) AS spelled
+         WHERE t.typtype <> 'd') END,
+  a.attnotnull OR declared.typnotnull,
+  CASE WHEN a.attidentity <> '' THEN NOT c.relispartition
+       WHEN a.atthasdef THEN (
+         SELECT bool_or((
+           SELECT true FROM pg_depend AS other
+           WHERE other.refclassid = 'pg_class'::regclass AND other.refobjid = d.refobjid
+             AND other.classid = 'pg_attrdef'::regclass
+             AND (SELECT adrelid FROM pg_attrdef WHERE oid = other.objid) <> c.oid
+           LIMIT 1) IS NULL)
+         FROM pg_depend AS d
+         WHERE d.classid = 'pg_attrdef'::regclass AND d.refclassid = 'pg_class'::regclass
+           AND d.objid = (SELECT oid FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum)
+           AND (SELECT relkind FROM pg_class WHERE oid = d.refobjid) = 'S') END,
+  array_position(k.conkey, a.attnum)
 FROM pg_class AS c
 JOIN pg_namespace AS n ON n.oid = c.relnamespace
 LEFT JOIN pg_constraint AS k ON k.conrelid = c.oid AND k.contype = 'p'
 LEFT JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-LEFT JOIN bases AS b ON b.oid = a.atttypid
-LEFT JOIN pg_type AS t ON t.oid = coalesce(b.base, a.atttypid)
-LEFT JOIN pg_type AS e ON e.oid = t.typelem
-LEFT JOIN counters AS g ON g.relid = a.attrelid AND g.attnum = a.attnum
+LEFT JOIN pg_type AS declared ON declared.oid = a.atttypid
 )sql";
 
 // The same condition as in the view route_catalog.

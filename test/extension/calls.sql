@@ -9,6 +9,7 @@ SELECT :ext.route_inventory(list) FROM sample.input;
 SELECT d FROM sample.input, :ext.route_definitions(list) d;
 SELECT :ext.route_selects(id, rules, new) FROM sample.input;
 SELECT table_id, kind FROM :ext.route_catalog;
+SELECT :ext.route_definition('sample.input');
 SELECT r.* FROM sample.input, :ext.route_plan(tables, rules, mode, old) r;
 SELECT r.* FROM sample.input, :ext.route_lint(bad, mode, new) r;
 SELECT r.* FROM sample.input, :ext.route_audit(tables, rules, mode, old) r;
