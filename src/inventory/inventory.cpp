@@ -17,6 +17,7 @@ std::string key_of(const schema::Shape& shape) {
     key.append(column.nullable ? "?" : "!").append(column.generated ? "+" : "=");
     key.append(column.name).append(1, '\0').append(column.type) += '\0';
   }
+  for (const std::string& name : shape.unique_key) key.append("*").append(name) += '\0';
   if (!shape.primary_key) return key;
   key += '#';
   for (const std::string& name : *shape.primary_key) key.append(name) += '\0';

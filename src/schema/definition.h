@@ -43,6 +43,9 @@ struct Shape {
   std::vector<Column> columns = {};
   // Empty if the table has none. Unset if that is not known, as for a foreign table.
   std::optional<std::vector<std::string>> primary_key = {};
+  // The first UNIQUE key of a MySQL table that has no primary key. The source takes it for one, and
+  // its columns for NOT NULL (Debezium's CreateTableParserListener).
+  std::vector<std::string> unique_key = {};
 };
 
 struct Definition {

@@ -18,8 +18,8 @@ constexpr auto kDialectNames = std::to_array<std::string_view>({"mysql", "postgr
 constexpr auto kKindNames = std::to_array<std::string_view>(
     {"table", "partition", "partitioned table", "view", "foreign table"});
 
-constexpr auto kDefinitionMembers =
-    std::to_array<std::string_view>({"id", "dialect", "kind", "remote", "primary_key", "columns"});
+constexpr auto kDefinitionMembers = std::to_array<std::string_view>(
+    {"id", "dialect", "kind", "remote", "primary_key", "unique_key", "columns"});
 constexpr auto kColumnMembers =
     std::to_array<std::string_view>({"name", "type", "nullable", "generated"});
 
@@ -95,17 +95,25 @@ class DefinitionReader {
       shape.columns.push_back({name, text(column, "type"), flag(column, "nullable", true),
                                flag(column, "generated", false)});
     }
-    const Value* key = json.find("primary_key");
-    if (key == nullptr) return shape;
-    if (!key->is_array()) fail("\"primary_key\" is not an array");
-    shape.primary_key.emplace();
-    for (const Value& name : key->items) {
-      if (names.erase(name.text) == 0) {
-        fail("\"primary_key\" names " + quote(name.text) + " twice, or there is no such column");
-      }
-      shape.primary_key->push_back(name.text);
-    }
+    shape.primary_key = read_key(json, "primary_key", names);
+    if (auto key = read_key(json, "unique_key", names)) shape.unique_key = std::move(*key);
     return shape;
+  }
+
+  std::optional<std::vector<std::string>> read_key(
+      const Value& json, std::string_view member,
+      std::unordered_set<std::string_view> unused) const {
+    const Value* key = json.find(member);
+    if (key == nullptr) return std::nullopt;
+    if (!key->is_array()) fail(quote(member) + " is not an array");
+    std::vector<std::string> names;
+    for (const Value& name : key->items) {
+      if (unused.erase(name.text) == 0) {
+        fail(quote(member) + " names " + quote(name.text) + " twice, or there is no such column");
+      }
+      names.push_back(name.text);
+    }
+    return names;
   }
 
   std::string id_;
@@ -123,6 +131,7 @@ Value to_value(const Definition& definition) {
   const Shape& shape = *definition.shape;
   json.add("dialect", Value::of(name_of(shape.dialect)));
   if (shape.primary_key) json.add("primary_key", Value::of(*shape.primary_key));
+  if (!shape.unique_key.empty()) json.add("unique_key", Value::of(shape.unique_key));
   Value columns = Value::array();
   for (const Column& column : shape.columns) {
     columns.items.push_back(Value::object());
