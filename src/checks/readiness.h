@@ -1,0 +1,79 @@
+// What the checks of source_ready.h on MySQL and on PostgreSQL share: the source's options, the
+// tables that it reads, and the form of a finding.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "findings/finding.h"
+#include "inventory/ids.h"
+#include "inventory/routed_tables.h"
+#include "live/server_state.h"
+#include "sqltext/quoting.h"
+
+namespace route_router::checks {
+
+struct Unmet {
+  std::string requirement;
+  std::string message;
+  std::string statement = {};  // empty if no statement cures it
+  std::string advice = {};
+  std::optional<std::string> table_id = {};
+  std::string option = {};  // of the source, if one is at fault
+};
+
+class Readiness {
+ public:
+  Readiness(const inventory::RoutedTables& routed, const Report& report, sqltext::Syntax syntax)
+      : routed_(routed), report_(report), syntax_(syntax) {}
+
+  void unmet(const Unmet& unmet) const {
+    Finding finding{
+        .code = "source_not_ready", .table_id = unmet.table_id, .message = unmet.message};
+    if (!unmet.statement.empty()) finding.hint = "Run: " + unmet.statement;
+    if (!unmet.advice.empty()) finding.hint += (finding.hint.empty() ? "" : " ") + unmet.advice;
+    finding.details.add("requirement", Value::of(unmet.requirement));
+    finding.details.add("statement",
+                        unmet.statement.empty() ? Value() : Value::of(unmet.statement));
+    finding.place = {.block = "source", .key = unmet.option.empty() ? "type" : unmet.option};
+    report_(finding);
+  }
+
+  // In lower case, as the sources read their choices.
+  std::string choice(std::string_view key, std::string_view otherwise) const {
+    const std::string_view value = option(key);
+    return ascii_lower(value.empty() ? otherwise : value);
+  }
+  std::string_view option(std::string_view key) const {
+    const auto& source = routed_.rules.document().source;
+    return source ? source->option(key) : std::string_view();
+  }
+  std::string startup_mode() const { return choice("scan.startup.mode", "initial"); }
+  bool takes_snapshot() const {
+    return startup_mode() == "initial" || startup_mode() == "snapshot";
+  }
+
+  // The table's id, if the source reads it.
+  std::optional<std::string> selected(const live::TableName& table) const {
+    poll_interrupt();
+    std::string id = inventory::join_id({table.schema, table.name});
+    const auto number = routed_.tables.find(id);
+    if (!number || routed_.status(*number) == pipeline::Status::kExcluded) return std::nullopt;
+    return id;
+  }
+
+  std::string in_sql(std::string_view name) const { return sqltext::quote_name(name, syntax_); }
+  std::string in_sql(const live::TableName& table) const {
+    return in_sql(table.schema) + "." + in_sql(table.name);
+  }
+
+ private:
+  const inventory::RoutedTables& routed_;
+  const Report& report_;
+  sqltext::Syntax syntax_;
+};
+
+}  // namespace route_router::checks

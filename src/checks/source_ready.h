@@ -1,0 +1,22 @@
+// source_not_ready: the settings of a live server, and the privileges of the account, that would
+// stop the pipeline's source. The list follows Flink CDC's MySqlValidator and Debezium's validator
+// for PostgreSQL, and adds what the sources go on to need when they start.
+#pragma once
+
+#include "findings/finding.h"
+#include "inventory/routed_tables.h"
+#include "live/connection.h"
+#include "live/server_state.h"
+
+namespace route_router::checks {
+
+// Each finding's details have the "requirement" that is not met, and the "statement" that cures it.
+void check_source_ready(live::Connection& connection, const inventory::RoutedTables& routed,
+                        const Report& report);
+
+void check_source_ready(const live::MySqlState& server, const inventory::RoutedTables& routed,
+                        const Report& report);
+void check_source_ready(const live::PostgresState& server, const inventory::RoutedTables& routed,
+                        const Report& report);
+
+}  // namespace route_router::checks
