@@ -9,6 +9,7 @@
 #include "checks/proofs.h"
 #include "checks/settings.h"
 #include "checks/sinks.h"
+#include "checks/source_limits.h"
 
 namespace route_router::checks {
 namespace {
@@ -61,11 +62,12 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, std::vector<F
     } catch (const Error& error) {
       refusal = error;
     }
-    check_pattern({"source-table", *spec.source_table, version, rules.selection().emitted_parts()},
-                  refusal, findings);
+    check_pattern(
+        {"source-table", *spec.source_table, version, rules.selection().emitted_parts(), index},
+        refusal, findings);
   }
   const std::size_t before = findings.size();
-  check_sink(spec, version,
+  check_sink(index, spec, version,
              rule != nullptr ? &rule->source()
              : compiled      ? &*compiled
                              : nullptr,
@@ -93,6 +95,7 @@ std::vector<Finding> lint_rules(const pipeline::RuleSet& rules,
                                 std::optional<routing::Mode> argument) {
   std::vector<Finding> findings;
   check_settings(rules, argument, findings);
+  check_source_limits(rules, findings);
   for (std::size_t index = 0; index < rules.document().rules.size(); ++index) {
     poll_interrupt();
     std::size_t next = findings.size();

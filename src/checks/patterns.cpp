@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "checks/places.h"
 #include "routing/entries.h"
 #include "routing/table_pattern.h"
 
@@ -33,6 +34,10 @@ std::optional<std::string> find_harmful_comma(std::string_view typed, Dialect di
     }
   }
   return std::nullopt;
+}
+
+Place place_of(const PatternOption& option) {
+  return option.rule ? rule_place(*option.rule, option.key) : source_place(option.key);
 }
 
 class PatternCheck {
@@ -83,9 +88,10 @@ class PatternCheck {
   void suggest(Finding& finding) {
     if (!mended_) mended_ = respell(option_.typed, option_.version, option_.parts);
     finding.details.add("key", Value::string(std::string(option_.key)));
+    finding.place = place_of(option_);
     if (!mended_) return;
     finding.hint = routing::write_instead(option_.typed, mended_->pattern);
-    finding.details.add(std::string(option_.key), Value::string(mended_->pattern));
+    suggest_value(finding, finding.place, mended_->pattern);
   }
 
  private:
@@ -112,8 +118,9 @@ void check_pattern(const PatternOption& option, const std::optional<Error>& refu
   const Code code = of_rule ? Code("invalid_rule") : Code("pipeline_structure");
   if (const std::string_view variable = find_variable(option.typed); refusal && !variable.empty()) {
     // A warning alone would pass an audit that could route nothing.
-    findings.push_back(unfilled_variable(option.key, variable));
+    findings.emplace_back(unfilled_variable(option.key, variable)).place = place_of(option);
     Finding& error = findings.emplace_back(finding_of(code, *refusal));
+    error.place = place_of(option);
     error.hint = "Fill in " + quote(variable) + " first.";
     error.details.add("key", Value::string(std::string(option.key)));
     return;

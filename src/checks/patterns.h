@@ -1,6 +1,7 @@
 // Findings on one table pattern: a rule's, or the source's.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,7 @@ struct PatternOption {
   std::string_view typed;
   routing::Version version;  // as it reads this option
   routing::PartCount parts;
+  std::optional<std::size_t> rule = {};  // whose option it is; unset for the source's
 };
 
 // `refusal` is what the version has against the pattern. It is always reported, under the most

@@ -9,6 +9,7 @@
 #include "automaton/leak_dfa.h"
 #include "automaton/search.h"
 #include "base/text.h"
+#include "checks/places.h"
 #include "checks/proof_unproven.h"
 
 namespace route_router::checks {
@@ -112,7 +113,7 @@ void suggest_pattern(RuleSpec spec, const std::string& id, const Sink& intended,
   finding.hint = (shorten(pattern) == pattern ? "Write " + quote(pattern)
                                               : "Use the source-table in details") +
                  ", which routes on 3.6 and 3.7 as this rule does on 3.7.";
-  finding.details.add("source-table", Value::string(pattern));
+  suggest_value(finding, finding.place, pattern);
 }
 
 Finding leak_finding(const std::string& id, const Replay& replay, const Version& version) {
@@ -169,6 +170,7 @@ void prove_leak(const routing::Router& router, std::size_t rule, automaton::Budg
   }
   Finding& finding = findings.emplace_back(leak_finding(search.id, replay, router.version()));
   finding.rule = rule;
+  finding.place = pattern_place(rule);
   suggest_pattern(spec, search.id, replay.intended, finding);
 }
 

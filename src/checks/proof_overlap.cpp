@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "checks/places.h"
 #include "checks/proof_unproven.h"
 
 namespace route_router::checks {
@@ -105,7 +106,8 @@ Finding OverlapProver::overlap(std::uint32_t other, const std::string& id) const
                   .code = "overlap",
                   .rule = rule_,
                   .table_id = id,
-                  .message = "table " + quote(id) + " would match both this rule and " + name};
+                  .message = "table " + quote(id) + " would match both this rule and " + name,
+                  .place = pattern_place(rule_)};
   finding.hint = mode_ == routing::Mode::kFirstMatch
                      ? "Only the first rule that matches applies. If this one should, move it up."
                      : "Both rules apply. If only one should, narrow a pattern.";
@@ -173,7 +175,10 @@ void OverlapProver::prove_shadowed(Budget& budget) {
 }
 
 void OverlapProver::report_shadowed(const Rules& cover, Budget& budget) {
-  Finding finding{.severity = Severity::kWarning, .code = "shadowed", .rule = rule_};
+  Finding finding{.severity = Severity::kWarning,
+                  .code = "shadowed",
+                  .rule = rule_,
+                  .place = pattern_place(rule_)};
   Search own = find_id(language(rule_, budget), router_.version().dialect, budget,
                        [&](const std::string& id) { return matches(rule_, id); });
   if (own.outcome == kNone) {

@@ -2,12 +2,14 @@
 
 #include <string>
 #include <utility>
+#include "checks/places.h"
 
 namespace route_router::checks {
 
 Finding unproven(Question question, std::size_t rule, std::string_view reason,
                  std::optional<std::size_t> other_rule) {
-  Finding finding{.severity = Severity::kInfo, .code = "unproven", .rule = rule};
+  Finding finding{
+      .severity = Severity::kInfo, .code = "unproven", .rule = rule, .place = pattern_place(rule)};
   std::string other = other_rule ? "rule " + std::to_string(*other_rule + 1) : "an earlier rule";
   std::string code;
   switch (question) {

@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "checks/patterns.h"
+#include "checks/places.h"
 #include "checks/sink_text.h"
 #include "routing/rule.h"
 
@@ -21,9 +22,10 @@ constexpr std::string_view kUsualSymbol = "<>";
 
 class SinkCheck {
  public:
-  SinkCheck(const RuleSpec& spec, const routing::Version& version,
+  SinkCheck(std::size_t rule, const RuleSpec& spec, const routing::Version& version,
             const routing::TablePattern* source, std::vector<Finding>& findings)
-      : spec_(spec),
+      : rule_(rule),
+        spec_(spec),
         version_(version),
         whole_(source == nullptr ? nullptr : source->whole()),
         findings_(findings),
@@ -55,13 +57,16 @@ class SinkCheck {
                                                       .code = code,
                                                       .sink_table = sink_,
                                                       .message = std::move(message),
-                                                      .hint = std::move(hint)});
+                                                      .hint = std::move(hint),
+                                                      .place = sink_table_place(rule_)});
     if (!fix || !works(*fix)) return;
     std::vector<std::string> steps;
     const auto note = [&](const char* key, std::optional<std::string> RuleSpec::*member) {
       const std::optional<std::string>& value = (*fix).*member;
       if (value == spec_.*member) return;
       finding.details.add(key, value ? Value::string(*value) : Value());
+      finding.fix.push_back({rule_place(rule_, key), value ? Edit::Kind::kSet : Edit::Kind::kRemove,
+                             value.value_or("")});
       steps.push_back(value ? "set " + std::string(key) + " to \"" + *value + "\""
                             : "remove " + std::string(key));
     };
@@ -139,7 +144,9 @@ class SinkCheck {
       if (like_group && !whole_->group_names().empty()) continue;
       if (like_group) check_template(*whole_);
       variable = reference;
-      findings_.emplace_back(unfilled_variable("sink-table", variable)).sink_table = sink_;
+      Finding& finding = findings_.emplace_back(unfilled_variable("sink-table", variable));
+      finding.sink_table = sink_;
+      finding.place = sink_table_place(rule_);
       break;
     }
     if (!capture.empty() && !expands_) report_capture(capture);
@@ -172,6 +179,7 @@ class SinkCheck {
     if (spec_.replace_symbol && !version_.has_replace_symbol) {
       report(Severity::kWarning, "ignored_setting", "this version ignores replace-symbol",
              no_symbol);
+      findings_.back().place = rule_place(rule_, "replace-symbol");
     } else if (spec_.replace_symbol && (symbol_.empty() || !contains(sink_, symbol_))) {
       report(Severity::kWarning, "placeholder",
              symbol_.empty()
@@ -275,6 +283,7 @@ class SinkCheck {
            "Remove it.", with(replace_all(replace_all(sink_, "\\$", "$"), "\\.", ".")));
   }
 
+  std::size_t rule_;
   const RuleSpec& spec_;
   const routing::Version& version_;
   const regex::Pattern* whole_;
@@ -288,10 +297,10 @@ class SinkCheck {
 
 }  // namespace
 
-void check_sink(const RuleSpec& spec, const routing::Version& version,
+void check_sink(std::size_t rule, const RuleSpec& spec, const routing::Version& version,
                 const routing::TablePattern* source, std::vector<Finding>& findings) {
   if (!spec.sink_table || spec.sink_table->size() > kMaxSinkTemplateBytes) return;
-  SinkCheck(spec, version, source, findings).run();
+  SinkCheck(rule, spec, version, source, findings).run();
 }
 
 }  // namespace route_router::checks

@@ -1,6 +1,7 @@
 // Findings on one rule's `sink-table` and `replace-symbol`.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "findings/finding.h"
@@ -11,7 +12,7 @@
 namespace route_router::checks {
 
 // `source` is the rule's pattern, or null if the version refuses that.
-void check_sink(const routing::RuleSpec& spec, const routing::Version& version,
+void check_sink(std::size_t rule, const routing::RuleSpec& spec, const routing::Version& version,
                 const routing::TablePattern* source, std::vector<Finding>& findings);
 
 }  // namespace route_router::checks

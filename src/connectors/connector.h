@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ struct GivenKey {
 using GivenKeys = std::map<std::string, GivenKey, std::less<>>;
 using OptionValues = std::map<std::string, std::string, std::less<>>;
 
+class TopicMapping;
+
 struct Connector {
   // Empty if absent.
   std::string_view option(std::string_view key) const {
@@ -38,8 +41,9 @@ struct Connector {
   // changes are joined with commas, and are empty if written as text, which Flink CDC ignores.
   OptionValues options;
   std::optional<int> line;
-  GivenKeys keys = {};            // all of them, `type` too
-  std::string written_type = {};  // Flink CDC compares it exactly
+  GivenKeys keys = {};                                             // all of them, `type` too
+  std::string written_type = {};                                   // Flink CDC compares it exactly
+  mutable std::shared_ptr<const TopicMapping> topic_mapping = {};  // see topic_mapping_of()
 };
 
 }  // namespace route_router::connectors

@@ -14,6 +14,7 @@
 namespace route_router::connectors {
 
 using routing::BinlogTables;
+using routing::Release;
 using routing::TableId;
 
 struct SourceTraits {
@@ -29,6 +30,10 @@ struct SourceTraits {
   bool has_exclude = true;
   bool names_one_database = false;  // `tables` is database.schema.table
   bool database_case_matters = false;
+  bool database_is_identifier = false;
+  bool takes_bare_names = false;  // in `tables`, where they match nothing
+  // Up to this release, a row's id is read from the name of Debezium's topic.
+  std::optional<Release> ids_from_topic_until = std::nullopt;
   std::string_view own_flag = {};
   Keys hidden_databases = {};
 };
@@ -43,17 +48,36 @@ constexpr auto kMySqlDatabases =
 constexpr SourceTraits kSources[] = {
     {.type = "mysql",
      .ids = kDatabaseTable,
+     .ids_from_topic_until = Release::k3_4_0,
      .own_flag = kBinlogTablesKey,
      .hidden_databases = kMySqlDatabases},
     {.type = "postgres",
      .ids = kSchemaTable,
      .names_one_database = true,
      .database_case_matters = true,
+     .database_is_identifier = true,
+     .takes_bare_names = true,
+     .ids_from_topic_until = Release::k3_7_0,
      .own_flag = kIncludeDatabaseKey},
-    {.type = "oracle", .ids = kSchemaTable, .has_exclude = false},
+    {.type = "oracle",
+     .ids = kSchemaTable,
+     .has_exclude = false,
+     .ids_from_topic_until = Release::k3_7_0},
     {.type = "sqlserver", .ids = kDatabaseSchemaTable, .names_one_database = true},
 };
 constexpr SourceTraits kOtherSource = {.type = ""};
+
+struct SourceHabits {
+  Release since;
+  std::string_view database_marks;  // what a database's name may hold beside letters and digits
+  bool exclusion_reaches_binlog;
+};
+
+constexpr SourceHabits kSourceHabits[] = {
+    {Release::k3_0_0, "_$", false},
+    {Release::k3_4_0, "_$", true},
+    {Release::k3_6_0, "_$-", true},
+};
 
 const SourceTraits& find_traits(const std::optional<Connector>& source) {
   for (const SourceTraits& traits : kSources) {
@@ -89,6 +113,14 @@ bool is_plain_name(std::string_view name) {
   return std::none_of(name.begin(), name.end(), [](char c) {
     return contains("\\.*+?|()[]{}", {&c, 1});
   });
+}
+
+bool is_identifier(std::string_view name, std::string_view marks) {
+  constexpr std::size_t kMaxBytes = 63;
+  return name.size() <= kMaxBytes && !is_digit(name[0]) && name[0] != '-' &&
+         std::ranges::all_of(name, [&](char c) {
+           return is_ascii_alnum(c) || contains(marks, {&c, 1});
+         });
 }
 
 }  // namespace
@@ -164,12 +196,31 @@ std::string Selection::as_binlog_regex(std::string_view typed) const {
   return replace_all(replace_all(typed, "\\.", "."), ".", "\\.");
 }
 
+std::string Selection::as_pattern(std::string_view key, std::string_view typed) const {
+  return key == kTablesKey && binlog_tables_ ? as_binlog_regex(typed) : std::string(typed);
+}
+
+char Selection::separator_of(std::string_view key) const {
+  return reads_as_pattern(key) ? ',' : '|';
+}
+
+bool Selection::lists_tables_once() const { return traits_.ids != kAsListed && !binlog_tables_; }
+
+bool Selection::could_follow_new_tables() const {
+  return traits_.own_flag == kBinlogTablesKey &&
+         version_.source.binlog_tables != BinlogTables::kNoOption;
+}
+
+bool Selection::exclusion_misses_binlog() const {
+  return binlog_tables_ && exclude_.pattern &&
+         !row_for(kSourceHabits, version_).exclusion_reaches_binlog;
+}
+
 void Selection::read_list(std::string_view key, std::string_view typed, List& list) {
   try {
-    const bool is_tables = key == kTablesKey;
-    routing::TablePattern pattern = routing::compile_option(
-        key, is_tables && binlog_tables_ ? as_binlog_regex(typed) : typed, reading_of(key));
-    if (is_tables && traits_.names_one_database) read_database(typed);
+    routing::TablePattern pattern =
+        routing::compile_option(key, as_pattern(key, typed), reading_of(key));
+    if (key == kTablesKey && traits_.names_one_database) read_database(typed);
     list.index.emplace(
         std::vector<const routing::TablePattern*>{&list.pattern.emplace(std::move(pattern))});
   } catch (Error& error) {
@@ -184,8 +235,16 @@ void Selection::read_database(std::string_view typed) {
         "invalid tables " + quote(typed) + ": a " + std::string(traits_.type) + " source " + cause,
         std::move(hint));
   };
+  const std::vector<routing::SpelledSelector> selectors = routing::spell_parts(typed, false);
+  const auto is_bare = [](const routing::SpelledSelector& selector) {
+    return selector.size() == 1 && std::ranges::none_of(selector[0], [](const auto& piece) {
+             return contains(piece.text, ".");
+           });
+  };
+  const bool skips_bare = traits_.takes_bare_names && !std::ranges::all_of(selectors, is_bare);
   std::string database;
-  for (const routing::SpelledSelector& selector : routing::spell_parts(typed, false)) {
+  for (const routing::SpelledSelector& selector : selectors) {
+    if (skips_bare && is_bare(selector)) continue;
     if (selector.size() != 3) {
       throw refuse("needs three parts in each entry", "Write each entry as database.schema.table.");
     }
@@ -194,6 +253,12 @@ void Selection::read_database(std::string_view typed) {
       throw refuse("reads one database",
                    "Spell out the same database in each entry, and give each other database a "
                    "pipeline of its own.");
+    }
+    if (traits_.database_is_identifier &&
+        !is_identifier(name, row_for(kSourceHabits, version_).database_marks)) {
+      throw refuse("refuses the database name " + quote(name),
+                   R"(It takes up to 63 ASCII letters, digits, "_" and "$", and from 3.6 "-". A )"
+                   R"(digit or "-" cannot come first.)");
     }
     database = name;
   }
@@ -215,29 +280,59 @@ bool Selection::List::matches(const TableId& id) const {
   });
 }
 
-std::optional<TableId> Selection::choose(const TableId& id, std::string& buffer) const {
+std::optional<TableId> Selection::as_listed(const TableId& id, std::string& buffer) const {
   poll_interrupt();
   const std::string_view first = id.part_from_right(id.part_count() - 1).text;
   if (id.part_count() == 2 && is_one_of(first, traits_.hidden_databases)) return std::nullopt;
-
-  TableId listed = id;  // as the source lists it, for `tables` to match
   if (id.part_count() == 3 && !database_.empty() &&
       (traits_.database_case_matters ? first != database_
                                      : !equal_ignoring_case(first, database_))) {
     return std::nullopt;
   }
   if (id.part_count() == 3 && traits_.ids == kSchemaTable) {
-    listed = TableId(id.printed().substr(first.size() + 1));
+    return TableId(id.printed().substr(first.size() + 1));
   }
-  TableId emitted = includes_database_ ? id : listed;
-  if (includes_database_ && id.part_count() == 2 && !database_.empty()) {
-    emitted = TableId(buffer.assign(database_).append(".").append(id.printed()));
-    if (traits_.ids == kDatabaseSchemaTable) listed = emitted;
-  }
-  if ((tables_.pattern && !tables_.matches(listed)) || exclude_.matches(listed)) {
+  return traits_.ids == kDatabaseSchemaTable ? with_database(id, buffer) : id;
+}
+
+TableId Selection::with_database(const TableId& id, std::string& buffer) const {
+  if (id.part_count() != 2 || database_.empty()) return id;
+  return TableId(buffer.assign(database_).append(".").append(id.printed()));
+}
+
+std::optional<TableId> Selection::choose(const TableId& id, std::string& buffer) const {
+  const std::optional<TableId> listed = as_listed(id, buffer);
+  if (!listed || (tables_.pattern && !tables_.matches(*listed)) || exclude_.matches(*listed)) {
     return std::nullopt;
   }
-  return emitted;
+  return includes_database_ ? with_database(id, buffer) : listed;
+}
+
+std::optional<TableId> Selection::listed(std::string_view id, std::string& buffer) const {
+  const std::optional<std::string> disguised = disguise_dots(id);
+  if (!disguised) return as_listed(TableId(id), buffer);
+  std::string scratch;
+  const std::optional<TableId> listed = as_listed(TableId(*disguised), scratch);
+  return listed ? std::optional(TableId(buffer.assign(listed->printed()))) : std::nullopt;
+}
+
+std::optional<std::string> Selection::id_of_rows(std::string_view emitted) const {
+  if (!traits_.ids_from_topic_until || version_.release > *traits_.ids_from_topic_until) {
+    return std::nullopt;
+  }
+  const auto is_kept = [](char32_t c) {
+    return is_ascii_alnum(c) || c == '_' || c == '.' || c == '-';
+  };
+  if (std::ranges::all_of(emitted, is_kept)) return std::nullopt;
+  // A topic is named after the schema and the table; a database before them comes from `tables`.
+  std::size_t at = std::ranges::count(emitted, '.') == 2 ? emitted.find('.') : 0;
+  std::string id(emitted.substr(0, at));
+  while (at < emitted.size()) {
+    const char32_t c = next_char(emitted, at);
+    const std::size_t java_chars = c > 0xFFFF ? 2 : 1;
+    id.append(java_chars, is_kept(c) ? static_cast<char>(c) : '_');
+  }
+  return id == emitted ? std::nullopt : std::optional(std::move(id));
 }
 
 bool Selection::selects(std::string_view id) const {

@@ -63,7 +63,18 @@ std::optional<Breach> check_name(const NameRule& rule, std::string_view name) {
     return Breach{"starts with " + quote(bad_prefix ? rule.never_prefix : name.substr(0, 1)),
                   "Route the table to a name that starts with a letter."};
   }
+  if (rule.no_second_underscore && name[0] == '_' &&
+      (name.size() == 1 || !is_ascii_alnum(name[1]))) {
+    return Breach{R"(has no letter or digit after its leading "_")",
+                  "Route the table to a name that starts with a letter."};
+  }
   return std::nullopt;
+}
+
+bool needs_lower_case(const Connector& sink, const routing::Version& version) {
+  return version.release < traits_of(sink.type).hive_takes_upper_case_since &&
+         equal_ignoring_case(sink.option("catalog.properties.metastore"), "hive") &&
+         !equal_ignoring_case(sink.option("catalog.properties.allow-upper-case"), "true");
 }
 
 std::string quote_names(const std::vector<std::string_view>& names, const std::string& mark) {
@@ -114,6 +125,7 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
     auto problem = check("the topic", traits.table, topic.given.value_or(std::string(id)));
     if (problem && topic.given) {
       problem->hint = "Correct the topic " + quote(*topic.given) + " in the sink's options.";
+      problem->key = sink->option(kTopicKey).empty() ? kTopicMappingKey : kTopicKey;
     }
     return problem;
   }
@@ -128,6 +140,29 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
   }
   if (auto problem = check("the database name", traits.database, parts[0])) return problem;
   return check("the table name", traits.table, parts[1]);
+}
+
+std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
+                                               std::string_view id,
+                                               const routing::Version& version) {
+  if (auto problem = check_sink_name(sink, id); problem || !sink) return problem;
+  const SinkTraits& traits = traits_of(sink);
+  if (needs_lower_case(*sink, version)) {
+    if (std::optional<Breach> breach = check_name({.lower_case = true}, id)) {
+      return SinkNameProblem{std::string(traits.product) + " refuses sink " + quote(id) +
+                                 " in a Hive metastore on this version: the name " + breach->cause,
+                             std::move(breach->hint)};
+    }
+  }
+  if (!traits.table_on_older_servers) return std::nullopt;
+  const std::optional<Breach> breach =
+      check_name(*traits.table_on_older_servers, id.substr(id.rfind('.') + 1));
+  if (!breach) return std::nullopt;
+  return SinkNameProblem{
+      .message = "older " + std::string(traits.product) + " servers refuse sink " + quote(id) +
+                 ": the table name " + breach->cause,
+      .hint = breach->hint + " A server that takes any character in a table name needs no change.",
+      .certain = false};
 }
 
 std::optional<std::string> rename_statement(const std::optional<Connector>& sink,
@@ -170,7 +205,8 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
 std::vector<std::string> unchecked_for(const std::optional<Connector>& sink) {
   const SinkTraits& traits = traits_of(sink);
   std::vector<std::string> sentences = {std::string(traits.unchecked)};
-  if (sink && traits.naming == kTopic && !kafka_topic(*sink, "").known) {
+  const TopicMapping* mapping = sink ? topic_mapping_of(*sink) : nullptr;
+  if (mapping != nullptr && !mapping->is_readable()) {
     sentences.emplace_back("Topic names were not checked, because " +
                            std::string(kTopicMappingKey) + " could not be read.");
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "connectors/connector.h"
+#include "routing/version.h"
 
 namespace route_router::connectors {
 
@@ -24,11 +25,17 @@ std::string downstream_key(const std::optional<Connector>& sink, std::string_vie
 struct SinkNameProblem {
   std::string message;  // a whole message in an Error's style, naming the sink and the id
   std::string hint;
+  bool certain = true;        // false if only older servers refuse the name
+  std::string_view key = {};  // the sink's option that gives the name, if the id does not
 };
 
-// Why the sink refuses this id, if it is known to.
+// Why the sink refuses this id on every version and server, if it is known to.
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
                                                std::string_view id);
+// Also what only this version's connector, or only an older server, refuses.
+std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
+                                               std::string_view id,
+                                               const routing::Version& version);
 
 // The statement, with its semicolon, in the sink's dialect or PostgreSQL's where there is no sink
 // type. None across databases or schemas, for a name that PostgreSQL would cut, and where the sink

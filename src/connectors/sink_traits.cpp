@@ -19,7 +19,8 @@ constexpr SinkTraits kSinks[] = {
      .product = "Doris",
      .naming = kLastTwo,
      .database = kDorisName,
-     .table = kDorisName,
+     .table = {.max_chars = 64},
+     .table_on_older_servers = kDorisName,
      .rename = kBare,
      .unchecked = "The Doris server's version and settings were not read. They decide on hyphens, "
                   "on letters outside ASCII and on the longest table name, taken to be 64."},
@@ -28,7 +29,8 @@ constexpr SinkTraits kSinks[] = {
      .naming = kLastTwo,
      .database = {.max_chars = 256,
                   .only = "_-~!@#$%^&<>=+",
-                  .never_first = "0123456789-~!@#$%^&<>=+"},
+                  .never_first = "0123456789-~!@#$%^&<>=+",
+                  .no_second_underscore = true},
      .table = {.max_chars = 1024},
      .rename = kBare,
      .unchecked =
@@ -37,6 +39,7 @@ constexpr SinkTraits kSinks[] = {
      .product = "Paimon",
      .naming = kExactlyTwo,
      .table = {.never = "$"},
+     .hive_takes_upper_case_since = routing::Release::k3_4_0,
      .rename = kQualified,
      .unchecked = "Paimon's catalog and file system were not checked. On an object store a rename "
                   "is not atomic, and a failed one can leave the files half moved."},
@@ -48,6 +51,7 @@ constexpr SinkTraits kSinks[] = {
          "The topics that Kafka already has were not read, and a topic cannot be renamed."},
     {.type = "iceberg",
      .product = "Iceberg",
+     .naming = kExactlyTwo,
      .rename = kByCatalog,
      .unchecked = "The Iceberg catalog's naming rules were not checked. Renames are offered only "
                   "where catalog.properties.type is hive or glue."},
@@ -93,12 +97,15 @@ constexpr SinkTraits kUnknownSink = {
 
 }  // namespace
 
-const SinkTraits& traits_of(const std::optional<Connector>& sink) {
-  const std::string_view type = sink ? std::string_view(sink->type) : "";
+const SinkTraits& traits_of(std::string_view type) {
   for (const SinkTraits& traits : kSinks) {
     if (traits.type == type) return traits;
   }
   return kUnknownSink;
+}
+
+const SinkTraits& traits_of(const std::optional<Connector>& sink) {
+  return traits_of(sink ? std::string_view(sink->type) : "");
 }
 
 }  // namespace route_router::connectors

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "connectors/connector.h"
+#include "routing/version.h"
 
 namespace route_router::connectors {
 
@@ -20,6 +21,7 @@ struct NameRule {
   std::string_view never = {};
   std::string_view never_first = {};
   std::string_view never_prefix = {};
+  bool no_second_underscore = false;  // a leading "_" needs a letter or a digit after it
   bool lower_case = false;
 };
 
@@ -45,10 +47,14 @@ struct SinkTraits {
   Naming naming = Naming::kWholeId;
   NameRule database = {};
   NameRule table = {};  // or the whole id, where that is the name
+  std::optional<NameRule> table_on_older_servers = std::nullopt;
+  // Before this release, the connector's Hive catalog takes only names in lower case.
+  routing::Release hive_takes_upper_case_since = routing::Release::k3_0_0;
   Rename rename = Rename::kNone;
   std::string_view unchecked = {};
 };
 
+const SinkTraits& traits_of(std::string_view type);
 const SinkTraits& traits_of(const std::optional<Connector>& sink);
 
 }  // namespace route_router::connectors

@@ -40,6 +40,30 @@ std::string widen_family(std::string_view so_far, std::string_view member) {
   return name;
 }
 
+std::string next_shard(std::string_view shard, std::string_view sibling) {
+  std::string next(shard);
+  std::size_t end = 0;
+  for (std::string_view rest = shard; !rest.empty();) {
+    const std::string_view piece = take(rest);
+    if (piece != take(sibling) && is_digit(piece[0])) end = shard.size() - rest.size();
+  }
+  for (; end > 0 && next[end - 1] == '9'; --end) next[end - 1] = '0';
+  if (end > 0 && is_digit(next[end - 1])) {
+    ++next[end - 1];
+  } else {
+    next.insert(end, "1");
+  }
+  return next;
+}
+
+std::vector<std::string_view> numbers_in(std::string_view name) {
+  std::vector<std::string_view> numbers;
+  while (!name.empty()) {
+    if (const std::string_view piece = take(name); is_digit(piece[0])) numbers.push_back(piece);
+  }
+  return numbers;
+}
+
 std::string stem_of(std::string_view id) {
   const std::string_view name = id.substr(id.rfind('.') + 1);
   std::string stem;

@@ -7,6 +7,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace route_router::inventory {
 
@@ -16,6 +17,12 @@ std::string family_key(std::string_view name);
 // The name of a family after one more member: N where their numbers differ. `so_far` starts as any
 // one member, and the result does not depend on their order.
 std::string widen_family(std::string_view so_far, std::string_view member);
+
+// The id that follows `shard`: one more in the last number in which it differs from its sibling.
+std::string next_shard(std::string_view shard, std::string_view sibling);
+
+// The runs of digits, as views into the name.
+std::vector<std::string_view> numbers_in(std::string_view name);
 
 // The last part of the id, without letter case, numbers, and a "_" or "-" before a number.
 std::string stem_of(std::string_view id);

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "connectors/kafka_topic.h"
+
 namespace route_router::pipeline {
 
 RuleSet::RuleSet(const Value& rules, const routing::Version& version)
     : document_(read_document(rules)), router_(document_.rules, version) {
+  // Compiled at once, or a migration would charge its memory to the other pipeline.
+  if (document_.sink) connectors::topic_mapping_of(*document_.sink);
   footprint_.add(document_.rules);
   footprint_.add(document_.faults);
   for (const routing::RuleSpec& spec : document_.rules) {
