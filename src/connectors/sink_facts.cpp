@@ -139,30 +139,27 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
             ".");
   }
   if (auto problem = check("the database name", traits.database, parts[0])) return problem;
-  return check("the table name", traits.table, parts[1]);
+  if (auto problem = check("the table name", traits.table, parts[1])) return problem;
+  if (!traits.table_on_older_servers) return std::nullopt;
+  auto problem = check("the table name", *traits.table_on_older_servers, parts[1]);
+  if (problem) {
+    problem->certain = false;
+    problem->message.insert(0, "older ");
+    problem->hint += " A newer server takes any character in a table name by default.";
+  }
+  return problem;
 }
 
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
                                                std::string_view id,
                                                const routing::Version& version) {
   if (auto problem = check_sink_name(sink, id); problem || !sink) return problem;
-  const SinkTraits& traits = traits_of(sink);
-  if (needs_lower_case(*sink, version)) {
-    if (std::optional<Breach> breach = check_name({.lower_case = true}, id)) {
-      return SinkNameProblem{std::string(traits.product) + " refuses sink " + quote(id) +
-                                 " in a Hive metastore on this version: the name " + breach->cause,
-                             std::move(breach->hint)};
-    }
-  }
-  if (!traits.table_on_older_servers) return std::nullopt;
-  const std::optional<Breach> breach =
-      check_name(*traits.table_on_older_servers, id.substr(id.rfind('.') + 1));
+  if (!needs_lower_case(*sink, version)) return std::nullopt;
+  std::optional<Breach> breach = check_name({.lower_case = true}, id);
   if (!breach) return std::nullopt;
-  return SinkNameProblem{
-      .message = "older " + std::string(traits.product) + " servers refuse sink " + quote(id) +
-                 ": the table name " + breach->cause,
-      .hint = breach->hint + " A server that takes any character in a table name needs no change.",
-      .certain = false};
+  return SinkNameProblem{std::string(traits_of(sink).product) + " refuses sink " + quote(id) +
+                             " in a Hive metastore on this version: the name " + breach->cause,
+                         std::move(breach->hint)};
 }
 
 std::optional<std::string> rename_statement(const std::optional<Connector>& sink,

@@ -29,10 +29,10 @@ struct SinkNameProblem {
   std::string_view key = {};  // the sink's option that gives the name, if the id does not
 };
 
-// Why the sink refuses this id on every version and server, if it is known to.
+// Why the sink refuses this id, if it is known to.
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
                                                std::string_view id);
-// Also what only this version's connector, or only an older server, refuses.
+// Also what only this version's connector refuses.
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
                                                std::string_view id,
                                                const routing::Version& version);

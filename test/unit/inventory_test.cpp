@@ -143,7 +143,7 @@ TEST(SinkFacts, RefusesOnlyWhatIsConfirmed) {
       {"doris", "x.ods.order-表_1", ""},
       {"doris", "ods." + std::string(64, 't'), ""},
       {"doris", "ods." + std::string(65, 't'), "the table name is longer than 64 characters"},
-      {"doris", "ods.1t", ""},
+      {"doris", "ods.1t", "the table name starts with \"1\""},
       {"doris", "1ods.t", "the database name starts with \"1\""},
       {"doris", "<>.t", "the database name holds \"<\""},
       {"starrocks", "_ods.t", ""},
