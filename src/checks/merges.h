@@ -1,0 +1,42 @@
+// The findings on transforms, on tables' definitions, and on tables that share a sink. Each holds
+// for any order in which the tables arrive.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "findings/finding.h"
+#include "merge/key_evidence.h"
+#include "merge/transformed_tables.h"
+#include "pipeline/rule_set.h"
+
+namespace route_router::checks {
+
+// Those that need no tables.
+void lint_transforms(const pipeline::RuleSet& rules, std::vector<Finding>& findings);
+
+// Those that need tables: as many as their names, and their definitions if there are any, can show.
+// Includes check_shared_sink() for each table downstream.
+void check_merges(const merge::TransformedTables& job, const merge::KeyEvidenceMap& keys,
+                  const Report& report);
+
+// Takes a finding with the contribution that it is about, whose job its `rule` and `place` are in.
+using SinkReport = std::function<void(const merge::Contribution&, const Finding&)>;
+
+// `transform_gap`, `merge_columns`, `merge_key` and `key_collision` for the tables that are one
+// table downstream. They may have several sink ids and come from several jobs. `keys` may be null.
+void check_shared_sink(std::span<const merge::Contribution> tables, const merge::KeyEvidence* keys,
+                       const SinkReport& report);
+
+// Only `merge_columns` and then `merge_key`, each in the order of the tables: route_merge_check.
+void compare_merged_tables(const merge::TransformedTables& job, const Report& report);
+
+// `transform_changes`, for the tables that both read. They have the same inventory.
+void check_transform_changes(const merge::TransformedTables& before,
+                             const merge::TransformedTables& after, const Report& report);
+
+// Sentences for a report's "checks not made".
+std::vector<std::string> unchecked_merges(const merge::TransformedTables& job);
+
+}  // namespace route_router::checks

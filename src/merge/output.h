@@ -1,0 +1,99 @@
+// What a table delivers once its transforms have run: columns, key, and where each value comes
+// from. It depends only on the table's shape and on the rules that match it, so shards share one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "pipeline/transforms.h"
+#include "schema/definition.h"
+#include "schema/source_types.h"
+#include "schema/type.h"
+
+namespace route_router::merge {
+
+enum class Origin : std::uint8_t {
+  kSource,    // a column of the table, perhaps renamed
+  kName,      // a part of the table's id, such as __table_name__, or a text joined from such parts
+  kConstant,  // a literal, or NULL
+  kComputed,  // anything else, also a column that differs between the rules that take rows
+};
+
+// Its names and pointers are into the table's shape and the compiled transforms.
+struct OutputColumn {
+  std::string_view name;
+  schema::Type type = {};
+  Origin origin = Origin::kSource;
+  // For kSource: the column's name in the table and, if the shape is known, its definition.
+  std::string_view source_name = {};
+  const schema::Column* source = nullptr;
+  // For the other origins. Null for a NULL that no rule spells, and where rules differ.
+  const pipeline::Expression* expression = nullptr;
+  bool generated = false;  // it is, or is computed from, a value that the table counts itself
+};
+
+// Columns in order, which can also be found by name.
+class OutputColumns {
+ public:
+  // One that has the name of an earlier one takes its place.
+  void put(OutputColumn column);
+  const OutputColumn* find(std::string_view name) const;
+
+  auto begin() const { return columns_.begin(); }
+  auto end() const { return columns_.end(); }
+  std::size_t size() const { return columns_.size(); }
+
+ private:
+  std::vector<OutputColumn> columns_;
+  std::unordered_map<std::string_view, std::uint32_t> places_;
+};
+
+// Something about a table's transforms that stops the job.
+struct OutputFault {
+  enum class Kind : std::uint8_t { kMissingColumn, kConflict, kRefused };
+
+  Kind kind;
+  std::optional<std::uint32_t> rule;  // a transform, from 0
+  std::string_view key;               // of that rule: "projection", "filter" or "primary-keys"
+  std::string column;                 // the missing one
+  std::string reason;                 // a whole clause
+};
+
+struct Output {
+  // Whether `columns` are all that the table delivers.
+  bool is_complete() const { return is_understood && !has_unknown_columns; }
+
+  const schema::Shape* shape = nullptr;  // null for a mere name
+  pipeline::AppliedRules rules = {};
+  OutputColumns columns = {};
+  bool has_unknown_columns = false;  // a mere name's own columns pass too
+  bool is_understood = true;         // every projection was parsed
+  // Empty if there is none; unset if that is not known.
+  std::optional<std::vector<std::string>> key = {};
+  std::vector<OutputFault> faults = {};
+};
+
+Output make_output(const schema::Shape* shape, pipeline::RuleList matching,
+                   const pipeline::Transforms& transforms, const schema::TypeOptions& options);
+
+// A table's own columns, with Flink CDC's types. None for a null shape.
+OutputColumns source_columns(const schema::Shape* shape, const schema::TypeOptions& options);
+
+// Unknown but for columns, literals, casts and joined texts.
+schema::Type type_of(const pipeline::Expression& expression, const OutputColumns& columns,
+                     const pipeline::Transforms& transforms);
+
+// The value that a kName or kConstant column has in every row of the table with that emitted id.
+// Unset is NULL.
+std::optional<std::string> fixed_value(const OutputColumn& column, std::string_view emitted,
+                                       const pipeline::Transforms& transforms);
+
+// Equal for columns that get their values in the same way.
+std::string origin_text(const OutputColumn& column);
+
+}  // namespace route_router::merge

@@ -1,0 +1,103 @@
+// The rules of `transform:`, compiled for one version: which of them match a table, and which of
+// those then count (PreTransformOperator, PostTransformOperator, TransformTranslator).
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "pipeline/document.h"
+#include "pipeline/transform_expression.h"
+#include "routing/pattern_index.h"
+#include "routing/table_pattern.h"
+#include "routing/version.h"
+
+namespace route_router::pipeline {
+
+// Where a table's columns come from, if several rules match it.
+enum class SeveralRules : std::uint8_t {
+  kNoTransforms,
+  kFirstProjection,
+  kAllWidened,    // their names must agree; their types are merged
+  kAllUnited,     // as if they were tables of one sink
+  kAllEqual,      // their names and types must agree
+  kReachedEqual,  // the same, but only up to the first rule without a filter
+  kFirstRule,     // no other counts, even for the rows that its filter drops
+};
+
+struct TransformTraits {
+  routing::Release since;
+  SeveralRules several_rules;
+  bool first_sets_key;        // else the last rule with `primary-keys` does
+  bool key_needs_projection;  // without one, `primary-keys` is ignored
+  bool implies_star;          // a rule without a projection has the columns of `*`
+  bool runs_every_filter;     // also those of rules that no row reaches
+  bool filter_sees_aliases;
+  bool makes_key_not_null;
+  bool reserves_metadata;  // a metadata column's name is refused as an alias
+  bool has_converter;
+};
+
+struct Transform {
+  const TransformSpec* spec = nullptr;
+  std::optional<routing::TablePattern> pattern = {};
+  std::optional<Error> refusal = {};          // of `source-table`
+  std::optional<ParsedText> projection = {};  // unset if absent or blank, as is the filter
+  std::optional<ParsedText> filter = {};
+  std::vector<std::string> primary_keys = {};
+};
+
+// Numbers of rules, from 0 and in order.
+using RuleList = std::vector<std::uint32_t>;
+
+// What the rules that match one table come to.
+struct AppliedRules {
+  RuleList matching;
+  RuleList for_columns;  // each one's projection is worked out for the table
+  RuleList for_rows;     // a row takes the first of these whose filter it passes
+  std::optional<std::uint32_t> for_key;
+  bool drops_rows = false;  // each of `for_rows` has a filter
+};
+
+// A column that a projection or filter may use though no table has it.
+enum class Metadata : std::uint8_t { kNamespace, kSchema, kTable, kEventType, kTimestamp };
+
+class Transforms {
+ public:
+  // The document must outlive this. Throws only past a limit.
+  Transforms(const Document& document, const routing::Version& version);
+  Transforms(const Transforms&) = delete;
+  Transforms& operator=(const Transforms&) = delete;
+
+  // None on a version without transforms.
+  const std::deque<Transform>& rules() const { return rules_; }
+  const routing::Version& version() const { return version_; }
+  const TransformTraits& traits() const { return traits_; }
+
+  // Takes an id that the source emits. A rule with a refused pattern matches nothing.
+  RuleList matching(std::string_view emitted) const;
+  AppliedRules apply(RuleList matching) const;
+
+  std::optional<Metadata> metadata(std::string_view name) const;
+
+ private:
+  const routing::Version& version_;
+  const TransformTraits& traits_;
+  std::string source_type_;
+  std::deque<Transform> rules_;
+  std::optional<routing::PatternIndex> index_;
+};
+
+// How a transform's `source-table` is read: part by part and ignoring case, on every version.
+routing::Version transform_reading(routing::Version version);
+
+// The part of an emitted id that kNamespace, kSchema or kTable stands for. Unset is NULL.
+std::optional<std::string_view> name_part(Metadata part, std::string_view emitted);
+
+}  // namespace route_router::pipeline

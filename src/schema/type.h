@@ -1,0 +1,70 @@
+// A column's type as Flink CDC knows it, whatever the source calls it.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+
+namespace route_router::schema {
+
+// Within each family, narrower ones come first.
+enum class Root : std::uint8_t {
+  kUnknown,  // of a computed column, or one that no source is known to read
+  kBoolean,
+  kTinyInt,
+  kSmallInt,
+  kInt,
+  kBigInt,
+  kDecimal,
+  kFloat,
+  kDouble,
+  kChar,
+  kVarChar,
+  kBinary,
+  kVarBinary,
+  kDate,
+  kTime,
+  kTimestamp,
+  kTimestampLtz,
+  kTimestampTz,
+  kNested,  // an array, a map or a row
+};
+
+inline constexpr int kUnboundedLength = INT32_MAX;
+inline constexpr int kMaxDecimalDigits = 38;
+
+struct Type {
+  auto operator<=>(const Type&) const = default;
+
+  bool is_known() const { return root != Root::kUnknown; }
+  bool is_integer() const { return root >= Root::kTinyInt && root <= Root::kBigInt; }
+  bool is_exact() const { return is_integer() || root == Root::kDecimal; }
+  bool is_approximate() const { return root == Root::kFloat || root == Root::kDouble; }
+  bool is_text() const { return root == Root::kChar || root == Root::kVarChar; }
+  bool is_binary() const { return root == Root::kBinary || root == Root::kVarBinary; }
+  bool is_timestamp() const { return root >= Root::kTimestamp && root <= Root::kTimestampTz; }
+
+  Type with_nullable(bool value) const {
+    Type copy = *this;
+    copy.nullable = value;
+    return copy;
+  }
+
+  Root root = Root::kUnknown;
+  int size = 0;  // a length, a decimal's precision, or the digits of a second's fraction
+  int scale = 0;
+  bool nullable = true;
+  std::string nested = {};  // the printed type, for kNested
+};
+
+inline Type string_type() { return {Root::kVarChar, kUnboundedLength}; }
+inline Type bytes_type() { return {Root::kVarBinary, kUnboundedLength}; }
+
+inline bool equal_but_for_null(const Type& a, const Type& b) {
+  return a.with_nullable(b.nullable) == b;
+}
+
+// As Flink CDC prints it, without NOT NULL. Empty for an unknown type.
+std::string name_of(const Type& type);
+
+}  // namespace route_router::schema
