@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "findings/finding.h"
-#include "merge/key_evidence.h"
+#include "live/key_outcome.h"
 #include "merge/transformed_tables.h"
 #include "pipeline/rule_set.h"
 
@@ -17,8 +17,9 @@ namespace route_router::checks {
 void lint_transforms(const pipeline::RuleSet& rules, std::vector<Finding>& findings);
 
 // Those that need tables: as many as their names, and their definitions if there are any, can show.
-// Includes check_shared_sink() for each table downstream.
-void check_merges(const merge::TransformedTables& job, const merge::KeyEvidenceMap& keys,
+// Includes check_shared_sink() for each table downstream. `keys` is empty unless real key values
+// were compared.
+void check_merges(const merge::TransformedTables& job, std::span<const live::KeyOutcome> keys,
                   const Report& report);
 
 // Takes a finding with the contribution that it is about, whose job its `rule` and `place` are in.
@@ -26,7 +27,7 @@ using SinkReport = std::function<void(const merge::Contribution&, const Finding&
 
 // `transform_gap`, `merge_columns`, `merge_key` and `key_collision` for the tables that are one
 // table downstream. They may have several sink ids and come from several jobs. `keys` may be null.
-void check_shared_sink(std::span<const merge::Contribution> tables, const merge::KeyEvidence* keys,
+void check_shared_sink(std::span<const merge::Contribution> tables, const live::KeyOutcome* keys,
                        const SinkReport& report);
 
 // Only `merge_columns` and then `merge_key`, each in the order of the tables: route_merge_check.

@@ -53,16 +53,25 @@ class OutputColumns {
   std::unordered_map<std::string_view, std::uint32_t> places_;
 };
 
-// Something about a table's transforms that stops the job.
+// Something that goes wrong when a table's transforms meet its columns.
 struct OutputFault {
-  enum class Kind : std::uint8_t { kMissingColumn, kConflict, kRefused };
+  enum class Kind : std::uint8_t {
+    kMissingColumn,
+    kMissingKeyColumn,  // stops the job only if the table is the first of its sink
+    kRefused,           // the rules conflict, or an expression does not compile
+    kMixedTypes,        // a comparison always has one result; the job goes on
+  };
 
   Kind kind;
-  std::optional<std::uint32_t> rule;  // a transform, from 0
-  std::string_view key;               // of that rule: "projection", "filter" or "primary-keys"
-  std::string column;                 // the missing one
-  std::string reason;                 // a whole clause
+  std::uint32_t rule;    // the transform, from 0
+  std::string_view key;  // of that rule: "projection", "filter" or "primary-keys"
+  std::string column;    // if one is at fault
+  std::string reason;    // follows "the projection of transform 2"
+  std::string hint = {};
 };
+
+// "the projection of transform 2 uses ..."
+std::string describe(const OutputFault& fault);
 
 struct Output {
   // Whether `columns` are all that the table delivers.
@@ -84,14 +93,13 @@ Output make_output(const schema::Shape* shape, pipeline::RuleList matching,
 // A table's own columns, with Flink CDC's types. None for a null shape.
 OutputColumns source_columns(const schema::Shape* shape, const schema::TypeOptions& options);
 
-// Unknown but for columns, literals, casts and joined texts.
-schema::Type type_of(const pipeline::Expression& expression, const OutputColumns& columns,
-                     const pipeline::Transforms& transforms);
-
 // The value that a kName or kConstant column has in every row of the table with that emitted id.
 // Unset is NULL.
 std::optional<std::string> fixed_value(const OutputColumn& column, std::string_view emitted,
                                        const pipeline::Transforms& transforms);
+
+// The column of `columns` whose name differs from `name` only in letter case, as a hint; or none.
+std::string hint_at_name(std::string_view name, const OutputColumns& columns);
 
 // Equal for columns that get their values in the same way.
 std::string origin_text(const OutputColumn& column);

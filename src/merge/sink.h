@@ -21,7 +21,7 @@ struct SinkColumn {
 };
 
 struct MergedSink {
-  // Unset where some table's columns are not known, or the job stops.
+  // Unset where the job stops, or where some table's columns or transforms are not known.
   std::optional<std::vector<SinkColumn>> columns;
   // Empty if there is none; unset if that is not known.
   std::optional<std::vector<std::string>> key;
@@ -42,6 +42,7 @@ struct SinkRow {
 // One row for each sink id, in the order of its bytes. A row lasts only for its visit.
 void for_each_sink(const TransformedTables& job, const std::function<void(const SinkRow&)>& visit);
 
+std::vector<std::string_view> table_ids(std::span<const Contribution> tables);
 // An array of {name, type, nullable}, or null.
 Value columns_value(const MergedSink& sink);
 // {sink_table, source_tables, columns, primary_key, error}

@@ -38,7 +38,7 @@ class TransformedTables {
     return outputs_[numbers_.empty() ? 0 : numbers_[table]];
   }
 
-  // Visits each Output of a table that reaches some sink, with those tables in order.
+  // Visits each Output that a selected table has, with those tables in order.
   template <typename Visit>
   void for_each_output(const Visit& visit) const {
     for (std::size_t number = 0; number < tables_.size(); ++number) {

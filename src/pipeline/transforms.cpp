@@ -1,5 +1,6 @@
 #include "pipeline/transforms.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -13,16 +14,16 @@ using routing::Release;
 
 // clang-format off
 constexpr TransformTraits kTransformTraits[] = {
-  //                                                first  key needs implies every  filter sees NOT    reserves
-  //                                                key    columns   star    filter aliases     NULL   metadata converter
-  {Release::k3_0_0, SeveralRules::kNoTransforms,    false, false,    false,  false, false,      false, false,   false},
-  {Release::k3_1_0, SeveralRules::kFirstProjection, false, true,     false,  true,  true,       false, false,   false},
-  {Release::k3_2_0, SeveralRules::kAllWidened,      false, true,     false,  true,  false,      false, false,   false},
-  {Release::k3_2_1, SeveralRules::kAllWidened,      false, false,    false,  true,  false,      false, false,   false},
-  {Release::k3_3_0, SeveralRules::kAllUnited,       false, false,    true,   true,  false,      true,  true,    true},
-  {Release::k3_4_0, SeveralRules::kAllEqual,        false, false,    true,   false, true,       true,  true,    true},
-  {Release::k3_5_0, SeveralRules::kReachedEqual,    true,  false,    true,   false, true,       true,  true,    true},
-  {Release::k3_6_0, SeveralRules::kFirstRule,       true,  false,    true,   false, true,       true,  true,    true},
+  //                                                first  key needs implies every  filter sees alias  key NOT reserves
+  //                                                key    columns   star    filter aliases     type   NULL    metadata converter
+  {Release::k3_0_0, SeveralRules::kNoTransforms,    false, false,    false,  false, false,      false, false,  false,   false},
+  {Release::k3_1_0, SeveralRules::kFirstProjection, false, true,     false,  true,  true,       false, false,  false,   false},
+  {Release::k3_2_0, SeveralRules::kAllWidened,      false, true,     false,  true,  false,      false, false,  false,   false},
+  {Release::k3_2_1, SeveralRules::kAllWidened,      false, false,    false,  true,  false,      false, false,  false,   false},
+  {Release::k3_3_0, SeveralRules::kAllUnited,       false, false,    true,   true,  false,      true,  true,   true,    true},
+  {Release::k3_4_0, SeveralRules::kAllEqual,        false, false,    true,   false, true,       true,  true,   true,    true},
+  {Release::k3_5_0, SeveralRules::kReachedEqual,    true,  false,    true,   false, true,       true,  true,   true,    true},
+  {Release::k3_6_0, SeveralRules::kFirstRule,       true,  false,    true,   false, true,       true,  true,   true,    true},
 };
 // clang-format on
 
@@ -49,6 +50,10 @@ constexpr MetadataRow kMetadataRows[] = {
 
 bool has_text(const std::optional<std::string>& text) { return text && !trim(*text).empty(); }
 
+bool is_refused(const std::optional<ParsedText>& text) {
+  return text && text->fault && text->fault->is_refused;
+}
+
 // Java's split drops the empty pieces at the end.
 std::vector<std::string> split_keys(std::string_view text) {
   std::vector<std::string_view> pieces = split(text, ',');
@@ -71,22 +76,45 @@ Transforms::Transforms(const Document& document, const routing::Version& version
   std::vector<const routing::TablePattern*> patterns;
   for (const TransformSpec& spec : document.transforms) {
     poll_interrupt();
-    Transform& rule = rules_.emplace_back(Transform{&spec});
-    try {
-      if (spec.source_table) {
-        rule.pattern.emplace(routing::compile_option("source-table", *spec.source_table,
-                                                     transform_reading(version)));
-      }
-    } catch (const Error& error) {
-      rule.refusal = error;
-    }
+    const Transform& rule = rules_.emplace_back(compile(spec));
     size_limit.check();
     patterns.push_back(rule.pattern ? &*rule.pattern : nullptr);
-    if (has_text(spec.projection)) rule.projection = parse_projection(*spec.projection);
-    if (has_text(spec.filter)) rule.filter = parse_filter(*spec.filter);
-    if (has_text(spec.primary_keys)) rule.primary_keys = split_keys(*spec.primary_keys);
+    if (!first_refused_ && (!rule.pattern || is_refused(rule.projection) ||
+                            is_refused(rule.filter) || rule.has_unknown_converter)) {
+      first_refused_ = rules_.size() - 1;
+    }
   }
   if (!patterns.empty()) index_.emplace(std::move(patterns));
+}
+
+Transform Transforms::compile(const TransformSpec& spec) const {
+  Transform rule{&spec};
+  try {
+    if (spec.source_table) {
+      rule.pattern.emplace(
+          routing::compile_option("source-table", *spec.source_table, transform_reading(version_)));
+    }
+  } catch (const Error& error) {
+    rule.refusal = error;
+  }
+  if (has_text(spec.projection)) rule.projection = parse_projection(*spec.projection);
+  if (has_text(spec.filter)) rule.filter = parse_filter(*spec.filter);
+  if (has_text(spec.primary_keys)) rule.primary_keys = split_keys(*spec.primary_keys);
+  rule.has_unknown_converter =
+      traits_.has_converter && has_text(spec.converter) && spec.converter != kSoftDelete &&
+      (rule.projection || rule.filter || traits_.several_rules == SeveralRules::kFirstRule);
+  if (rule.projection && traits_.reserves_metadata) {
+    const auto reserved = std::ranges::find_if(rule.projection->items, [&](const SelectItem& item) {
+      return item.has_alias && metadata(item.name);
+    });
+    if (reserved != rule.projection->items.end()) {
+      rule.projection = ParsedText{
+          {},
+          SyntaxFault{true, "gives a column the name of the metadata " + quote(reserved->name),
+                      "Choose another name, or leave out the AS."}};
+    }
+  }
+  return rule;
 }
 
 RuleList Transforms::matching(std::string_view emitted) const {

@@ -39,10 +39,14 @@ struct TransformTraits {
   bool implies_star;          // a rule without a projection has the columns of `*`
   bool runs_every_filter;     // also those of rules that no row reaches
   bool filter_sees_aliases;
+  bool alias_keeps_type;  // else a renamed column is nullable, and any text is STRING
   bool makes_key_not_null;
   bool reserves_metadata;  // a metadata column's name is refused as an alias
   bool has_converter;
 };
+
+// The only `converter-after-transform` there is.
+inline constexpr std::string_view kSoftDelete = "SOFT_DELETE";
 
 struct Transform {
   const TransformSpec* spec = nullptr;
@@ -51,6 +55,7 @@ struct Transform {
   std::optional<ParsedText> projection = {};  // unset if absent or blank, as is the filter
   std::optional<ParsedText> filter = {};
   std::vector<std::string> primary_keys = {};
+  bool has_unknown_converter = false;
 };
 
 // Numbers of rules, from 0 and in order.
@@ -80,6 +85,9 @@ class Transforms {
   const routing::Version& version() const { return version_; }
   const TransformTraits& traits() const { return traits_; }
 
+  // The first rule that stops the job whatever the tables are.
+  std::optional<std::uint32_t> first_refused() const { return first_refused_; }
+
   // Takes an id that the source emits. A rule with a refused pattern matches nothing.
   RuleList matching(std::string_view emitted) const;
   AppliedRules apply(RuleList matching) const;
@@ -87,11 +95,14 @@ class Transforms {
   std::optional<Metadata> metadata(std::string_view name) const;
 
  private:
+  Transform compile(const TransformSpec& spec) const;
+
   const routing::Version& version_;
   const TransformTraits& traits_;
   std::string source_type_;
   std::deque<Transform> rules_;
   std::optional<routing::PatternIndex> index_;
+  std::optional<std::uint32_t> first_refused_;
 };
 
 // How a transform's `source-table` is read: part by part and ignoring case, on every version.

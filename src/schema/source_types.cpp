@@ -157,7 +157,7 @@ Type from_postgres(const TypeText& text, const TypeOptions& options) {
   if (text.is("numeric,decimal,money")) {
     if (options.decimal != kDecimal)
       return options.decimal == kDouble ? Type{kDouble} : string_type();
-    if (text.is("money")) return {kDecimal, kMaxDecimalDigits, options.money_scale};
+    if (text.is("money")) return {kDecimal, kMaxDecimalDigits, 2};
     const Type type{kDecimal, text.number(0, 0), text.number(1, 0)};
     if (type.size <= 0 || type.size > kMaxDecimalDigits) return {kDecimal, kMaxDecimalDigits};
     return is_valid_decimal(type) ? type : Type{};

@@ -23,7 +23,6 @@ struct TypeOptions {
   // PostgreSQL, as Debezium's handling modes say
   Root timestamptz;
   Root decimal = Root::kDecimal;  // or kDouble, or kVarChar
-  int money_scale = 2;
   bool binary_is_text = false;
   bool interval_is_text = false;
   bool hstore_is_map = false;

@@ -66,5 +66,8 @@ inline bool equal_but_for_null(const Type& a, const Type& b) {
 
 // As Flink CDC prints it, without NOT NULL. Empty for an unknown type.
 std::string name_of(const Type& type);
+inline std::string full_name_of(const Type& type) {
+  return type.nullable ? name_of(type) : name_of(type) + " NOT NULL";
+}
 
 }  // namespace route_router::schema
