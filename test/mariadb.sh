@@ -20,7 +20,7 @@ mariadb_sql() { as_mariadb_root mariadb --batch --skip-column-names "${@:2}" <<<
 
 _mariadb_options() {
   printf '%s\n' --no-defaults --datadir="$MARIADB/data" --tmpdir="$MARIADB" \
-    --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0 --sync-binlog=0
+    --loose-innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0 --sync-binlog=0
 }
 
 mariadb_launch() {

@@ -9,7 +9,6 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "findings/finding.h"
-#include "inventory/ids.h"
 #include "inventory/routed_tables.h"
 #include "live/server_state.h"
 #include "sqltext/quoting.h"
@@ -59,16 +58,13 @@ class Readiness {
   // The table's id, if the source reads it.
   std::optional<std::string> selected(const live::TableName& table) const {
     poll_interrupt();
-    std::string id = inventory::join_id({table.schema, table.name});
-    const auto number = routed_.tables.find(id);
+    const auto number = table.find_in(routed_.tables);
     if (!number || routed_.status(*number) == pipeline::Status::kExcluded) return std::nullopt;
-    return id;
+    return std::string(routed_.tables.id(*number));
   }
 
   std::string in_sql(std::string_view name) const { return sqltext::quote_name(name, syntax_); }
-  std::string in_sql(const live::TableName& table) const {
-    return in_sql(table.schema) + "." + in_sql(table.name);
-  }
+  std::string in_sql(const live::TableName& table) const { return table.in_sql(syntax_); }
 
  private:
   const inventory::RoutedTables& routed_;

@@ -20,6 +20,7 @@ constexpr auto kPlainKeys = std::to_array<std::string_view>({
     "project",
     "database",
     "server-id",
+    "server-time-zone",
     "slot.name",
     "metadata.list",
     "scan.startup.mode",

@@ -8,14 +8,9 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "inventory/ids.h"
 
 namespace route_router::live {
 namespace {
-
-CatalogTable table_named(std::string_view schema, std::string_view name) {
-  return {std::string(schema), std::string(name), {inventory::join_id({schema, name})}};
-}
 
 // The columns of a primary key, by their positions in it.
 using KeyColumns = std::map<int, std::string>;
@@ -89,30 +84,33 @@ schema::Kind postgres_kind(std::string_view relkind, bool is_partition) {
 void read_postgres(Connection& connection, std::string_view condition,
                    const TableHandler& on_table) {
   enum { kSchema, kTable, kKind, kPartition, kColumn, kType, kNotNull, kGenerated, kKeyPosition };
-  std::optional<CatalogTable> table;
+  TableName table;
+  connection.query(
+      "SELECT current_database()", [&](Row row) { table.database = row[0]; }, kNoDeadline);
+  schema::Kind kind = schema::Kind::kTable;
   schema::Shape shape;
   KeyColumns key;
   const auto finish_table = [&] {
-    if (!table) return;
+    if (table.name.empty()) return;
     shape.dialect = schema::Dialect::kPostgres;
     // A foreign table cannot declare the key that the table behind it has.
-    if (table->definition.kind != schema::Kind::kRemoteTable) shape.primary_key = in_order(key);
-    table->definition.shape = std::exchange(shape, {});
+    if (kind != schema::Kind::kRemoteTable) shape.primary_key = in_order(key);
+    on_table(table, {table.id(), kind, std::exchange(shape, {})});
     key.clear();
-    on_table(*table);
   };
   const auto on_row = [&](Row row) {
-    if (!table || table->schema != row[kSchema] || table->name != row[kTable]) {
+    if (table.schema != row[kSchema] || table.name != row[kTable]) {
       finish_table();
-      table = table_named(row[kSchema], row[kTable]);
-      table->definition.kind = postgres_kind(row[kKind], row[kPartition] == "t");
+      table.schema = row[kSchema];
+      table.name = row[kTable];
+      kind = postgres_kind(row[kKind], row[kPartition] == "t");
     }
     if (row[kColumn].empty()) return;
     shape.columns.push_back({.name = std::string(row[kColumn]),
                              .type = std::string(row[kType]),
                              .nullable = row[kNotNull] != "t",
                              .generated = row[kGenerated] == "t"});
-    if (!row[kKeyPosition].empty()) key[std::stoi(std::string(row[kKeyPosition]))] = row[kColumn];
+    if (!row[kKeyPosition].empty()) key[integer_in(row[kKeyPosition])] = row[kColumn];
   };
   connection.query(std::string(kPostgresColumns) + "WHERE " + std::string(condition) +
                        " ORDER BY c.oid, a.attnum",
@@ -125,6 +123,19 @@ constexpr std::string_view kMySqlUserTables = R"sql(
 AND CAST(TABLE_SCHEMA AS BINARY) NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
 )sql";
 
+// A table's primary key, or else the first of its unique indexes.
+struct MySqlKey {
+  void add(std::string_view index_name, int position, std::string_view column) {
+    if (index.empty() || (index_name == "PRIMARY" && index != index_name)) {
+      *this = {std::string(index_name), {}};
+    }
+    if (index == index_name) columns[position] = column;
+  }
+
+  std::string index;
+  KeyColumns columns;
+};
+
 // The views of information_schema are joined here. The server would join them slowly, and would
 // take two names that differ in letter case for one.
 void read_mysql(Connection& connection, const TableHandler& on_table) {
@@ -135,23 +146,24 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
         on, kNoDeadline);
   };
 
-  std::map<Name, KeyColumns> waiting;  // the tables whose columns have not come yet
+  std::map<Name, MySqlKey> waiting;  // the tables whose columns have not come yet
   select(" FROM information_schema.TABLES", "AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')",
          [&](Row row) { waiting[Name(row[0], row[1])]; });
-  select(", SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
-         "AND INDEX_NAME = 'PRIMARY'", [&](Row row) {
+  select(", INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
+         "AND NON_UNIQUE = 0 AND COLUMN_NAME IS NOT NULL", [&](Row row) {
            const auto found = waiting.find(Name(row[0], row[1]));
-           if (found != waiting.end()) found->second[std::stoi(std::string(row[2]))] = row[3];
+           if (found != waiting.end()) found->second.add(row[2], integer_in(row[3]), row[4]);
          });
 
   Name current;
   schema::Shape shape;
   const auto finish_table = [&] {
     if (const auto node = waiting.extract(current)) {
-      CatalogTable table = table_named(current.first, current.second);
-      shape.primary_key = in_order(node.mapped());
-      table.definition.shape = std::move(shape);
-      on_table(table);
+      const TableName table = {current.first, current.second};
+      const MySqlKey& key = node.mapped();
+      shape.primary_key.emplace();
+      (key.index == "PRIMARY" ? *shape.primary_key : shape.unique_key) = in_order(key.columns);
+      on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
     }
     shape = {};
   };
@@ -171,7 +183,8 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
   // An account may have a right on a table that does not show it the columns.
   for (const auto& [name, key] : waiting) {
     poll_interrupt();
-    on_table(table_named(name.first, name.second));
+    const TableName table = {name.first, name.second};
+    on_table(table, {table.id()});
   }
 }
 
@@ -188,7 +201,8 @@ void for_each_table(Connection& connection, const TableHandler& on_table) {
 inventory::Inventory read_catalog(Connection& connection) {
   inventory::InventoryBuilder builder;
   connection.in_snapshot([&] {
-    for_each_table(connection, [&](const CatalogTable& table) { builder.add(table.definition); });
+    for_each_table(connection,
+                   [&](const TableName&, const schema::Definition& table) { builder.add(table); });
   });
   inventory::Inventory inventory = std::move(builder).finish();
   inventory.caveats.push_back("The tables were read from " + connection.description() + ".");
@@ -203,7 +217,7 @@ std::optional<schema::Definition> read_definition(Connection& connection, std::u
   connection.in_snapshot([&] {
     read_postgres(connection,
                   "c.relkind IN ('r', 'f', 'p', 'v', 'm') AND c.oid = " + std::to_string(oid),
-                  [&](const CatalogTable& table) { definition = table.definition; });
+                  [&](const TableName&, const schema::Definition& table) { definition = table; });
   });
   return definition;
 }

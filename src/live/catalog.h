@@ -8,10 +8,10 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <string>
 
 #include "inventory/inventory.h"
 #include "live/connection.h"
+#include "live/table_name.h"
 #include "schema/definition.h"
 
 namespace route_router::live {
@@ -22,12 +22,7 @@ inventory::Inventory read_catalog(Connection& connection);
 // Any table or view of a PostgreSQL database, by its OID. Unset if there is no such thing.
 std::optional<schema::Definition> read_definition(Connection& connection, std::uint32_t oid);
 
-struct CatalogTable {
-  std::string schema;  // in MySQL, the database
-  std::string name;
-  schema::Definition definition;
-};
-using TableHandler = std::function<void(const CatalogTable&)>;
+using TableHandler = std::function<void(const TableName&, const schema::Definition&)>;
 
 // The tables of read_catalog one by one, within a snapshot that the caller has begun.
 void for_each_table(Connection& connection, const TableHandler& on_table);

@@ -18,6 +18,8 @@ namespace route_router::live {
 using Row = std::span<const std::string_view>;
 using RowHandler = std::function<void(Row)>;
 
+inline int integer_in(std::string_view cell) { return std::stoi(std::string(cell)); }
+
 using Clock = std::chrono::steady_clock;
 inline constexpr Clock::time_point kNoDeadline = Clock::time_point::max();
 

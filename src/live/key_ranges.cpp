@@ -117,7 +117,7 @@ bool sort_on_server(Connection& connection, std::vector<Bound>& bounds,
   std::vector<Bound> sorted;
   connection.query(
       "SELECT n FROM " + from + " ORDER BY " + text + " COLLATE " + collation + ", is_upper",
-      [&](Row row) { sorted.push_back(bounds.at(std::stoul(std::string(row[0])))); }, deadline);
+      [&](Row row) { sorted.push_back(bounds.at(integer_in(row[0]))); }, deadline);
   bounds = std::move(sorted);
   return true;
 }

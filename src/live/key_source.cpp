@@ -6,7 +6,8 @@ namespace route_router::live {
 namespace {
 
 std::string_view without_last_zeros(std::string_view value) {
-  if (!contains(value, ".")) return value;
+  // A "+" begins a time's zone.
+  if (!contains(value, ".") || contains(value, "+")) return value;
   value = value.substr(0, value.find_last_not_of('0') + 1);
   if (value.ends_with('.')) value.remove_suffix(1);
   return value;

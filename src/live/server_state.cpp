@@ -6,8 +6,6 @@
 namespace route_router::live {
 namespace {
 
-int integer_in(std::string_view cell) { return std::stoi(std::string(cell)); }
-
 // From a line such as "GRANT SELECT, REPLICATION SLAVE ON *.* TO ...". The rest of such a line may
 // hold a password's hash.
 void add_global_privileges(std::string_view grant, MySqlState& state) {
@@ -98,13 +96,15 @@ PostgresState read_postgres_state(Connection& connection, std::string_view publi
     ask("SELECT n.nspname, c.relname, c.relreplident = 'f', has_schema_privilege(n.oid, 'USAGE') "
         "AND has_table_privilege(c.oid, 'SELECT'), " +
             published +
-            " FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace "
+            ", current_database() FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = "
+            "c.relnamespace "
             "WHERE c.relkind = 'r' ORDER BY 1, 2",
         [&](Row row) {
-          state.tables.push_back({.name = {std::string(row[0]), std::string(row[1])},
-                                  .is_readable = row[3] == "t",
-                                  .has_full_identity = row[2] == "t",
-                                  .is_published = row[4] == "t"});
+          state.tables.push_back(
+              {.name = {std::string(row[0]), std::string(row[1]), std::string(row[5])},
+               .is_readable = row[3] == "t",
+               .has_full_identity = row[2] == "t",
+               .is_published = row[4] == "t"});
         });
   });
   return state;

@@ -10,13 +10,9 @@
 #include <vector>
 
 #include "live/connection.h"
+#include "live/table_name.h"
 
 namespace route_router::live {
-
-struct TableName {
-  std::string schema;  // in MySQL, the database
-  std::string name;
-};
 
 struct MySqlState {
   std::map<std::string, std::string, std::less<>> variables;  // those that matter, if it has them

@@ -1,0 +1,32 @@
+// A table as its server names it, and the way between that and an inventory's ids.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "inventory/ids.h"
+#include "inventory/inventory.h"
+#include "sqltext/quoting.h"
+
+namespace route_router::live {
+
+struct TableName {
+  std::string id() const { return inventory::join_id({schema, name}); }
+
+  // A list of PostgreSQL's tables may have the database in its ids.
+  std::optional<std::size_t> find_in(const inventory::Inventory& tables) const {
+    const auto found = tables.find(id());
+    return found ? found : tables.find(inventory::join_id({database, schema, name}));
+  }
+
+  std::string in_sql(sqltext::Syntax syntax) const {
+    return sqltext::quote_name(schema, syntax) + "." + sqltext::quote_name(name, syntax);
+  }
+
+  std::string schema;  // in MySQL, the database
+  std::string name;
+  std::string database = {};  // only in PostgreSQL
+};
+
+}  // namespace route_router::live
