@@ -34,9 +34,10 @@ mariadb_launch() {
   # shellcheck disable=SC2154 # _server_identity belongs to the PostgreSQL servers' functions.
   env -i -C / PATH="$PATH" setsid setpriv "${_server_identity[@]}" --pdeathsig KILL -- \
     "${program[@]}" "${options[@]}" --skip-networking --socket="$MARIADB_SOCKET" \
-    --pid-file="$MARIADB/pid" --character-set-server=utf8mb4 "$@" \
+    --pid-file="$MARIADB/own.pid" --character-set-server=utf8mb4 "$@" \
     </dev/null >>"$MARIADB/log" 2>&1 &
   _mariadb_pid=$!
+  echo "$_mariadb_pid" >"$MARIADB/pid"
   disown "$_mariadb_pid"
   until mariadb_sql 'DO 1' 2>/dev/null; do
     kill -0 "$_mariadb_pid" 2>/dev/null || _server_fail "$MARIADB" "could not start MariaDB" ||
@@ -64,7 +65,4 @@ mariadb_start() {
   mariadb_launch "$@"
 }
 
-mariadb_stop() {
-  kill "$_mariadb_pid"
-  while kill -0 "$_mariadb_pid" 2>/dev/null; do sleep 0.02; done
-}
+mariadb_stop() { _server_end "$MARIADB" TERM; }

@@ -93,13 +93,14 @@ void set_address(MySqlUrl& url, std::string_view address) {
 
 MySqlUrl parse_mysql_url(std::string_view rest) {
   MySqlUrl url;
-  // The last @ ends the password, which may so hold any character but % as it is.
+  // The last @ ends the password, which may so hold most characters as they are.
   if (const auto address = cut_tail(rest, rest.rfind('@'))) {
+    const bool has_path = rest.find_first_of("/?", rest.find('@')) != std::string_view::npos;
     if (const auto password = cut_tail(rest, rest.find(':'))) {
       url.password = percent_decoded(*password);
     }
-    // Then the @ belongs to a database or a parameter, and what follows it is not a host.
-    if (rest.find_first_of("/?") != std::string_view::npos) {
+    // Then the @ may belong to a database or a parameter, and what follows it is not a host.
+    if (has_path || rest.find_first_of("/?") != std::string_view::npos) {
       throw unreadable_target("has an @ out of place");
     }
     url.user = percent_decoded(std::exchange(rest, *address));

@@ -2,6 +2,8 @@
 # The manual's export from MySQL, as it stands there, from a throwaway MariaDB to route-audit.
 # shellcheck source=test/docs/lib.sh
 source test/docs/lib.sh
+# shellcheck source=test/mariadb.sh
+source test/mariadb.sh
 
 page=$(grep -lF 'information_schema.tables' README.md docs/*.md)
 expect_eq "the manual has the query once" docs/auditing.md "$page"
@@ -10,26 +12,15 @@ for block in "${BODY[@]}"; do
   [[ $block != *information_schema.tables* ]] || export_and_audit=$block
 done
 
-# The directory of a PostgreSQL server will do, and has this one stopped when the suite ends.
-server_reserve "$STAGE_BINDIR" || exit
-options=(--no-defaults --datadir="$SERVER/data" --tmpdir="$SERVER" --innodb-log-file-size=4M
-  --innodb-flush-log-at-trx-commit=0)
-check "MariaDB is set up" as_server_user mariadb-install-db "${options[@]}" --skip-name-resolve \
-  --skip-test-db --auth-root-authentication-method=normal
-as_server_user /usr/sbin/mariadbd "${options[@]}" --skip-networking --socket="$SERVER/socket" \
-  --pid-file="$SERVER/pid" >>"$SERVER/log" 2>&1 &
+mariadb_start || exit
 
 # Stands in for the client: any host is that server.
 # shellcheck disable=SC2317 # The example calls it.
 mysql() {
   local argument arguments=()
   for argument; do [[ $argument == --host=* ]] || arguments+=("$argument"); done
-  mariadb --no-defaults --protocol=socket --socket="$SERVER/socket" --user=root "${arguments[@]}"
+  mariadb --no-defaults --protocol=socket --socket="$MARIADB_SOCKET" --user=root "${arguments[@]}"
 }
-until mysql --execute='DO 1' 2>/dev/null; do
-  kill -0 $! || _server_fail "$SERVER" "could not start MariaDB" || exit
-  sleep 0.1
-done
 
 # shellcheck disable=SC2016 # The backticks are MySQL's.
 check "tables are created" mysql --default-character-set=utf8mb4 --execute='
@@ -50,8 +41,7 @@ expect_eq "it has the tables, and no view or system table" \
   "$(route-audit "$SCRATCH"/{pipeline.yaml,tables.txt} --format json |
     jq -r '.tables[] | "\(.source_table) \(.sink_table)"')"
 
-mysql --execute=SHUTDOWN
-wait
+mariadb_stop
 expect_status "a server that is down fails the export" 1 run_example
 expect_eq "and nothing is audited" "" "$(grep 'Route audit' <<<"$OUTPUT")"
 finish
