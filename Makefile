@@ -1,5 +1,5 @@
 # make, make install, make installcheck: as for any PGXS extension.
-# make demo, test, test-all, lint, bench, fuzz, dist, deb, freeze: see docs/development.md.
+# make command, demo, test, test-all, lint, bench, fuzz, dist, deb, freeze: see docs/development.md.
 
 PG_CONFIG ?= pg_config
 export PG_CONFIG
@@ -9,24 +9,26 @@ EXTENSION := route_router
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" route_router.control)
 
 # The install script's topics, each after those that it calls.
-SQL_TOPICS := routing definitions catalog plan lint audit merge_check diff migration rewrite
-# The reports, and what route-audit runs.
-SQL_TOPICS += markdown families diagram report_inputs report_findings report
-SQL_TOPICS += report_steps migration_report command
+SQL_TOPICS := routing definitions catalog plan audit merge_check migration report
+# The release that the upgrade script starts from, and the topics that it leaves as they are.
+PREVIOUS := 0.1.0
+UNCHANGED_TOPICS := catalog
 
-# Everything but src/pg is plain C++, built without PostgreSQL's include path.
+# The core is everything but the two front ends. It is built without PostgreSQL's include path.
 CORE_SOURCES := $(filter-out src/pg/% src/cli/%,$(sort $(wildcard src/*/*.cpp)))
 # A folder's sources joined into one file compile in a third of the time. JOINED=1 builds that way.
 JOINED_SOURCES := $(patsubst src/%/,$(BUILD)/joined/%.cpp,$(sort $(dir $(CORE_SOURCES))))
 CORE_OBJECTS := $(if $(JOINED),$(JOINED_SOURCES:.cpp=.o),$(CORE_SOURCES:%.cpp=$(BUILD)/core/%.o))
 CORE_LIBS := -lpcre2-8 -lyaml -licuuc -lmd
+COMMAND := $(BUILD)/route-audit
+COMMAND_OBJECTS := $(patsubst %.cpp,$(BUILD)/core/%.o,$(sort $(wildcard src/cli/*.cpp)))
 WERROR ?= -Werror
 STRICT := -std=c++20 -Wall -Wextra $(WERROR) -Isrc -MMD -MP
 OPTIMIZE ?= -O2 -g1
 CORE_FLAGS := $(STRICT) $(OPTIMIZE) -fPIC -fvisibility=hidden
 
 # These goals install what they need, so they must work before PGXS is there.
-STANDALONE := demo test test-all lint bench fuzz dist deb unit $(BUILD)/%
+STANDALONE := command demo test test-all lint bench fuzz dist deb unit $(BUILD)/%
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -39,28 +41,19 @@ PG_OBJECTS := $(patsubst src/pg/%.cpp,$(PG_BUILD)/%.o,$(sort $(wildcard src/pg/*
 
 MODULE_big := route_router
 OBJS := $(PG_OBJECTS) $(CORE_OBJECTS)
-DATA_built := $(BUILD)/$(EXTENSION)--$(EXTVERSION).sql
-# Earlier releases' install scripts, and the scripts that lead from each release to the next.
-FROZEN := src/extension/released/$(notdir $(DATA_built))
-DATA := $(filter-out $(FROZEN),$(wildcard src/extension/released/*.sql src/extension/upgrades/*.sql))
+INSTALL_SQL := $(BUILD)/$(EXTENSION)--$(EXTVERSION).sql
+UPGRADE_SQL := $(BUILD)/$(EXTENSION)--$(PREVIOUS)--$(EXTVERSION).sql
+DATA_built := $(INSTALL_SQL) $(UPGRADE_SQL)
+# The scripts of earlier releases.
+RELEASED := src/extension/released
+DATA := $(filter-out $(DATA_built:$(BUILD)/%=$(RELEASED)/%),$(wildcard $(RELEASED)/*.sql))
 SHLIB_LINK := $(CORE_LIBS) -lstdc++ -Wl,--version-script=src/pg/exports.map
 REGRESS := $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS := --load-extension=$(EXTENSION) --encoding=UTF8 --no-locale
 EXTRA_CLEAN := $(BUILD)
-SCRIPTS := src/cli/route-audit
+SCRIPTS_built := $(COMMAND)
 override with_llvm = no
 include $(PGXS)
-
-# route-audit finds its other files at ../share/route_router, wherever PostgreSQL has been put.
-CLI_DIR := $(dir $(bindir))share/$(EXTENSION)
-install: install-cli
-install-cli:
-	$(MKDIR_P) '$(DESTDIR)$(CLI_DIR)'
-	$(INSTALL_DATA) $(wildcard src/cli/*.sh src/cli/*.sql) '$(DESTDIR)$(CLI_DIR)/'
-uninstall: uninstall-cli
-uninstall-cli:
-	rm -rf '$(DESTDIR)$(CLI_DIR)' '$(DESTDIR)$(bindir)/route-audit'
-.PHONY: install-cli uninstall-cli
 
 $(PG_BUILD)/%.o: src/pg/%.cpp
 	@mkdir -p $(@D)
@@ -72,15 +65,26 @@ $(shlib): src/pg/exports.map $(BUILD)/linked-for
 $(BUILD)/linked-for: FORCE
 	@mkdir -p $(@D); echo $(OBJS) | cmp -s - $@ || echo $(OBJS) >$@
 
-$(DATA_built): $(SQL_TOPICS:%=src/extension/%.sql) src/extension/self_check.sql Makefile
+$(INSTALL_SQL): $(SQL_TOPICS:%=src/extension/%.sql) src/extension/self_check.sql Makefile
 	@mkdir -p $(@D)
 	{ printf '%s\n' '\echo Use "CREATE EXTENSION $(EXTENSION)" to load this file. \quit'; \
 	  cat $(filter %.sql,$^); } >$@
 
+# Users' views depend on the functions, so these are replaced and never dropped.
+$(UPGRADE_SQL): $(patsubst %,src/extension/%.sql,$(filter-out $(UNCHANGED_TOPICS),$(SQL_TOPICS))) \
+    src/extension/retired.sql src/extension/self_check.sql Makefile
+	@mkdir -p $(@D)
+	{ printf '%s\n' '\echo Use "ALTER EXTENSION $(EXTENSION) UPDATE" to load this file. \quit'; \
+	  sed 's/^CREATE FUNCTION/CREATE OR REPLACE FUNCTION/' $(filter %.sql,$^); } >$@
+
 freeze: $(DATA_built)
-	install -D -m 644 $< $(FROZEN)
+	install -m 644 $^ $(RELEASED)
 
 endif
+
+command: $(COMMAND)
+$(COMMAND): $(COMMAND_OBJECTS) $(CORE_OBJECTS)
+	$(CXX) $^ $(CORE_LIBS) -lpq -lmariadb -pthread -o $@
 
 $(BUILD)/core/%.o: %.cpp
 	@mkdir -p $(@D)
@@ -117,5 +121,5 @@ deb:
 	@test/packages.sh build deb
 	@MAKE='$(MAKE)' src/packaging/deb.sh $(EXTVERSION)
 
-.PHONY: demo test test-all lint bench fuzz dist deb freeze FORCE
+.PHONY: command demo test test-all lint bench fuzz dist deb freeze FORCE
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

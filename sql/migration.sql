@@ -46,15 +46,16 @@ FROM unnest('{doris,paimon,oceanbase,kafka,unheard-of}'::text[]) sink, pg_temp.p
 SELECT * FROM pg_temp.plan('a>m.o.x', 'a>n.o.x', 'doris');
 SELECT * FROM pg_temp.plan('a>m.o.x b>n.o.x', 'a>m.o.y b>n.o.x', 'doris');
 SELECT * FROM pg_temp.plan('a>o.x', 'a>o.y', 'doris', '{catalog.o.y}');
-SELECT * FROM pg_temp.plan('a>o.x', 'a>o.9', 'doris');
+SELECT * FROM pg_temp.plan('a>o.x', 'a>9.x', 'doris');
 SELECT action, note FROM route_migration_plan('{db.a}', pg_temp.rules('a>o.x', 'doris'), pg_temp.rules('a>o.y', 'paimon'));
 
--- Letter case matters in PostgreSQL. Elsewhere it may not.
+-- Names that differ only in letter case may be one table, as the audit says too.
 SELECT * FROM pg_temp.plan('a>o.x', 'a>o.y', NULL, '{o.Y}');
 SELECT * FROM pg_temp.plan('a>o.x', 'a>o.y', 'doris', '{o.Y}');
 SELECT * FROM pg_temp.plan('a>o.x b>o.X', 'a>o.y b>o.X', 'doris');
 SELECT * FROM pg_temp.plan('a>o.x b>o.z', 'a>o.y b>o.Y', 'doris');
 SELECT * FROM pg_temp.plan('a>o.X', 'a>o.x', 'doris');
+SELECT * FROM pg_temp.plan('a>o.É', 'a>o.é', 'doris');
 
 -- A table that fails stays in the plan, and holds on to its old sink.
 SELECT * FROM pg_temp.plan('a>o.x b>o.x', 'a>o.y b>o.$1');

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What a *_test.sh suite sources. test/run.sh starts a suite in the checkout's top directory, with
 # libpq's variables set for a database of its own that has the extension, and with $STAGE_BINDIR
-# first on PATH. All of test/stage.sh and src/cli/server.sh is here too, and $SCRATCH exists.
+# first on PATH. All of test/stage.sh and test/server.sh is here too, and $SCRATCH exists.
 #
 #   check NAME COMMAND...                  the command succeeds
 #   expect_eq NAME EXPECTED ACTUAL

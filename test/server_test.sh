@@ -1,10 +1,10 @@
 #!/bin/bash
-# The throwaway server of src/cli/server.sh: private, independent of its caller, and always gone.
+# The throwaway server of test/server.sh: private, independent of its caller, and always gone.
 # shellcheck source=test/lib.sh
 source test/lib.sh
 
 # A script that starts a server, names its directory and process, and then runs its arguments.
-cp src/cli/server.sh "$SCRATCH"
+cp test/server.sh "$SCRATCH"
 cat >"$SCRATCH/user.sh" <<'SCRIPT'
 set -euo pipefail
 source "${0%/*}/server.sh"

@@ -12,8 +12,8 @@
 #   server_crashes SERVER          prints the crashes in its log; fails if there are none
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-# shellcheck source=src/cli/server.sh
-source "$ROOT/src/cli/server.sh"
+# shellcheck source=test/server.sh
+source "$ROOT/test/server.sh"
 
 export PG_CONFIG=${PG_CONFIG:-pg_config}
 # The server's user must be able to read the stage.

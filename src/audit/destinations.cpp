@@ -1,204 +1,220 @@
 #include "audit/destinations.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <deque>
-#include <map>
-#include <optional>
-#include <set>
+#include <functional>
 #include <string>
-#include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "base/interrupt.h"
-#include "findings/finding.h"
+#include "base/text_pool.h"
 #include "inventory/family.h"
-#include "inventory/tally.h"
-#include "migration/causes.h"
 
 namespace route_router::audit {
 namespace {
 
-using pipeline::Delivery;
-using pipeline::Placement;
-using pipeline::Status;
-using Rule = std::optional<std::size_t>;
+using inventory::Delivery;
+using inventory::RoutedTables;
 
+constexpr std::size_t kPlanDestinations = 30;
+constexpr std::size_t kMoveDestinations = 15;
 constexpr std::string_view kOwnNames = "Their own names";
 
 // One table on its way to one sink, or to none.
 struct Flow {
-  std::string_view table;
-  std::string_view fate;  // if set, it stands in place of the sink's family
-  Rule rule;
-  const std::string* sink = nullptr;
-  const migration::TableChange* move = nullptr;
-
-  std::string key() const {
-    return fate.empty() ? "." + inventory::family_key(*sink) : std::string(fate);
-  }
+  std::uint32_t table;
+  std::optional<std::uint32_t> rule;
+  std::optional<std::uint32_t> sink;
+  migration::Causes causes;
+  std::uint32_t destination;
 };
 
-// In order, and null last for the tables without a rule.
-Value rule_numbers(const std::set<Rule>& rules) {
-  Value numbers = Value::array();
-  for (const Rule& rule : rules) {
-    if (rule) numbers.items.push_back(rule_number(*rule));
+// The families of some of one side's sinks, each of which counts once.
+class SinkTally {
+ public:
+  void add(const RoutedTables& side, std::uint32_t sink) {
+    seen_.resize(side.sinks().size());
+    if (!seen_[sink]) families.add(side.sink(sink));
+    seen_[sink] = true;
   }
-  if (rules.contains(std::nullopt)) numbers.items.emplace_back();
-  return numbers;
-}
 
-std::set<std::string_view> sink_set(const Placement& placement) {
-  std::set<std::string_view> sinks;
-  for (const Delivery& delivery : placement.deliveries()) sinks.insert(delivery.sink);
+  inventory::FamilyTally families;
+
+ private:
+  std::vector<bool> seen_;
+};
+
+// Sorted and distinct.
+std::vector<std::string_view> sink_set(const RoutedTables& side, std::size_t table) {
+  std::vector<std::string_view> sinks =
+      migration::sinks_of(side, table).value_or(std::vector<std::string_view>());
+  std::ranges::sort(sinks);
+  sinks.erase(std::unique(sinks.begin(), sinks.end()), sinks.end());
   return sinks;
 }
 
-class Destination {
+class DestinationTally {
  public:
-  explicit Destination(bool is_rest) : is_rest_(is_rest) {}
+  // `before` is null outside a migration.
+  DestinationTally(const RoutedTables* before, const RoutedTables& after)
+      : before_(before), after_(after) {}
 
-  void add(const Flow& flow, migration::CauseFinder* finder) {
-    fate_ = flow.fate;
-    rules_.insert(flow.rule);
-    if (flow.sink != nullptr) sinks_.add(*flow.sink);
-    if (flow.table == last_table_) return;
-    last_table_ = flow.table;
-    ++tables_;
-    sources_.add(flow.table);
-    examples_.offer(flow.table);
-    if (flow.move == nullptr) return;
-    const Placement& before = flow.move->before;
-    if (before.deliveries().empty()) old_rules_.insert(before.failed_rule());
-    const std::set<std::string_view> kept = sink_set(flow.move->after);
-    for (const Delivery& delivery : before.deliveries()) {
-      old_rules_.insert(delivery.rule);
-      if (!kept.contains(delivery.sink)) old_sinks_.add(delivery.sink);
-    }
-    for (std::string_view cause : finder->causes_of(*flow.move)) causes_.insert(cause);
+  void add(const Flow& flow) {
+    destination.rules.insert(flow.rule);
+    if (flow.sink) sinks_.add(after_, *flow.sink);
+    if (std::exchange(last_table_, flow.table) == flow.table) return;
+    ++destination.tables;
+    destination.causes |= flow.causes;
+    sources_.add(after_.tables.id(flow.table));
+    examples_.offer(after_.tables.id(flow.table));
+    if (before_ != nullptr) add_past(flow.table);
   }
 
-  std::size_t tables() const { return tables_; }
-
-  Value summary() const {
-    Value causes = Value::array();
-    for (std::string_view cause : causes_)
-      causes.items.push_back(Value::string(std::string(cause)));
-    Value examples = Value::array();
-    for (const inventory::Ranking::Entry& each : examples_.entries()) {
-      examples.items.push_back(Value::string(each.name));
+  Destination finish() && {
+    destination.sources = sources_.largest(3);
+    destination.sinks = sinks_.families.largest(1);
+    destination.old_sinks = old_sinks_.families.largest(3);
+    for (const inventory::Ranking::Entry& example : examples_.entries()) {
+      destination.examples.push_back(after_.tables.find(example.name).value_or(0));
     }
-    return Value::object()
-        .add("fate", is_rest_ || fate_.empty() ? Value() : Value::string(std::string(fate_)))
-        .add("is_rest", Value::boolean(is_rest_))
-        .add("tables", Value::number(static_cast<std::int64_t>(tables_)))
-        .add("sources", sources_.largest(3))
-        .add("sinks", sinks_.largest(1))
-        .add("old_sinks", old_sinks_.largest(3))
-        .add("rules", rule_numbers(rules_))
-        .add("old_rules", rule_numbers(old_rules_))
-        .add("causes", std::move(causes))
-        .add("examples", std::move(examples));
+    return std::move(destination);
   }
+
+  Destination destination;
 
  private:
-  bool is_rest_;
-  std::string_view fate_;
-  std::string_view last_table_;
-  std::size_t tables_ = 0;
+  void add_past(std::size_t table) {
+    if (before_->deliveries(table).empty()) {
+      const inventory::Failure* failure = before_->failure(table);
+      destination.old_rules.insert(failure != nullptr ? failure->rule : std::nullopt);
+    }
+    const std::vector<std::string_view> kept = sink_set(after_, table);
+    for (const Delivery& delivery : before_->deliveries(table)) {
+      destination.old_rules.insert(delivery.rule);
+      if (!std::ranges::binary_search(kept, before_->sink(delivery.sink))) {
+        old_sinks_.add(*before_, delivery.sink);
+      }
+    }
+  }
+
+  const RoutedTables* before_;
+  const RoutedTables& after_;
+  std::uint32_t last_table_ = UINT32_MAX;
   inventory::FamilyTally sources_;
-  inventory::FamilyTally sinks_;
-  inventory::FamilyTally old_sinks_;
-  std::set<Rule> rules_;
-  std::set<Rule> old_rules_;
-  std::set<std::string_view> causes_;
+  SinkTally sinks_;
+  SinkTally old_sinks_;
   inventory::Ranking examples_{3};
 };
 
-template <typename ForEachFlow>
-inventory::Ranking largest_keys(const ForEachFlow& for_each_flow, std::size_t most) {
-  std::unordered_map<std::string, std::size_t> flows;
-  for_each_flow([&](const Flow& flow) { ++flows[flow.key()]; });
-  inventory::Ranking largest(most);
-  for (const auto& [key, count] : flows) {
-    poll_interrupt();
-    largest.offer(key, count);
-  }
-  return largest;
-}
+class Flows {
+ public:
+  Flows(const RoutedTables* before, const RoutedTables& after)
+      : before_(before), after_(after), destination_of_sink_(after.sinks().size(), UINT32_MAX) {}
 
-// The tables are routed twice, to choose the destinations and to fill them, so no flow is stored.
-template <typename ForEachFlow>
-Value sum_up(const ForEachFlow& for_each_flow, std::size_t most, migration::CauseFinder* finder) {
-  const inventory::Ranking largest = largest_keys(for_each_flow, most);
-  std::deque<Destination> chosen;
-  std::map<std::string_view, Destination*> by_key;
-  std::vector<const Destination*> shown;
-  for (const inventory::Ranking::Entry& key : largest.entries()) {
-    shown.push_back(by_key[key.name] = &chosen.emplace_back(false));
-  }
-  Destination rest(true);
-  for_each_flow([&](const Flow& flow) {
-    const auto found = by_key.find(flow.key());
-    (found == by_key.end() ? rest : *found->second).add(flow, finder);
-  });
-  std::ranges::stable_sort(shown, std::greater(), &Destination::tables);
-  if (rest.tables() > 0) shown.push_back(&rest);
-  Value summaries = Value::array();
-  for (const Destination* each : shown) summaries.items.push_back(each->summary());
-  return summaries;
-}
-
-template <typename Visit>
-void flows_of_move(const migration::TableChange& move, const Visit& visit) {
-  const Placement& after = move.after;
-  if (after.deliveries().empty()) {
-    const char* fate = migration::fails(after) ? "Cannot be routed" : "No longer read";
-    return visit(Flow{move.table, fate, after.failed_rule(), nullptr, &move});
-  }
-  const std::set<std::string_view> old_sinks = sink_set(move.before);
-  const auto is_old = [&](const Delivery& delivery) { return old_sinks.contains(delivery.sink); };
-  const bool gains_none = std::ranges::all_of(after.deliveries(), is_old);
-  std::string_view fate = after.status() == Status::kUnrouted ? kOwnNames : "";
-  if (gains_none) {
-    fate = sink_set(after) == old_sinks ? "The same sinks, more or less often" : "Fewer sinks";
-  }
-  for (const Delivery& delivery : after.deliveries()) {
-    poll_interrupt();
-    if (gains_none || !is_old(delivery)) {
-      visit(Flow{move.table, fate, delivery.rule, &delivery.sink, &move});
+  // `label` is a constant, or empty for the sink's own family.
+  void add(const Delivery& delivery, std::string_view label, migration::Causes causes = 0) {
+    std::uint32_t& family = destination_of_sink_[delivery.sink];
+    if (label.empty() && family == UINT32_MAX) {
+      family = destination_for("." + inventory::family_key(after_.sink(delivery.sink)), "");
     }
+    add({delivery.table, delivery.rule, delivery.sink, causes,
+         label.empty() ? family : destination_for(label, label)});
+  }
+
+  void add_without_sink(const migration::Move& move) {
+    const inventory::Failure* failure = after_.failure(move.table);
+    const std::string_view label = failure != nullptr ? "Cannot be routed" : "No longer read";
+    add({move.table, failure != nullptr ? failure->rule : std::nullopt, std::nullopt, move.causes,
+         destination_for(label, label)});
+  }
+
+  std::vector<Destination> sum_up(std::size_t most) {
+    inventory::Ranking largest(most);
+    for (std::size_t key = 0; key < keys_.size(); ++key)
+      largest.offer(keys_[key], sizes_[key].flows);
+    std::deque<DestinationTally> tallies;
+    std::vector<std::uint8_t> tally_of(keys_.size(), largest.entries().size());
+    for (const inventory::Ranking::Entry& entry : largest.entries()) {
+      const std::uint32_t key = keys_.add(entry.name);
+      tally_of[key] = tallies.size();
+      tallies.emplace_back(before_, after_).destination.label = sizes_[key].label;
+    }
+    tallies.emplace_back(before_, after_).destination.is_rest = true;
+    for (const Flow& flow : flows_) {
+      poll_interrupt();
+      tallies[tally_of[flow.destination]].add(flow);
+    }
+    std::vector<Destination> destinations;
+    for (DestinationTally& tally : tallies) {
+      if (tally.destination.tables > 0) destinations.push_back(std::move(tally).finish());
+    }
+    std::ranges::stable_sort(destinations, std::greater(), [](const Destination& each) {
+      return each.is_rest ? 0 : each.tables;
+    });
+    return destinations;
+  }
+
+ private:
+  struct Size {
+    std::string_view label;
+    std::size_t flows = 0;
+  };
+
+  std::uint32_t destination_for(std::string_view key, std::string_view label) {
+    const std::uint32_t number = keys_.add(key);
+    if (number == sizes_.size()) sizes_.push_back({label});
+    return number;
+  }
+
+  void add(const Flow& flow) {
+    poll_interrupt();
+    ++sizes_[flow.destination].flows;
+    flows_.push_back(flow);
+  }
+
+  const RoutedTables* before_;
+  const RoutedTables& after_;
+  TextPool keys_;
+  std::vector<Size> sizes_;  // in step with `keys_`
+  std::vector<std::uint32_t> destination_of_sink_;
+  std::deque<Flow> flows_;
+};
+
+void add_flows(const migration::Change& change, const migration::Move& move, Flows& flows) {
+  const std::span<const Delivery> deliveries = change.after.deliveries(move.table);
+  if (deliveries.empty()) return flows.add_without_sink(move);
+  const std::vector<std::string_view> old_sinks = sink_set(change.before, move.table);
+  const auto is_old = [&](const Delivery& delivery) {
+    return std::ranges::binary_search(old_sinks, change.after.sink(delivery.sink));
+  };
+  const bool gains_none = std::ranges::all_of(deliveries, is_old);
+  std::string_view label = deliveries.front().rule ? "" : kOwnNames;
+  if (gains_none) {
+    label = sink_set(change.after, move.table) == old_sinks ? "The same sinks, more or less often"
+                                                            : "Fewer sinks";
+  }
+  for (const Delivery& delivery : deliveries) {
+    if (gains_none || !is_old(delivery)) flows.add(delivery, label, move.causes);
   }
 }
 
 }  // namespace
 
-Value plan_destinations(std::span<const std::string_view> tables, const migration::Side& side,
-                        std::size_t most) {
-  const auto for_each_flow = [&](const auto& visit) {
-    Placement placement;
-    for (std::string_view table : tables) {
-      poll_interrupt();
-      placement.place(table, side.rules, side.mode);
-      for (const Delivery& delivery : placement.deliveries()) {
-        visit(Flow{table, delivery.rule ? "" : kOwnNames, delivery.rule, &delivery.sink});
-      }
+std::vector<Destination> plan_destinations(const RoutedTables& routed) {
+  Flows flows(nullptr, routed);
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    for (const Delivery& delivery : routed.deliveries(table)) {
+      flows.add(delivery, delivery.rule ? "" : kOwnNames);
     }
-  };
-  return sum_up(for_each_flow, most, nullptr);
+  }
+  return flows.sum_up(kPlanDestinations);
 }
 
-Value move_destinations(std::span<const std::string_view> tables, const migration::Change& change,
-                        std::size_t most) {
-  const auto for_each_flow = [&](const auto& visit) {
-    for_each_table_change(change, tables, [&](const migration::TableChange& fate) {
-      if (fate.moves()) flows_of_move(fate, visit);
-    });
-  };
-  migration::CauseFinder finder(change);
-  return sum_up(for_each_flow, most, &finder);
+std::vector<Destination> move_destinations(const migration::Change& change,
+                                           std::span<const migration::Move> moves) {
+  Flows flows(&change.before, change.after);
+  for (const migration::Move& move : moves) add_flows(change, move, flows);
+  return flows.sum_up(kMoveDestinations);
 }
 
 }  // namespace route_router::audit

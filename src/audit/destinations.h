@@ -1,24 +1,42 @@
 // Any number of tables, folded into the few destinations that most of them reach. A destination is
-// a family of sinks, or a fate such as "No longer read".
+// a family of sinks, or has a label such as "No longer read".
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
 #include <span>
 #include <string_view>
+#include <vector>
 
-#include "base/value.h"
-#include "migration/change.h"
+#include "inventory/routed_tables.h"
+#include "inventory/tally.h"
+#include "migration/causes.h"
 
 namespace route_router::audit {
 
-// Each returns the `most` largest destinations of a clean inventory and then all the others as one:
-// an array of objects with the fields of the SQL type _route_destination.
+// Rules from 0, and none for the tables that no rule routes.
+using RuleNumbers = std::set<std::optional<std::uint32_t>>;
 
-Value plan_destinations(std::span<const std::string_view> tables, const migration::Side& side,
-                        std::size_t most);
+struct Destination {
+  std::string_view label;  // if set, it stands in place of `sinks`
+  bool is_rest = false;    // all the destinations that are not listed
+  std::size_t tables = 0;
+  std::vector<inventory::Family> sources;
+  std::vector<inventory::Family> sinks;
+  RuleNumbers rules;
+  std::vector<std::size_t> examples;  // tables
+  // These are for tables that move.
+  std::vector<inventory::Family> old_sinks;
+  RuleNumbers old_rules;
+  migration::Causes causes = 0;
+};
 
-// A table that moves flows to the sinks that it gains. If it gains none, it flows to a fate.
-Value move_destinations(std::span<const std::string_view> tables, const migration::Change& change,
-                        std::size_t most);
+// Both give the largest destinations, and then all the others as one.
+std::vector<Destination> plan_destinations(const inventory::RoutedTables& routed);
+// A table that moves flows to the sinks that it gains. If it gains none, it flows to a label.
+std::vector<Destination> move_destinations(const migration::Change& change,
+                                           std::span<const migration::Move> moves);
 
 }  // namespace route_router::audit

@@ -38,7 +38,3 @@ WHERE c.relkind IN ('r', 'f')
 ORDER BY convert_to(id.table_id, 'UTF8');
 COMMENT ON VIEW route_catalog IS 'this database''s user tables, with the ids that Flink CDC gives them';
 GRANT SELECT ON route_catalog TO PUBLIC;
-
-CREATE FUNCTION route_definition(relid regclass) RETURNS jsonb
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000;
-COMMENT ON FUNCTION route_definition IS 'the definition of one of this database''s tables';

@@ -12,3 +12,7 @@ RETURNS TABLE (
   source_table text, status text, rule_no integer, sink_table text, description text, error text)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 10000;
 COMMENT ON FUNCTION route_plan IS 'where each table of an inventory goes, and by which rule';
+
+CREATE FUNCTION route_inventory(list text) RETURNS text[]
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION route_inventory IS 'the table ids in a list or an export, as a tables argument';

@@ -2,6 +2,8 @@
 
 #include <iterator>
 
+#include "base/text.h"
+
 namespace route_router {
 
 std::vector<Code> Code::all() {
@@ -12,7 +14,7 @@ std::vector<Code> Code::all() {
 
 std::optional<Code> Code::find(std::string_view name) {
   for (Code code : all()) {
-    if (code.name() == name) return code;
+    if (equal_ignoring_case(code.name(), trim(name))) return code;
   }
   return std::nullopt;
 }

@@ -86,6 +86,7 @@ class Code {
     while (kRegistry[index_].name != name) ++index_;
   }
 
+  // Letter case and spaces around the name do not count.
   static std::optional<Code> find(std::string_view name);
   // In the registry's order.
   static std::vector<Code> all();

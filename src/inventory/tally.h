@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <memory_resource>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/value.h"
+#include "base/text_pool.h"
 
 namespace route_router::inventory {
 
@@ -18,7 +18,7 @@ class Ranking {
   struct Entry {
     std::size_t count;
     std::string order;
-    std::string name;
+    std::string_view name;
 
     bool operator<(const Entry& other) const {
       return count != other.count ? count > other.count : order < other.order;
@@ -27,6 +27,7 @@ class Ranking {
 
   explicit Ranking(std::size_t most) : most_(most) {}
 
+  // The name must outlive the ranking.
   void offer(std::string_view name, std::size_t count = 1);
   const std::multiset<Entry>& entries() const { return entries_; }
 
@@ -35,18 +36,29 @@ class Ranking {
   std::multiset<Entry> entries_;
 };
 
+struct Family {
+  std::optional<std::string> name;  // none for all the smaller families together
+  std::size_t members;
+};
+
 class FamilyTally {
  public:
-  // A name counts once, however often it is added.
+  // Each name is added once, and must outlive the tally.
   void add(std::string_view name);
 
-  // An array of {name, members}: the largest families, then the rest under a null name. Null if
-  // there are no names.
-  Value largest(std::size_t most) const;
+  // The largest families, and then the rest.
+  std::vector<Family> largest(std::size_t most) const;
 
  private:
-  std::pmr::monotonic_buffer_resource memory_;
-  std::vector<std::string_view> entries_;  // a family's key, a separator, and the name
+  struct Count {
+    std::string_view name;
+    std::size_t members;
+  };
+
+  TextPool keys_;
+  TextArena widened_;
+  std::vector<Count> counts_;  // in step with `keys_`
+  std::size_t total_ = 0;
 };
 
 }  // namespace route_router::inventory

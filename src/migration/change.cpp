@@ -4,21 +4,24 @@
 
 namespace route_router::migration {
 
-std::optional<std::vector<std::string_view>> sinks_of(const pipeline::Placement& placement) {
-  if (fails(placement)) return std::nullopt;
+std::optional<std::vector<std::string_view>> sinks_of(const inventory::RoutedTables& side,
+                                                      std::size_t table) {
+  if (side.failure(table) != nullptr) return std::nullopt;
   std::vector<std::string_view> sinks;
-  for (const pipeline::Delivery& delivery : placement.deliveries()) {
-    sinks.emplace_back(delivery.sink);
+  for (const inventory::Delivery& delivery : side.deliveries(table)) {
+    sinks.push_back(side.sink(delivery.sink));
   }
   return sinks;
 }
 
-bool TableChange::moves() const {
-  if (before.deliveries().size() == 1 && after.deliveries().size() == 1) {
-    return before.deliveries().front().sink != after.deliveries().front().sink;
+bool Change::moves(std::size_t table) const {
+  poll_interrupt();
+  if (before.deliveries(table).size() == 1 && after.deliveries(table).size() == 1) {
+    return before.sink(before.deliveries(table).front().sink) !=
+           after.sink(after.deliveries(table).front().sink);
   }
-  auto old_sinks = sinks_of(before);
-  auto new_sinks = sinks_of(after);
+  auto old_sinks = sinks_of(before, table);
+  auto new_sinks = sinks_of(after, table);
   if (old_sinks && new_sinks) {
     std::ranges::sort(*old_sinks);
     std::ranges::sort(*new_sinks);
@@ -26,15 +29,15 @@ bool TableChange::moves() const {
   return old_sinks != new_sinks;
 }
 
-std::optional<std::string> TableChange::error() const {
-  if (fails(after)) return "new rules: " + after.error().message;
-  if (fails(before)) return "old rules: " + before.error().message;
+std::optional<std::string> Change::error(std::size_t table) const {
+  if (const auto* failure = after.failure(table)) return "new rules: " + failure->error.message;
+  if (const auto* failure = before.failure(table)) return "old rules: " + failure->error.message;
   return std::nullopt;
 }
 
-const std::optional<connectors::Connector>& sink_of(const pipeline::Document& before,
-                                                    const pipeline::Document& after) {
-  return after.sink && !after.sink->type.empty() ? after.sink : before.sink;
+const std::optional<connectors::Connector>& Change::sink() const {
+  const std::optional<connectors::Connector>& own = after.rules.document().sink;
+  return own && !own->type.empty() ? own : before.rules.document().sink;
 }
 
 }  // namespace route_router::migration

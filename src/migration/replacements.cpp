@@ -30,7 +30,7 @@ class Searcher {
   explicit Searcher(const Search& search)
       : search_(search),
         specs_(search.like.rules.document().rules),
-        translator_{search.like.version(), search.version, {}},
+        translator_{version_of(search.like), search.version, {}},
         drafts_(specs_.size() + 1) {
     for (const Goal& goal : search.goals) {
       poll_interrupt();

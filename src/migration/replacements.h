@@ -20,7 +20,7 @@ struct Search {
   // rule stays as typed if the only tables that it treats differently do not move.
   std::vector<Replacement> run(bool sparing) const;
 
-  Side like;
+  const inventory::RoutedTables& like;
   const routing::Version& version;
   routing::Mode mode;
   std::span<const Goal> goals;

@@ -14,6 +14,7 @@
 namespace route_router::migration {
 namespace {
 
+using inventory::RoutedTables;
 using pipeline::RuleSet;
 using pipeline::Status;
 using routing::Mode;
@@ -51,9 +52,9 @@ bool has_case_twins(std::span<const Goal> goals, const routing::Version& run) {
 
 class Rewriter {
  public:
-  Rewriter(Value rules, const Side& like, const routing::Version& run, std::optional<Mode> mode,
-           std::span<const std::string_view> tables)
-      : rules_(std::move(rules)), like_(like), run_(run), mode_argument_(mode), tables_(tables) {}
+  Rewriter(Value rules, const RoutedTables& like, const routing::Version& run,
+           std::optional<Mode> mode)
+      : rules_(std::move(rules)), like_(like), run_(run), mode_argument_(mode) {}
 
   Value run() {
     if (!set_goals()) return std::move(rules_);
@@ -95,7 +96,7 @@ class Rewriter {
                 std::string detail = {}) const {
     return {ErrorKind::kInvalidValue,
             "cannot route table " + quote(table) + " on " + std::string(run_.name) + " as on " +
-                std::string(like_.version().name) + ": " + why,
+                std::string(version_of(like_).name) + ": " + why,
             std::move(hint), std::move(detail)};
   }
 
@@ -105,32 +106,35 @@ class Rewriter {
     typed.check_selection();
     mode_ = effective_mode(mode_argument_, typed.document().route_mode, run_);
     bool changes = !typed.router().faults().empty();
-    for_each_table_change({like_, {typed, mode_}}, tables_, [&](const TableChange& fate) {
-      const bool moves = fate.moves();
+    const RoutedTables as_typed(like_.tables, typed, mode_);
+    for (std::size_t table = 0; table < like_.size(); ++table) {
+      const bool moves = Change{like_, as_typed}.moves(table);
       changes |= moves;
-      if ((fate.before.status() == Status::kExcluded) !=
-          (fate.after.status() == Status::kExcluded)) {
-        throw refusal(fate.table, "the source selects it on only one of them",
+      if ((like_.status(table) == Status::kExcluded) !=
+          (as_typed.status(table) == Status::kExcluded)) {
+        throw refusal(like_.tables.id(table), "the source selects it on only one of them",
                       "Change the source's tables option; routes cannot select a table.");
       }
-      if (fate.before.deliveries().empty() || fate.after.emitted().empty()) return;
-      if (fate.before.deliveries().size() > 1 && mode_ == Mode::kFirstMatch) allow_fan_out(fate);
-      Goal& goal = goals_.emplace_back(Goal{fate.after.emitted(), {}, moves});
-      for (const pipeline::Delivery& delivery : fate.before.deliveries()) {
+      const std::span<const inventory::Delivery> wanted = like_.deliveries(table);
+      if (wanted.empty() || as_typed.emitted(table).empty()) continue;
+      if (wanted.size() > 1 && mode_ == Mode::kFirstMatch) allow_fan_out(like_.tables.id(table));
+      Goal& goal = goals_.emplace_back(Goal{std::string(as_typed.emitted(table)), {}, moves});
+      for (const inventory::Delivery& delivery : wanted) {
+        const std::string_view sink = like_.sink(delivery.sink);
         // An unrouted table needs a rule of its own if the source emits another id for it.
-        if (!delivery.rule && delivery.sink == goal.id) continue;
+        if (!delivery.rule && sink == goal.id) continue;
         goal.wants.push_back(
-            {delivery.rule.value_or(typed.document().rules.size()), delivery.sink});
+            {delivery.rule.value_or(typed.document().rules.size()), std::string(sink)});
       }
-    });
+    }
     return changes;
   }
 
-  void allow_fan_out(const TableChange& fate) {
+  void allow_fan_out(std::string_view table) {
     Value* settings = member(rules_, "pipeline");
     Value* route_mode = settings != nullptr ? member(*settings, "route-mode") : nullptr;
     if (run_.fixed_mode || mode_argument_ || route_mode == nullptr) {
-      throw refusal(fate.table, "it has several sinks, and only the first match would apply",
+      throw refusal(table, "it has several sinks, and only the first match would apply",
                     run_.fixed_mode ? "Give the table one sink, or run a later version."
                                     : "Use the mode ALL_MATCH.");
     }
@@ -189,34 +193,35 @@ class Rewriter {
     rewritten.check();
     const Mode mode = effective_mode(mode_argument_, rewritten.document().route_mode, run_);
     Miss miss;
-    for_each_table_change({like_, {rewritten, mode}}, tables_, [&](const TableChange& fate) {
-      if (!fate.moves()) return;
-      const bool failed = fails(fate.before);
-      miss.tables.push_back(
-          {fate.after.emitted(), failed ? "" : fate.before.deliveries().front().sink});
-      if (failed && !miss.failure) {
-        miss.failure = refusal(fate.table, "routing it fails there",
+    const RoutedTables routed(like_.tables, rewritten, mode);
+    for (std::size_t table = 0; table < like_.size(); ++table) {
+      if (!Change{like_, routed}.moves(table)) continue;
+      const inventory::Failure* failure = like_.failure(table);
+      const std::span<const inventory::Delivery> wanted = like_.deliveries(table);
+      miss.tables.push_back({std::string(routed.emitted(table)),
+                             wanted.empty() ? "" : std::string(like_.sink(wanted.front().sink))});
+      if (failure != nullptr && !miss.failure) {
+        miss.failure = refusal(like_.tables.id(table), "routing it fails there",
                                "Correct the rule, or leave the table out of the inventory.",
-                               "The failure is: " + fate.before.error().message + ".");
+                               "The failure is: " + failure->error.message + ".");
       }
-    });
+    }
     return miss;
   }
 
   Value rules_;
-  Side like_;
+  const RoutedTables& like_;
   const routing::Version& run_;
   std::optional<Mode> mode_argument_;
-  std::span<const std::string_view> tables_;
   Mode mode_ = Mode::kAllMatch;  // in force on `run_`
   std::vector<Goal> goals_;
 };
 
 }  // namespace
 
-Value rewrite(const Value& rules, const Side& like, const routing::Version& run,
-              std::optional<Mode> mode, std::span<const std::string_view> tables) {
-  return Rewriter(rules, like, run, mode, tables).run();
+Value rewrite(const Value& rules, const RoutedTables& like, const routing::Version& run,
+              std::optional<Mode> mode) {
+  return Rewriter(rules, like, run, mode).run();
 }
 
 }  // namespace route_router::migration

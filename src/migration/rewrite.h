@@ -2,8 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
-#include <string_view>
 
 #include "base/value.h"
 #include "migration/change.h"
@@ -11,9 +9,9 @@
 namespace route_router::migration {
 
 // `rules` with its routes changed so that, on `run` and under the same `mode` argument, each table
-// of the clean inventory gets the sinks that it has on `like`. `like` is `rules` compiled. The
+// gets the sinks that it has in `like`, which `rules` routed on another version. The
 // result has been checked on every table. Throws Error if none is found.
-Value rewrite(const Value& rules, const Side& like, const routing::Version& run,
-              std::optional<routing::Mode> mode, std::span<const std::string_view> tables);
+Value rewrite(const Value& rules, const inventory::RoutedTables& like, const routing::Version& run,
+              std::optional<routing::Mode> mode);
 
 }  // namespace route_router::migration

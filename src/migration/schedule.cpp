@@ -1,279 +1,296 @@
 #include "migration/schedule.h"
 
-#include <stdexcept>
-#include <unordered_map>
-#include <unordered_set>
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "base/interrupt.h"
-#include "base/text.h"
 #include "connectors/sink_facts.h"
-#include "migration/change.h"
 
 namespace route_router::migration {
 namespace {
 
-// How one side spells a name.
+// The names under which one side knows a slot.
 struct Spelling {
-  void see(const std::string& text) {
-    if (!first) first = text;
-    several |= *first != text;
+  bool any() const { return first != kNone; }
+  void see(std::uint32_t name) {
+    if (!any()) first = name;
+    several |= first != name;
   }
 
-  std::optional<std::string> first;
+  std::uint32_t first = kNone;
   bool several = false;
 };
 
-struct Candidate;
-
-// A downstream name. Spellings that may be one table share it.
-struct Name {
-  bool live() const { return written.first || listed.first; }
+struct Slot {
+  bool live() const { return written.any() || listed.any(); }
   // A table in another letter case would stay behind.
   bool has_twin() const {
-    return listed.several || (listed.first && listed.first != written.first);
+    return listed.several || (listed.any() && listed.first != written.first);
   }
   bool vacated() const { return exits > 0 && !has_twin(); }
 
   Spelling written;  // by the old pipeline
   Spelling wanted;   // by the new one
   Spelling listed;
+  std::uint32_t exits = 0;          // open renames that lead away
+  std::uint32_t filled_by = kNone;  // the pair that is renamed to here
+  std::uint32_t departures = 0;     // other steps that lead away, and have no wave yet
   bool loses_tables = false;
-  std::size_t exits = 0;  // open candidates that lead away
-  std::vector<Candidate*> entrances;
   bool emptied = false;
-  Candidate* filled_by = nullptr;
-  std::size_t departures = 0;         // other steps that lead away, and have no wave yet
-  std::vector<std::size_t> arrivals;  // other steps that lead here
-};
-
-struct Candidate {
-  std::string_view from_id;
-  std::string_view to_id;
-  Name& from;
-  Name& to;
-  Verdict& verdict;
-
-  bool open() const { return !verdict.obstacle; }
 };
 
 class Scheduler {
  public:
-  Scheduler(const pipeline::Document& before, const pipeline::Document& after)
-      : sink_(sink_of(before, after)),
-        typed_(sink_ && !sink_->type.empty()),
-        other_sink_(typed_ && before.sink && !before.sink->type.empty() &&
-                    before.sink->type != sink_->type) {}
-
-  std::vector<Verdict> run(std::span<const Pair> pairs,
-                           std::span<const std::string_view> existing) {
-    std::vector<Verdict> verdicts(pairs.size());
-    std::vector<Name*> origins(pairs.size());
-    std::vector<Name*> targets(pairs.size());
-    std::unordered_set<std::string_view> old_ids;
-    names_.reserve(pairs.size() + existing.size());
-    candidates_.reserve(pairs.size());
-    for (std::string_view id : existing) see(trim(id), &Name::listed);
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-      const Pair& pair = pairs[i];
-      if (pair.to) targets[i] = &see(*pair.to, &Name::wanted);
-      if (!pair.from) continue;
-      Name& from = see(*pair.from, &Name::written);
-      origins[i] = &from;
-      old_ids.insert(*pair.from);
-      from.loses_tables |= pair.moves && &from != targets[i];
-      if (pair.one_to_one && pair.to) {
-        candidates_.push_back({*pair.from, *pair.to, from, *targets[i], verdicts[i]});
-      }
-    }
-
-    for (Candidate& candidate : candidates_) admit(candidate);
-    close_blocked();
-    choose();
-    close_blocked();
-    order();
-    order_others(pairs, origins, targets, verdicts);
-
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
+  Scheduler(const Change& change, const Pairs& pairs, SinkIndex& sinks, TextArena& spare_names)
+      : connector_(change.sink()),
+        pairs_(pairs.pairs),
+        tables_(pairs.tables),
+        sinks_(sinks),
+        spare_names_(spare_names),
+        slots_(sinks.slot_count()),
+        obstacles_(pairs_.size()),
+        renamed_(pairs_.size()) {
+    const std::optional<connectors::Connector>& old = change.before.rules.document().sink;
+    other_sink_ = connector_ && old && !old->type.empty() && old->type != connector_->type;
+    for (const SinkIndex::Sink& sink : sinks.all()) {
       poll_interrupt();
-      verdicts[i].from_stays = origins[i] != nullptr && origins[i]->wanted.first;
-      if (!pairs[i].moves) continue;
-      if (const std::optional<std::string_view>& from = pairs[i].from; from && !other_sink_) {
-        verdicts[i].from_refused =
-            !origins[i]->listed.first && connectors::check_sink_name(sink_, *from);
-      }
-      const std::optional<std::string_view>& to = pairs[i].to;
-      if (to) judge(*targets[i], old_ids.contains(*to), verdicts[i]);
+      if (sink.is_old) slots_[sink.slot].written.see(sink.name);
+      if (sink.is_new) slots_[sink.slot].wanted.see(sink.name);
+      if (sink.is_listed) slots_[sink.slot].listed.see(sink.name);
     }
-    return verdicts;
+  }
+
+  std::vector<Step> run() {
+    steps_.reserve(pairs_.size());
+    for_each_pair([&](std::uint32_t pair) {
+      if (from(pair) != nullptr && from(pair) != to(pair)) from(pair)->loses_tables = true;
+      if (pairs_[pair].action == Action::kRename) admit(pair);
+    });
+    const Groups<std::uint32_t> entrances = by_target([&](auto pair) { return is_open(pair); });
+    close_blocked(entrances);
+    choose();
+    close_blocked(entrances);
+
+    for_each_pair([&](std::uint32_t pair) {
+      if (pairs_[pair].action == Action::kFix) steps_.push_back(step_for(pair));
+    });
+    add_renames();
+    add_others();
+    return std::move(steps_);
   }
 
  private:
-  // Quoted PostgreSQL names keep their case. In other sinks that is up to the server.
-  std::string key_of(const std::string& name) const { return typed_ ? ascii_lower(name) : name; }
-
-  Name& see(std::string_view id, Spelling Name::*side) {
-    poll_interrupt();
-    const std::string spelling = connectors::downstream_name(sink_, id);
-    Name& name = names_[key_of(spelling)];
-    (name.*side).see(spelling);
-    return name;
+  // Those that have an action.
+  template <typename Visit>
+  void for_each_pair(const Visit& visit) const {
+    for (std::uint32_t pair = 0; pair < pairs_.size(); ++pair) {
+      poll_interrupt();
+      if (pairs_[pair].action) visit(pair);
+    }
   }
 
-  void admit(Candidate& candidate) {
-    poll_interrupt();
-    std::optional<std::string_view>& obstacle = candidate.verdict.obstacle;
+  // For each slot, the pairs that lead there and pass the test.
+  template <typename Test>
+  Groups<std::uint32_t> by_target(const Test& test) const {
+    return {slots_.size(), [&](const auto& put) {
+              for_each_pair([&](std::uint32_t pair) {
+                if (test(pair)) put(sinks_[pairs_[pair].to].slot, pair);
+              });
+            }};
+  }
+
+  Slot* slot_of(std::uint32_t sink) { return sink == kNone ? nullptr : &slots_[sinks_[sink].slot]; }
+  Slot* from(std::uint32_t pair) { return slot_of(pairs_[pair].from); }
+  Slot* to(std::uint32_t pair) { return slot_of(pairs_[pair].to); }
+  std::string_view from_id(std::uint32_t pair) const { return sinks_[pairs_[pair].from].id; }
+  std::string_view to_id(std::uint32_t pair) const { return sinks_[pairs_[pair].to].id; }
+
+  // A rename that nothing has ruled out yet.
+  bool is_open(std::uint32_t pair) const {
+    return pair != kNone && pairs_[pair].action == Action::kRename &&
+           obstacles_[pair] == Obstacle::kNone;
+  }
+
+  void admit(std::uint32_t pair) {
+    const auto problem = connectors::check_sink_name(connector_, to_id(pair));
     if (other_sink_) {
-      obstacle = "sink_type";
-    } else if (connectors::check_sink_name(sink_, candidate.to_id)) {
-      obstacle = "refused";
-    } else if (!connectors::rename_statement(sink_, candidate.from_id, candidate.to_id)) {
-      obstacle = "unsupported";
-    } else if (candidate.from.written.several || candidate.to.wanted.several) {
-      obstacle = "letter_case";
+      obstacles_[pair] = Obstacle::kSinkType;
+    } else if (problem && problem->certain) {
+      obstacles_[pair] = Obstacle::kRefusedName;
+    } else if (!connectors::rename_statement(connector_, from_id(pair), to_id(pair))) {
+      obstacles_[pair] = Obstacle::kUnsupported;
+    } else if (from(pair) == to(pair) || from(pair)->written.several || to(pair)->wanted.several) {
+      obstacles_[pair] = Obstacle::kLetterCase;
     } else {
-      ++candidate.from.exits;
-      candidate.to.entrances.push_back(&candidate);
+      ++from(pair)->exits;
     }
   }
 
   // Closes the renames onto a name that stays live, whose own old names then stay live in turn.
-  void close_blocked() {
-    std::vector<Candidate*> pending;
-    for (Candidate& candidate : candidates_) {
-      if (candidate.to.live() && !candidate.to.vacated()) pending.push_back(&candidate);
-    }
+  void close_blocked(const Groups<std::uint32_t>& entrances) {
+    std::vector<std::uint32_t> pending;
+    for_each_pair([&](std::uint32_t pair) {
+      if (is_open(pair) && to(pair)->live() && !to(pair)->vacated()) pending.push_back(pair);
+    });
     while (!pending.empty()) {
       poll_interrupt();
-      Candidate& candidate = *pending.back();
+      const std::uint32_t pair = pending.back();
       pending.pop_back();
-      if (!candidate.open()) continue;
-      candidate.verdict.obstacle = "taken";
-      Name& from = candidate.from;
-      if (--from.exits > 0) continue;
-      pending.insert(pending.end(), from.entrances.begin(), from.entrances.end());
+      if (!is_open(pair)) continue;
+      obstacles_[pair] = Obstacle::kNameTaken;
+      if (--from(pair)->exits > 0) continue;
+      const std::span<const std::uint32_t> blocked = entrances[sinks_[pairs_[pair].from].slot];
+      pending.insert(pending.end(), blocked.begin(), blocked.end());
     }
   }
 
   // With fan-out, several renames can want one table or one name. Free names are given out first.
   void choose() {
     for (bool live : {false, true}) {
-      for (Candidate& candidate : candidates_) {
-        poll_interrupt();
-        if (!candidate.open() || candidate.to.live() != live) continue;
-        if (candidate.from.emptied || candidate.to.filled_by != nullptr) {
-          candidate.verdict.obstacle = candidate.to.filled_by != nullptr ? "taken" : "renamed";
-          --candidate.from.exits;
+      for_each_pair([&](std::uint32_t pair) {
+        if (!is_open(pair) || to(pair)->live() != live) return;
+        const bool taken = to(pair)->filled_by != kNone;
+        if (taken || from(pair)->emptied) {
+          obstacles_[pair] = taken ? Obstacle::kNameTaken : Obstacle::kRenamedAway;
+          --from(pair)->exits;
         } else {
-          candidate.from.emptied = true;
-          candidate.to.filled_by = &candidate;
+          from(pair)->emptied = true;
+          to(pair)->filled_by = pair;
         }
-      }
+      });
     }
   }
 
   // What is open now is disjoint chains and cycles.
-  void order() {
-    for (Candidate& candidate : candidates_) {
-      if (!candidate.open() || (candidate.to.live() && &candidate.to != &candidate.from)) continue;
-      rename(candidate, candidate.from_id, candidate.to_id);
-      follow(candidate);
-    }
-    for (Candidate& candidate : candidates_) {
-      if (!candidate.open() || !candidate.verdict.renames.empty()) continue;
-      const std::string spare = spare_beside(candidate.from_id);
-      rename(candidate, candidate.from_id, spare);
-      follow(candidate);
-      rename(candidate, spare, candidate.to_id);
-    }
+  void add_renames() {
+    for_each_pair([&](std::uint32_t pair) {
+      if (is_open(pair) && !to(pair)->live()) add_chain(pair);
+    });
+    for_each_pair([&](std::uint32_t pair) {
+      if (!is_open(pair) || renamed_[pair]) return;
+      const std::string_view spare = spare_names_.keep(sinks_.spare_beside(from_id(pair)));
+      const std::size_t first = steps_.size();
+      add_chain(pair);
+      steps_[first].new_sink = spare;
+      Step& last = steps_.emplace_back(step_for(pair));
+      last.old_sink = spare;
+      last.leaves_spare = true;
+    });
   }
 
-  // Fills the name that `done` has freed, then the one that this frees, and so on.
-  void follow(const Candidate& done) {
-    for (Candidate* next = done.from.filled_by;
-         next != nullptr && next->open() && next->verdict.renames.empty();
-         next = next->from.filled_by) {
-      rename(*next, next->from_id, next->to_id);
-    }
-  }
-
-  void rename(Candidate& candidate, std::string_view from, std::string_view to) {
-    poll_interrupt();
-    const auto statement = [&](std::string_view a, std::string_view b) {
-      std::optional<std::string> text = connectors::rename_statement(sink_, a, b);
-      if (!text) throw std::logic_error("a rename was admitted that has no statement");
-      return std::move(*text);
-    };
-    candidate.verdict.renames.push_back(
-        {++turns_, std::string(from), std::string(to), statement(from, to), statement(to, from)});
-  }
-
-  // Steps that wait for each other in a cycle go last.
-  static void order_others(std::span<const Pair> pairs, const std::vector<Name*>& origins,
-                           const std::vector<Name*>& targets, std::vector<Verdict>& verdicts) {
-    const auto is_other = [&](std::size_t i) {
+  // Renames the pair, then fills the name that this frees, and so on.
+  void add_chain(std::uint32_t pair) {
+    for (; is_open(pair) && !renamed_[pair]; pair = from(pair)->filled_by) {
       poll_interrupt();
-      return pairs[i].moves && verdicts[i].renames.empty() && origins[i] != targets[i];
+      renamed_[pair] = true;
+      steps_.push_back(step_for(pair));
+    }
+  }
+
+  // Steps that leave a name come in an earlier wave than those that fill it. Those that wait for
+  // each other in a cycle go last.
+  std::vector<std::uint32_t> find_waves() {
+    const auto is_other = [&](std::uint32_t pair) {
+      return !renamed_[pair] && from(pair) != to(pair);
     };
-    const auto departs = [&](std::size_t i) { return origins[i] && !origins[i]->vacated(); };
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-      if (is_other(i) && departs(i)) ++origins[i]->departures;
-    }
-    std::vector<std::size_t> ready;
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-      if (!is_other(i)) continue;
-      const bool waits = targets[i] != nullptr && targets[i]->departures > 0;
-      (waits ? targets[i]->arrivals : ready).push_back(i);
-      if (waits) verdicts[i].wave = pairs.size();
-    }
+    const auto departs = [&](std::uint32_t pair) {
+      return from(pair) != nullptr && !from(pair)->vacated();
+    };
+    const auto waits = [&](std::uint32_t pair) {
+      return is_other(pair) && to(pair) != nullptr && to(pair)->departures > 0;
+    };
+    for_each_pair([&](std::uint32_t pair) {
+      if (is_other(pair) && departs(pair)) ++from(pair)->departures;
+    });
+    const Groups<std::uint32_t> waiting = by_target(waits);
+    std::vector<std::uint32_t> waves(pairs_.size());
+    std::vector<std::uint32_t> ready;
+    for_each_pair([&](std::uint32_t pair) {
+      if (waits(pair)) {
+        waves[pair] = kNone;
+      } else if (is_other(pair)) {
+        ready.push_back(pair);
+      }
+    });
     for (std::size_t next = 0; next < ready.size(); ++next) {
       poll_interrupt();
-      const std::size_t done = ready[next];
-      if (!departs(done) || --origins[done]->departures > 0) continue;
-      for (std::size_t i : origins[done]->arrivals) {
-        verdicts[i].wave = verdicts[done].wave + 1;
-        ready.push_back(i);
+      const std::uint32_t done = ready[next];
+      if (!departs(done) || --from(done)->departures > 0) continue;
+      for (std::uint32_t pair : waiting[sinks_[pairs_[done].from].slot]) {
+        waves[pair] = waves[done] + 1;
+        ready.push_back(pair);
       }
     }
+    return waves;
   }
 
-  std::string spare_beside(std::string_view id) {
-    const std::string stem = std::string(id.substr(0, id.rfind('.') + 1)).append(kSpareStem);
-    for (;;) {
+  void add_others() {
+    const std::vector<std::uint32_t> waves = find_waves();
+    std::vector<std::tuple<std::uint32_t, Action, std::uint32_t>> order;
+    for_each_pair([&](std::uint32_t pair) {
+      if (action_of(pair) > Action::kRename) order.emplace_back(waves[pair], action_of(pair), pair);
+    });
+    std::ranges::sort(order, [](const auto& a, const auto& b) {
       poll_interrupt();
-      std::string spare = stem + std::to_string(++spares_);
-      if (!names_.contains(key_of(connectors::downstream_name(sink_, spare)))) return spare;
-    }
+      return a < b;
+    });
+    for (const auto& [wave, action, pair] : order) steps_.push_back(step_for(pair));
   }
 
-  static void judge(const Name& name, bool old_id, Verdict& verdict) {
-    const bool stays = name.live() && !name.vacated();
-    if (stays) {
-      verdict.target = name.written.first && name.exits == 0 ? "in_use" : "left_over";
-    } else if (name.filled_by != nullptr && name.filled_by->open() && verdict.renames.empty()) {
-      verdict.target = "renamed";
-    } else {
-      verdict.target = "free";
-    }
-    verdict.stale = stays && (name.listed.first || name.loses_tables);
-    verdict.in_state = old_id && name.exits == 0;
+  Action action_of(std::uint32_t pair) const {
+    return obstacles_[pair] == Obstacle::kNone ? pairs_[pair].action.value_or(Action::kKeep)
+                                               : Action::kReload;
   }
 
-  const std::optional<connectors::Connector>& sink_;
-  bool typed_;
-  bool other_sink_;
-  std::unordered_map<std::string, Name> names_;
-  std::vector<Candidate> candidates_;
-  std::size_t turns_ = 0;
-  std::size_t spares_ = 0;
+  Step step_for(std::uint32_t number) {
+    poll_interrupt();
+    const Pair& pair = pairs_[number];
+    Step step;
+    step.tables = tables_[number];
+    step.failing_table = pair.failing_table;
+    step.action = action_of(number);
+    step.obstacle = obstacles_[number];
+    if (const Slot* slot = from(number)) {
+      step.old_sink = from_id(number);
+      step.old_stays = slot->wanted.any();
+      step.old_refused = !other_sink_ && !slot->listed.any() &&
+                         connectors::check_sink_name(connector_, from_id(number));
+    }
+    if (step.action != Action::kFix) step.savepoint_ok = true;
+    const Slot* slot = to(number);
+    if (slot == nullptr) return step;
+    step.new_sink = step.final_sink = to_id(number);
+    if (slot->live() && !slot->vacated()) {
+      step.target = Target::kOccupied;
+      step.stale_data = step.action != Action::kKeep && (slot->listed.any() || slot->loses_tables);
+    } else if (is_open(slot->filled_by) && !is_open(number)) {
+      step.target = Target::kFilledByRename;
+    }
+    // The old job's state knows the new id, as the table that it still is.
+    const bool sink_in_state = sinks_[pair.to].is_old && slot->exits == 0;
+    step.savepoint_ok = sink_in_state || !pair.in_state;
+    step.switches_silently = sink_in_state && pair.in_state && step.action != Action::kKeep;
+    return step;
+  }
+
+  const std::optional<connectors::Connector>& connector_;
+  const std::vector<Pair>& pairs_;
+  const Groups<std::uint32_t>& tables_;
+  SinkIndex& sinks_;
+  TextArena& spare_names_;
+  bool other_sink_ = false;
+  std::vector<Slot> slots_;
+  std::vector<Obstacle> obstacles_;
+  std::vector<bool> renamed_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace
 
-std::vector<Verdict> schedule(std::span<const Pair> pairs,
-                              std::span<const std::string_view> existing,
-                              const pipeline::Document& before, const pipeline::Document& after) {
-  return Scheduler(before, after).run(pairs, existing);
+std::vector<Step> schedule(const Change& change, const Pairs& pairs, SinkIndex& sinks,
+                           TextArena& spare_names) {
+  return Scheduler(change, pairs, sinks, spare_names).run();
 }
 
 }  // namespace route_router::migration

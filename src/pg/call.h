@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "inventory/inventory.h"
 #include "pipeline/rule_set.h"
 // PostgreSQL's headers come last.
 #include "pg/call_site.h"
@@ -20,6 +21,10 @@ class Call {
 
   Datum datum(int argument) const { return PG_GETARG_DATUM(argument); }
   std::string_view text(int argument) const { return read_text(datum(argument)); }
+
+  inventory::Inventory tables(int argument) const {
+    return inventory::Inventory(read_text_array(datum(argument)));
+  }
 
   // The rules, whatever is wrong with them.
   const pipeline::RuleSet& lenient_rules(RuleArguments arguments) {

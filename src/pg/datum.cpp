@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
-#include "base/sort.h"
 #include "base/text.h"
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
@@ -97,21 +96,6 @@ std::vector<std::string_view> read_text_array(Datum datum) {
     if (!nulls[i]) texts[i] = read_text(elements[i]);
   }
   return texts;
-}
-
-// The ids are copied into their new order, or each later pass would miss the processor's cache.
-std::vector<std::string_view> read_table_ids(Datum datum) {
-  std::vector<std::string_view> ids = sorted_distinct(read_text_array(datum));
-  std::size_t size = 0;
-  for (std::string_view id : ids) size += id.size();
-  auto* next =
-      static_cast<char*>(pg_call([size] { return palloc_extended(size, MCXT_ALLOC_HUGE); }));
-  for (std::string_view& id : ids) {
-    poll_interrupt();
-    id = {next, id.copy(next, id.size())};
-    next += id.size();
-  }
-  return ids;
 }
 
 Datum text_datum(std::string_view text) {

@@ -20,8 +20,6 @@ std::string_view from_utf8(std::string_view utf8);
 inline std::string_view read_text(Datum datum) { return to_utf8(payload_of(datum)); }
 // A NULL element has a null data().
 std::vector<std::string_view> read_text_array(Datum datum);
-// A text[] of table ids, as sorted_distinct leaves them.
-std::vector<std::string_view> read_table_ids(Datum datum);
 // Throws Error past the limits on a document's size and depth.
 Value read_json(Datum datum);
 

@@ -1,4 +1,5 @@
 // jsonb to Value and back; declared in datum.h.
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -6,6 +7,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
+#include "base/text.h"
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
 #include "pg/guard.h"
@@ -20,14 +22,32 @@ std::string read_string(const JsonbValue& json) {
   return std::string(to_utf8({json.val.string.val, static_cast<std::size_t>(json.val.string.len)}));
 }
 
+// A few bytes of jsonb, such as 3e130000, print as thousands of zeros. This spells the same number
+// with an exponent where that is much shorter.
+std::string without_zero_runs(std::string_view printed) {
+  constexpr std::size_t kLongRun = 64;
+  const std::size_t first = printed.find_first_not_of("-0.");
+  if (first == std::string_view::npos)
+    return std::string(printed.size() > kLongRun ? "0" : printed);
+  const std::size_t end = printed.find_last_not_of("0.") + 1;
+  if (printed.size() - (end - first) <= kLongRun) return std::string(printed);
+  const auto point = static_cast<std::ptrdiff_t>(std::min(printed.find('.'), printed.size()));
+  const std::ptrdiff_t exponent = point - static_cast<std::ptrdiff_t>(end);
+  return (printed.front() == '-' ? "-" : "") +
+         replace_all(printed.substr(first, end - first), ".", "") + "e" +
+         std::to_string(exponent < 0 ? exponent + 1 : exponent);
+}
+
 Value read_scalar(const JsonbValue& json) {
   if (json.type == jbvString) return Value::string(read_string(json));
   if (json.type == jbvBool) return Value::boolean(json.val.boolean);
   if (json.type != jbvNumeric) return {};
-  const char* digits = pg_call([&] {
+  char* digits = pg_call([&] {
     return DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(json.val.numeric)));
   });
-  return {Value::Type::kNumber, digits, {}, {}};
+  Value number = {Value::Type::kNumber, without_zero_runs(digits), {}, {}};
+  pg_call([digits] { pfree(digits); });
+  return number;
 }
 
 class JsonWriter {

@@ -48,6 +48,8 @@ class Rows {
   }
   void put_integer(std::int64_t number);
 
+  void put(bool flag) { put_datum(BoolGetDatum(flag)); }
+
   template <std::integral Number>
   void put(Number number) {
     put_integer(static_cast<std::int64_t>(number));

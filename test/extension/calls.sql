@@ -22,3 +22,4 @@ SELECT :ext.route_report(tables, rules, mode, old) FROM sample.input;
 SELECT :ext.route_report(tables, bad, mode, new) FROM sample.input;
 SELECT :ext.route_migration_report(tables, rules, rules, old, new, mode, mode, existing) FROM sample.input;
 SELECT :ext.route_migration_report(tables, rules, changed, new, new, mode, mode, existing) FROM sample.input;
+SELECT * FROM :ext.route_finding_codes;

@@ -1,0 +1,96 @@
+#include "audit/audit.h"
+
+#include <memory>
+
+#include "audit/unchecked.h"
+#include "checks/all.h"
+#include "checks/lint.h"
+
+namespace route_router::audit {
+namespace {
+
+std::unique_ptr<inventory::RoutedTables> route(const inventory::Inventory& tables,
+                                               const Pipeline& pipeline) {
+  return std::make_unique<inventory::RoutedTables>(
+      tables, pipeline.rules, checks::lenient_mode(pipeline.rules, pipeline.asked_mode));
+}
+
+void refuse_dead_start(const Job& job) {
+  if (!job.old || !job.old->refusal || job.pipeline.refusal) return;
+  Error error = *job.old->refusal;
+  error.message.insert(0, "old rules: ");
+  error.detail = "There is no routing on " + job.old->version + " to migrate from.";
+  throw Error(std::move(error));
+}
+
+// Lists a job's findings, or counts them as ignored.
+Report collector(Result& result, std::size_t job) {
+  return [&result, job](const Finding& finding) {
+    const Pipeline& pipeline = result.jobs[job].job.pipeline;
+    // While the rules are refused no error is ignored, or a pipeline that routes nothing would
+    // pass.
+    const bool ignorable = finding.severity != Severity::kError || !pipeline.refusal;
+    if (ignorable && result.options.ignored.contains(finding.code)) {
+      ++result.ignored[finding.code];
+    } else {
+      result.findings.add(finding, job, checks::line_of(finding, pipeline.document()));
+    }
+  };
+}
+
+void audit_job(JobResult& own, const Options& options, const Report& report) {
+  const Job& job = own.job;
+  refuse_dead_start(job);
+  if (job.tables != nullptr) own.routed = route(*job.tables, job.pipeline);
+  checks::check_all(job.pipeline.rules, job.pipeline.asked_mode, own.routed.get(), report);
+  if (const inventory::RoutedTables* routed = own.routing()) {
+    for (std::size_t table = 0; table < routed->size(); ++table) {
+      ++own.statuses[static_cast<int>(routed->status(table))];
+    }
+    if (job.old) {
+      own.old_routed = route(*job.tables, *job.old);
+      own.migration.emplace(migration::Change{*own.old_routed, *routed}, options);
+    } else {
+      own.destinations = plan_destinations(*routed);
+    }
+  }
+  own.unchecked = list_unchecked(own, options);
+}
+
+void conclude(Result& result) {
+  Counts& counts = result.counts;
+  for (const ListedFinding& finding : result.findings) {
+    ++(finding.severity == Severity::kError     ? counts.errors
+       : finding.severity == Severity::kWarning ? counts.warnings
+                                                : counts.infos);
+  }
+  for (const auto& [code, count] : result.ignored) counts.ignored += count;
+  for (const JobResult& job : result.jobs) {
+    if (job.migration) counts.moves += job.migration->moves.size();
+  }
+  if (counts.moves > 0 && !result.warns_of_moves()) result.ignored["table_moves"] = counts.moves;
+
+  result.verdict = counts.errors > 0                             ? Verdict::kNotReady
+                   : counts.moves > 0 && result.warns_of_moves() ? Verdict::kNeedsMigration
+                   : counts.warnings > 0                         ? Verdict::kNeedsReview
+                                                                 : Verdict::kClean;
+  const bool fails = result.options.fail_on == Severity::kError
+                         ? result.verdict == Verdict::kNotReady
+                         : result.verdict != Verdict::kClean;
+  result.exit_status = fails ? 1 : 0;
+}
+
+}  // namespace
+
+Result run(std::span<const Job> jobs, const Options& options) {
+  Result result = {options};
+  result.jobs.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    JobResult& own = result.jobs.emplace_back(JobResult{job});
+    audit_job(own, options, collector(result, result.jobs.size() - 1));
+  }
+  conclude(result);
+  return result;
+}
+
+}  // namespace route_router::audit

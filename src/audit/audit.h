@@ -1,0 +1,15 @@
+// The one audit behind the command and the SQL reports: jobs and their tables in, a Result out.
+#pragma once
+
+#include <span>
+
+#include "audit/job.h"
+#include "audit/result.h"
+
+namespace route_router::audit {
+
+// What is wrong with a pipeline is a finding. Throws Error only past a limit, and for a migration
+// from a pipeline that could not have run.
+Result run(std::span<const Job> jobs, const Options& options);
+
+}  // namespace route_router::audit

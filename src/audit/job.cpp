@@ -1,0 +1,23 @@
+#include "audit/job.h"
+
+#include "base/sha256.h"
+#include "pipeline/canonical_text.h"
+
+namespace route_router::audit {
+
+Pipeline::Pipeline(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
+                   std::string_view version)
+    : rules(rules),
+      asked_mode(asked_mode),
+      version(version),
+      sha256(Sha256().add(pipeline::canonical_text(rules.document())).finish()) {
+  try {
+    mode = effective_mode(asked_mode, document().route_mode, rules.router().version());
+    rules.check();
+    rules.check_selection();
+  } catch (const Error& error) {
+    refusal = error;
+  }
+}
+
+}  // namespace route_router::audit

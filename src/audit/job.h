@@ -1,0 +1,49 @@
+// What an audit is asked. Everything that these refer to must outlive the audit's result.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "findings/registry.h"
+#include "inventory/inventory.h"
+#include "pipeline/rule_set.h"
+
+namespace route_router::audit {
+
+// A pipeline on one Flink CDC version.
+struct Pipeline {
+  // `version` names the one that `rules` were compiled for, as the user spelled it.
+  Pipeline(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
+           std::string_view version);
+
+  const pipeline::Document& document() const { return rules.document(); }
+
+  const pipeline::RuleSet& rules;
+  std::optional<routing::Mode> asked_mode;
+  std::string version;
+  std::optional<routing::Mode> mode;  // the one in force; none if the file names an unknown one
+  std::optional<Error> refusal;       // why no table can be routed
+  std::string sha256;
+};
+
+struct Job {
+  Pipeline pipeline;
+  // Without tables, only the pipeline itself is checked.
+  const inventory::Inventory* tables = nullptr;
+  // What runs today. With this and tables, a migration is planned.
+  std::optional<Pipeline> old = {};
+  std::string name = {};
+  std::string file = {};
+};
+
+struct Options {
+  std::set<Code> ignored = {};
+  Severity fail_on = Severity::kError;
+  // The tables that the sink already has.
+  const inventory::Inventory* existing = nullptr;
+};
+
+}  // namespace route_router::audit

@@ -1,0 +1,89 @@
+// All that an audit found. Each output format reads this and decides nothing.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/destinations.h"
+#include "audit/job.h"
+#include "findings/list.h"
+#include "inventory/routed_tables.h"
+#include "migration/causes.h"
+#include "migration/plan.h"
+
+namespace route_router::audit {
+
+// What becomes of a table in a migration. The first five are moves.
+enum class Transition : std::uint8_t {
+  kStartsToFail,
+  kNoLongerRead,
+  kNoLongerFails,
+  kNewlyRead,
+  kChangesSinks,
+  kKeepsSinks,
+  kNeverRead,
+  kAlwaysFails,
+};
+
+struct Migration {
+  Migration(const migration::Change& change, const Options& options);
+
+  migration::Change change;
+  std::vector<migration::Move> moves;
+  // Every table is counted once. Those that do not move have no causes.
+  std::map<std::pair<Transition, migration::Causes>, std::size_t> transitions;
+  std::vector<Destination> destinations;
+  migration::Plan plan;
+};
+
+struct JobResult {
+  bool is_migration() const { return job.tables != nullptr && job.old; }
+  // Null without tables, and while the pipeline is refused: no destination could then be trusted.
+  const inventory::RoutedTables* routing() const {
+    return job.pipeline.refusal ? nullptr : routed.get();
+  }
+  std::size_t tables_that_are(pipeline::Status status) const {
+    return statuses[static_cast<int>(status)];
+  }
+
+  Job job;
+  std::unique_ptr<inventory::RoutedTables> routed = {};
+  std::unique_ptr<inventory::RoutedTables> old_routed = {};
+  std::array<std::size_t, 4> statuses = {};
+  std::vector<Destination> destinations = {};  // unless it is a migration
+  std::optional<Migration> migration = {};
+  // Sentences on what the audit cannot vouch for.
+  std::vector<std::string> unchecked = {};
+};
+
+struct Counts {
+  // Of the findings that are listed. Moves are not among them.
+  std::size_t errors = 0;
+  std::size_t warnings = 0;
+  std::size_t infos = 0;
+  std::size_t ignored = 0;
+  std::size_t moves = 0;
+};
+
+enum class Verdict : std::uint8_t { kNotReady, kNeedsMigration, kNeedsReview, kClean };
+
+struct Result {
+  // Whether each table that moves counts as a warning, table_moves.
+  bool warns_of_moves() const { return !options.ignored.contains("table_moves"); }
+
+  Options options;
+  std::vector<JobResult> jobs = {};
+  FindingList findings = {};
+  std::map<Code, std::size_t> ignored = {};  // how many of each code, table_moves too
+  Counts counts = {};
+  Verdict verdict = Verdict::kClean;
+  int exit_status = 0;
+};
+
+}  // namespace route_router::audit

@@ -1,0 +1,61 @@
+#include "cli/inputs.h"
+
+#include "cli/database.h"
+#include "cli/files.h"
+#include "cli/progress.h"
+#include "inventory/reader.h"
+#include "live/catalog.h"
+#include "pipeline/yaml_reader.h"
+
+namespace route_router::cli {
+
+const PipelineFile& Inputs::pipeline_file(const std::string& path) {
+  const auto [entry, is_new] = pipeline_files_.try_emplace(path);
+  PipelineFile& file = entry->second;
+  if (!is_new) return file;
+  read_file(path, [&](std::istream& stream) {
+    file.text = read_text(stream);
+    file.rules = pipeline::read_yaml(file.text, options_.variables);
+  });
+  return file;
+}
+
+audit::Pipeline Inputs::pipeline(const std::string& path, const std::string& version) {
+  return {rule_sets_.emplace_back(pipeline_file(path).rules, routing::find_version(version)),
+          std::nullopt, version};
+}
+
+live::Connection& Inputs::connection(const std::string& database) {
+  std::unique_ptr<live::Connection>& connection = connections_[database];
+  if (connection == nullptr) connection = connect(database);
+  return *connection;
+}
+
+const inventory::Inventory* Inputs::tables(const std::string& path, const std::string& database) {
+  // A server that cannot be reached is an error, also beside a file.
+  live::Connection* server = database.empty() ? nullptr : &connection(database);
+  if (path.empty() && server == nullptr) return nullptr;
+  const auto [entry, is_new] = tables_.try_emplace({path, path.empty() ? database : ""});
+  inventory::Inventory& tables = entry->second;
+  if (!is_new) return &tables;
+  const Progress progress("Reading the tables");
+  if (!path.empty()) {
+    read_file(path, [&](std::istream& stream) {
+      tables = inventory::read_inventory(stream, options_.default_database);
+      if (tables.size() == 0) throw Error(ErrorKind::kInvalidValue, "lists no tables");
+    });
+  } else if (tables = live::read_catalog(*server); tables.size() == 0) {
+    throw Error(ErrorKind::kInvalidValue,
+                server->description() + " has no tables that this account can see",
+                "Give a table list, or leave out -d to check only the pipeline.");
+  }
+  return &tables;
+}
+
+const inventory::Inventory* Inputs::existing(const std::string& path) {
+  if (path.empty()) return nullptr;
+  read_file(path, [&](std::istream& stream) { existing_ = inventory::read_inventory(stream, ""); });
+  return existing_.size() > 0 ? &existing_ : nullptr;
+}
+
+}  // namespace route_router::cli

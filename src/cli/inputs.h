@@ -1,0 +1,48 @@
+// What the command has read and connected to. It owns all of that, for as long as an audit's result
+// refers to it, and reads each file and server only once.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "audit/job.h"
+#include "base/value.h"
+#include "cli/options.h"
+#include "inventory/inventory.h"
+#include "live/connection.h"
+#include "pipeline/rule_set.h"
+
+namespace route_router::cli {
+
+struct PipelineFile {
+  std::string text;
+  Value rules;
+};
+
+class Inputs {
+ public:
+  explicit Inputs(const Options& options) : options_(options) {}
+
+  const PipelineFile& pipeline_file(const std::string& path);
+  audit::Pipeline pipeline(const std::string& path, const std::string& version);
+
+  live::Connection& connection(const std::string& database);
+  // Those of the file, or else of the database; null if both are empty. An inventory without tables
+  // is refused, so that an export that failed cannot pass for a clean audit.
+  const inventory::Inventory* tables(const std::string& path, const std::string& database);
+  // The sink's tables, of which there may be none. Null if the path is empty.
+  const inventory::Inventory* existing(const std::string& path);
+
+ private:
+  const Options& options_;
+  std::map<std::string, PipelineFile> pipeline_files_;
+  std::deque<pipeline::RuleSet> rule_sets_;
+  std::map<std::string, std::unique_ptr<live::Connection>> connections_;
+  std::map<std::pair<std::string, std::string>, inventory::Inventory> tables_;
+  inventory::Inventory existing_;
+};
+
+}  // namespace route_router::cli

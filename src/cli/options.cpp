@@ -1,0 +1,176 @@
+#include "cli/options.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/keys.h"
+#include "base/text.h"
+#include "cli/usage.h"
+#include "routing/version.h"
+
+namespace route_router::cli {
+namespace {
+
+Error misuse(std::string message) {
+  return {ErrorKind::kInvalidValue, std::move(message), "Try \"route-audit --help\"."};
+}
+
+// A connection string in the wrong place is no plain word.
+std::string quoted_if_plain(std::string_view value) {
+  return std::ranges::all_of(value, is_key_char) ? " " + quote(value) : "";
+}
+
+// CLI11 splits the arguments. Its own messages repeat them, so the values are checked here.
+class Parser {
+ public:
+  using Take = std::function<void(const std::string&)>;
+
+  Parser() {
+    app_.set_help_flag();
+    app_.allow_extras();
+  }
+
+  // `take` gets each value, in order.
+  void option(const std::string& names, const Take& take) {
+    const std::string name = names.substr(names.rfind(',') + 1);
+    const auto take_all = [name, take](const std::vector<std::string>& values) {
+      for (const std::string& value : values) {
+        if (value.empty() || value.starts_with("--")) throw misuse(name + " needs a value");
+        take(value);
+      }
+      return true;
+    };
+    app_.add_option(names, take_all)->take_all();
+  }
+
+  void text(const std::string& names, std::string& target) {
+    option(names, [&target](const std::string& value) { target = value; });
+  }
+
+  void choice(const std::string& name, std::string& target, std::vector<std::string> choices) {
+    option(name, [name, &target, choices = std::move(choices)](const std::string& value) {
+      target = ascii_lower(value);
+      if (std::ranges::count(choices, target) > 0) return;
+      throw misuse(name + " takes " + join({choices.begin(), choices.end() - 1}, ", ") + " or " +
+                   choices.back());
+    });
+  }
+
+  void flag(const std::string& names, bool& target) { app_.add_flag(names, target); }
+
+  // Returns the operands.
+  std::vector<std::string> parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ArgumentMismatch&) {
+      const std::string_view last = argv[argc - 1];
+      throw misuse(std::string(last.substr(0, last.find('='))) + " needs a value");
+    } catch (const CLI::Error&) {
+      throw misuse("an option that takes no value was given one");
+    }
+    std::vector<std::string> operands;
+    bool options_ended = false;
+    for (const std::string& rest : app_.remaining()) {
+      if (options_ended || rest == "-" || !rest.starts_with('-')) {
+        operands.push_back(rest);
+      } else if (rest == "--") {
+        options_ended = true;
+      } else {
+        const std::size_t name =
+            rest.starts_with("--") ? rest.find_first_not_of("-abcdefghijklmnopqrstuvwxyz") : 2;
+        throw misuse("unknown option " + rest.substr(0, name));
+      }
+    }
+    return operands;
+  }
+
+ private:
+  CLI::App app_;
+};
+
+std::string checked_version(const std::string& value) {
+  if (quoted_if_plain(value).empty()) throw misuse("a Flink CDC version is a number, such as 3.6");
+  routing::find_version(value);
+  return value;
+}
+
+void add_variable(const std::string& pair, Value& variables) {
+  const std::size_t equals = pair.find('=');
+  if (equals == 0 || equals == std::string::npos) throw misuse("--var takes NAME=VALUE");
+  if (valid_utf8_prefix(pair) < pair.size()) throw misuse("a --var is not UTF-8 text");
+  variables.add(pair.substr(0, equals), Value::string(pair.substr(equals + 1)));
+}
+
+void add_codes(std::string_view list, std::set<Code>& codes) {
+  for (std::string_view name : split(list, ',')) {
+    if (const std::optional<Code> code = Code::find(name)) {
+      codes.insert(*code);
+    } else if (!trim(name).empty()) {
+      std::vector<std::string> known;
+      for (Code each : Code::all()) known.emplace_back(each.name());
+      throw Error(ErrorKind::kInvalidValue, "--ignore: unknown code" + quoted_if_plain(trim(name)),
+                  "The codes are " + join(known, ", ") + ".");
+    }
+  }
+}
+
+void take_operands(const std::vector<std::string>& operands, Options& options) {
+  if (operands.empty()) throw misuse("no pipeline file was given");
+  if (operands.size() > 2)
+    throw misuse("too many files: give a pipeline and at most one table list");
+  // An unset shell variable must not pass for an audit without tables.
+  if (std::ranges::count(operands, "") > 0) throw misuse("a file's name is empty");
+  options.pipeline = operands.front();
+  if (operands.size() == 2) options.tables = operands.back();
+}
+
+void check_combination(const Options& options) {
+  if (!options.existing.empty() && !options.is_migration()) {
+    throw misuse("--existing is for a migration: add --from or --old");
+  }
+  if (options.rewrite.empty()) return;
+  if (options.from.empty() || !options.old.empty())
+    throw misuse("--rewrite needs --from, and no --old");
+  if (options.tables.empty() && options.database.empty())
+    throw misuse("--rewrite needs a table list or -d");
+  if (options.format != "markdown") throw misuse("--rewrite prints YAML, and takes no --format");
+}
+
+}  // namespace
+
+Options read_options(int argc, char** argv) {
+  Options options;
+  std::string fail_on = "error";
+  bool help = false;
+  Parser parser;
+  parser.option("--version",
+                [&](const std::string& value) { options.version = checked_version(value); });
+  parser.option("--from", [&](const std::string& value) { options.from = checked_version(value); });
+  parser.text("--old", options.old);
+  parser.text("--existing", options.existing);
+  parser.text("--default-database", options.default_database);
+  parser.option("--var", [&](const std::string& pair) { add_variable(pair, options.variables); });
+  parser.option("--ignore", [&](const std::string& list) { add_codes(list, options.ignored); });
+  parser.choice("--fail-on", fail_on, {"error", "warning"});
+  parser.choice("--format", options.format, {"markdown", "json", "csv"});
+  parser.choice("--rewrite", options.rewrite, {"keep", "adopt"});
+  parser.text("-d,--dbname", options.database);
+  parser.flag("-h,--help", help);
+  const std::vector<std::string> operands = parser.parse(argc, argv);
+  if (help) {
+    options.help = kUsage;
+    return options;
+  }
+  if (fail_on == "warning") options.fail_on = Severity::kWarning;
+  take_operands(operands, options);
+  check_combination(options);
+  return options;
+}
+
+}  // namespace route_router::cli

@@ -1,0 +1,37 @@
+// The command's arguments.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "base/value.h"
+#include "findings/registry.h"
+
+namespace route_router::cli {
+
+// A text is empty if its option was not given.
+struct Options {
+  bool is_migration() const { return !from.empty() || !old.empty(); }
+
+  std::string pipeline;
+  std::string tables;
+  std::string default_database;
+  std::string database;
+  std::string version = "3.7";
+  std::string from;
+  std::string old;
+  std::string existing;
+  Value variables = Value::object();
+  std::set<Code> ignored;
+  Severity fail_on = Severity::kError;
+  std::string format = "markdown";
+  std::string rewrite;
+  // If set, the arguments ask only for this text.
+  std::string help;
+};
+
+// Throws Error. Any argument may be a misplaced password, so no message repeats one that could be.
+Options read_options(int argc, char** argv);
+
+}  // namespace route_router::cli

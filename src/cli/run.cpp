@@ -1,0 +1,73 @@
+#include "cli/run.h"
+
+#include <string>
+#include <vector>
+
+#include "audit/audit.h"
+#include "cli/inputs.h"
+#include "cli/progress.h"
+#include "cli/streams.h"
+#include "migration/rewrite.h"
+#include "output/formats.h"
+#include "pipeline/yaml_writer.h"
+
+namespace route_router::cli {
+namespace {
+
+audit::Job read_job(const Options& options, Inputs& inputs) {
+  audit::Job job = {.pipeline = inputs.pipeline(options.pipeline, options.version),
+                    .file = options.pipeline};
+  if (options.is_migration()) {
+    job.old.emplace(inputs.pipeline(options.old.empty() ? options.pipeline : options.old,
+                                    options.from.empty() ? options.version : options.from));
+  }
+  job.tables = inputs.tables(options.tables, options.database);
+  if (job.old && job.tables == nullptr) {
+    tell("no migration is planned without a table list or -d; only the rules are checked");
+  }
+  return job;
+}
+
+// A `route:` block that does on one version what the file does on the other.
+std::string rewritten_rules(const Options& options, Inputs& inputs) {
+  const bool keep = options.rewrite == "keep";
+  const audit::Pipeline like =
+      inputs.pipeline(options.pipeline, keep ? options.from : options.version);
+  if (like.refusal) throw Error(*like.refusal);
+  const inventory::RoutedTables routed(*inputs.tables(options.tables, options.database), like.rules,
+                                       like.mode.value_or(routing::Mode::kAllMatch));
+  const Progress progress("Rewriting the rules");
+  return pipeline::write_route_block(pipeline::read_document(migration::rewrite(
+      inputs.pipeline_file(options.pipeline).rules, routed,
+      routing::find_version(keep ? options.version : options.from), std::nullopt)));
+}
+
+audit::Result run_audit(const Options& options, Inputs& inputs) {
+  const std::vector<audit::Job> jobs = {read_job(options, inputs)};
+  const audit::Options settings = {.ignored = options.ignored,
+                                   .fail_on = options.fail_on,
+                                   .existing = inputs.existing(options.existing)};
+  const Progress progress("Routing");
+  return audit::run(jobs, settings);
+}
+
+void write_result(const audit::Result& result, const std::string& format) {
+  if (format == "json") return output::write_json(result, print);
+  if (format == "csv") return output::write_csv(result, print);
+  print(output::markdown_report(result));
+}
+
+}  // namespace
+
+int run(const Options& options) {
+  Inputs inputs(options);
+  if (!options.help.empty() || !options.rewrite.empty()) {
+    print(options.help.empty() ? rewritten_rules(options, inputs) : options.help);
+    return 0;
+  }
+  const audit::Result result = run_audit(options, inputs);
+  write_result(result, options.format);
+  return result.exit_status;
+}
+
+}  // namespace route_router::cli

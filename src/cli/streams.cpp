@@ -1,0 +1,38 @@
+#include "cli/streams.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <string>
+
+#include "base/error.h"
+
+namespace route_router::cli {
+namespace {
+
+bool reader_left = false;
+
+void check_write(bool succeeded) {
+  if (succeeded) return;
+  reader_left = errno == EPIPE;
+  if (reader_left) return;
+  throw Error(ErrorKind::kInvalidValue,
+              std::string("could not write the output: ") + std::strerror(errno));
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (!reader_left) check_write(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
+}
+
+// Some file systems report a failed write only when the file is closed.
+void finish_output() {
+  if (!reader_left) check_write(std::fclose(stdout) == 0);
+}
+
+void tell(std::string_view message) {
+  std::fprintf(stderr, "route-audit: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+}  // namespace route_router::cli

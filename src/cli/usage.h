@@ -1,0 +1,44 @@
+// What --help prints.
+#pragma once
+
+#include <string_view>
+
+namespace route_router::cli {
+
+inline constexpr std::string_view kUsage = R"(Usage: route-audit PIPELINE.yaml [TABLES] [OPTION]...
+
+Checks where a Flink CDC pipeline's route rules send each table. With --from
+or --old, plans the migration: what moves, why, and the steps to take.
+
+TABLES is a list of table ids, a SQL dump, or an export of a catalog. Without
+it, the tables are those of DATABASE; with neither, only the pipeline is
+checked. One of the files may be - for standard input.
+
+  --version V        the Flink CDC version, 3.0 to 3.7 (default 3.7)
+  --from V           the version that runs today (default: as --version)
+  --old OLD.yaml     the pipeline that runs today (default: PIPELINE.yaml)
+  --existing FILE    the tables that the sink already has, in the form of TABLES
+  --default-database NAME
+                     the database of the names in TABLES that have none
+  --var NAME=VALUE   fill in ${NAME}; may be repeated
+  --ignore CODE      leave out the findings of this code; may be repeated
+  --fail-on LEVEL    error (default) or warning
+  --format FORMAT    markdown (default), json or csv
+  --rewrite HOW      with --from, print new rules instead of a report:
+                     keep   rules for --version that keep today's sinks
+                     adopt  rules for --from that use the new sinks already
+  -d, --dbname DATABASE
+                     read the tables from this server: a mysql:// URL, or a
+                     name, a connection string or a URI as for psql
+  -h, --help         show this help
+
+Exit status: 0 clean, 1 findings at or above --fail-on, 2 could not run.
+In a migration, each table that changes its sinks is a warning, table_moves.
+
+Examples:
+  route-audit pipeline.yaml tables.txt --version 3.6
+  route-audit pipeline.yaml tables.txt --from 3.6 --version 3.7 > migration.md
+  route-audit new.yaml --old old.yaml -d shop --fail-on warning
+)";
+
+}  // namespace route_router::cli

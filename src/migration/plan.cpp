@@ -1,0 +1,41 @@
+#include "migration/plan.h"
+
+#include <utility>
+
+#include "connectors/sink_facts.h"
+#include "migration/notes.h"
+#include "migration/pairs.h"
+#include "migration/schedule.h"
+
+namespace route_router::migration {
+
+Plan::Plan(const Change& change, std::span<const std::string_view> existing) : change_(change) {
+  SinkIndex sinks(change, existing);
+  Pairs pairs = pair_sinks(change, sinks);
+  steps_ = schedule(change, pairs, sinks, spare_names_);
+  tables_ = std::move(pairs.tables);
+}
+
+std::vector<std::string_view> Plan::source_tables(const Step& step) const {
+  std::vector<std::string_view> ids;
+  ids.reserve(step.tables.size());
+  for (std::uint32_t table : step.tables) ids.push_back(change_.after.tables.id(table));
+  return ids;
+}
+
+std::optional<std::string> Plan::statement(const Step& step) const {
+  if (step.action != Action::kRename || !step.old_sink || !step.new_sink) return std::nullopt;
+  return connectors::rename_statement(change_.sink(), *step.old_sink, *step.new_sink);
+}
+
+std::optional<std::string> Plan::undo(const Step& step) const {
+  Step reverse = step;
+  std::swap(reverse.old_sink, reverse.new_sink);
+  return statement(reverse);
+}
+
+std::string Plan::note(const Step& step) const {
+  return note_for(step, step.failing_table ? change_.error(*step.failing_table) : std::nullopt);
+}
+
+}  // namespace route_router::migration

@@ -1,0 +1,56 @@
+// The sinks that a migration meets, as numbers: those of the old routing, of the new, and those
+// that the user lists. A sink is an id; its name is what the id is called downstream; and its slot
+// is the place of one table there, which names that differ only in letter case may share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "migration/change.h"
+
+namespace route_router::migration {
+
+inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+class SinkIndex {
+ public:
+  struct Sink {
+    std::string_view id;
+    std::uint32_t name;
+    std::uint32_t slot;
+    bool is_old = false;
+    bool is_new = false;
+    bool is_listed = false;
+  };
+
+  // The texts of `existing` must outlive this.
+  SinkIndex(const Change& change, std::span<const std::string_view> existing);
+
+  std::span<const Sink> all() const { return sinks_; }
+  const Sink& operator[](std::uint32_t sink) const { return sinks_[sink]; }
+  // The number here of a side's own number for a sink.
+  std::uint32_t of_old(std::uint32_t sink) const { return old_numbers_[sink]; }
+  static std::uint32_t of_new(std::uint32_t sink) { return sink; }
+
+  std::size_t name_count() const { return name_count_; }
+  std::size_t slot_count() const { return slot_count_; }
+
+  // An id beside `id` whose slot no sink has, and that was not given out before.
+  std::string spare_beside(std::string_view id);
+
+ private:
+  const std::optional<connectors::Connector>& connector_;
+  std::vector<Sink> sinks_;
+  std::vector<std::uint32_t> old_numbers_;
+  std::size_t name_count_ = 0;
+  std::size_t slot_count_ = 0;
+  std::unordered_set<std::string> taken_spares_;
+  std::size_t spares_ = 0;
+};
+
+}  // namespace route_router::migration

@@ -1,0 +1,62 @@
+// One step of a migration: what to do about the tables that go from one sink to another.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace route_router::migration {
+
+// In the order in which steps of one turn are taken.
+enum class Action : std::uint8_t {
+  kFix,
+  kRename,
+  kReload,
+  kMerge,
+  kSplit,
+  kCreate,
+  kKeep,
+  kRetire
+};
+
+constexpr std::string_view name_of(Action action) {
+  constexpr std::string_view kNames[] = {"fix",   "rename", "reload", "merge",
+                                         "split", "create", "keep",   "retire"};
+  return kNames[static_cast<int>(action)];
+}
+
+// Why two sinks with the same sources are not a rename.
+enum class Obstacle : std::uint8_t {
+  kNone,
+  kSinkType,
+  kRefusedName,
+  kUnsupported,
+  kLetterCase,
+  kNameTaken,
+  kRenamedAway,
+};
+
+// What the new name is once the renames are done.
+enum class Target : std::uint8_t { kFree, kFilledByRename, kOccupied };
+
+struct Step {
+  bool leads_to_spare() const { return new_sink != final_sink; }
+
+  std::optional<std::string_view> old_sink;
+  std::optional<std::string_view> new_sink;
+  std::optional<std::string_view> final_sink;  // `new_sink`, unless that is a spare name
+  std::span<const std::uint32_t> tables;
+  std::optional<std::uint32_t> failing_table;  // one that cannot be routed on some side
+  Action action = Action::kFix;
+  Obstacle obstacle = Obstacle::kNone;
+  Target target = Target::kFree;
+  bool leaves_spare = false;
+  bool old_stays = false;    // the new pipeline writes the old name too
+  bool old_refused = false;  // the sink refuses the old name, and no such table is listed
+  bool stale_data = false;   // the new name may hold rows that do not belong there
+  std::optional<bool> savepoint_ok;
+  bool switches_silently = false;  // after a restore
+};
+
+}  // namespace route_router::migration

@@ -1,0 +1,21 @@
+// An audit's result in each format. Every writer reads only the result.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "audit/result.h"
+
+namespace route_router::output {
+
+// Takes the output piece by piece, since it can have a row for each table. It may throw.
+using Write = std::function<void(std::string_view)>;
+
+// A few pages, whatever the number of tables.
+std::string markdown_report(const audit::Result& result);
+
+void write_json(const audit::Result& result, const Write& write);
+void write_csv(const audit::Result& result, const Write& write);
+
+}  // namespace route_router::output

@@ -1,0 +1,100 @@
+// The Markdown report: its top, and the order of its sections.
+#include <utility>
+
+#include "output/formats.h"
+#include "output/markdown_blocks.h"
+#include "output/markdown_findings.h"
+#include "output/markdown_steps.h"
+#include "output/markdown_tables.h"
+#include "output/markdown_text.h"
+#include "output/wording.h"
+
+namespace route_router::output {
+namespace {
+
+constexpr std::size_t kShownHashDigits = 16;
+
+std::string report_title(const audit::JobResult& result) {
+  const audit::Job& job = result.job;
+  if (!result.is_migration() || !job.old) return "# Route audit";
+  return "# Migration report: Flink CDC " +
+         (job.old->version == job.pipeline.version ? "" : prose(job.old->version) + " to ") +
+         prose(job.pipeline.version) +
+         (job.old->sha256 == job.pipeline.sha256 ? "" : ", new pipeline");
+}
+
+// What follows the verdict in its paragraph.
+std::string routing_in_brief(const audit::JobResult& result) {
+  const audit::Job& job = result.job;
+  const std::string version = "Flink CDC " + prose(job.pipeline.version);
+  Pieces sentences = {job.tables == nullptr ? "Only the rules were checked." : ""};
+  if (job.pipeline.refusal) {
+    sentences.push_back("No table can be routed on " + version + ": " +
+                        prose(job.pipeline.refusal->message) + ".");
+    if (job.old && job.old->refusal) {
+      sentences.push_back("The old pipeline is refused too, on " + prose(job.old->version) + ".");
+    }
+  } else if (!job.old && job.tables != nullptr && job.tables->size() > 0) {
+    sentences.push_back(version + " routes " +
+                        number(result.tables_that_are(pipeline::Status::kRouted)) + " of " +
+                        amount(job.tables->size(), "table") + " by a rule.");
+  }
+  return joined(" ", std::move(sentences));
+}
+
+Pieces pipeline_row(const std::string& title, const audit::Pipeline& pipeline) {
+  const auto type = [](const char* word, const std::optional<connectors::Connector>& connector) {
+    return connector && !connector->type.empty() ? word + code_span(connector->type) : "";
+  };
+  const pipeline::Document& document = pipeline.document();
+  return {
+      title,
+      joined(", ", {"Flink CDC " + prose(pipeline.version), amount(document.rules.size(), "rule"),
+                    pipeline.mode ? std::string(name_of(*pipeline.mode)) : "",
+                    joined(" ", {type("from ", document.source), type("to ", document.sink)})}),
+      code_span(pipeline.sha256.substr(0, kShownHashDigits))};
+}
+
+std::string inputs_section(const audit::JobResult& result, const audit::Options& options) {
+  const audit::Job& job = result.job;
+  Rows rows;
+  if (result.is_migration() && job.old) rows.push_back(pipeline_row("Old pipeline", *job.old));
+  rows.push_back(pipeline_row(rows.empty() ? "Pipeline" : "New pipeline", job.pipeline));
+  for (const auto& [title, list] :
+       {std::pair("Tables", job.tables), std::pair("Existing sinks", options.existing)}) {
+    if (list == nullptr) continue;
+    rows.push_back(
+        {title, amount(list->size(), "id"), code_span(list->sha256().substr(0, kShownHashDigits))});
+  }
+  return section("## Inputs", {table({"Input", "Content", "SHA-256 begins"}, rows)});
+}
+
+std::string unchecked_section(const audit::JobResult& result) {
+  Pieces items;
+  for (const std::string& sentence : result.unchecked) items.push_back(prose(sentence));
+  return section("## Checks not made", {bullets(std::move(items))});
+}
+
+}  // namespace
+
+std::string markdown_report(const audit::Result& result) {
+  const audit::JobResult& job = result.jobs.front();
+  const VerdictText verdict = verdict_text(result);
+  Pieces blocks = {
+      joined(" ", {"**" + verdict.headline + "**", verdict.rest, routing_in_brief(job)}),
+      joined("\n", {bullets(findings_summary(result)),
+                    job.migration ? bullets(steps_summary(job.migration->plan)) : ""}),
+      table_counts(job), inputs_section(job, result.options)};
+  if (job.is_migration()) {
+    blocks.push_back(destinations_section(job));
+    if (job.migration) blocks.push_back(steps_section(job.migration->plan));
+    blocks.push_back(section("## Findings on the new routing", {findings_sections(result)}));
+  } else {
+    blocks.push_back(section("## Findings", {findings_sections(result)}));
+    blocks.push_back(destinations_section(job));
+  }
+  blocks.push_back(unchecked_section(job));
+  return section(report_title(job), std::move(blocks)) + "\n";
+}
+
+}  // namespace route_router::output

@@ -1,0 +1,108 @@
+#include "output/markdown_findings.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/interrupt.h"
+#include "inventory/family.h"
+#include "output/markdown_text.h"
+#include "output/wording.h"
+
+namespace route_router::output {
+namespace {
+
+using Alike = std::span<const std::uint32_t>;
+
+// How many groups of like findings are shown for a code, by severity.
+constexpr std::size_t kShownGroups[] = {20, 10, 3};
+
+std::string counts_by_code(const std::map<Code, std::size_t>& counts) {
+  std::vector<std::pair<Code, std::size_t>> sorted(counts.begin(), counts.end());
+  std::ranges::sort(sorted, {},
+                    [](const auto& each) { return std::pair(~each.second, each.first.name()); });
+  Pieces items;
+  for (const auto& [code, count] : sorted)
+    items.push_back(number(count) + " " + code_span(code.name()));
+  return items.empty() ? "" : joined(", ", std::move(items)) + ".";
+}
+
+// ", for the tables `db.t_N`".
+std::string about_whom(const FindingList& findings, Alike alike) {
+  const bool tables = findings[alike.front()].table_id.has_value();
+  std::optional<std::string> family;
+  for (std::uint32_t index : alike) {
+    poll_interrupt();
+    const std::optional<std::string_view> name =
+        tables ? findings[index].table_id : findings[index].sink_table;
+    if (name) family = family ? inventory::widen_family(*family, *name) : std::string(*name);
+  }
+  if (!family) return "";
+  return (tables ? ", for the tables " : ", for the sinks ") + code_span(*family);
+}
+
+// The first finding stands for those like it.
+std::string finding_item(const FindingList& findings, Alike alike) {
+  const ListedFinding& first = findings[alike.front()];
+  std::string place = first.rule ? "Rule " + std::to_string(*first.rule + 1) : "";
+  if (first.line) place += (first.rule ? ", line " : "Line ") + std::to_string(*first.line);
+  std::string item =
+      place.empty() ? sentence(first.message) : labelled(place, sentence(first.message));
+  if (alike.size() > 1) {
+    item +=
+        " And " + number(alike.size() - 1) + " more like it" + about_whom(findings, alike) + ".";
+  }
+  return joined("\n  - ", {item, prose(first.advice->hint)});
+}
+
+}  // namespace
+
+Pieces findings_summary(const audit::Result& result) {
+  std::map<Severity, std::map<Code, std::size_t>> counts;
+  for (const ListedFinding& finding : result.findings) {
+    poll_interrupt();
+    ++counts[finding.severity][finding.code];
+  }
+  return {labelled("Errors", counts_by_code(counts[Severity::kError])),
+          labelled("Warnings", counts_by_code(counts[Severity::kWarning])),
+          labelled("Ignored on request", counts_by_code(result.ignored))};
+}
+
+std::string findings_sections(const audit::Result& result) {
+  const Groups<std::uint32_t> groups = result.findings.group_alike();
+  struct Kind {
+    std::size_t findings = 0;
+    std::vector<Alike> largest;
+  };
+  std::map<std::pair<Severity, std::string_view>, Kind> kinds;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    poll_interrupt();
+    const Alike alike = groups[group];
+    const ListedFinding& first = result.findings[alike.front()];
+    Kind& kind = kinds[{first.severity, first.code.name()}];
+    kind.findings += alike.size();
+    kind.largest.insert(
+        std::ranges::upper_bound(kind.largest, alike.size(), std::greater(), &Alike::size), alike);
+    if (kind.largest.size() > kShownGroups[static_cast<int>(first.severity)])
+      kind.largest.pop_back();
+  }
+  Pieces sections;
+  for (auto& [key, kind] : kinds) {
+    std::ranges::sort(kind.largest, {}, &Alike::front);
+    Pieces items;
+    std::size_t left_out = kind.findings;
+    for (Alike alike : kind.largest) {
+      items.push_back(finding_item(result.findings, alike));
+      left_out -= alike.size();
+    }
+    if (left_out > 0) items.push_back(number(left_out) + " more not shown.");
+    sections.push_back(
+        section("### " + code_span(key.second) + ": " + amount(kind.findings, name_of(key.first)),
+                {bullets(std::move(items))}));
+  }
+  return joined("\n\n", std::move(sections));
+}
+
+}  // namespace route_router::output

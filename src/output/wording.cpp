@@ -1,0 +1,54 @@
+#include "output/wording.h"
+
+#include "base/text.h"
+
+namespace route_router::output {
+
+std::string number(std::size_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
+  return digits;
+}
+
+std::string amount(std::size_t count, std::string_view one, std::string_view many) {
+  const std::string start = (count == 0 ? "no" : number(count)) + " ";
+  if (count == 1) return start + std::string(one);
+  return start + (many.empty() ? std::string(one) + "s" : std::string(many));
+}
+
+std::string first_few(std::vector<std::string> items) {
+  constexpr std::size_t kShown = 3;
+  if (items.size() <= kShown) return join(items, ", ");
+  const std::size_t more = items.size() - kShown;
+  items.resize(kShown);
+  return join(items, ", ") + " and " + number(more) + " more";
+}
+
+VerdictText verdict_text(const audit::Result& result) {
+  const audit::Counts& counts = result.counts;
+  const std::string tally =
+      amount(counts.errors, "error") + " and " + amount(counts.warnings, "warning") + ".";
+  std::optional<std::size_t> tables;
+  for (const audit::JobResult& job : result.jobs) {
+    if (job.migration) tables = tables.value_or(0) + job.job.tables->size();
+  }
+  std::string moves;
+  if (tables) {
+    moves = counts.moves == 0 ? "No table moves."
+                              : number(counts.moves) + " of " + amount(*tables, "table") +
+                                    (counts.moves == 1 ? " moves." : " move.");
+  }
+  switch (result.verdict) {
+    case audit::Verdict::kNotReady:
+      return {"Not ready: " + tally, moves};
+    case audit::Verdict::kNeedsMigration:
+      return {"Needs migration: " + moves, "The new routing has " + tally};
+    case audit::Verdict::kNeedsReview:
+      return {"Needs review: " + tally, moves};
+    case audit::Verdict::kClean:
+      break;
+  }
+  return {"Clean: " + tally, moves};
+}
+
+}  // namespace route_router::output

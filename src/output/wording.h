@@ -1,0 +1,27 @@
+// Numbers and verdicts in words, the same in every format that people read.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "audit/result.h"
+
+namespace route_router::output {
+
+// "2,000", in every locale.
+std::string number(std::size_t count);
+// "no tables", "1 table", "2,000 tables". `many` is for a plural that is not `one` and an s.
+std::string amount(std::size_t count, std::string_view one, std::string_view many = {});
+// "a, b, c and 4 more".
+std::string first_few(std::vector<std::string> items);
+
+struct VerdictText {
+  std::string headline;  // "Clean: no errors and no warnings."
+  std::string rest;      // in a migration, what the headline leaves out
+};
+
+VerdictText verdict_text(const audit::Result& result);
+
+}  // namespace route_router::output
