@@ -5,6 +5,8 @@
 #include "audit/unchecked.h"
 #include "checks/all.h"
 #include "checks/lint.h"
+#include "checks/source_ready.h"
+#include "live/key_check.h"
 
 namespace route_router::audit {
 namespace {
@@ -42,7 +44,13 @@ void audit_job(JobResult& own, const Options& options, const Report& report) {
   const Job& job = own.job;
   refuse_dead_start(job);
   if (job.tables != nullptr) own.routed = route(*job.tables, job.pipeline);
+  if (options.check_keys && job.source != nullptr && own.routing() != nullptr) {
+    own.keys = live::check_keys(*job.source, *own.routed, *options.check_keys);
+  }
   checks::check_all(job.pipeline.rules, job.pipeline.asked_mode, own.routed.get(), report);
+  if (options.check_server && job.source != nullptr && own.routed != nullptr) {
+    checks::check_source_ready(*job.source, *own.routed, report);
+  }
   if (const inventory::RoutedTables* routed = own.routing()) {
     for (std::size_t table = 0; table < routed->size(); ++table) {
       ++own.statuses[static_cast<int>(routed->status(table))];

@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "findings/registry.h"
 #include "inventory/inventory.h"
+#include "live/connection.h"
+#include "live/key_comparison.h"
 #include "pipeline/rule_set.h"
 
 namespace route_router::audit {
@@ -37,6 +39,8 @@ struct Job {
   std::optional<Pipeline> old = {};
   std::string name = {};
   std::string file = {};
+  // The server that the job reads, if the user named it.
+  live::Connection* source = nullptr;
 };
 
 struct Options {
@@ -44,6 +48,9 @@ struct Options {
   Severity fail_on = Severity::kError;
   // The tables that the sink already has.
   const inventory::Inventory* existing = nullptr;
+  // The checks on each job's live source.
+  std::optional<live::KeyOptions> check_keys = {};
+  bool check_server = false;
 };
 
 }  // namespace route_router::audit

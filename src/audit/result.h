@@ -14,6 +14,7 @@
 #include "audit/job.h"
 #include "findings/list.h"
 #include "inventory/routed_tables.h"
+#include "live/key_outcome.h"
 #include "migration/causes.h"
 #include "migration/plan.h"
 
@@ -58,6 +59,8 @@ struct JobResult {
   std::array<std::size_t, 4> statuses = {};
   std::vector<Destination> destinations = {};  // unless it is a migration
   std::optional<Migration> migration = {};
+  // For each shared sink, if real key values were compared.
+  std::optional<std::vector<live::KeyOutcome>> keys = {};
   // Sentences on what the audit cannot vouch for.
   std::vector<std::string> unchecked = {};
 };

@@ -3,6 +3,26 @@
 #include "connectors/sink_facts.h"
 
 namespace route_router::audit {
+namespace {
+
+std::vector<std::string> live_caveats(const JobResult& result, const Options& options) {
+  const live::Connection* source = result.job.source;
+  std::vector<std::string> sentences = {
+      result.keys ? "Key values were compared in one snapshot of " + source->description() +
+                        ". Rows that are written later may collide."
+                  : "No rows were read. Tables that share a sink overwrite each other where their "
+                    "keys are equal."};
+  if (options.check_server) {
+    sentences.push_back(source == nullptr
+                            ? "No server was given, so none was checked."
+                            : "Settings and privileges were checked on " + source->description() +
+                                  ", for this connection's account. The pipeline's own host and "
+                                  "account were not tried.");
+  }
+  return sentences;
+}
+
+}  // namespace
 
 std::vector<std::string> list_unchecked(const JobResult& result, const Options& options) {
   const Job& job = result.job;
@@ -19,10 +39,8 @@ std::vector<std::string> list_unchecked(const JobResult& result, const Options& 
   if (job.tables == nullptr || !job.tables->has_definitions()) {
     add({"The columns and primary keys of tables that share a sink were not compared."});
   }
-  add(
-      {"No rows were read. Tables that share a sink overwrite each other where their keys are "
-       "equal.",
-       "No Flink job was run, and \"transform\" blocks were not read."});
+  add(live_caveats(result, options));
+  add({"No Flink job was run, and \"transform\" blocks were not read."});
   if (result.is_migration()) {
     if (options.existing == nullptr) {
       add(

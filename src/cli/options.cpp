@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <charconv>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -120,6 +121,25 @@ void add_codes(std::string_view list, std::set<Code>& codes) {
   }
 }
 
+double budget_seconds(std::string_view value) {
+  double seconds = 0;
+  const auto read = std::from_chars(value.begin(), value.end(), seconds);
+  if (read.ptr == value.end() && seconds > 0) return seconds;
+  throw misuse("--key-budget takes a number of seconds, more than 0");
+}
+
+void check_live_options(const Options& options) {
+  if (options.database.empty() && (options.check_keys || options.check_server)) {
+    throw misuse(options.check_keys ? "--check-keys needs -d" : "--check-server needs -d");
+  }
+  if (!options.check_keys && (options.key_budget || options.show_keys)) {
+    throw misuse("--key-budget and --show-keys need --check-keys");
+  }
+  if (!options.rewrite.empty() && (options.check_keys || options.check_server)) {
+    throw misuse("--rewrite prints YAML, and checks no keys or server");
+  }
+}
+
 void take_operands(const std::vector<std::string>& operands, Options& options) {
   if (operands.empty()) throw misuse("no pipeline file was given");
   if (operands.size() > 2)
@@ -161,6 +181,11 @@ Options read_options(int argc, char** argv) {
   parser.choice("--format", options.format, {"markdown", "json", "csv"});
   parser.choice("--rewrite", options.rewrite, {"keep", "adopt"});
   parser.text("-d,--dbname", options.database);
+  parser.flag("--check-keys", options.check_keys);
+  parser.option("--key-budget",
+                [&](const std::string& value) { options.key_budget = budget_seconds(value); });
+  parser.flag("--show-keys", options.show_keys);
+  parser.flag("--check-server", options.check_server);
   parser.flag("-h,--help", help);
   const std::vector<std::string> operands = parser.parse(argc, argv);
   if (help) {
@@ -170,6 +195,7 @@ Options read_options(int argc, char** argv) {
   if (fail_on == "warning") options.fail_on = Severity::kWarning;
   take_operands(operands, options);
   check_combination(options);
+  check_live_options(options);
   return options;
 }
 

@@ -27,6 +27,10 @@ struct Options {
   Severity fail_on = Severity::kError;
   std::string format = "markdown";
   std::string rewrite;
+  bool check_keys = false;
+  std::optional<double> key_budget;  // in seconds
+  bool show_keys = false;
+  bool check_server = false;
   // If set, the arguments ask only for this text.
   std::string help;
 };

@@ -1,5 +1,7 @@
 #include "cli/run.h"
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +11,7 @@
 #include "cli/streams.h"
 #include "migration/rewrite.h"
 #include "output/formats.h"
+#include "output/wording.h"
 #include "pipeline/yaml_writer.h"
 
 namespace route_router::cli {
@@ -22,6 +25,7 @@ audit::Job read_job(const Options& options, Inputs& inputs) {
                                     options.from.empty() ? options.version : options.from));
   }
   job.tables = inputs.tables(options.tables, options.database);
+  if (!options.database.empty()) job.source = &inputs.connection(options.database);
   if (job.old && job.tables == nullptr) {
     tell("no migration is planned without a table list or -d; only the rules are checked");
   }
@@ -42,12 +46,24 @@ std::string rewritten_rules(const Options& options, Inputs& inputs) {
       routing::find_version(keep ? options.version : options.from), std::nullopt)));
 }
 
+std::optional<live::KeyOptions> key_options(const Options& options, Progress& progress) {
+  if (!options.check_keys) return std::nullopt;
+  live::KeyOptions keys = {.shows_values = options.show_keys};
+  if (options.key_budget) keys.budget = std::chrono::duration<double>(*options.key_budget);
+  keys.on_progress = [&progress](std::uint64_t count) {
+    progress.set("Comparing keys: " + output::number(count) + " read");
+  };
+  return keys;
+}
+
 audit::Result run_audit(const Options& options, Inputs& inputs) {
   const std::vector<audit::Job> jobs = {read_job(options, inputs)};
+  Progress progress("Routing");
   const audit::Options settings = {.ignored = options.ignored,
                                    .fail_on = options.fail_on,
-                                   .existing = inputs.existing(options.existing)};
-  const Progress progress("Routing");
+                                   .existing = inputs.existing(options.existing),
+                                   .check_keys = key_options(options, progress),
+                                   .check_server = options.check_server};
   return audit::run(jobs, settings);
 }
 

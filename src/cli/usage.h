@@ -30,6 +30,13 @@ checked. One of the files may be - for standard input.
   -d, --dbname DATABASE
                      read the tables from this server: a mysql:// URL, or a
                      name, a connection string or a URI as for psql
+  --check-keys       with -d, count the rows that tables which share a sink
+                     would overwrite, from their real key values
+  --key-budget SECONDS
+                     the time that --check-keys may take (default 60)
+  --show-keys        let --check-keys show a key that collides
+  --check-server     with -d, check that the server's settings and this
+                     account allow change capture
   -h, --help         show this help
 
 Exit status: 0 clean, 1 findings at or above --fail-on, 2 could not run.

@@ -25,7 +25,8 @@ std::vector<std::string> in_order(const KeyColumns& key) {
 //
 // A domain gives its base type. Shards often have a type of their own each, so such a type is known
 // by its bare name. A column is generated if it draws on a sequence that no other table uses;
-// partitions share their parent's.
+// partitions share their parent's. The CASEs on pg_depend leave the planner only the right index:
+// with stale statistics it would take the other, and quadratic time.
 constexpr std::string_view kPostgresColumns = R"sql(
 SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
   CASE WHEN declared.typnamespace = 'pg_catalog'::regnamespace
@@ -50,13 +51,14 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
          SELECT bool_or((
            SELECT true FROM pg_depend AS other
            WHERE other.refclassid = 'pg_class'::regclass AND other.refobjid = d.refobjid
-             AND other.classid = 'pg_attrdef'::regclass
-             AND (SELECT adrelid FROM pg_attrdef WHERE oid = other.objid) <> c.oid
-           LIMIT 1) IS NULL)
+             AND CASE WHEN other.classid = 'pg_attrdef'::regclass
+                      THEN (SELECT adrelid FROM pg_attrdef WHERE oid = other.objid) <> c.oid END
+           ORDER BY other.refobjsubid LIMIT 1) IS NULL)
          FROM pg_depend AS d
-         WHERE d.classid = 'pg_attrdef'::regclass AND d.refclassid = 'pg_class'::regclass
+         WHERE d.classid = 'pg_attrdef'::regclass
            AND d.objid = (SELECT oid FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum)
-           AND (SELECT relkind FROM pg_class WHERE oid = d.refobjid) = 'S') END,
+           AND CASE WHEN d.refclassid = 'pg_class'::regclass
+                    THEN (SELECT relkind FROM pg_class WHERE oid = d.refobjid) = 'S' END) END,
   array_position(k.conkey, a.attnum)
 FROM pg_class AS c
 JOIN pg_namespace AS n ON n.oid = c.relnamespace

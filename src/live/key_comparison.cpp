@@ -49,7 +49,7 @@ class Comparison {
 
   // Leaves the sink with only those tables whose keys must be read.
   void compare_ranges(SharedSink& sink) {
-    tell(sink.tables.front());
+    tell_progress();
     std::vector<KeySource> left;
     for (std::size_t table : tables_to_read(connection_, sink.tables, deadline_)) {
       left.push_back(std::move(sink.tables[table]));
@@ -71,8 +71,8 @@ class Comparison {
   }
 
  private:
-  void tell(const KeySource& table) const {
-    if (options_.on_progress) options_.on_progress(table.id, keys_read_);
+  void tell_progress() const {
+    if (options_.on_progress) options_.on_progress(keys_read_);
   }
 
   template <typename Handler>
@@ -90,9 +90,8 @@ class Comparison {
         if (!part.expression.empty()) key[i] = canonical(*cell++, part.reading);
       }
       on_key(key);
-      if (++keys_read_ % kKeysPerProgress == 0) tell(table);
+      if (++keys_read_ % kKeysPerProgress == 0) tell_progress();
     };
-    tell(table);
     connection_.query(
         "SELECT " + (selected.empty() ? "1" : join(selected, ", ")) + " FROM " + table.from, on_row,
         deadline_);

@@ -1,10 +1,10 @@
 // Reads the keys of the tables that share a sink, and counts the rows that the sink would lose.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "live/connection.h"
@@ -18,8 +18,8 @@ inline constexpr std::chrono::seconds kDefaultKeyBudget{60};
 struct KeyOptions {
   std::chrono::duration<double> budget = kDefaultKeyBudget;  // for all sinks together
   bool shows_values = false;
-  // Told now and then which table is being read, and how many keys have been.
-  std::function<void(std::string_view table, std::uint64_t keys)> on_progress = {};
+  // Told now and then how many keys have been read.
+  std::function<void(std::uint64_t keys)> on_progress = {};
 };
 
 struct SharedSink {

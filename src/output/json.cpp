@@ -84,6 +84,21 @@ void add_tables(const audit::JobResult& job, const Add& add) {
   });
 }
 
+void add_keys(const audit::JobResult& job, const Add& add) {
+  if (!job.keys) return;
+  for (const live::KeyOutcome& keys : *job.keys) {
+    add(object({{"sink_table", keys.sink_table},
+                {"result", name_of(keys.result)},
+                {"lost_rows", keys.lost_rows},
+                {"compared_rows", keys.compared_rows},
+                {"key", keys.key.empty() ? Value() : Value::of(keys.key)},
+                {"table_id", keys.table_id},
+                {"other_table", keys.other_table},
+                {"example_key", keys.example_key},
+                {"reason", keys.reason}}));
+  }
+}
+
 }  // namespace
 
 void write_json(const audit::Result& result, const Write& write) {
@@ -112,6 +127,7 @@ void write_json(const audit::Result& result, const Write& write) {
   array_of_jobs("moves", add_moves);
   array_of_jobs("steps", add_steps);
   array_of_jobs("tables", add_tables);
+  array_of_jobs("keys", add_keys);
   json.close();
 }
 

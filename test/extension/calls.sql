@@ -14,6 +14,7 @@ SELECT r.* FROM sample.input, :ext.route_plan(tables, rules, mode, old) r;
 SELECT r.* FROM sample.input, :ext.route_lint(bad, mode, new) r;
 SELECT r.* FROM sample.input, :ext.route_audit(tables, rules, mode, old) r;
 SELECT severity, code, table_id, message, hint FROM sample.input, :ext.route_merge_check(rules, mode, new);
+SELECT r.* FROM sample.input, :ext.route_key_collisions(rules, mode, new) r;
 SELECT r.* FROM sample.input, :ext.route_diff(tables, rules, rules, old, new, mode, mode) r;
 SELECT r.* FROM sample.input, :ext.route_migration_plan(tables, rules, rules, old, new, mode, mode, existing) r;
 SELECT r.* FROM sample.input, :ext.route_migration_plan(tables, rules, changed, new, new, mode, mode, existing) r;

@@ -1,0 +1,64 @@
+#include "output/markdown_keys.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "output/markdown_blocks.h"
+#include "output/markdown_text.h"
+#include "output/wording.h"
+
+namespace route_router::output {
+namespace {
+
+using live::KeyOutcome;
+using live::KeyResult;
+
+constexpr std::size_t kShownKeyOutcomes = 25;
+
+std::string key_evidence(const KeyOutcome& keys) {
+  if (keys.reason) return sentence(*keys.reason);
+  const std::size_t rows = keys.compared_rows.value_or(0);
+  if (rows == 0) return "No key had to be read to tell the tables apart.";
+  const std::string read = amount(rows, "key") + " read.";
+  if (!keys.table_id || !keys.other_table) return read;
+  const std::string key = keys.example_key ? code_span(*keys.example_key) : "One";
+  return read + " " + key + " is in " + code_span(*keys.table_id) +
+         (keys.table_id == keys.other_table ? " twice" : " and " + code_span(*keys.other_table)) +
+         ".";
+}
+
+Pieces key_row(const KeyOutcome& keys) {
+  Pieces columns;
+  for (const std::string& name : keys.key) columns.push_back(code_span(name));
+  return {code_span(keys.sink_table), joined(", ", std::move(columns)),
+          std::string(name_of(keys.result)), keys.lost_rows ? number(*keys.lost_rows) : "",
+          key_evidence(keys)};
+}
+
+}  // namespace
+
+std::string keys_section(const audit::JobResult& job) {
+  if (!job.keys) return "";
+  if (job.keys->empty()) return section("## Key values", {"No tables share a sink."});
+  Rows rows;
+  Pieces counts;
+  for (const KeyResult result :
+       {KeyResult::kCollide, KeyResult::kUndecided, KeyResult::kDisjoint}) {
+    std::size_t count = 0;
+    for (const KeyOutcome& keys : *job.keys) {
+      if (keys.result != result) continue;
+      ++count;
+      if (rows.size() < kShownKeyOutcomes) rows.push_back(key_row(keys));
+    }
+    if (count > 0) counts.push_back(number(count) + " " + std::string(name_of(result)));
+  }
+  const std::size_t unshown = job.keys->size() - rows.size();
+  return section(
+      "## Key values",
+      {amount(job.keys->size(), "shared sink") + ": " + joined(", ", std::move(counts)) + ".",
+       table({"Sink", "Key", "Result", "Lost rows:", "Evidence"}, rows),
+       unshown > 0 ? "The JSON output has the other " + number(unshown) + "." : ""});
+}
+
+}  // namespace route_router::output

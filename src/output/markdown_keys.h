@@ -1,0 +1,13 @@
+// The report's section on real key values.
+#pragma once
+
+#include <string>
+
+#include "audit/result.h"
+
+namespace route_router::output {
+
+// Empty unless they were compared.
+std::string keys_section(const audit::JobResult& job);
+
+}  // namespace route_router::output
