@@ -1,5 +1,6 @@
 # make, make install, make installcheck: as for any PGXS extension.
-# make command, demo, test, test-all, lint, bench, fuzz, dist, deb, freeze: see docs/development.md.
+# make command, install-command: route-audit alone, which needs no PostgreSQL server.
+# make demo, test, test-all, lint, bench, fuzz, dist, deb, freeze: see docs/development.md.
 
 PG_CONFIG ?= pg_config
 export PG_CONFIG
@@ -28,7 +29,7 @@ OPTIMIZE ?= -O2 -g1
 CORE_FLAGS := $(STRICT) $(OPTIMIZE) -fPIC -fvisibility=hidden
 
 # These goals install what they need, so they must work before PGXS is there.
-STANDALONE := command demo test test-all lint bench fuzz dist deb unit $(BUILD)/%
+STANDALONE := command install-command demo test test-all lint bench fuzz dist deb unit $(BUILD)/%
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -86,6 +87,10 @@ command: $(COMMAND)
 $(COMMAND): $(COMMAND_OBJECTS) $(CORE_OBJECTS)
 	$(CXX) $^ $(CORE_LIBS) -lpq -lmariadb -pthread -o $@
 
+PREFIX ?= /usr/local
+install-command: $(COMMAND)
+	install -D $(COMMAND) '$(DESTDIR)$(PREFIX)/bin/route-audit'
+
 $(BUILD)/core/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(CORE_FLAGS) -c $< -o $@
@@ -121,5 +126,5 @@ deb:
 	@test/packages.sh build deb
 	@MAKE='$(MAKE)' src/packaging/deb.sh $(EXTVERSION)
 
-.PHONY: command demo test test-all lint bench fuzz dist deb freeze FORCE
+.PHONY: command install-command demo test test-all lint bench fuzz dist deb freeze FORCE
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

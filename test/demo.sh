@@ -1,32 +1,30 @@
 #!/bin/bash
-# On a throwaway server: where a pipeline's tables go on Flink CDC 3.6 and 3.7, the audit of each,
-# and the migration between them. PIPELINE and TABLES name other files than the sample estate's.
+# Builds route-audit, and plans a pipeline's upgrade from Flink CDC 3.6 to 3.7. PIPELINE and TABLES
+# name other files than the sample estate's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=test/stage.sh
 source test/stage.sh
 
+if [[ -z ${PIPELINE:-} && -n ${TABLES:-} ]]; then
+  echo "TABLES needs a pipeline: make demo PIPELINE=pipeline.yaml TABLES=tables.txt" >&2
+  exit 2
+fi
+test/packages.sh command
+echo "Building route-audit" >&2
+[[ -d .build/core/src/base ]] || export JOINED=1
+project_make command
+
+# Findings are no failure here.
+show() {
+  printf '\n$ route-audit%s\n\n' "$(printf ' %q' "$@")"
+  .build/route-audit "$@" || (($? == 1))
+}
+
 if [[ -z ${PIPELINE:-} ]]; then
-  if [[ -n ${TABLES:-} ]]; then
-    echo "TABLES needs a pipeline: make demo PIPELINE=pipeline.yaml TABLES=tables.txt" >&2
-    exit 2
-  fi
-  PIPELINE=docs/examples/pipeline.yaml TABLES=docs/examples/tables.txt
-fi
-export PIPELINE TABLES=${TABLES:-}
-
-test/packages.sh build
-echo "Building the extension and starting a temporary PostgreSQL server" >&2
-[[ -d .build/core ]] || export JOINED=1
-sandbox_start
-
-if [[ -n $TABLES ]]; then
-  arguments=(--from 3.6 --version 3.7 -- "$PIPELINE" "$TABLES")
+  show docs/examples/pipeline.yaml docs/examples/tables.txt --from 3.6
+elif [[ -n ${TABLES:-} ]]; then
+  show --from 3.6 -- "$PIPELINE" "$TABLES"
 else
-  arguments=(-- "$PIPELINE")
+  show -- "$PIPELINE"
 fi
-# The command goes first, since it explains a file that cannot be read. Findings are no failure here.
-route-audit "${arguments[@]}" >"$SCRATCH/report.md" || (($? == 1))
-[[ -z $TABLES ]] || psql -Xq -v ON_ERROR_STOP=1 -P pager=off -P footer=off -f test/demo.sql
-printf '$ route-audit%s\n\n' "$(printf ' %q' "${arguments[@]}")"
-cat "$SCRATCH/report.md"

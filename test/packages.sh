@@ -2,8 +2,11 @@
 # Installs the Debian packages that are missing for some groups: test/packages.sh GROUP...
 set -euo pipefail
 
+libraries="libpcre2-dev libyaml-dev libicu-dev libmd-dev nlohmann-json3-dev libcli11-dev libpq-dev libmariadb-dev"
+# "build" also has a PostgreSQL server and its headers, which the command does not need.
 declare -A groups=(
-  [build]="g++ make libpcre2-dev libyaml-dev libicu-dev libmd-dev nlohmann-json3-dev libcli11-dev libpq-dev libmariadb-dev"
+  [command]="g++ make $libraries"
+  [build]="g++ make $libraries"
   [test]="libgtest-dev openjdk-17-jdk-headless ccache git jq unzip dpkg-dev mariadb-server-core mariadb-client-core cmark-gfm"
   [lint]="clang-format clang-tidy shellcheck libgtest-dev"
   [bench]="openjdk-17-jdk-headless"

@@ -21,7 +21,7 @@ umask 022
 # The make that called this script has no say in those that it calls.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
-_is_conda() { [[ $("$PG_CONFIG" --cc) == *-conda-* ]]; }
+_is_conda() { [[ $("$PG_CONFIG" --cc 2>/dev/null) == *-conda-* ]]; }
 
 project_make() {
   local options=() path=$PATH cache=()

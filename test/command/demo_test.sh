@@ -4,9 +4,8 @@
 source test/lib.sh
 
 expect_status "the sample has findings, and that is no failure" 0 make --silent demo
-expect_eq "where rule 1 sends its tables" "rule 1 | 512 | ods.orders and 10 more | 512 | ods.orders" \
-  "$(grep '^ rule 1 ' <<<"$OUTPUT" | xargs)"
-expect_contains "the audit" "warning | unrouted | 20 | 19 |" "$(tr -s ' ' <<<"$OUTPUT")"
+# shellcheck disable=SC2016 # Markdown's backticks.
+expect_contains "where rule 1 sends its tables" '### To `ods.orders`: 368 tables' "$OUTPUT"
 expect_contains "the migration" "377 of 2,000 tables move" "$OUTPUT"
 
 pipeline="$SCRATCH/my pipeline.yaml" tables="$SCRATCH/it's.csv"

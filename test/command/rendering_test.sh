@@ -18,14 +18,16 @@ tags() { grep -oE '<[^>]*>' | grep -vxE '</?code>'; }
 # A report on a hostile name has the structure of one on a plain name, and the name as its text.
 named() { reports "ARRAY['d.' || :'name', 'e.' || :'name']" -v name="$1" | render; }
 plain=$(named plain)
+expect_contains "the reports are rendered" "<table>" "$(tags <<<"$plain")"
 while IFS= read -r name; do
   html=$(named "$name")
   expect_eq "$name adds no markup" "$(tags <<<"$plain")" "$(tags <<<"$html")"
   text=$(sed 's/&/\&amp;/g; s/</\&lt;/g; s/>/\&gt;/g; s/"/\&quot;/g' <<<"$name")
   expect_contains "$name is whole in a cell" "<td><code>o.new_$text</code></td>" "$html"
-  expect_eq "$name leaves only numbered characters in the diagram" "" \
-    "$(sed -n '/language-mermaid/,/<\/pre>/s/^  [tod][0-9_]*\[&quot;\(.*\)&quot;\].*/\1/p' <<<"$html" |
-      sed -E 's/#[0-9]+;//g' | LC_ALL=C tr -d 'a-zA-Z0-9._ \n\200-\377-')"
+  labels=$(sed -n '/language-mermaid/,/<\/pre>/s/^  [tod][0-9_]*\[&quot;\(.*\)&quot;\].*/\1/p' <<<"$html")
+  expect_eq "$name has its seven nodes in the diagrams" 7 "$(grep -c . <<<"$labels")"
+  expect_eq "$name leaves only numbered characters in them" "" \
+    "$(sed -E 's/#[0-9]+;//g' <<<"$labels" | LC_ALL=C tr -d 'a-zA-Z0-9._ \n\200-\377-')"
 done <<'NAMES'
 a|b
 a\|b

@@ -64,9 +64,13 @@ none "a NULL argument gives NULL or no rows" "
   WHERE proname !~ '^_'
   GROUP BY proname, proargnames, proretset, missing \\gexec"
 
-expect_eq "the library exports what the SQL names, and nothing else" \
-  "$(sql "SELECT unnest(ARRAY[prosrc, 'pg_finfo_' || prosrc]) FROM function WHERE probin IS NOT NULL
-          UNION VALUES ('Pg_magic_func'), ('_PG_init') ORDER BY 1")" \
+# A private function that only a released script names is a stub, so that a dump can be restored.
+expect_eq "the library exports what the scripts of any release name, and nothing else" \
+  "$(sql "SELECT unnest(ARRAY[symbol, 'pg_finfo_' || symbol])
+          FROM (SELECT prosrc FROM function WHERE probin IS NOT NULL
+                UNION SELECT (regexp_matches(:'released', 'MODULE_PATHNAME'', ''(\w+)', 'g'))[1]) AS s (symbol)
+          UNION VALUES ('Pg_magic_func'), ('_PG_init') ORDER BY 1" \
+    -v released="$(grep -h MODULE_PATHNAME src/extension/released/*.sql)")" \
   "$(nm --dynamic --defined-only --format=just-symbols \
     "$STAGE$("$PG_CONFIG" --pkglibdir)/route_router.so" | LC_ALL=C sort)"
 

@@ -18,16 +18,15 @@ does_main_job() {
     -v yaml="$(<"$pipeline")")"
   server_stop "$SERVER"
 
-  expect_status "$1: route-audit finds the sample's errors" 1 \
+  expect_status "$1: route-audit plans the sample's upgrade" 1 \
     env -C "$SCRATCH" PATH="$2:/usr/bin:/bin" \
-    route-audit "$pipeline" "$tables" --from 3.6 --version 3.7
+    route-audit "$pipeline" "$tables" --from 3.6 --fail-on warning
   expect_contains "$1: route-audit counts the tables that move" 377 "$OUTPUT"
 }
 
 # What is in the stage by this project's names. PostgreSQL itself may be in a folder of such a name.
 staged_files() {
-  (cd "$STAGE" && find . \( -name '*route[-_]*' -o -path '*/share/route_router/*' \) ! -type d |
-    LC_ALL=C sort)
+  (cd "$STAGE" && find . -name '*route[-_]*' ! -type d | LC_ALL=C sort)
 }
 
 # A repository of the files as they are now, committed or not.
@@ -64,15 +63,23 @@ does_main_job zip "$STAGE_BINDIR"
 if [[ $("$PG_CONFIG" --bindir) == /usr/lib/postgresql/* ]]; then
   check "deb: make deb" project_make -C "$clone" deb
   deb=$(echo "$clone"/postgresql-*-route-router_"$version"-1_*.deb)
-  check "deb: apt accepts it and its dependencies" apt-get --simulate install "$deb"
+  command_deb=$(echo "$clone"/route-audit_"$version"-1_*.deb)
+  check "deb: apt accepts both packages" apt-get --simulate install "$deb" "$command_deb"
+  check "deb: and the command's alone" apt-get --simulate install "$command_deb"
   depends=$(dpkg-deb --field "$deb" Depends)
-  for package in postgresql- libpcre2-8 libyaml libstdc++; do
-    expect_contains "deb: depends on $package" "$package" "$depends"
+  for package in postgresql- route-audit libpcre2-8 libyaml libstdc++; do
+    expect_contains "deb: the extension depends on $package" "$package" "$depends"
   done
+  expect_eq "deb: but on no client library" "" "$(grep -oE 'libpq|mariadb' <<<"$depends")"
+  depends=$(dpkg-deb --field "$command_deb" Depends)
+  expect_eq "deb: the command needs the clients and no server" $'libmariadb\nlibpq' \
+    "$(grep -oE 'libmariadb|libpq|postgresql|mariadb-' <<<"$depends")"
   stage_postgres
-  check "deb: unpacks" dpkg-deb --extract "$deb" "$STAGE"
-  expect_eq "deb: holds what a clone installs" "$installed" \
-    "$(staged_files | grep -vE '^\./usr/(bin|share/doc)/')"
+  check "deb: the extension unpacks" dpkg-deb --extract "$deb" "$STAGE"
+  check "deb: the command unpacks" dpkg-deb --extract "$command_deb" "$STAGE"
+  expect_eq "deb: they hold what a clone installs" "$installed" \
+    "$(staged_files | grep -vE '^\./usr/(bin|share/(doc|man))/')"
+  check "deb: the command is still in PostgreSQL's bindir" "$STAGE_BINDIR/route-audit" --help
   does_main_job deb "$STAGE/usr/bin"
 else
   expect_status "deb: refused for a server that is not Debian's" 2 project_make -C "$clone" deb
