@@ -11,6 +11,7 @@
 #include "inventory/inventory.h"
 #include "live/connection.h"
 #include "live/key_comparison.h"
+#include "migration/existing_tables.h"
 #include "pipeline/rule_set.h"
 
 namespace route_router::audit {
@@ -48,6 +49,7 @@ struct Options {
   Severity fail_on = Severity::kError;
   // The tables that the sink already has.
   const inventory::Inventory* existing = nullptr;
+  migration::Extent existing_extent = migration::Extent::kPartial;
   // The checks on each job's live source.
   std::optional<live::KeyOptions> check_keys = {};
   bool check_server = false;

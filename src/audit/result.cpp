@@ -22,8 +22,7 @@ Migration::Migration(const migration::Change& change, const Options& options)
     : change(change),
       moves(migration::find_moves(change)),
       destinations(move_destinations(change, moves)),
-      plan(change, options.existing != nullptr ? options.existing->ids()
-                                               : std::span<const std::string_view>()) {
+      plan(change, change.existing(options.existing, options.existing_extent)) {
   auto next = moves.begin();
   for (std::size_t table = 0; table < change.after.size(); ++table) {
     poll_interrupt();

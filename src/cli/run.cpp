@@ -62,6 +62,7 @@ audit::Result run_audit(const Options& options, Inputs& inputs) {
   const audit::Options settings = {.ignored = options.ignored,
                                    .fail_on = options.fail_on,
                                    .existing = inputs.existing(options.existing),
+                                   .existing_extent = migration::Extent::kComplete,
                                    .check_keys = key_options(options, progress),
                                    .check_server = options.check_server};
   return audit::run(jobs, settings);

@@ -40,4 +40,16 @@ const std::optional<connectors::Connector>& Change::sink() const {
   return own && !own->type.empty() ? own : before.rules.document().sink;
 }
 
+ExistingTables Change::existing(const inventory::Inventory* list, Extent extent) const {
+  if (list == nullptr) return {};
+  const inventory::RoutedTables* const routings[] = {&after, &before};
+  return {sink(), list->ids(), extent, std::span(routings).first(changes_sink_type() ? 1 : 2)};
+}
+
+bool Change::changes_sink_type() const {
+  const std::optional<connectors::Connector>& old = before.rules.document().sink;
+  const std::optional<connectors::Connector>& current = sink();
+  return old && current && !old->type.empty() && old->type != current->type;
+}
+
 }  // namespace route_router::migration

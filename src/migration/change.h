@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "inventory/routed_tables.h"
+#include "migration/existing_tables.h"
 
 namespace route_router::migration {
 
@@ -19,6 +20,10 @@ struct Change {
   std::optional<std::string> error(std::size_t table) const;
   // The sink that holds the tables: the new pipeline's, or the old one's if the new names no type.
   const std::optional<connectors::Connector>& sink() const;
+  // Whether both sides name a type of sink, and not the same.
+  bool changes_sink_type() const;
+  // Reads a list of the tables of sink(), for these two routings. Null is no list.
+  ExistingTables existing(const inventory::Inventory* list, Extent extent) const;
 
   const inventory::RoutedTables& before;
   const inventory::RoutedTables& after;

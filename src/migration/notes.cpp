@@ -7,6 +7,10 @@ const char* why_no_rename(Obstacle obstacle) {
   switch (obstacle) {
     case Obstacle::kSinkType:
       return "No rename: the type of the sink changes. ";
+    case Obstacle::kOldMissing:
+      return "No rename: the list of existing tables lacks the old one. ";
+    case Obstacle::kOtherJob:
+      return "No rename: another job writes one of the two tables. ";
     case Obstacle::kRefusedName:
       return "No rename: the sink refuses the new name, so correct the rule first. ";
     case Obstacle::kUnsupported:

@@ -9,8 +9,10 @@
 
 namespace route_router::migration {
 
-Plan::Plan(const Change& change, std::span<const std::string_view> existing) : change_(change) {
-  SinkIndex sinks(change, existing);
+Plan::Plan(const Change& change, const ExistingTables& existing,
+           std::span<const std::string_view> of_other_jobs)
+    : change_(change) {
+  SinkIndex sinks(change, existing, of_other_jobs);
   Pairs pairs = pair_sinks(change, sinks);
   steps_ = schedule(change, pairs, sinks, spare_names_);
   tables_ = std::move(pairs.tables);

@@ -11,14 +11,17 @@
 #include "base/groups.h"
 #include "base/text_pool.h"
 #include "migration/change.h"
+#include "migration/existing_tables.h"
 #include "migration/step.h"
 
 namespace route_router::migration {
 
 class Plan {
  public:
-  // `existing` has the ids of tables that the sink is known to have.
-  Plan(const Change& change, std::span<const std::string_view> existing);
+  // `of_other_jobs` has the sink ids that other jobs write to the same system, before the change or
+  // after it. No step renames, replaces or retires one of those.
+  Plan(const Change& change, const ExistingTables& existing,
+       std::span<const std::string_view> of_other_jobs = {});
 
   const std::vector<Step>& steps() const { return steps_; }
 

@@ -23,7 +23,7 @@ struct Spelling {
 };
 
 struct Slot {
-  bool live() const { return written.any() || listed.any(); }
+  bool live() const { return (written.any() && !missing) || listed.any() || of_other_job; }
   // A table in another letter case would stay behind.
   bool has_twin() const {
     return listed.several || (listed.any() && listed.first != written.first);
@@ -36,6 +36,8 @@ struct Slot {
   std::uint32_t exits = 0;          // open renames that lead away
   std::uint32_t filled_by = kNone;  // the pair that is renamed to here
   std::uint32_t departures = 0;     // other steps that lead away, and have no wave yet
+  bool missing = false;
+  bool of_other_job = false;
   bool loses_tables = false;
   bool emptied = false;
 };
@@ -48,16 +50,17 @@ class Scheduler {
         tables_(pairs.tables),
         sinks_(sinks),
         spare_names_(spare_names),
+        other_sink_(change.changes_sink_type()),
         slots_(sinks.slot_count()),
         obstacles_(pairs_.size()),
         renamed_(pairs_.size()) {
-    const std::optional<connectors::Connector>& old = change.before.rules.document().sink;
-    other_sink_ = connector_ && old && !old->type.empty() && old->type != connector_->type;
     for (const SinkIndex::Sink& sink : sinks.all()) {
       poll_interrupt();
       if (sink.is_old) slots_[sink.slot].written.see(sink.name);
       if (sink.is_new) slots_[sink.slot].wanted.see(sink.name);
       if (sink.is_listed) slots_[sink.slot].listed.see(sink.name);
+      slots_[sink.slot].missing |= sink.is_missing;
+      slots_[sink.slot].of_other_job |= sink.of_other_job;
     }
   }
 
@@ -114,8 +117,12 @@ class Scheduler {
 
   void admit(std::uint32_t pair) {
     const auto problem = connectors::check_sink_name(connector_, to_id(pair));
-    if (other_sink_) {
+    if (from(pair)->missing) {
+      obstacles_[pair] = Obstacle::kOldMissing;
+    } else if (other_sink_) {
       obstacles_[pair] = Obstacle::kSinkType;
+    } else if (from(pair)->of_other_job || to(pair)->of_other_job) {
+      obstacles_[pair] = Obstacle::kOtherJob;
     } else if (problem && problem->certain) {
       obstacles_[pair] = Obstacle::kRefusedName;
     } else if (!connectors::rename_statement(connector_, from_id(pair), to_id(pair))) {
@@ -239,6 +246,7 @@ class Scheduler {
   }
 
   Action action_of(std::uint32_t pair) const {
+    if (obstacles_[pair] == Obstacle::kOldMissing) return Action::kCreate;
     return obstacles_[pair] == Obstacle::kNone ? pairs_[pair].action.value_or(Action::kKeep)
                                                : Action::kReload;
   }
@@ -254,13 +262,16 @@ class Scheduler {
     if (const Slot* slot = from(number)) {
       step.old_sink = from_id(number);
       step.old_stays = slot->wanted.any();
-      step.old_refused = !other_sink_ && !slot->listed.any() &&
+      step.old_missing = slot->missing;
+      step.old_shared = slot->of_other_job;
+      step.old_refused = !other_sink_ && !slot->missing && !slot->listed.any() &&
                          connectors::check_sink_name(connector_, from_id(number));
     }
     if (step.action != Action::kFix) step.savepoint_ok = true;
     const Slot* slot = to(number);
     if (slot == nullptr) return step;
     step.new_sink = step.final_sink = to_id(number);
+    step.new_shared = slot->of_other_job;
     if (slot->live() && !slot->vacated()) {
       step.target = Target::kOccupied;
       step.stale_data = step.action != Action::kKeep && (slot->listed.any() || slot->loses_tables);
@@ -279,7 +290,7 @@ class Scheduler {
   const Groups<std::uint32_t>& tables_;
   SinkIndex& sinks_;
   TextArena& spare_names_;
-  bool other_sink_ = false;
+  bool other_sink_;
   std::vector<Slot> slots_;
   std::vector<Obstacle> obstacles_;
   std::vector<bool> renamed_;

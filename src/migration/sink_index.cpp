@@ -13,11 +13,12 @@ constexpr std::string_view kSpareStem = "route_spare_";
 
 }  // namespace
 
-SinkIndex::SinkIndex(const Change& change, std::span<const std::string_view> existing)
-    : connector_(change.sink()), old_numbers_(change.before.sinks().size()) {
+SinkIndex::SinkIndex(const Change& change, const ExistingTables& existing,
+                     std::span<const std::string_view> of_other_jobs)
+    : connector_(change.sink()), existing_(existing), old_numbers_(change.before.sinks().size()) {
   const TextPool& old_ids = change.before.sinks();
   const TextPool& new_ids = change.after.sinks();
-  sinks_.reserve(old_ids.size() + new_ids.size() + existing.size());
+  sinks_.reserve(old_ids.size() + new_ids.size() + existing.ids().size() + of_other_jobs.size());
   // Most names are spelled as their slot's key, and need no second copy.
   TextPool keys;
   TextPool other_spellings;
@@ -36,8 +37,12 @@ SinkIndex::SinkIndex(const Change& change, std::span<const std::string_view> exi
     old_numbers_[sink] = new_ids.find(old_ids[sink]).value_or(sinks_.size());
     if (old_numbers_[sink] == sinks_.size()) add(old_ids[sink]);
     sinks_[old_numbers_[sink]].is_old = true;
+    // The list is of the new sink, which says nothing about the tables of another.
+    sinks_[old_numbers_[sink]].is_missing =
+        !change.changes_sink_type() && existing.lacks(old_ids[sink]);
   }
-  for (std::string_view id : existing) add(trim(id)).is_listed = true;
+  for (std::string_view id : existing.ids()) add(id).is_listed = true;
+  for (std::string_view id : of_other_jobs) add(id).of_other_job = true;
   slot_count_ = keys.size();
   name_count_ = 2 * std::max(keys.size(), other_spellings.size());
 }
@@ -47,7 +52,8 @@ std::string SinkIndex::spare_beside(std::string_view id) {
   for (;;) {
     poll_interrupt();
     std::string spare = stem + std::to_string(++spares_);
-    if (!taken_spares_.contains(connectors::downstream_key(connector_, spare))) return spare;
+    const bool taken = taken_spares_.contains(connectors::downstream_key(connector_, spare));
+    if (!taken && !existing_.lists(spare)) return spare;
   }
 }
 

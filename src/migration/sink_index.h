@@ -1,6 +1,7 @@
-// The sinks that a migration meets, as numbers: those of the old routing, of the new, and those
-// that the user lists. A sink is an id; its name is what the id is called downstream; and its slot
-// is the place of one table there, which names that differ only in letter case may share.
+// The sinks that a migration meets, as numbers: those of the old routing, of the new, of other
+// jobs, and those that the user lists. A sink is an id; its name is what the id is called
+// downstream; and its slot is the place of one table there, which names that differ only in letter
+// case may share.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "migration/change.h"
+#include "migration/existing_tables.h"
 
 namespace route_router::migration {
 
@@ -26,10 +28,13 @@ class SinkIndex {
     bool is_old = false;
     bool is_new = false;
     bool is_listed = false;
+    bool is_missing = false;  // an old sink that a complete list lacks
+    bool of_other_job = false;
   };
 
-  // The texts of `existing` must outlive this.
-  SinkIndex(const Change& change, std::span<const std::string_view> existing);
+  // The arguments must outlive this.
+  SinkIndex(const Change& change, const ExistingTables& existing,
+            std::span<const std::string_view> of_other_jobs);
 
   std::span<const Sink> all() const { return sinks_; }
   const Sink& operator[](std::uint32_t sink) const { return sinks_[sink]; }
@@ -45,6 +50,7 @@ class SinkIndex {
 
  private:
   const std::optional<connectors::Connector>& connector_;
+  const ExistingTables& existing_;
   std::vector<Sink> sinks_;
   std::vector<std::uint32_t> old_numbers_;
   std::size_t name_count_ = 0;

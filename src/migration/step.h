@@ -29,7 +29,9 @@ constexpr std::string_view name_of(Action action) {
 // Why two sinks with the same sources are not a rename.
 enum class Obstacle : std::uint8_t {
   kNone,
+  kOldMissing,  // the step is a create; with any other, a reload
   kSinkType,
+  kOtherJob,
   kRefusedName,
   kUnsupported,
   kLetterCase,
@@ -54,6 +56,9 @@ struct Step {
   bool leaves_spare = false;
   bool old_stays = false;    // the new pipeline writes the old name too
   bool old_refused = false;  // the sink refuses the old name, and no such table is listed
+  bool old_missing = false;  // a complete list of the sink's tables lacks the old name
+  bool old_shared = false;   // another job writes the old name
+  bool new_shared = false;   // or the new one
   bool stale_data = false;   // the new name may hold rows that do not belong there
   std::optional<bool> savepoint_ok;
   bool switches_silently = false;  // after a restore

@@ -54,7 +54,8 @@ SQL_FUNCTION(route_diff) {
 SQL_FUNCTION(route_migration_plan) {
   const BothSides sides(call);
   const inventory::Inventory existing = call.tables(7);
-  const migration::Plan plan(sides.change, existing.ids());
+  const migration::Plan plan(sides.change,
+                             sides.change.existing(&existing, migration::Extent::kPartial));
   Rows rows(call.fcinfo);
   std::size_t number = 0;
   for (const migration::Step& step : plan.steps()) {
