@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "yaml/span_finder.h"
 #include "yaml/variables.h"
 
 namespace route_router::yaml {
@@ -65,6 +66,8 @@ bool looks_like_pipeline(std::string_view text) {
 
 class PipelineFinder {
  public:
+  PipelineFinder(std::string_view text, std::string_view file) : file_(file), spans_(text, file) {}
+
   Node find(std::string_view text) {
     parse(text, {}, nodes_, [this](Document& document) { return visit(document); });
     if (!found_ && in_manifest_) {
@@ -81,6 +84,7 @@ class PipelineFinder {
 
  private:
   bool visit(Document& document) {
+    spans_.convert(document.root);
     if (document.root.is_null()) return true;
     in_manifest_ = in_manifest_ || is_manifest(document.root);
     if (in_manifest_) {
@@ -119,8 +123,13 @@ class PipelineFinder {
       found_ = std::move(each);
       return false;
     });
+    if (!found_) return;
+    SpanFinder spans(text, file_, start_of_next_line(file_, entry.span.begin));
+    if (!literal || !spans.convert(found_->root)) share_span(found_->root, entry.span);
   }
 
+  std::string_view file_;
+  SpanFinder spans_;
   std::size_t nodes_ = 0;
   bool in_manifest_ = false;
   int found_line_ = 0;
@@ -135,7 +144,7 @@ Node find_pipeline(std::string_view file) {
                 "YAML is larger than " + std::to_string(kMaxDocumentBytes >> 20) + " MB");
   }
   const std::string text = mask_variables(normalize(file));
-  return PipelineFinder().find(text);
+  return PipelineFinder(text, file).find(text);
 }
 
 }  // namespace route_router::yaml

@@ -100,6 +100,7 @@ class TreeBuilder {
   Node read_node(Event& event, int depth) {
     Node node;
     node.line = file_line(event.start_mark.line);
+    node.span.begin = event.start_mark.index;
     if (++nodes_ > kMaxNodes) {
       throw Error(ErrorKind::kLimit,
                   "YAML has more than " + std::to_string(kMaxNodes) + " keys and values");
@@ -111,6 +112,9 @@ class TreeBuilder {
     } else {
       read_collection(event, depth, node);
     }
+    // A collection without brackets ends in a mark of no width, where the next token starts.
+    const bool has_no_end = !node.items.empty() && event.end_mark.index == event.start_mark.index;
+    node.span.end = has_no_end ? Span::kWithLastItem : event.end_mark.index;
     return node;
   }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "yaml/span.h"
 
 namespace route_router::yaml {
 
@@ -31,8 +32,13 @@ struct Node {
   Kind kind = Kind::kScalar;
   Style style = Style::kPlain;
   Tag tag = Tag::kNone;
-  bool below_key = false;  // a scalar that ends on a later line than the one before it
+  bool below_key : 1 = false;  // a scalar that ends on a later line than the one before it
+  // False where the node's own bytes cannot be told, as in a ConfigMap's entry in quotes. `span` is
+  // then that of the whole entry, and nothing can be edited in place.
+  bool has_own_span : 1 = true;
   int line = 0;
+  // With its quotes, brackets, tag and anchor, or the `|` of a block. Empty for an absent value.
+  Span span;
   std::string text;         // a scalar's content
   std::vector<Node> items;  // a list's elements; a mapping's keys and values in turn
 };
