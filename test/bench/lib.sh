@@ -4,6 +4,9 @@
 #   best_ms SETUP QUERY...           prints each query's best time of $RUNS (3), in milliseconds,
 #                                    on one line; all run in one session, after SETUP, in turns
 #   ratio LABEL MS BASE_MS [CEILING] prints MS as a multiple of BASE_MS; above CEILING it fails
+#   measure COMMAND...               prints its best time in milliseconds and its peak memory in kB;
+#                                    prints nothing if its status is above 1
+#   at_most LABEL KB CEILING_MB      prints the memory; above the ceiling it fails
 #
 #   read -r scan routed < <(best_ms "SET work_mem = '64MB'" 'SELECT …' 'SELECT …')
 #   ratio '10 rules' "$routed" "$scan" 4
@@ -39,4 +42,20 @@ ratio() {
   else
     _failed=$((_failed + 1))
   fi
+}
+
+at_most() {
+  printf '%-52s %10d MB  at most %d MB\n' "$1" $(($2 / 1024)) "$3"
+  check "$1" test "$2" -le $(($3 * 1024)) >/dev/null
+}
+
+measure() {
+  local run start times=()
+  for ((run = 0; run < ${RUNS:-3}; run++)); do
+    start=${EPOCHREALTIME/[.,]/}
+    command time --quiet --format=%M --output="$SCRATCH/peak" "$@" >/dev/null || (($? == 1)) || return
+    times+=($((${EPOCHREALTIME/[.,]/} - start)))
+  done
+  printf '%s\n' "${times[@]}" | sort -n |
+    LC_ALL=C awk -v kb="$(<"$SCRATCH/peak")" 'NR == 1 { print $1 / 1000, kb }'
 }

@@ -15,10 +15,26 @@ while read -r work; do
   ratio "delay in stopping $work" "$worst" "$sleep_ms" 1
 done < <(sql 'SELECT name FROM slow')
 
-at_most() {
-  printf '%-52s %10d MB  at most %d MB\n' "$1" $(($2 / 1024)) "$3"
-  check "$1" test "$2" -le $(($3 * 1024)) >/dev/null
-}
+# The same for a million tables, each with a sink of its own, at moments all through the work.
+sql "CREATE TABLE big (tables text[], old jsonb, new jsonb);
+     ALTER TABLE big ALTER tables SET STORAGE EXTERNAL;
+     INSERT INTO big
+     SELECT ARRAY(SELECT 'db.' || translate(n::text, '0123456789', 'abcdefghij')
+                  FROM generate_series(1, 1000000) n ORDER BY md5(n::text)),
+            rule('db.(\w+)', 'o.\$1'), rule('db.(\w+)', 'o.\$1_v')"
+for call in 'route_audit(tables, new)' "route_report(tables, rule('a.b'))" \
+  'route_migration_plan(tables, old, new)' 'route_migration_report(tables, old, new)' \
+  "route_rewrite(tables, new, '3.7', '3.5')"; do
+  query="SELECT count(x) FROM big, $call x"
+  read -r whole < <(RUNS=1 best_ms '' "$query")
+  worst=$(for percent in 3 15 30 45 60 75; do
+    timeout=$((${whole%.*} * percent / 100))
+    LC_ALL=C psql -XAtq 2>/dev/null <<<"SET statement_timeout = $timeout;
+      \\timing on
+      $query;" | awk -v timeout="$timeout" '/^Time: / { print $2 - timeout }'
+  done | sort -g | tail -n 1)
+  ratio "delay in stopping ${call%%(*}" "$worst" "$sleep_ms" 1
+done
 
 # Each set is used often enough to be compiled to machine code.
 at_most "private memory after 300,000 rule sets" "$(sql "DO \$\$ BEGIN

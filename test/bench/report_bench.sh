@@ -36,4 +36,35 @@ scaling "migration report, shards" shards "$migration"
 scaling "audit report, shards" shards 'route_report(tables, rules)'
 RUNS=1 scaling "migration report, no families" "own sinks" "$migration"
 RUNS=1 scaling "audit report, all unrouted" "own sinks" "route_report(tables, '{\"source-table\": \"a.b\", \"sink-table\": \"a.c\"}')"
+
+# Names that form no families, under 1,000 rules that all leak on 3.6.
+sql "CREATE TABLE unlike (size int, tables text[], rules jsonb);
+  ALTER TABLE unlike ALTER tables SET STORAGE EXTERNAL;
+  INSERT INTO unlike
+  SELECT size,
+         ARRAY(SELECT format('svc%s.%s_%s', n % 1000, translate(n::text, '0123456789', 'abcdefghij'), n % 7 + 10)
+               FROM generate_series(1, size) AS n ORDER BY md5(n::text)),
+         (SELECT jsonb_agg(jsonb_build_object('source-table', format('svc%s.([a-z]+)_(1|1[0-6])', k),
+                                              'sink-table', 'ods.\$1_v'))
+          FROM generate_series(0, 999) AS k)
+  FROM unnest('{200000,1000000}'::int[]) AS size"
+of() { echo "SELECT count(x) FROM unlike, $1 AS x WHERE size = 200000"; }
+read -r audit report diff migration < <(best_ms '' "$(of 'route_audit(tables, rules)')" \
+  "$(of 'route_report(tables, rules)')" "$(of "route_diff(tables, rules, rules, '3.6')")" \
+  "$(of "route_migration_report(tables, rules, rules, '3.6')")")
+ratio "200,000 unlike tables: report to audit" "$report" "$audit" 2.5
+ratio "200,000 unlike tables: migration report to diff" "$migration" "$diff" 4
+
+sql 'SELECT unnest(tables) FROM unlike WHERE size = 1000000' >"$SCRATCH/tables.txt"
+sql 'SELECT route_to_yaml(rules) FROM unlike LIMIT 1' >"$SCRATCH/rules.yaml"
+sed 's/svc/other/' "$SCRATCH/rules.yaml" >"$SCRATCH/missing.yaml"
+peak() {
+  at_most "a million of them: $1" "$(RUNS=1 measure route-audit "${@:2}" "$SCRATCH/tables.txt" | cut -d' ' -f2)" 600
+}
+peak "the command's report" "$SCRATCH/rules.yaml"
+peak "with a finding for each" "$SCRATCH/missing.yaml"
+peak "its migration report" "$SCRATCH/rules.yaml" --from 3.6
+at_most "a million of them: the migration report in SQL" "$(sql "
+  SELECT FROM unlike, route_migration_report(tables, rules, rules, '3.6') WHERE size = 1000000;
+  SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')" | tail -n 1)" 600
 finish

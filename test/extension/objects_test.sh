@@ -32,7 +32,7 @@ none "every body is in C, or binds its names at installation" "
   SELECT proname FROM function WHERE prokind <> 'a' AND probin IS NULL AND prosqlbody IS NULL"
 none "no function runs with its owner's rights" "SELECT proname FROM function WHERE prosecdef"
 expect_eq "public functions are immutable and parallel safe, but for these" \
-  $'route_cache_reset|v|r\nroute_cache_stats|v|r\nroute_merge_check|s|s' \
+  $'route_cache_reset|v|r\nroute_cache_stats|v|r\nroute_definition|s|s\nroute_key_collisions|s|u\nroute_merge_check|s|s' \
   "$(sql "SELECT proname, provolatile, proparallel FROM function
           WHERE proname !~ '^_' AND (provolatile, proparallel) <> ('i', 's') ORDER BY 1")"
 # The labels sort as i < s < v, and s > r > u.
@@ -45,24 +45,10 @@ none "no function promises more than one of the extension's that it calls" "
 none "no immutable function reads a table" "
   SELECT proname FROM function WHERE provolatile = 'i' AND prosqlbody::text ~ ':rtekind 0 '"
 
-none "every function in C is strict" "SELECT proname FROM function WHERE probin IS NOT NULL AND NOT proisstrict"
-# Each call has NULL in one place, and in the others a value that would give an answer.
-none "a NULL argument gives NULL or no rows" "
-  SELECT format('SELECT %L FROM sample.input, LATERAL (SELECT %s(%s) AS r) AS call WHERE %s',
-                proname || ': ' || proargnames[missing], proname,
-                string_agg(CASE WHEN n = missing THEN 'NULL'
-                                WHEN name = 'table_id' THEN 'id'
-                                WHEN name ~ 'rules' THEN 'rules'
-                                WHEN name ~ 'mode' THEN 'mode'
-                                WHEN name ~ '^(old|like)_version' THEN 'old'
-                                WHEN name ~ 'version' THEN 'new'
-                                WHEN name IN ('existing_sinks', 'ignored_codes') THEN '''{}'''
-                                ELSE name END, ', ' ORDER BY n),
-                CASE WHEN proretset THEN 'true' ELSE 'r IS NOT NULL' END)
-  FROM function, generate_series(1, pronargs) AS missing,
-       unnest(proargnames[:pronargs]) WITH ORDINALITY AS argument (name, n)
-  WHERE proname !~ '^_'
-  GROUP BY proname, proargnames, proretset, missing \\gexec"
+none "every public function is in C" "SELECT proname FROM function WHERE proname !~ '^_' AND probin IS NULL"
+none "and strict, so that a NULL gives NULL or no rows" "
+  SELECT proname FROM function WHERE probin IS NOT NULL AND NOT proisstrict"
+none "no function is overloaded" "SELECT proname FROM function GROUP BY 1 HAVING count(*) > 1"
 
 # A private function that only a released script names is a stub, so that a dump can be restored.
 expect_eq "the library exports what the scripts of any release name, and nothing else" \

@@ -55,11 +55,11 @@ refused() {
     sql "BEGIN; $2; CREATE EXTENSION route_router"
   expect_contains "the refusal names $1" "$1" "$OUTPUT"
 }
-refused "function public.array_position(text[],text)" \
-  "CREATE FUNCTION array_position(text[], text) RETURNS int RETURN 0"
-refused "operator public.<>(text[],text[])" \
-  "CREATE FUNCTION differ(text[], text[]) RETURNS boolean RETURN false;
-   CREATE OPERATOR <> (LEFTARG = text[], RIGHTARG = text[], FUNCTION = differ)"
+refused "function public.pg_total_relation_size(oid)" \
+  "CREATE FUNCTION pg_total_relation_size(oid) RETURNS bigint RETURN 0"
+refused "operator public.=(oid,regclass)" \
+  "CREATE FUNCTION same(oid, regclass) RETURNS boolean RETURN false;
+   CREATE OPERATOR = (LEFTARG = oid, RIGHTARG = regclass, FUNCTION = same)"
 
 EXT=public
 check "CREATE EXTENSION beside extensions that overload built-in names" \

@@ -23,6 +23,13 @@ resolves "small rules that compile to gigabytes" 54000 \
   "'db.t', (SELECT jsonb_agg(rule(repeat('\pL', 1000))) FROM generate_series(1, 2000))"
 resolves "rules nested 2,000 deep" 54000 "'db.t', (repeat('[', 2000) || repeat(']', 2000))::jsonb"
 resolves "rules of three million nulls" 54000 "'db.t', ('[' || repeat('null,', 3000000) || '0]')::jsonb"
+for number in 3e130000 -3e-16000 0e-16000; do
+  expect_eq "3,000 numbers like $number fit in 50 MB" "{o.t}" "$(sql "CALL cap_memory(50);
+    SELECT route_resolve('db.t', rule('db.t') || ('{\"description\": [' || repeat('$number,', 3000) || '1]}')::jsonb)" 2>&1)"
+done
+gives "a rewrite keeps such numbers" true "
+  SELECT route_rewrite('{db.t}', rules, '3.6') = rules
+  FROM CAST('{\"route\": [], \"x\": [3e130000, -1.25e99, 1.5e-16000, -7e-90, 120, 0.5]}' AS jsonb) AS rules"
 
 for version in 3.0 3.5 3.6 3.7; do
   on="version => '$version'"

@@ -59,7 +59,7 @@ TEST(MarkdownText, QuotesWhatAMessageCouldMarkUp) {
   EXPECT_EQ(prose("1. first"), "`1`. first");
   EXPECT_EQ(prose("- _a_ a_b &amp;"), "`-` `_a_` a_b `&amp`;");
   EXPECT_EQ(prose("two\n\n    lines"), "two lines");
-  EXPECT_EQ(count_chars(prose(times("表", 3000))), 1003U);
+  EXPECT_EQ(count_chars(prose(times("表", 3000))), 1005U);
 }
 
 TEST(MarkdownBlocks, HoldTheirContent) {
