@@ -7,8 +7,12 @@
 #include <vector>
 
 #include "base/text.h"
+#include "checks/letter_case.h"
 #include "checks/near_rules.h"
+#include "checks/places.h"
 #include "checks/rule_use.h"
+#include "checks/selectors.h"
+#include "checks/source_limits.h"
 #include "connectors/sink_facts.h"
 #include "pipeline/placement.h"
 
@@ -19,12 +23,7 @@ using inventory::Delivery;
 using pipeline::Status;
 using routing::TableId;
 
-constexpr std::size_t kMaxSuggestedBytes = 1000;
 constexpr std::size_t kUsualTextBytes = 200;
-
-bool has_upper_case(std::string_view text) {
-  return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
-}
 
 class InventoryCheck {
  public:
@@ -35,31 +34,36 @@ class InventoryCheck {
         report_(report),
         uses_(routed),
         readable_(rules_.is_readable()),
-        rules_have_upper_case_(std::ranges::any_of(specs_,
-                                                   [](const routing::RuleSpec& spec) {
-                                                     return spec.source_table &&
-                                                            has_upper_case(*spec.source_table);
-                                                   })),
+        letter_case_(routed, report),
         checked_sinks_(routed.sinks().size()) {}
 
   void run() {
-    bool selected = false;
+    std::size_t selected = 0;
     for (std::size_t table = 0; table < routed_.size(); ++table) {
       poll_interrupt();
       table_ = routed_.tables.id(table);
       deliveries_ = routed_.deliveries(table);
       uses_.note(table);
-      selected |= routed_.status(table) != Status::kExcluded;
+      selected += routed_.status(table) != Status::kExcluded ? 1 : 0;
       check_table(table);
     }
-    if (!selected) return report_nothing_selected(routed_.tables.ids());
+    if (selected == 0) return report_(nothing_selected(routed_));
     for (std::size_t rule = 0; rule < specs_.size(); ++rule) {
       poll_interrupt();
       if (const std::optional<Finding> finding = uses_.unused(rule)) report_(*finding);
     }
+    check_any_routed(selected);
+    check_selectors(routed_, report_);
+    check_altered_ids(routed_, report_);
+    check_later_tables(routed_, report_);
   }
 
  private:
+  // The rule's `key`; for a table that no rule routes, the option that selects it.
+  static Place place_for(std::optional<std::size_t> rule, std::string_view key) {
+    return rule ? rule_place(*rule, key) : source_place(connectors::kTablesKey);
+  }
+
   Finding about_table(Severity severity, Code code, std::string_view what) const {
     Finding finding{.severity = severity, .code = code, .table_id = std::string(table_)};
     finding.message.reserve(kUsualTextBytes);
@@ -80,7 +84,7 @@ class InventoryCheck {
     const TableId id(routed_.emitted(table));
     // Where the routes or the selection are unknown, any table may seem unrouted.
     if (status == Status::kUnrouted && (!readable_ || !check_unrouted(id))) return;
-    check_case(id);
+    letter_case_.check(table, id);
     if (deliveries_.size() > 1) check_deliveries();
     for (const Delivery& delivery : deliveries_) check_sink_name(delivery);
   }
@@ -89,6 +93,9 @@ class InventoryCheck {
     Finding finding = finding_of("route_error", failure.error);
     finding.rule = failure.rule;
     finding.table_id = table_;
+    finding.place =
+        place_for(failure.rule,
+                  failure.error.kind == ErrorKind::kInvalidValue ? "sink-table" : "source-table");
     report_(finding);
   }
 
@@ -102,6 +109,7 @@ class InventoryCheck {
     }
     if (specs_.empty()) {
       finding.severity = Severity::kInfo;
+      finding.place = source_place(connectors::kTablesKey);
       finding.hint = "Add a route block if tables should have other names downstream.";
       report_(finding);
       return true;
@@ -114,6 +122,7 @@ class InventoryCheck {
     }
     const auto name_nearest = [&](std::size_t rule) -> std::string& {
       finding.details.add("nearest_rule", rule_number(rule));
+      finding.place = pattern_place(rule);
       return finding.hint.append("The nearest is rule ")
           .append(std::to_string(rule + 1))
           .append(", ")
@@ -124,7 +133,8 @@ class InventoryCheck {
     if (!repairs.empty()) {
       const PatternSet::Member& repair = *repairs.front();
       name_nearest(repair.rule).append(repair.cause + " Write \"" + repair.typed + "\".");
-      finding.details.add("source-table", Value::string(repair.typed));
+      suggest_value(finding, finding.place, repair.typed);
+      if (first_repair_ == nullptr) first_repair_ = &repair;
     } else if (unreadable) {
       finding.severity = Severity::kInfo;
       name_nearest(*unreadable).append("It is refused, so mend it first.");
@@ -136,53 +146,20 @@ class InventoryCheck {
     return !unreadable;
   }
 
-  // Compares the rules that applied with those that would if letter case were treated otherwise.
-  void check_case(const TableId& id) {
-    if (!rules_have_upper_case_ && !has_upper_case(id.printed())) return;
-    const routing::Version& version = rules_.router().version();
-    if (!other_case_) {
-      routing::Version other = version;
-      other.ignores_case = !version.ignores_case;
-      other_case_.emplace(other);
-      for (std::size_t rule = 0; rule < specs_.size(); ++rule) {
-        if (rules_.router().rule(rule) != nullptr) {
-          other_case_->add(rule, std::string(pattern_of(rule)));
-        }
-      }
-    }
-    const PatternSet::Matches& other = other_case_->match(id);
-    const std::span<const Delivery> applied = deliveries_;
-    if (version.ignores_case) {
-      for (const Delivery& delivery : applied) {
-        if (delivery.rule && other.complete &&
-            !std::ranges::binary_search(other.members, *delivery.rule, {},
-                                        &PatternSet::Member::rule)) {
-          report_case(*delivery.rule, "so 3.6 would not apply it");
-        }
-      }
+  void check_any_routed(std::size_t selected) {
+    if (specs_.empty() || !readable_ || !rules_.router().faults().empty() || uses_.any_used())
       return;
-    }
-    for (const PatternSet::Member* member : other.members) {
-      if (!std::ranges::binary_search(applied, std::optional<std::uint32_t>(member->rule), {},
-                                      &Delivery::rule)) {
-        report_case(member->rule, "which this version alone does not do");
-      }
-      if (routed_.mode == routing::Mode::kFirstMatch) break;
-    }
-  }
-
-  void report_case(std::size_t rule, const std::string& consequence) {
-    Finding finding = about_table(Severity::kWarning, "case_mismatch",
-                                  "matches rule " + std::to_string(rule + 1) +
-                                      " only if letter case is ignored, " + consequence);
-    finding.rule = rule;
-    finding.hint = "Spell the name in the table's letter case, or ";
-    if (pattern_of(rule).size() <= kMaxSuggestedBytes) {
-      const std::string pattern = ignoring_case(pattern_of(rule));
-      finding.hint += "write \"" + pattern + "\".";
-      finding.details.add("source-table", Value::string(pattern));
-    } else {
-      finding.hint += "start the pattern with \"(?i)\".";
+    Finding finding{
+        .code = "nothing_routed",
+        .message = "the source selects " + counted(selected, "table") + ", and no rule routes any",
+        .hint = "Correct the patterns, or remove the route block if every table is to keep its id.",
+        .place = {.block = "route", .blames_key = true}};
+    finding.details.add("tables", Value::of(selected));
+    if (first_repair_ != nullptr) {
+      finding.rule = first_repair_->rule;
+      finding.place = pattern_place(first_repair_->rule);
+      finding.hint = first_repair_->cause + " Write \"" + first_repair_->typed + "\".";
+      suggest_value(finding, finding.place, first_repair_->typed);
     }
     report_(finding);
   }
@@ -204,6 +181,7 @@ class InventoryCheck {
     Finding finding =
         about_table(Severity::kInfo, "fan_out", "reaches " + counted(rules_by_sink.size(), "sink"));
     finding.rule = deliveries_[1].rule;
+    finding.place = place_for(finding.rule, "source-table");
     finding.hint = "If one is enough, " + one_rule_hint();
     finding.details.add("rules", std::move(rules)).add("sinks", std::move(sinks));
     report_(finding);
@@ -220,6 +198,7 @@ class InventoryCheck {
                     "reaches " + quote(sink) + " by rule " + std::to_string(senders[0] + 1) +
                         " and again by rule " + std::to_string(senders[1] + 1));
     finding.rule = senders[1];
+    finding.place = pattern_place(senders[1]);
     finding.sink_table = sink;
     finding.hint = "To deliver each change once, " + one_rule_hint();
     Value rules = Value::array();
@@ -233,36 +212,19 @@ class InventoryCheck {
     if (checked_sinks_[delivery.sink]) return;
     checked_sinks_[delivery.sink] = true;
     const std::optional<connectors::Connector>& sink = rules_.document().sink;
-    const auto problem = connectors::check_sink_name(sink, routed_.sink(delivery.sink));
+    const auto problem =
+        connectors::check_sink_name(sink, routed_.sink(delivery.sink), rules_.router().version());
     if (!problem) return;
-    report_({.code = "sink_name",
+    report_({.severity = problem->certain ? Severity::kError : Severity::kWarning,
+             .code = "sink_name",
              .rule = delivery.rule,
              .table_id = std::string(table_),
              .sink_table = std::string(routed_.sink(delivery.sink)),
              .message = problem->message,
              .hint = problem->hint,
-             .details = Value::object().add("sink_type", Value::string(sink ? sink->type : ""))});
-  }
-
-  void report_nothing_selected(std::span<const std::string_view> ids) {
-    const connectors::Selection& selection = rules_.selection();
-    Finding finding{
-        .severity = selection.may_select_nothing() ? Severity::kWarning : Severity::kError,
-        .code = "nothing_selected",
-        .message = "the inventory is empty",
-        .hint = "List the source's tables, one id in each element, such as \"db.orders\"."};
-    if (const auto& source = rules_.document().source; source && !ids.empty()) {
-      finding.line = source->line;
-      finding.message =
-          "the source selects no table from an inventory of " + std::to_string(ids.size());
-      finding.hint = "Compare tables and tables.exclude with ids such as " + quote(ids.front()) +
-                     R"(: "db.\.*" is every table of db.)";
-      if (!selection.database().empty()) {
-        finding.hint += " The source reads only the database " + quote(selection.database()) + ".";
-      }
-    }
-    finding.details.add("tables", Value::number(static_cast<std::int64_t>(ids.size())));
-    report_(finding);
+             .details = Value::object().add("sink_type", Value::string(sink ? sink->type : "")),
+             .place = problem->key.empty() ? place_for(delivery.rule, "sink-table")
+                                           : sink_place(problem->key)});
   }
 
   const inventory::RoutedTables& routed_;
@@ -271,9 +233,9 @@ class InventoryCheck {
   const Report& report_;
   RuleUse uses_;
   bool readable_;
-  bool rules_have_upper_case_;
+  CaseCheck letter_case_;
   std::optional<NearRules> near_;
-  std::optional<PatternSet> other_case_;
+  const PatternSet::Member* first_repair_ = nullptr;
   std::vector<bool> checked_sinks_;
   // The table at hand.
   std::string_view table_;

@@ -1,4 +1,5 @@
-// The findings that an inventory shows table by table, and on the rules that it leaves unused.
+// The findings that an inventory shows table by table, and on the rules and the entries of the
+// selection that it leaves unused.
 #pragma once
 
 #include "findings/finding.h"
@@ -6,8 +7,8 @@
 
 namespace route_router::checks {
 
-// Reports in the order of the tables, and then of the rules. Refused rules route nothing, and what
-// follows from that alone is not reported.
+// Reports on the tables in their order, then on the rules, then on the source. Refused rules route
+// nothing, and what follows from that alone is not reported.
 void check_inventory(const inventory::RoutedTables& routed, const Report& report);
 
 }  // namespace route_router::checks

@@ -4,6 +4,8 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "checks/letter_case.h"
+#include "checks/slips.h"
 #include "routing/entries.h"
 #include "routing/respell.h"
 
@@ -18,10 +20,6 @@ using routing::Entry;
 constexpr std::size_t kMaxRepairedBytes = 1000;
 // How many entries on either side of an id are compared with it, in each order.
 constexpr std::ptrdiff_t kNeighbours = 2;
-
-bool is_name_byte(char c) {
-  return is_ascii_alnum(c) || c == '_' || c == '-' || static_cast<unsigned char>(c) >= 0x80;
-}
 
 // `db_\d+.(t)_[0-9]` to `db_.t_`.
 std::string names_in(std::string_view entry) {
@@ -38,18 +36,6 @@ std::string names_in(std::string_view entry) {
     }
   }
   return names;
-}
-
-// `order_*` to `order_\.*`.
-std::string without_globs(std::string_view typed) {
-  std::string result;
-  for (std::size_t at = 0; at < typed.size(); ++at) {
-    const bool after_name =
-        at > 0 && is_name_byte(typed[at - 1]) && (at < 2 || typed[at - 2] != '\\');
-    if (typed[at] == '*' && (at == 0 || after_name)) result += "\\.";
-    result += typed[at];
-  }
-  return result;
 }
 
 // `respell(text, qualifier)` gets each entry, and its text up to its first separator.
@@ -70,8 +56,6 @@ std::size_t common_prefix(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string ignoring_case(std::string_view typed) { return "(?i)" + std::string(trim(typed)); }
 
 NearRules::NearRules(const pipeline::RuleSet& rules) : repairs_(rules.router().version()) {
   const routing::Version& version = rules.router().version();
@@ -118,7 +102,7 @@ void NearRules::add_repairs(std::size_t rule, const std::string& typed,
     add(for_each_entry(typed, version.dialect, respell), cause);
   };
   if (!version.ignores_case) add(ignoring_case(typed), "Letter case matters on this version.");
-  add(without_globs(typed), R"("*" repeats the character before it; "\.*" is any text.)");
+  add(without_globs(typed), kGlobCause);
 
   std::string last_qualifier;
   add_by_entry(

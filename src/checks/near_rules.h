@@ -16,9 +16,6 @@
 
 namespace route_router::checks {
 
-// The pattern, with letter case ignored on every version.
-std::string ignoring_case(std::string_view typed);
-
 class NearRules {
  public:
   explicit NearRules(const pipeline::RuleSet& rules);

@@ -40,6 +40,24 @@ Place place_of(const PatternOption& option) {
   return option.rule ? rule_place(*option.rule, option.key) : source_place(option.key);
 }
 
+// An exclusion with no separator, such as `tmp_\.*`, is far likelier meant for tables than for
+// databases, which is how respell() would take it.
+std::optional<routing::Respelling> respell_option(const PatternOption& option) {
+  if (option.key != "tables.exclude" || option.typed.size() > kMaxPatternBytes) {
+    return respell(option.typed, option.version, option.parts);
+  }
+  std::string qualified;
+  for (const routing::Entry& entry : entries_of(option.typed, option.version.dialect)) {
+    const std::string text(trim(entry.text));
+    const bool is_bare = mend_separators(text, option.version, option.parts) == text + ".\\.*";
+    qualified += is_bare ? "\\.*." + text : std::string(entry.text);
+    if (entry.end != '\0') qualified += entry.end;
+  }
+  if (auto mended = respell(qualified, option.version, option.parts)) return mended;
+  if (qualified == option.typed || !is_accepted(qualified, option.version)) return std::nullopt;
+  return routing::Respelling{qualified, "Each entry is a whole id."};
+}
+
 class PatternCheck {
  public:
   PatternCheck(const PatternOption& option, std::vector<Finding>& findings)
@@ -86,7 +104,7 @@ class PatternCheck {
 
   // Makes the respelling, if there is one, the finding's hint.
   void suggest(Finding& finding) {
-    if (!mended_) mended_ = respell(option_.typed, option_.version, option_.parts);
+    if (!mended_) mended_ = respell_option(option_);
     finding.details.add("key", Value::string(std::string(option_.key)));
     finding.place = place_of(option_);
     if (!mended_) return;

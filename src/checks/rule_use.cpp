@@ -1,6 +1,8 @@
 #include "checks/rule_use.h"
 
 #include "base/text.h"
+#include "checks/places.h"
+#include "schema/definition_json.h"
 
 namespace route_router::checks {
 
@@ -38,17 +40,20 @@ void RuleUse::note(std::size_t table) {
     return;
   }
   if (winner) uses_[*winner].used = true;
-  const Use::Reason reason = excluded ? Use::Reason::kExcluded : Use::Reason::kOutranked;
+  const schema::Kind kind = routed_.tables.kind(table);
+  Use::Reason reason = excluded ? Use::Reason::kExcluded : Use::Reason::kOutranked;
+  if (!is_captured(kind)) reason = Use::Reason::kNoTable;
   for (const PatternSet::Member* member : own_patterns().match(*id).members) {
     Use& use = uses_[member->rule];
     use.used |= !excluded && !first_match;
-    if (use.reason < reason) use = {use.used, reason, routed_.tables.id(table), winner.value_or(0)};
+    if (use.reason < reason)
+      use = {use.used, reason, routed_.tables.id(table), winner.value_or(0), nullptr, kind};
   }
 }
 
 void RuleUse::note_repair(std::string_view table, const PatternSet::Member& repair) {
   Use& use = uses_[repair.rule];
-  if (use.reason == Use::Reason::kNone) use = {use.used, Use::Reason::kRepair, table, 0, &repair};
+  if (use.reason < Use::Reason::kRepair) use = {use.used, Use::Reason::kRepair, table, 0, &repair};
 }
 
 std::optional<Finding> RuleUse::unused(std::size_t rule) const {
@@ -58,7 +63,8 @@ std::optional<Finding> RuleUse::unused(std::size_t rule) const {
   Finding finding{.severity = Severity::kWarning,
                   .code = "unused_rule",
                   .rule = rule,
-                  .message = "source-table " + quote(typed) + " routes no selected table"};
+                  .message = "source-table " + quote(typed) + " routes no selected table",
+                  .place = pattern_place(rule)};
   switch (use.reason) {
     case Use::Reason::kNone:
       finding.hint = "Correct the pattern, or remove the rule unless its tables are yet to come.";
@@ -66,7 +72,12 @@ std::optional<Finding> RuleUse::unused(std::size_t rule) const {
     case Use::Reason::kRepair:
       finding.hint = use.repair->cause + " To route " + quote(use.table) + ", write \"" +
                      use.repair->typed + "\".";
-      finding.details.add("source-table", Value::string(use.repair->typed));
+      suggest_value(finding, finding.place, use.repair->typed);
+      break;
+    case Use::Reason::kNoTable:
+      finding.hint = "It matches " + quote(use.table) + ", which is a " +
+                     std::string(schema::name_of(use.kind)) +
+                     " and is not read. Route the tables behind it instead.";
       break;
     case Use::Reason::kExcluded:
       finding.hint = "It matches " + quote(use.table) +

@@ -1,6 +1,7 @@
 // What became of each rule over an inventory, and so why one routes nothing.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -22,6 +23,7 @@ class RuleUse {
   // The rule would route this unrouted table if it were repaired.
   void note_repair(std::string_view table, const PatternSet::Member& repair);
 
+  bool any_used() const { return std::ranges::any_of(uses_, &Use::used); }
   // The unused_rule finding, if the rule has earned it.
   std::optional<Finding> unused(std::size_t rule) const;
 
@@ -31,6 +33,7 @@ class RuleUse {
     // The best explanation so far, and a table that shows it.
     enum class Reason : std::uint8_t {
       kNone,
+      kNoTable,  // it matches a view or the like
       kRepair,
       kExcluded,
       kOutranked
@@ -38,6 +41,7 @@ class RuleUse {
     std::string_view table;
     std::size_t winner = 0;
     const PatternSet::Member* repair = nullptr;
+    schema::Kind kind = schema::Kind::kTable;
   };
 
   PatternSet& own_patterns();

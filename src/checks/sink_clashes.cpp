@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <string>
 #include <tuple>
@@ -10,8 +11,9 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "checks/places.h"
+#include "checks/unlike_tables.h"
 #include "connectors/sink_facts.h"
-#include "inventory/family.h"
 
 namespace route_router::checks {
 namespace {
@@ -26,24 +28,21 @@ struct Clash {
   Kind kind;
   const Delivery* own;
   const Delivery* other;
-  std::size_t tables;  // how many meet there
+  std::size_t tables;                                          // how many meet there
+  UnlikePair::Reason reason = UnlikePair::Reason::kOtherName;  // for kUnlikeTables
 };
 
 // Appends the clashes among the deliveries to one sink id.
-void find_in_sink(const RoutedTables& routed, std::span<const Delivery* const> deliveries,
+void find_in_sink(UnlikeTables& unlike, std::span<const Delivery* const> deliveries,
                   std::vector<Clash>& clashes) {
   if (deliveries.size() < 2) return;
   std::vector<const Delivery*> by_rule;
   std::ranges::copy_if(deliveries, std::back_inserter(by_rule),
                        [](const Delivery* each) { return each->rule.has_value(); });
   const Delivery* owner = by_rule.empty() ? deliveries.front() : by_rule.front();
-  const std::string stem = inventory::stem_of(routed.emitted(owner->table));
-  const auto unlike = std::ranges::find_if(by_rule, [&](const Delivery* each) {
-    poll_interrupt();
-    return inventory::stem_of(routed.emitted(each->table)) != stem;
-  });
-  if (unlike != by_rule.end()) {
-    clashes.push_back({Clash::Kind::kUnlikeTables, *unlike, owner, by_rule.size()});
+  if (const auto pair = by_rule.size() > 1 ? unlike.find(by_rule) : std::nullopt) {
+    clashes.push_back(
+        {Clash::Kind::kUnlikeTables, pair->odd, pair->usual, by_rule.size(), pair->reason});
   }
   for (const Delivery* each : deliveries) {
     if (each->rule || each == owner) continue;
@@ -55,6 +54,7 @@ std::vector<Clash> find_clashes(const RoutedTables& routed) {
   // With a part of the pipeline unknown, a table that seems unrouted may not be.
   const bool trusts_unrouted = routed.rules.is_readable() && routed.rules.router().faults().empty();
   std::vector<Clash> clashes;
+  UnlikeTables unlike(routed);
   std::vector<const Delivery*> met;
   for (std::size_t name = 0; name < routed.arrivals().size(); ++name) {
     poll_interrupt();
@@ -74,7 +74,7 @@ std::vector<Clash> find_clashes(const RoutedTables& routed) {
       if (*first != earliest) {
         clashes.push_back({Clash::Kind::kSameName, *first, earliest, met.size()});
       }
-      find_in_sink(routed, {first, last}, clashes);
+      find_in_sink(unlike, {first, last}, clashes);
     }
   }
   std::ranges::sort(clashes, {}, [](const Clash& clash) {
@@ -82,6 +82,25 @@ std::vector<Clash> find_clashes(const RoutedTables& routed) {
     return std::tuple(clash.own->table, clash.own->rule, clash.kind);
   });
   return clashes;
+}
+
+// The end of the message of mixed_merge, and its hint.
+std::pair<std::string, const char*> explain_unlike(UnlikePair::Reason reason, std::string_view odd,
+                                                   std::string_view usual) {
+  switch (reason) {
+    case UnlikePair::Reason::kStray:
+      return {
+          quote(odd) + ", which has more numbers in its name, with shards such as " + quote(usual),
+          "If it is a copy, its rows overwrite theirs. Narrow the pattern, or keep the source "
+          "from selecting it."};
+    case UnlikePair::Reason::kUnrelatedDatabases:
+      return {quote(usual) + " and " + quote(odd) + ", whose databases have few tables in common",
+              "Unless they hold the same kind of rows, put the database's name in each sink's."};
+    case UnlikePair::Reason::kOtherName:
+      break;
+  }
+  return {"unlike tables, such as " + quote(usual) + " and " + quote(odd),
+          "Narrow the pattern, or give each kind of table a sink of its own."};
 }
 
 Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
@@ -100,13 +119,18 @@ Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
       .add("other_sink", Value::of(other_sink))
       .add("other_rule", other.rule ? rule_number(*other.rule) : Value{})
       .add("tables", Value::of(clash.tables));
+  finding.place =
+      finding.rule ? sink_table_place(*finding.rule) : source_place(connectors::kTablesKey);
   switch (clash.kind) {
-    case Clash::Kind::kUnlikeTables:
+    case Clash::Kind::kUnlikeTables: {
+      const auto [what, hint] = explain_unlike(clash.reason, table, other_table);
       finding.code = "mixed_merge";
-      finding.message = "sink " + quote(sink) + " merges unlike tables, such as " +
-                        quote(other_table) + " and " + quote(table);
-      finding.hint = "Narrow the pattern, or give each kind of table a sink of its own.";
+      finding.message = "sink " + quote(sink) + " merges " + what;
+      finding.hint = hint;
+      if (clash.reason != UnlikePair::Reason::kUnrelatedDatabases)
+        finding.place.key = "source-table";
       break;
+    }
     case Clash::Kind::kSameName: {
       const auto& connector = routed.rules.document().sink;
       const bool equal = downstream_name(connector, sink) == downstream_name(connector, other_sink);

@@ -17,6 +17,15 @@ std::string_view take(std::string_view& text) {
   return piece;
 }
 
+std::string without_numbers(std::string_view name) {
+  std::string rest;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const bool joint = (name[at] == '_' || name[at] == '-') && at + 1 < name.size();
+    if (!is_digit(name[joint ? at + 1 : at])) rest += name[at];
+  }
+  return fold_case(rest);
+}
+
 }  // namespace
 
 std::string family_key(std::string_view name) {
@@ -64,14 +73,22 @@ std::vector<std::string_view> numbers_in(std::string_view name) {
   return numbers;
 }
 
-std::string stem_of(std::string_view id) {
-  const std::string_view name = id.substr(id.rfind('.') + 1);
-  std::string stem;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    const bool joint = (name[at] == '_' || name[at] == '-') && at + 1 < name.size();
-    if (!is_digit(name[joint ? at + 1 : at])) stem += name[at];
+std::size_t count_numbers(std::string_view name) {
+  std::size_t count = 0;
+  while (!name.empty()) count += is_digit(take(name)[0]) ? 1 : 0;
+  return count;
+}
+
+std::string stem_of(std::string_view id) { return without_numbers(own_name(id)); }
+
+std::string database_stem_of(std::string_view id) {
+  std::string stem = without_numbers(database_of(id));
+  const std::string words = replace_all(replace_all(stem, "-", "_"), ".", "_");
+  std::string long_words;
+  for (std::string_view word : split(words, '_')) {
+    if (word.size() > 2) long_words.append(word) += '_';
   }
-  return fold_case(stem);
+  return long_words.empty() ? stem : long_words;
 }
 
 std::string sort_key(std::string_view name) {

@@ -5,6 +5,7 @@
 // eu.orders_N and us.Orders have one stem, and may well be meant for one sink.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,9 +24,16 @@ std::string next_shard(std::string_view shard, std::string_view sibling);
 
 // The runs of digits, as views into the name.
 std::vector<std::string_view> numbers_in(std::string_view name);
+std::size_t count_numbers(std::string_view name);
 
-// The last part of the id, without letter case, numbers, and a "_" or "-" before a number.
+// The last part of the id, and what stands before it, with its dot.
+inline std::string_view own_name(std::string_view id) { return id.substr(id.rfind('.') + 1); }
+inline std::string_view database_of(std::string_view id) { return id.substr(0, id.rfind('.') + 1); }
+
+// The table's own name, without letter case, numbers, and a "_" or "-" before a number.
 std::string stem_of(std::string_view id);
+// The same for its database, which also loses a region's two letters: shop_eu and shop_2 are shop.
+std::string database_stem_of(std::string_view id);
 
 // Bytes that sort as people read, t_2 before t_10, and are equal only for equal names.
 std::string sort_key(std::string_view name);
