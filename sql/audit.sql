@@ -129,6 +129,29 @@ route: [{source-table: app.t_\d, sink-table: ods.Orders}]
 sink: {type: elasticsearch}
 $$) AS f WHERE f NOT LIKE 'warning unrouted%';
 
+-- unused_selector: a slip in one entry of each list, beside sound entries
+SELECT pg_temp.audit('{shop.bill, shop._bill_gho, billing.invoice}', $$
+source:
+  type: mysql
+  tables: shop.\.*,biling.\.*
+  tables.exclude: \.*.\.*_bak,_bill_gho
+sink:
+  type: kafka
+  sink.tableId-to-topic.mapping: shop.bill:bills;ods._\.*:rest
+route: [{source-table: shop.\.*, sink-table: ods.<>, replace-symbol: <>}]
+$$);
+
+-- nothing_routed, altered_id and later_tables
+SELECT f FROM pg_temp.audit('{public.t_1, public.t_2, public.t$3}', $$
+source: {type: postgres, tables: app.public.\.*}
+route: [{source-table: public.t_*, sink-table: ods.t}]
+$$) AS f WHERE f !~ '^warning (unrouted|unused_rule)';
+
+-- mixed_merge: a dated copy, and a name that unrelated databases share
+SELECT pg_temp.audit('{crm.users, crm.leads, pay.users, pay.t_1, pay.t_2, pay.t_1_20240101}', $$
+- {source-table: '(?:crm|pay).([a-z]+)[_0-9]*', sink-table: ods.$1}
+$$);
+
 -- Bad rules are rows. The rest is audited, and what follows from them alone is left out or info.
 SELECT severity, code, rule_no, table_id
 FROM route_audit('{a.order_1, b.t, c.t, d.t, e.t}', route_from_yaml($$

@@ -34,8 +34,10 @@ bool is_stray(const inventory::Inventory& tables, std::string_view id, std::size
   const bool is_dated = numbers.back().size() >= kDateDigits;
   // Every shard may have its copy. But one table with many dated ones is a table and its archive.
   if (!is_rare) return usual > 0 && is_dated && has_original;
-  // Yearly shards may give way to monthly ones, and one tenant among many may need shards.
-  return is_dated || has_original || (usual > 0 && std::ranges::none_of(numbers, is_year));
+  const bool has_year = std::ranges::any_of(numbers, is_year);
+  // A table may overflow into `orders_2`, and yearly shards may give way to monthly ones.
+  if (usual == 0) return is_dated || (has_year && has_original);
+  return is_dated || has_original || !has_year;
 }
 
 }  // namespace

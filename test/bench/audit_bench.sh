@@ -40,4 +40,22 @@ for name in 'a sink per rule' 'a sink per table' 'all unrouted' 'all in one sink
   ratio "$name: audit to plan, 100k" "$small_audit" "$small_plan" 5
   ratio "$name: audit to plan, 1M" "$audit" "$plan" 5
 done
+
+# Each table has an entry of its own in the topic mapping. A migration asks two mappings in turn.
+sql "
+CREATE TABLE mapped AS
+SELECT size, array_agg('db.t_' || i) AS tables,
+       jsonb_build_object('sink', jsonb_build_object('type', 'kafka',
+         'sink.tableId-to-topic.mapping', string_agg(format('db.t_%s:a%s', i, i), ';'))) AS old,
+       jsonb_build_object('sink', jsonb_build_object('type', 'kafka',
+         'sink.tableId-to-topic.mapping', string_agg(format('ods.t_%s:b%s', i, i), ';')),
+         'route', '[{\"source-table\": \"db.(\\\\w+)\", \"sink-table\": \"ods.\$1\"}]'::jsonb) AS new
+FROM unnest(ARRAY[2000, 20000]) AS size, generate_series(1, size) AS i
+GROUP BY size"
+for call in 'route_audit(tables, new)' 'route_migration_plan(tables, old, new)'; do
+  read -r small large < <(best_ms 'SET route_router.cache_size = 0' \
+    "SELECT count(*) FROM mapped, $call WHERE size = 2000" \
+    "SELECT count(*) FROM mapped, $call WHERE size = 20000")
+  ratio "topic mapping: ${call%%(*}, 20k to 2k" "$large" "$small" 15
+done
 finish

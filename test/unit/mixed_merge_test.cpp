@@ -44,6 +44,7 @@ TEST(MixedMerge, LeavesShardsByDateAlone) {
            shards("db.orders_#_202401 db.orders_#_202402", 4),
            shards("db_#.orders db_#.orders_202401 db_#.orders_202402", 2),
            shards("db_#.orders", 4) + " db_5.orders_1 db_5.orders_2",
+           shards("db_#.orders", 4) + " db_3.orders_2",
            std::string("db.orders db.orders7 db.orders_2024_01"),
        }) {
     EXPECT_EQ(odd_tables(tables), "") << tables;
