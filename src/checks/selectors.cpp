@@ -240,7 +240,10 @@ Finding nothing_selected(const RoutedTables& routed) {
     finding.message += ": " + describe_kind(routed, *table);
   explain_entry(routed, found, *explained, finding);
   if (explained->cure && !explained->cure->empty()) {
-    suggest_value(finding, found.place, mended_list(found.list, found.unused));
+    // Here the detail `tables` is the inventory's size.
+    const std::string mended = mended_list(found.list, found.unused);
+    finding.details.add("suggested", Value::string(mended));
+    finding.fix.push_back({found.place, Edit::Kind::kSet, mended});
   }
   return finding;
 }

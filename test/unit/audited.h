@@ -101,7 +101,11 @@ inline std::vector<Code> expect_fixes_work(const Value& pipeline,
     if (finding.fix.empty()) continue;
     fixed.push_back(finding.code);
     SCOPED_TRACE(finding.message + " / " + finding.hint + " / on " + std::string(version));
-    for (const Edit& edit : finding.fix) EXPECT_EQ(detail(finding, edit.place.key), edit.text);
+    for (const Edit& edit : finding.fix) {
+      const auto is_text = [&](const Value& value) { return value.text == edit.text; };
+      EXPECT_TRUE(edit.kind == Edit::Kind::kRemove ||
+                  std::ranges::any_of(finding.details.items, is_text));
+    }
     for (const Finding& after : findings_of(edited(pipeline, finding.fix), tables, version)) {
       EXPECT_FALSE(after.code == finding.code && after.place == finding.place &&
                    after.table_id == finding.table_id &&

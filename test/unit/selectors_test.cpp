@@ -33,7 +33,7 @@ void expect_entries(const std::string& yaml, const char* key, const std::vector<
       if (finding.code != "unused_selector" && finding.code != "nothing_selected") continue;
       EXPECT_EQ(finding.place.key, key);
       found.push_back((finding.code == "nothing_selected" ? "!" : "") + detail(finding, "entry") +
-                      (finding.fix.empty() ? "" : ">" + detail(finding, key)));
+                      (finding.fix.empty() ? "" : ">" + finding.fix[0].text));
     }
     EXPECT_EQ(join(found, " & "), each.expected);
     expect_fixes_work(pipeline, tables, each.version);
@@ -118,6 +118,7 @@ TEST(Selectors, SaysThatAnEntryNamesWhatIsNotRead) {
   const Finding finding = with_code(findings, "nothing_selected").at(0);
   EXPECT_TRUE(finding.message.ends_with(R"("s.report" is a view)")) << finding.message;
   EXPECT_EQ(detail(finding, "kind"), "view");
+  EXPECT_EQ(detail(finding, "tables"), "6");
 }
 
 TEST(Selectors, ReportsAnExclusionOnlyIfASlipExplainsIt) {
