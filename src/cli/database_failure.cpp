@@ -27,6 +27,7 @@ constexpr std::pair<std::string_view, std::string_view> kCauses[] = {
     {"could not translate host name", "the host is unknown"},
     {"Unknown server host", "the host is unknown"},
     {"timeout expired", "the server did not answer in time"},
+    {"did not answer", "the server did not answer in time"},
     {"Is the server running", "no server answers there"},
     {"Can't connect", "no server answers there"},
     {"SSL", "TLS could not be set up"},

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <exception>
 #include <new>
 #include <string>
@@ -17,6 +18,7 @@
 #include "base/text.h"
 #include "cli/database_failure.h"
 #include "cli/database_wait.h"
+#include "live/catalog.h"
 
 namespace route_router::cli {
 namespace {
@@ -53,11 +55,12 @@ MySqlHandle open_mysql(const MySqlUrl& url) {
     set(MYSQL_OPT_SSL_KEY, or_null(url.ssl_key));
   }
   mysql_options(handle.get(), MYSQL_OPT_NONBLOCK, nullptr);
-  // The database is never null: one that an option file names would hide the others' tables.
+  // Never none: the library would take one from an option file, and hide the others' tables.
+  const char* database = url.database.empty() ? live::kAllMySqlDatabases : url.database.c_str();
   mysql_real_connect(handle.get(), url.socket.empty() ? or_null(url.host) : "localhost",
-                     or_null(url.user), url.password ? url.password->c_str() : nullptr,
-                     url.database.c_str(), url.port.empty() ? 0 : std::stoi(url.port),
-                     or_null(url.socket), CLIENT_REMEMBER_OPTIONS);
+                     or_null(url.user), url.password ? url.password->c_str() : nullptr, database,
+                     url.port.empty() ? 0 : std::stoi(url.port), or_null(url.socket),
+                     CLIENT_REMEMBER_OPTIONS);
   return handle;
 }
 
@@ -209,7 +212,8 @@ std::unique_ptr<live::Connection> connect_to_mysql(MySqlUrl url) {
   }
   if (mysql_errno(handle.get()) != 0) {
     throw connection_failure(
-        mysql_error(handle.get()),
+        replace_all(mysql_error(handle.get()), "system error: " + std::to_string(ETIMEDOUT),
+                    "the server did not answer in time"),
         {.names = {url.host, url.database},
          .paths = {url.socket, url.ssl_ca, url.ssl_cert, url.ssl_key},
          .ports = {url.port},

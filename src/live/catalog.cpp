@@ -120,10 +120,15 @@ void read_postgres(Connection& connection, std::string_view condition,
   finish_table();
 }
 
-constexpr std::string_view kMySqlUserTables = R"sql(
-(TABLE_SCHEMA = DATABASE() OR DATABASE() IS NULL)
-AND CAST(TABLE_SCHEMA AS BINARY) NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
-)sql";
+// A condition on the views of information_schema.
+std::string mysql_user_tables(Connection& connection) {
+  bool reads_all = true;
+  connection.query(
+      "SELECT DATABASE()", [&](Row row) { reads_all = row[0] == kAllMySqlDatabases; }, kNoDeadline);
+  return reads_all ? "CAST(TABLE_SCHEMA AS BINARY) NOT IN "
+                     "('information_schema', 'mysql', 'performance_schema', 'sys')"
+                   : "TABLE_SCHEMA = DATABASE()";
+}
 
 // A table's primary key, or else the first of its unique indexes.
 struct MySqlKey {
@@ -142,10 +147,9 @@ struct MySqlKey {
 // take two names that differ in letter case for one.
 void read_mysql(Connection& connection, const TableHandler& on_table) {
   using Name = std::pair<std::string, std::string>;
+  const std::string where = " WHERE " + mysql_user_tables(connection) + " ";
   const auto select = [&](const std::string& what, const std::string& rest, const RowHandler& on) {
-    connection.query(
-        "SELECT TABLE_SCHEMA, TABLE_NAME" + what + " WHERE " + std::string(kMySqlUserTables) + rest,
-        on, kNoDeadline);
+    connection.query("SELECT TABLE_SCHEMA, TABLE_NAME" + what + where + rest, on, kNoDeadline);
   };
 
   std::map<Name, MySqlKey> waiting;  // the tables whose columns have not come yet

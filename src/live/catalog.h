@@ -2,7 +2,7 @@
 //
 // For PostgreSQL these are the tables of the view route_catalog: partitions and foreign tables, but
 // no temporary table and none of an extension. For MySQL they are the base tables of the
-// connection's database, or of every user database if it has none.
+// connection's database.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,9 @@
 #include "schema/definition.h"
 
 namespace route_router::live {
+
+// A MySQL connection to this database reads the tables of every user database.
+inline constexpr char kAllMySqlDatabases[] = "information_schema";
 
 // Its caveats say which server was read, and what the account may not have seen.
 inventory::Inventory read_catalog(Connection& connection);

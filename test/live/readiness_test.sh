@@ -1,0 +1,65 @@
+#!/bin/bash
+# --check-server finds what is missing, and the statements that it gives cure it.
+# shellcheck source=test/live/lib.sh
+source test/live/lib.sh
+
+# audit TYPE TARGET [OPTIONS OF THE SOURCE] leaves the findings in $FOUND.
+audit() {
+  FOUND=$(route-audit <(pipeline "$1" | sed "1s|}|${3:+, $3}}|") -d "$2" --check-server --format json |
+    jq '[.findings[] | select(.code == "source_not_ready")]')
+}
+unmet() { jq -r 'map(.details.requirement) | sort | join(", ")' <<<"$FOUND"; }
+statements() { jq -r '.[].details.statement // empty' <<<"$FOUND"; }
+
+server_create "$STAGE_BINDIR" && server_launch "$SERVER" && server_use "$SERVER" || exit
+sql "ALTER SYSTEM SET max_replication_slots = 0; ALTER SYSTEM SET max_wal_senders = 0;
+     CREATE ROLE \"c\"\"dc\" LOGIN; CREATE DATABASE db"
+export PGDATABASE=db
+sql 'CREATE SCHEMA shop; CREATE TABLE shop."or""ders_1" (id int PRIMARY KEY); CREATE TABLE unselected ()'
+restart() { server_stop "$SERVER" && server_launch "$SERVER"; }
+restart
+role='user=c"dc'
+audit postgres "$role"
+expect_eq "a plain PostgreSQL and role" \
+  "REPLICA IDENTITY, REPLICATION, SELECT, max_replication_slots, max_wal_senders, publication, wal_level" "$(unmet)"
+check "the statements run" sql "$(statements)"
+restart
+audit postgres "$role"
+expect_eq "and cure it" "" "$(unmet)"
+check "the role can make a slot" sql "SELECT pg_create_logical_replication_slot('mine', 'pgoutput')" -d "$role"
+sql "SELECT pg_create_physical_replication_slot('other' || n) FROM generate_series(1, 9) AS n" >/dev/null
+audit postgres "$role" 'slot.name: another'
+expect_eq "all slots are taken" max_replication_slots "$(unmet)"
+audit postgres "$role" 'slot.name: mine'
+expect_eq "but one is the job's own" "" "$(unmet)"
+audit postgres "$role" 'slot.name: other1'
+expect_eq "or cannot be" slot.name "$(unmet)"
+sql 'CREATE PUBLICATION few FOR TABLE unselected'
+audit postgres "$role" 'slot.name: mine, debezium.publication.name: few'
+expect_eq "a publication lacks the table" publication "$(unmet)"
+sql "$(statements)"
+audit postgres "$role" 'slot.name: mine, debezium.publication.name: few'
+expect_eq "and is cured" "" "$(unmet)"
+
+mariadb_start --binlog-format=MIXED --binlog-row-image=MINIMAL --skip-log-bin || exit
+# shellcheck disable=SC2016 # Backticks are MySQL's.
+mariadb_sql 'CREATE DATABASE shop; CREATE TABLE shop.`or``ders_1` (id int PRIMARY KEY);
+             CREATE USER cdc@localhost; GRANT INSERT ON shop.* TO cdc@localhost'
+account=${MARIADB_URL/root/cdc}
+audit mysql "$account"
+expect_eq "a plain MariaDB and account" \
+  "REPLICATION CLIENT, REPLICATION SLAVE, SELECT, binlog_format, binlog_row_image, log_bin" "$(unmet)"
+check "the statements run" mariadb_sql "$(statements)"
+audit mysql "$account"
+expect_eq "and leave what needs a restart" log_bin "$(unmet)"
+mariadb_stop
+mariadb_launch --log-bin --server-id=1 --binlog-format=ROW --default-time-zone=+08:00 || exit
+audit mysql "$account" 'server-time-zone: Asia/Shanghai'
+expect_eq "which cures the rest" "" "$(unmet)"
+audit mysql "$account" 'server-time-zone: UTC'
+expect_eq "another time zone" time_zone "$(unmet)"
+audit mysql "$MARIADB_URL"
+expect_eq "root has every privilege" "" "$(unmet)"
+
+refuses "no server to check" "needs -d" <(pipeline mysql) --check-server
+finish
