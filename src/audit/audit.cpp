@@ -5,6 +5,7 @@
 #include "audit/unchecked.h"
 #include "checks/all.h"
 #include "checks/lint.h"
+#include "checks/merges.h"
 #include "checks/source_ready.h"
 #include "live/key_check.h"
 
@@ -43,11 +44,15 @@ Report collector(Result& result, std::size_t job) {
 void audit_job(JobResult& own, const Options& options, const Report& report) {
   const Job& job = own.job;
   refuse_dead_start(job);
-  if (job.tables != nullptr) own.routed = route(*job.tables, job.pipeline);
+  if (job.tables != nullptr) {
+    own.routed = route(*job.tables, job.pipeline);
+    own.transformed = std::make_unique<merge::TransformedTables>(*own.routed);
+  }
   if (options.check_keys && job.source != nullptr && own.routing() != nullptr) {
     own.keys = live::check_keys(*job.source, *own.routed, *options.check_keys);
   }
-  checks::check_all(job.pipeline.rules, job.pipeline.asked_mode, own.routed.get(), report);
+  checks::check_all(job.pipeline.rules, job.pipeline.asked_mode, own.transformed.get(), report,
+                    own.keys ? *own.keys : std::span<const live::KeyOutcome>());
   if (options.check_server && job.source != nullptr && own.routed != nullptr) {
     checks::check_source_ready(*job.source, *own.routed, report);
   }
@@ -57,6 +62,8 @@ void audit_job(JobResult& own, const Options& options, const Report& report) {
     }
     if (job.old) {
       own.old_routed = route(*job.tables, *job.old);
+      checks::check_transform_changes(merge::TransformedTables(*own.old_routed), *own.transformed,
+                                      report);
       own.migration.emplace(migration::Change{*own.old_routed, *routed}, options);
     } else {
       own.destinations = plan_destinations(*routed);

@@ -15,6 +15,7 @@
 #include "findings/list.h"
 #include "inventory/routed_tables.h"
 #include "live/key_outcome.h"
+#include "merge/transformed_tables.h"
 #include "migration/causes.h"
 #include "migration/plan.h"
 
@@ -49,6 +50,8 @@ struct JobResult {
   const inventory::RoutedTables* routing() const {
     return job.pipeline.refusal ? nullptr : routed.get();
   }
+  // Whether the columns and keys of sinks can be shown.
+  bool has_sinks() const { return routing() != nullptr && job.tables->has_definitions(); }
   std::size_t tables_that_are(pipeline::Status status) const {
     return statuses[static_cast<int>(status)];
   }
@@ -56,6 +59,7 @@ struct JobResult {
   Job job;
   std::unique_ptr<inventory::RoutedTables> routed = {};
   std::unique_ptr<inventory::RoutedTables> old_routed = {};
+  std::unique_ptr<merge::TransformedTables> transformed = {};  // of `routed`
   std::array<std::size_t, 4> statuses = {};
   std::vector<Destination> destinations = {};  // unless it is a migration
   std::optional<Migration> migration = {};

@@ -1,5 +1,6 @@
 #include "audit/unchecked.h"
 
+#include "checks/merges.h"
 #include "connectors/sink_facts.h"
 
 namespace route_router::audit {
@@ -40,7 +41,11 @@ std::vector<std::string> list_unchecked(const JobResult& result, const Options& 
     add({"The columns and primary keys of tables that share a sink were not compared."});
   }
   add(live_caveats(result, options));
-  add({"No Flink job was run, and \"transform\" blocks were not read."});
+  add(checks::unchecked_merges(job.pipeline.rules, result.transformed.get()));
+  if (job.old && !job.old->document().keeps_all) {
+    add({"The old rules value keeps no transforms, so changes to them were not looked for."});
+  }
+  add({"No Flink job was run."});
   if (result.is_migration()) {
     if (options.existing == nullptr) {
       add(

@@ -4,16 +4,19 @@
 
 #include "checks/inventory.h"
 #include "checks/lint.h"
+#include "checks/merges.h"
 #include "checks/sink_clashes.h"
 
 namespace route_router::checks {
 
 void check_all(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
-               const inventory::RoutedTables* routed, const Report& report) {
+               const merge::TransformedTables* tables, const Report& report,
+               std::span<const live::KeyOutcome> keys) {
   std::ranges::for_each(lint_rules(rules, asked_mode), report);
-  if (routed == nullptr) return;
-  check_inventory(*routed, report);
-  check_sink_clashes(*routed, report);
+  if (tables == nullptr) return;
+  check_inventory(tables->routed, report);
+  check_sink_clashes(tables->routed, report);
+  check_merges(*tables, keys, report);
 }
 
 }  // namespace route_router::checks

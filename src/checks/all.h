@@ -2,16 +2,20 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "findings/finding.h"
-#include "inventory/routed_tables.h"
+#include "live/key_outcome.h"
+#include "merge/transformed_tables.h"
 #include "pipeline/rule_set.h"
 
 namespace route_router::checks {
 
-// Without `routed`, only the pipeline itself is checked. Never throws over bad rules.
+// Without `tables`, only the pipeline itself is checked. `keys` is what real key values showed.
+// Never throws over bad rules.
 void check_all(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
-               const inventory::RoutedTables* routed, const Report& report);
+               const merge::TransformedTables* tables, const Report& report,
+               std::span<const live::KeyOutcome> keys = {});
 
 // The finding's own line, or else that of its rule.
 inline std::optional<int> line_of(const Finding& finding, const pipeline::Document& document) {

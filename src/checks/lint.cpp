@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "checks/merges.h"
 #include "checks/patterns.h"
 #include "checks/proofs.h"
 #include "checks/settings.h"
@@ -96,6 +97,7 @@ std::vector<Finding> lint_rules(const pipeline::RuleSet& rules,
   std::vector<Finding> findings;
   check_settings(rules, argument, findings);
   check_source_limits(rules, findings);
+  lint_transforms(rules, findings);
   for (std::size_t index = 0; index < rules.document().rules.size(); ++index) {
     poll_interrupt();
     std::size_t next = findings.size();

@@ -37,7 +37,8 @@ void compare_merged_tables(const merge::TransformedTables& job, const Report& re
 void check_transform_changes(const merge::TransformedTables& before,
                              const merge::TransformedTables& after, const Report& report);
 
-// Sentences for a report's "checks not made".
-std::vector<std::string> unchecked_merges(const merge::TransformedTables& job);
+// Sentences for a report's "checks not made". `job` is null if there are no tables.
+std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
+                                          const merge::TransformedTables* job);
 
 }  // namespace route_router::checks

@@ -20,6 +20,10 @@ DROP ROUTINE
   _route_schedule, _route_scope_findings, _route_setup_of, _route_severity_rank, _route_sha256,
   _route_sink_pairs, _route_step_procedure, _route_step_warnings, _route_widen_family;
 
+DROP ROUTINE
+  _route_column_changes, _route_columns, _route_key, _route_merged_tables, _route_quote,
+  _route_shared_deliveries;
+
 DROP TYPE
   _route_census, _route_destination, _route_family, _route_itinerary, _route_outcome,
   _route_reported, _route_review, _route_scope, _route_setup, _route_shown_step;

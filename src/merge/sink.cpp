@@ -1,7 +1,6 @@
 #include "merge/sink.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -126,15 +125,18 @@ MergedSink merge_sink(std::span<const Contribution> tables) {
   return sink;
 }
 
-void for_each_sink(const TransformedTables& job, const std::function<void(const SinkRow&)>& visit) {
+void for_each_sink(const TransformedTables& job, std::size_t least_tables,
+                   const std::function<void(const SinkRow&)>& visit) {
   const inventory::RoutedTables& routed = job.routed;
   const Groups<inventory::Delivery> by_sink(routed.sinks().size(), [&](const auto& put) {
     for (std::size_t group = 0; group < routed.arrivals().size(); ++group) {
       for (const inventory::Delivery& each : routed.arrivals()[group]) put(each.sink, each);
     }
   });
-  std::vector<std::uint32_t> sinks(by_sink.size());
-  std::iota(sinks.begin(), sinks.end(), 0);
+  std::vector<std::uint32_t> sinks;
+  for (std::uint32_t sink = 0; sink < by_sink.size(); ++sink) {
+    if (by_sink[sink].size() >= least_tables) sinks.push_back(sink);
+  }
   std::ranges::sort(sinks, [&](std::uint32_t a, std::uint32_t b) {
     poll_interrupt();
     return routed.sink(a) < routed.sink(b);

@@ -39,8 +39,10 @@ struct SinkRow {
   MergedSink merged;
 };
 
-// One row for each sink id, in the order of its bytes. A row lasts only for its visit.
-void for_each_sink(const TransformedTables& job, const std::function<void(const SinkRow&)>& visit);
+// One row for each sink id that has that many tables at least, in the order of its bytes. A row
+// lasts only for its visit.
+void for_each_sink(const TransformedTables& job, std::size_t least_tables,
+                   const std::function<void(const SinkRow&)>& visit);
 
 std::vector<std::string_view> table_ids(std::span<const Contribution> tables);
 // An array of {name, type, nullable}, or null.

@@ -1,5 +1,6 @@
 // The command's JSON. Its rows have the columns of the SQL functions.
 #include "inventory/plan_rows.h"
+#include "merge/sink.h"
 #include "output/formats.h"
 #include "output/json_object.h"
 
@@ -84,6 +85,11 @@ void add_tables(const audit::JobResult& job, const Add& add) {
   });
 }
 
+void add_sinks(const audit::JobResult& job, const Add& add) {
+  if (!job.has_sinks()) return;
+  for_each_sink(*job.transformed, 1, [&](const merge::SinkRow& row) { add(to_value(row)); });
+}
+
 void add_keys(const audit::JobResult& job, const Add& add) {
   if (!job.keys) return;
   for (const live::KeyOutcome& keys : *job.keys) {
@@ -127,6 +133,7 @@ void write_json(const audit::Result& result, const Write& write) {
   array_of_jobs("moves", add_moves);
   array_of_jobs("steps", add_steps);
   array_of_jobs("tables", add_tables);
+  array_of_jobs("sinks", add_sinks);
   array_of_jobs("keys", add_keys);
   json.close();
 }

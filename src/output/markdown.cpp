@@ -5,6 +5,7 @@
 #include "output/markdown_blocks.h"
 #include "output/markdown_findings.h"
 #include "output/markdown_keys.h"
+#include "output/markdown_sinks.h"
 #include "output/markdown_steps.h"
 #include "output/markdown_tables.h"
 #include "output/markdown_text.h"
@@ -94,6 +95,7 @@ std::string markdown_report(const audit::Result& result) {
     blocks.push_back(section("## Findings", {findings_sections(result)}));
     blocks.push_back(destinations_section(job));
   }
+  blocks.push_back(shared_sinks_section(job));
   blocks.push_back(keys_section(job));
   blocks.push_back(unchecked_section(job));
   return section(report_title(job), std::move(blocks)) + "\n";

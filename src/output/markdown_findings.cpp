@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "inventory/family.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
@@ -43,6 +44,16 @@ std::string about_whom(const FindingList& findings, Alike alike) {
   return (tables ? ", for the tables " : ", for the sinks ") + code_span(*family);
 }
 
+// YAML to paste is a block of its own, in place of the one line that the hint ends in.
+std::string hint_item(const Advice& advice) {
+  const Value* yaml = advice.details.find("yaml");
+  if (yaml == nullptr) return prose(advice.hint);
+  const std::string block =
+      code_block("transform:\n" + std::string(yaml->text, 0, yaml->text.size() - 1), "yaml");
+  return prose(advice.hint.substr(0, advice.hint.find(" - {"))) + "\n\n    " +
+         replace_all(block, "\n", "\n    ");
+}
+
 // The first finding stands for those like it.
 std::string finding_item(const FindingList& findings, Alike alike) {
   const ListedFinding& first = findings[alike.front()];
@@ -54,7 +65,7 @@ std::string finding_item(const FindingList& findings, Alike alike) {
     item +=
         " And " + number(alike.size() - 1) + " more like it" + about_whom(findings, alike) + ".";
   }
-  return joined("\n  - ", {item, prose(first.advice->hint)});
+  return joined("\n  - ", {item, hint_item(*first.advice)});
 }
 
 }  // namespace

@@ -21,8 +21,9 @@ SQL_FUNCTION(route_audit) {
   const pipeline::RuleSet& rules = call.lenient_rules({.rules = 1, .mode = 2, .version = 3});
   const inventory::Inventory tables = call.tables(0);
   const inventory::RoutedTables routed(tables, rules, checks::lenient_mode(rules, mode));
+  const merge::TransformedTables transformed(routed);
   Rows rows(call.fcinfo);
-  checks::check_all(rules, mode, &routed, finding_rows(rows, rules.document()));
+  checks::check_all(rules, mode, &transformed, finding_rows(rows, rules.document()));
   return Rows::kDone;
 }
 
@@ -30,25 +31,6 @@ SQL_FUNCTION(route_registry) {
   Rows rows(call.fcinfo);
   for (const Explanation& each : explanations()) {
     rows.add(each.code.name(), severities_of(each.code), each.summary, each.help);
-  }
-  return Rows::kDone;
-}
-
-SQL_FUNCTION(route_shared_deliveries) {
-  const auto mode = routing::parse_mode_argument(call.text(2));
-  const pipeline::RuleSet& rules = call.lenient_rules({.rules = 1, .mode = 2, .version = 3});
-  const inventory::Inventory tables = call.tables(0);
-  const inventory::RoutedTables routed(tables, rules, checks::lenient_mode(rules, mode));
-  Rows rows(call.fcinfo);
-  const bool trusts_unrouted = rules.is_readable() && rules.router().faults().empty();
-  for (std::size_t name = 0; name < routed.arrivals().size(); ++name) {
-    for (const auto& each : routed.arrivals()[name]) {
-      if (!each.rule && !trusts_unrouted) continue;
-      rows.add(std::size_t{each.table}, tables.id(each.table),
-               each.rule ? std::optional(*each.rule + 1) : std::nullopt,
-               each.rule ? rules.document().rules[*each.rule].line : std::nullopt,
-               routed.sink(each.sink));
-    }
   }
   return Rows::kDone;
 }

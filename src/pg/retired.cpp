@@ -33,6 +33,7 @@ RETIRED(route_pipeline_facts)
 RETIRED(route_pipeline_file)
 RETIRED(route_plan_destinations)
 RETIRED(route_schedule)
+RETIRED(route_shared_deliveries)
 RETIRED(route_widen_family)
 
 }  // namespace route_router::pg

@@ -1,0 +1,26 @@
+// The findings on the tables that are one table downstream. checks/merges.h has the entry points.
+#pragma once
+
+#include <span>
+
+#include "checks/merges.h"
+#include "merge/key_cure.h"
+#include "merge/variants.h"
+
+namespace route_router::checks {
+
+using Variants = std::span<const merge::Variant>;
+
+// Each table is compared with the first of those that have the commonest columns, or key.
+void check_merged_columns(Variants variants, const SinkReport& report);
+void check_merged_keys(Variants variants, const SinkReport& report);
+
+// `cures` is that of the variants' one job, or null. `outcome` is null unless real keys were read.
+void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkReport& report);
+void check_key_collision(Variants variants, const live::KeyOutcome* outcome, merge::KeyCures* cures,
+                         const SinkReport& report);
+
+// Says which table, sink and route the finding is about.
+void locate(Finding& finding, const merge::Contribution& table);
+
+}  // namespace route_router::checks
