@@ -14,6 +14,8 @@ SELECT r.* FROM sample.input, :ext.route_plan(tables, rules, mode, old) r;
 SELECT r.* FROM sample.input, :ext.route_lint(bad, mode, new) r;
 SELECT r.* FROM sample.input, :ext.route_audit(tables, rules, mode, old) r;
 SELECT severity, code, table_id, message, hint FROM sample.input, :ext.route_merge_check(rules, mode, new);
+SELECT r.* FROM sample.input, :ext.route_sinks(ARRAY(SELECT :ext.route_definitions(list)), rules, mode, new) r;
+SELECT r.* FROM sample.input, :ext.route_check(ARRAY(SELECT :ext.route_definitions(list)), bad, mode, new) r;
 SELECT r.* FROM sample.input, :ext.route_key_collisions(rules, mode, new) r;
 SELECT r.* FROM sample.input, :ext.route_diff(tables, rules, rules, old, new, mode, mode) r;
 SELECT r.* FROM sample.input, :ext.route_migration_plan(tables, rules, rules, old, new, mode, mode, existing) r;
