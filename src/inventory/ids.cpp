@@ -20,14 +20,15 @@ std::string join_id(std::initializer_list<std::string_view> names) {
   return id;
 }
 
-std::string with_database(std::string_view id, std::string_view database) {
+std::string with_database(std::string_view id, std::string_view database, std::size_t own_parts) {
   if (database.empty()) return std::string(id);
+  std::size_t parts = 1;
   bool in_quotes = false;
   for (const char c : id) {
-    if (c == '"' && id.front() == '"') in_quotes = !in_quotes;
-    if (c == '.' && !in_quotes) return std::string(id);
+    if (c == '"') in_quotes = !in_quotes;
+    if (c == '.' && !in_quotes) ++parts;
   }
-  return join_id({database}).append(".").append(id);
+  return parts > own_parts ? std::string(id) : join_id({database}).append(".").append(id);
 }
 
 }  // namespace route_router::inventory

@@ -1,6 +1,7 @@
 // The names of a database, a schema and a table, as one table id.
 #pragma once
 
+#include <cstddef>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -13,7 +14,8 @@ void append_part(std::string& id, std::string_view name);
 
 std::string join_id(std::initializer_list<std::string_view> names);
 
-// The id, with `database` before it if it has only one part.
-std::string with_database(std::string_view id, std::string_view database);
+// The id, with `database` before it unless it has more parts than a name within a database has: one
+// in MySQL, and two in PostgreSQL.
+std::string with_database(std::string_view id, std::string_view database, std::size_t own_parts);
 
 }  // namespace route_router::inventory

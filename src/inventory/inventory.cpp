@@ -6,6 +6,8 @@
 #include "base/interrupt.h"
 #include "base/sha256.h"
 #include "base/sort.h"
+#include "base/text.h"
+#include "inventory/file_errors.h"
 
 namespace route_router::inventory {
 namespace {
@@ -27,8 +29,9 @@ std::string key_of(const schema::Shape& shape) {
 }  // namespace
 
 std::string describe(const UnreadStatement& statement) {
-  return "the statement on line " + std::to_string(statement.line) +
-         " was not read: " + statement.reason;
+  return "line " + std::to_string(statement.line) +
+         (statement.table_id ? ", about " + quote(*statement.table_id) : "") + ": " +
+         statement.reason;
 }
 
 // The ids are copied in their new order, or each later pass would miss the processor's cache.
@@ -65,7 +68,11 @@ void InventoryBuilder::add(const schema::Definition& definition) {
   Inventory::Facts facts = {definition.kind, nullptr};
   if (definition.shape) {
     const std::size_t number = shape_keys_.add(key_of(*definition.shape));
-    if (number == shapes_.size()) shapes_.push_back(*definition.shape);
+    if (number == shapes_.size()) {
+      shape_bytes_ += bytes_of(definition.shape->columns);
+      check_definition_limits(0, shape_bytes_);
+      shapes_.push_back(*definition.shape);
+    }
     facts.shape = &shapes_[number];
   }
   const std::size_t table = ids_.add(definition.id);

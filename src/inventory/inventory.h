@@ -16,14 +16,15 @@
 
 namespace route_router::inventory {
 
-// A statement of a dump that would change a table, and was not understood.
+// A statement of a dump that would change a table, and was not understood; or another sign that a
+// part of the file is missing.
 struct UnreadStatement {
   int line;
   std::string reason;  // never quotes a value from the dump
   std::optional<std::string> table_id;
 };
 
-// "the statement on line 7 was not read: ...".
+// "line 7, about "shop.orders": the statement was not read, as ...".
 std::string describe(const UnreadStatement& statement);
 
 class Inventory {
@@ -78,6 +79,7 @@ class InventoryBuilder {
   TextPool ids_;
   std::vector<Inventory::Facts> facts_;
   TextPool shape_keys_;
+  std::size_t shape_bytes_ = 0;
   std::deque<schema::Shape> shapes_;
 };
 

@@ -27,13 +27,7 @@ constexpr auto kDatabaseHeadings = std::to_array<std::string_view>(
      "catalog", "数据库", "数据库名", "库名", "库"});
 // Oracle's word for a schema, but psql's \dt has it for the role.
 constexpr auto kOwnerHeadings = std::to_array<std::string_view>({"owner", "tableowner"});
-
-std::vector<Row> sample_rows(std::string_view text, char delimiter) {
-  std::vector<Row> rows;
-  RowReader reader(text, delimiter);
-  for (Row row; rows.size() < kSampleRows && reader.next(row);) rows.push_back(row);
-  return rows;
-}
+constexpr auto kKindHeadings = std::to_array<std::string_view>({"tabletype", "type"});
 
 std::size_t count_filled(const Row& row) {
   return std::count_if(row.cells.begin(), row.cells.end(),
@@ -44,19 +38,10 @@ bool is_count(std::string_view cell) {
   return !cell.empty() && std::all_of(cell.begin(), cell.end(), is_digit);
 }
 
-std::optional<std::size_t> find_column(const Row& row, Keys headings) {
-  for (std::string_view heading : headings) {
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      constexpr std::size_t kLongestHeading = 40;
-      if (row.cells[i].size() <= kLongestHeading && loose_key(row.cells[i]) == heading) return i;
-    }
-  }
-  return std::nullopt;
-}
-
 // The layout that the row announces if it is a header.
 std::optional<InventoryLayout> read_header(const Row& row, char delimiter) {
   InventoryLayout layout = {delimiter, row, row.cells.size(), {}, {}, false};
+  layout.kind_column = find_column(row, kKindHeadings);
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     const std::string lower = ascii_lower(row.cells[i]);
     layout.database = shown_database(row.cells[i]).value_or("");
@@ -217,25 +202,42 @@ InventoryLayout layout_by_position(std::vector<Row> rows, char delimiter) {
 
 }  // namespace
 
+std::vector<Row> sample_rows(std::string_view text, char delimiter, std::size_t count) {
+  std::vector<Row> rows;
+  RowReader reader(text, delimiter);
+  for (Row row; rows.size() < count && reader.next(row);) rows.push_back(row);
+  return rows;
+}
+
+std::optional<std::size_t> find_column(const Row& row, Keys headings) {
+  for (std::string_view heading : headings) {
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      constexpr std::size_t kLongestHeading = 40;
+      if (row.cells[i].size() <= kLongestHeading && loose_key(row.cells[i]) == heading) return i;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> shown_database(std::string_view cell) {
   constexpr std::string_view kPrefix = "Tables_in_";
   if (!cell.starts_with(kPrefix)) return std::nullopt;
   return std::string(cell.substr(0, cell.find(" (")).substr(kPrefix.size()));
 }
 
-InventoryLayout detect_layout(std::string_view text) {
+InventoryLayout detect_layout(std::string_view text, bool has_default_database) {
   std::optional<std::pair<char, std::vector<Row>>> columns;
   for (char delimiter : kDelimiters) {
-    std::vector<Row> rows = sample_rows(text, delimiter);
+    std::vector<Row> rows = sample_rows(text, delimiter, kSampleRows);
     if (rows.empty()) continue;
     std::optional<InventoryLayout> layout = find_header(rows, delimiter);
     if (layout && layout->header && contains(layout->header->text, {&delimiter, 1})) {
-      check_id_column(*layout, *layout->header, rows);
+      if (!has_default_database) check_id_column(*layout, *layout->header, rows);
       return std::move(*layout);
     }
     if (!columns && separates(rows, delimiter)) columns = {delimiter, std::move(rows)};
   }
-  std::vector<Row> rows = sample_rows(text, kNoDelimiter);
+  std::vector<Row> rows = sample_rows(text, kNoDelimiter, kSampleRows);
   if (rows.empty()) return {};
   if (std::optional<InventoryLayout> layout = find_header(rows, kNoDelimiter)) {
     return std::move(*layout);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/keys.h"
 #include "inventory/list_rows.h"
 
 namespace route_router::inventory {
@@ -19,10 +20,18 @@ struct InventoryLayout {
   std::vector<std::size_t> columns = {0};
   std::string database;           // from the header of SHOW TABLES
   bool catalog_is_first = false;  // information_schema's, which in MySQL is always "def"
+  std::optional<std::size_t> kind_column = {};  // table_type
 };
 
-// Throws Error where the rows can be read in more than one way.
-InventoryLayout detect_layout(std::string_view text);
+// Throws Error where the rows can be read in more than one way. With `has_default_database`, a
+// header need not name a schema or a database.
+InventoryLayout detect_layout(std::string_view text, bool has_default_database);
+
+// The first rows of the text.
+std::vector<Row> sample_rows(std::string_view text, char delimiter, std::size_t count);
+
+// The cell that has one of the headings, as loose_key spells them. The first heading is preferred.
+std::optional<std::size_t> find_column(const Row& row, Keys headings);
 
 // The database that a heading of mysql's SHOW TABLES names.
 std::optional<std::string> shown_database(std::string_view cell);

@@ -131,6 +131,8 @@ class IdBuilder {
   const InventoryLayout& layout_;
 };
 
+}  // namespace
+
 // A pipeline given in place of a list must be told early: other messages quote a line of the file,
 // which could hold a password. A title such as "source: production" is no block.
 void refuse_pipeline(std::string_view text) {
@@ -155,13 +157,30 @@ void refuse_pipeline(std::string_view text) {
   }
 }
 
-}  // namespace
+std::string id_in_row(const InventoryLayout& layout, const Row& row, bool aligned) {
+  return IdBuilder(layout).build(row, aligned);
+}
+
+// In the words of information_schema.tables, and of psql.
+schema::Kind kind_in_row(const InventoryLayout& layout, const Row& row) {
+  if (!layout.kind_column || *layout.kind_column >= row.cells.size()) return schema::Kind::kTable;
+  const std::string kind = loose_key(row.cells[*layout.kind_column]);
+  if (kind == "view" || kind == "systemview" || kind == "materializedview")
+    return schema::Kind::kView;
+  if (kind == "foreign" || kind == "foreigntable") return schema::Kind::kForeignTable;
+  if (kind == "partitionedtable") return schema::Kind::kPartitionedTable;
+  return kind == "partition" ? schema::Kind::kPartition : schema::Kind::kTable;
+}
 
 std::vector<std::string> read_table_list(std::string_view text) {
+  return read_list_with_kinds(text, "").ids;
+}
+
+TableList read_list_with_kinds(std::string_view text, std::string_view default_database) {
   refuse_pipeline(text);
-  InventoryLayout layout = detect_layout(text);
+  InventoryLayout layout = detect_layout(text, !default_database.empty());
   const IdBuilder builder(layout);
-  std::vector<std::string> ids;
+  TableList list;
   RowReader reader(text, layout.delimiter);
   for (Row row; reader.next(row);) {
     // Exports that were joined repeat their header.
@@ -175,9 +194,12 @@ std::vector<std::string> read_table_list(std::string_view text) {
       }
     }
     std::string id = builder.build(row, reader.aligned());
-    if (!id.empty()) ids.push_back(std::move(id));
+    if (id.empty()) continue;
+    list.ids.push_back(default_database.empty() ? std::move(id)
+                                                : with_database(id, default_database, 1));
+    if (layout.kind_column) list.kinds.push_back(kind_in_row(layout, row));
   }
-  return ids;
+  return list;
 }
 
 }  // namespace route_router::inventory

@@ -30,6 +30,14 @@ class RowReader {
   // Whether a rule has been seen: cells are then padded, as psql and mysql print them, not quoted.
   bool aligned() const { return aligned_; }
 
+  // For a file that comes in pieces: how much of the text has been read, and the text that follows.
+  std::size_t offset() const { return at_; }
+  int line() const { return line_; }
+  void resume(std::string_view text) {
+    text_ = text;
+    at_ = 0;
+  }
+
  private:
   bool skip_decoration(Row& row);
   std::string_view peek_line() const;

@@ -1,38 +1,72 @@
 #include "inventory/reader.h"
 
-#include <algorithm>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/error.h"
+#include "base/keys.h"
 #include "base/text.h"
-#include "inventory/ids.h"
+#include "inventory/dump_reader.h"
+#include "inventory/export_reader.h"
+#include "inventory/export_row.h"
+#include "inventory/file_errors.h"
+#include "inventory/form.h"
+#include "inventory/json_reader.h"
 #include "inventory/list_reader.h"
 #include "sqltext/input.h"
 
 namespace route_router::inventory {
 namespace {
 
-constexpr std::size_t kMaxListBytes = std::size_t{240} << 20;
+// As much of a file as tells its form.
+constexpr std::size_t kHeadBytes = std::size_t{256} << 10;
 
-Inventory read_input(sqltext::Input& input, std::string_view default_database) {
+std::string read_whole_list(sqltext::Input& input) {
   std::string text;
-  while (!input.at_end()) {
-    text += input.ahead();
-    input.skip(input.ahead().size());
-    if (text.size() > kMaxListBytes) {
-      throw Error(ErrorKind::kLimit, "the table list is larger than 240 MB");
+  for (; !input.at_end(); input.skip(input.ahead().size())) {
+    if (text.size() + input.ahead().size() > kMaxListBytes) {
+      throw Error(ErrorKind::kLimit,
+                  "the table list is larger than " + std::to_string(kMaxListBytes >> 20) + " MB");
     }
+    text += input.ahead();
   }
-  if (const std::size_t valid = valid_utf8_prefix(text); valid < text.size()) {
-    const auto line = std::count(text.data(), text.data() + valid, '\n') + 1;
-    throw Error(ErrorKind::kInvalidValue, "line " + std::to_string(line) + " is not UTF-8 text",
-                "Save the file as UTF-8; in a spreadsheet, as \"CSV UTF-8\".");
+  check_utf8(text, 1);
+  return text;
+}
+
+Inventory read_list(sqltext::Input& input, std::string_view default_database) {
+  const TableList list = read_list_with_kinds(read_whole_list(input), default_database);
+  if (list.kinds.empty()) {
+    return Inventory(std::vector<std::string_view>(list.ids.begin(), list.ids.end()));
   }
   InventoryBuilder builder;
-  for (const std::string& id : read_table_list(text)) {
-    builder.add({with_database(id, default_database)});
-  }
+  for (std::size_t i = 0; i < list.ids.size(); ++i) builder.add({list.ids[i], list.kinds[i]});
   return std::move(builder).finish();
+}
+
+Inventory read_input(sqltext::Input& input, std::string_view default_database) {
+  if (valid_utf8_prefix(default_database) < default_database.size()) {
+    throw Error(ErrorKind::kInvalidValue, "the default database is not UTF-8 text");
+  }
+  std::string_view head = input.ahead(kHeadBytes).substr(0, kHeadBytes);
+  refuse_archive(head);
+  if (is_json(head)) {
+    refuse_pipeline(head.substr(0, head.find('\n', head.find('"'))));
+    return read_json_definitions(input, default_database);
+  }
+  if (const auto syntax = script_syntax(head)) return read_dump(input, *syntax, default_database);
+
+  if (head.size() == kHeadBytes) head = head.substr(0, head.find_last_of("\r\n") + 1);
+  check_utf8(head, 1);
+  refuse_pipeline(head);
+  if (contains(loose_key(head), "columnname")) {
+    const InventoryLayout layout = detect_layout(head, !default_database.empty());
+    if (layout.header && is_export_header(*layout.header)) {
+      return read_export(input, layout, *layout.header, default_database);
+    }
+  }
+  return read_list(input, default_database);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // What is known of one table. Shards repeat a few shapes many times, so the shape stands apart.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -28,7 +29,7 @@ constexpr bool is_captured(Kind kind) {
 }
 
 struct Column {
-  bool operator==(const Column&) const = default;
+  auto operator<=>(const Column&) const = default;
 
   std::string name;
   std::string type;  // as the dialect spells it; for a domain, its base type

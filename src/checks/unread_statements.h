@@ -1,0 +1,12 @@
+// `unread_statement`: what the reader of a dump had to leave out.
+#pragma once
+
+#include "findings/finding.h"
+#include "inventory/inventory.h"
+
+namespace route_router::checks {
+
+// The findings' lines are those of the file of tables, not of the pipeline.
+void check_unread_statements(const inventory::Inventory& tables, const Report& report);
+
+}  // namespace route_router::checks
