@@ -6,6 +6,7 @@
 #include "checks/lint.h"
 #include "checks/merges.h"
 #include "checks/sink_clashes.h"
+#include "checks/unread_statements.h"
 
 namespace route_router::checks {
 
@@ -14,6 +15,7 @@ void check_all(const pipeline::RuleSet& rules, std::optional<routing::Mode> aske
                std::span<const live::KeyOutcome> keys) {
   std::ranges::for_each(lint_rules(rules, asked_mode), report);
   if (tables == nullptr) return;
+  check_unread_statements(tables->routed.tables, report);
   check_inventory(tables->routed, report);
   check_sink_clashes(tables->routed, report);
   check_merges(*tables, keys, report);

@@ -117,6 +117,13 @@ expect_eq "the manual's export from PostgreSQL, which has no materialized view" 
   "$(grep -v shard_1.totals <<<"$expected")" "$(definitions "$file")"
 dropdb made
 
+# An export is read through a window of 8 MB.
+{
+  echo note,table_schema,table_name,column_name,ordinal_position,column_type
+  for column in {1..90}; do printf '"%100000s\n",d,t,c%d,%d,int\n' x "$column" "$column"; done
+} >"$file"
+expect_eq "a large export keeps every row" 90 "$(definitions "$file" '.columns | length')"
+
 printf 'USE d;\nCREATE TABLE t (a int);\nALTER TABLE t SHARD BY a;\n' >"$file"
 expect_contains "route_definitions warns of an unread statement" "WARNING:  line 3" "$(definitions "$file")"
 expect_eq "and the command reports it" '["warning",3,"d.t"]' \

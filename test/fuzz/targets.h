@@ -13,6 +13,7 @@
 #include "checks/inventory.h"
 #include "checks/lint.h"
 #include "checks/sink_clashes.h"
+#include "fuzz/definitions_target.h"
 #include "inventory/list_reader.h"
 #include "pipeline/rule_set.h"
 #include "pipeline/yaml_reader.h"
@@ -126,8 +127,10 @@ inline void inventory_target(std::string_view text) {
   for (const std::string& id : inventory::read_table_list(text)) require(!id.empty());
 }
 
-// PostgreSQL passes only valid UTF-8 without NUL, so the bytes are made that first.
+// PostgreSQL passes only valid UTF-8 without NUL, so the bytes are made that first. Only files of
+// tables come as they are.
 inline void run(const std::string& target, std::string_view bytes) {
+  if (target == "dump" || target == "definitions") return definitions_target(bytes);
   static const std::map<std::string, void (*)(std::string_view)> targets = {
       {"regex", regex_target},        {"whole_id", whole_id_target}, {"parts", parts_target},
       {"sink", sink_target},          {"yaml", yaml_target},         {"lint", lint_target},

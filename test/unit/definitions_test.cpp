@@ -6,7 +6,6 @@
 
 #include "base/json.h"
 #include "unit/definitions_support.h"
-#include "unit/support.h"
 
 namespace route_router::inventory {
 namespace {
@@ -25,16 +24,6 @@ TEST(Export, GivesTheSameInEveryLayoutAndOrder) {
         replace_all(kExportHeader + ("---+---\n" + rows), ",", " | ") + "(3 rows)\n"}) {
     EXPECT_EQ(sketch(text), "d.t (a int!+, b text) key(a) / d.u (a int) unique(a)") << text;
   }
-}
-
-TEST(Export, ReadsPastItsWindow) {
-  std::string text = std::string("note,") + kExportHeader;
-  for (int i = 1; i <= 90; ++i) {
-    text += "\"" + times("x", 100000) + "\n\",d,t,c" + std::to_string(i) + "," + std::to_string(i) +
-            ",int,NO,,\n";
-  }
-  EXPECT_EQ(read_inventory(text, "").shape(0)->columns.size(), 90U);
-  EXPECT_EQ(sketch(text + "\xE9"), "line 182 is not UTF-8 text");
 }
 
 TEST(Export, SaysWhatItDoesNotTell) {

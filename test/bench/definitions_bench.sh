@@ -1,0 +1,78 @@
+#!/bin/bash
+# The command on 10,000 and 100,000 tables of 30 columns in 100 shapes, in each form; and on dumps
+# with 1 GB of rows. TABLES and ROWS_MB make it smaller.
+# shellcheck source=test/bench/lib.sh
+source test/bench/lib.sh
+
+tables=${TABLES:-100000}
+rows_mb=${ROWS_MB:-1024}
+
+# generate FORM COUNT: shape K has a column of its own, and its shards are in the database svcK.
+generate() {
+  LC_ALL=C awk -v form="$1" -v count="$2" 'BEGIN {
+    split("int varchar(64) decimal(12,2) date text", types, " ")
+    if (form == "export") print "table_schema\ttable_name\tcolumn_name\tordinal_position\tcolumn_type\tis_nullable\tcolumn_key\textra"
+    if (form == "pg_dump") print "SET search_path = public;"
+    for (i = 0; i < count; i++) {
+      db = "svc" i % 100
+      table = "orders_" int(i / 100)
+      id = db "." table
+      if (form == "mysqldump") printf "CREATE TABLE `%s`.`%s` (\n  `id` bigint NOT NULL AUTO_INCREMENT", db, table
+      if (form == "pg_dump") printf "CREATE TABLE %s (\n  id bigint NOT NULL", id
+      if (form == "export") printf "%s\t%s\tid\t1\tbigint\tNO\tPRI\tauto_increment\n", db, table
+      if (form == "json") printf "{\"id\": \"%s\", \"dialect\": \"mysql\", \"primary_key\": [\"id\"], \"columns\": [{\"name\": \"id\", \"type\": \"bigint\", \"nullable\": false, \"generated\": true}", id
+      for (c = 2; c <= 30; c++) {
+        name = "column_" (c == 30 ? db : c)
+        type = types[c % 5 + 1]
+        if (form == "mysqldump") printf ",\n  `%s` %s DEFAULT NULL", name, type
+        if (form == "pg_dump") printf ",\n  %s %s", name, type
+        if (form == "export") printf "%s\t%s\t%s\t%d\t%s\tYES\t\t\n", db, table, name, c, type
+        if (form == "json") printf ", {\"name\": \"%s\", \"type\": \"%s\"}", name, type
+      }
+      if (form == "mysqldump") print ",\n  PRIMARY KEY (`id`)\n) ENGINE=InnoDB;"
+      if (form == "json") print "]}"
+      if (form == "pg_dump") {
+        printf ");\nALTER TABLE ONLY %s ALTER COLUMN id SET DEFAULT nextval(\047%s_id_seq\047::regclass);\n", id, id
+        printf "ALTER TABLE ONLY %s ADD CONSTRAINT %s_pkey PRIMARY KEY (id);\n", id, table
+      }
+    }
+  }'
+}
+
+cat >"$SCRATCH/pipeline.yaml" <<'YAML'
+route:
+  - source-table: svc(\d+).orders_\d+
+    sink-table: ods.orders_$1
+YAML
+audit=(route-audit "$SCRATCH/pipeline.yaml" "$SCRATCH/tables")
+
+for form in mysqldump pg_dump export json; do
+  generate $form $((tables / 10)) >"$SCRATCH/tables"
+  expect_contains "$form: the keys are read" key_collision "$("${audit[@]}")"
+  read -r small_ms _ < <(measure "${audit[@]}")
+  generate $form "$tables" >"$SCRATCH/tables"
+  read -r ms kb < <(measure "${audit[@]}")
+  ratio "$form: $tables tables to $((tables / 10))" "$ms" "$small_ms" 13
+  at_most "$form: $tables tables" "$kb" 500
+done
+
+# The rows come through a pipe, so that they need no disk. They are of 64 bytes each.
+row=$(printf '%56s' '')
+rows() { yes "$1" | head -n $((rows_mb * 16384)); }
+mysqldump_with_rows() {
+  generate mysqldump 100
+  echo 'INSERT INTO svc0.orders_0 VALUES'
+  rows "(1,'$row'),"
+  echo "(1,'');"
+}
+pg_dump_with_rows() {
+  generate pg_dump 100
+  echo 'COPY svc0.orders_0 FROM stdin;'
+  rows "123456"$'\t'"$row"
+  echo '\.'
+}
+for form in mysqldump pg_dump; do
+  read -r _ kb < <("${form}_with_rows" | RUNS=1 measure route-audit "$SCRATCH/pipeline.yaml" -)
+  at_most "$form: $rows_mb MB of rows" "$kb" 100
+done
+finish
