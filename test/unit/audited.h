@@ -52,7 +52,8 @@ inline std::vector<Finding> findings_of(const Value& pipeline, const inventory::
   std::vector<Finding> findings;
   const inventory::RoutedTables routed(tables, rules, checks::lenient_mode(rules, std::nullopt));
   const Report keep = [&](const Finding& finding) { findings.push_back(finding); };
-  checks::check_all(rules, std::nullopt, &routed, keep);
+  const merge::TransformedTables transformed(routed);
+  checks::check_all(rules, std::nullopt, &transformed, keep);
   return findings;
 }
 
