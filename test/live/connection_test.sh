@@ -123,7 +123,7 @@ refuses "a URL in place of a file" "no such file" mysql.yaml "mysql://cdc:SECRET
 refuses "the rest of one that a space cut in two" "no such file" mysql.yaml "RET@/?$socket"
 
 # A table is locked, so the command's query waits until something ends it.
-# shellcheck disable=SC2317 # Called through await.
+# shellcheck disable=SC2317 # Called by computed names.
 {
   postgres_query() {
     sql "SELECT pid FROM pg_stat_activity WHERE application_name = 'route-audit' AND wait_event_type = 'Lock'"
@@ -133,9 +133,9 @@ refuses "the rest of one that a space cut in two" "no such file" mysql.yaml "RET
   }
   is_waiting() { [[ -n $("$1_query") ]]; }
   is_gone() { ! is_waiting "$1"; }
+  postgres_kill() { sql "SELECT pg_terminate_backend($1)" >/dev/null; }
+  mysql_kill() { mariadb_sql "KILL $1"; }
 }
-postgres_kill() { sql "SELECT pg_terminate_backend($1)" >/dev/null; }
-mysql_kill() { mariadb_sql "KILL $1"; }
 exec 3> >(psql -XAtq >postgres.locked) 4> >(as_mariadb_root mariadb --unbuffered >mysql.locked)
 echo 'BEGIN; LOCK shop.orders_2; SELECT 1;' >&3
 echo 'LOCK TABLES shop.orders_2 WRITE; SELECT 1;' >&4
