@@ -143,6 +143,31 @@ struct MySqlKey {
   KeyColumns columns;
 };
 
+struct MySqlColumns {
+  // An account with rights on single columns sees only those. Unset where that shows.
+  std::optional<schema::Shape> shape_with(const MySqlKey& key) {
+    const std::vector<std::string> names = in_order(key.columns);
+    const auto is_seen = [&](const std::string& name) {
+      return std::ranges::count(seen, name, &schema::Column::name) > 0;
+    };
+    if (last_position > seen.size() || (has_key && names.empty()) ||
+        !std::ranges::all_of(names, is_seen)) {
+      return std::nullopt;
+    }
+    schema::Shape shape = {schema::Dialect::kMySql, std::move(seen), std::vector<std::string>()};
+    if (key.index == "PRIMARY") {
+      shape.primary_key = names;
+    } else {
+      shape.unique_key = names;
+    }
+    return shape;
+  }
+
+  std::vector<schema::Column> seen;
+  std::size_t last_position = 0;
+  bool has_key = false;
+};
+
 // The views of information_schema are joined here. The server would join them slowly, and would
 // take two names that differ in letter case for one.
 void read_mysql(Connection& connection, const TableHandler& on_table) {
@@ -162,31 +187,32 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
          });
 
   Name current;
-  schema::Shape shape;
+  MySqlColumns columns;
   const auto finish_table = [&] {
     if (const auto node = waiting.extract(current)) {
       const TableName table = {current.first, current.second};
-      const MySqlKey& key = node.mapped();
-      shape.primary_key.emplace();
-      (key.index == "PRIMARY" ? *shape.primary_key : shape.unique_key) = in_order(key.columns);
-      on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
+      on_table(table, {table.id(), schema::Kind::kTable, columns.shape_with(node.mapped())});
     }
-    shape = {};
+    columns = {};
   };
-  select(", COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, EXTRA FROM information_schema.COLUMNS",
-         "ORDER BY CAST(TABLE_SCHEMA AS BINARY), CAST(TABLE_NAME AS BINARY), ORDINAL_POSITION",
-         [&](Row row) {
-           if (current.first != row[0] || current.second != row[1]) {
-             finish_table();
-             current = Name(row[0], row[1]);
-           }
-           shape.columns.push_back({.name = std::string(row[2]),
-                                    .type = std::string(row[3]),
-                                    .nullable = row[4] == "YES",
-                                    .generated = contains(row[5], "auto_increment")});
-         });
+  select(
+      ", COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, EXTRA, COLUMN_KEY, ORDINAL_POSITION "
+      "FROM information_schema.COLUMNS",
+      "ORDER BY CAST(TABLE_SCHEMA AS BINARY), CAST(TABLE_NAME AS BINARY), ORDINAL_POSITION",
+      [&](Row row) {
+        if (current.first != row[0] || current.second != row[1]) {
+          finish_table();
+          current = Name(row[0], row[1]);
+        }
+        columns.seen.push_back({.name = std::string(row[2]),
+                                .type = std::string(row[3]),
+                                .nullable = row[4] == "YES",
+                                .generated = contains(row[5], "auto_increment")});
+        columns.has_key |= row[6] == "PRI";
+        columns.last_position = integer_in(row[7]);
+      });
   finish_table();
-  // An account may have a right on a table that does not show it the columns.
+  // An account may have a right on a table that shows it no column.
   for (const auto& [name, key] : waiting) {
     poll_interrupt();
     const TableName table = {name.first, name.second};
@@ -213,7 +239,8 @@ inventory::Inventory read_catalog(Connection& connection) {
   inventory::Inventory inventory = std::move(builder).finish();
   inventory.caveats.push_back("The tables were read from " + connection.description() + ".");
   if (connection.dialect() == schema::Dialect::kMySql) {
-    inventory.caveats.back() += " An account sees only the tables that it has rights on.";
+    inventory.caveats.back() +=
+        " An account sees only the tables that it has rights on, and likewise their columns.";
   }
   return inventory;
 }

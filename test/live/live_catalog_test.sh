@@ -67,4 +67,8 @@ as_mariadb_root "$dump" --databases shop a.b >mysql.sql
 live=$(result mysql.yaml -d "$MARIADB_URL")
 expect_contains "the MySQL tables have findings" key_collision "$live"
 expect_eq "equal to those of the dump" "$(result mysql.yaml mysql.sql)" "$live"
+mariadb_sql 'CREATE USER partial@localhost; GRANT SELECT ON shop.pairs_2 TO partial@localhost;
+             GRANT SELECT (b) ON shop.pairs_1 TO partial@localhost'
+expect_eq "a table of which an account sees a part is a mere name" '[2,0]' "$(route-audit mysql.yaml \
+  -d "${MARIADB_URL/root/partial}" --format json | jq -c '[.inputs.tables.count, (.findings | length)]')"
 finish
