@@ -93,6 +93,9 @@ in_sql() {
        FROM public.route_key_collisions(public.route_from_yaml(:'yaml')${2:-})" \
     -F ' ' -P null=null -v yaml="$(pipeline postgres "${transforms[@]}")"
 }
+transforms+=('pipeline: {schema.change.behavior: ignore}')
+expect_contains "a key that the sink may not widen" "ods.apart undecided" "$(in_sql '')"
+unset 'transforms[-1]'
 expect_eq "route_key_collisions gives the same" "$common_results" "$(in_sql '')"
 
 sql "$(
@@ -143,6 +146,8 @@ mariadb_sql "$(
   shards denied 'int AUTO_INCREMENT' '(1)' 'int AUTO_INCREMENT' '(2)'
   shards padded 'int(5) zerofill' '(7)' 'bigint unsigned' '(7), (18446744073709551615)'
   shards flags 'tinyint(1)' '(0), (1)' 'tinyint(1)' '(2)'
+  shards orders 'varchar(9) COLLATE utf8mb4_bin' "('Z'), ('a')" 'varchar(9)' "('a'), ('b'), ('Z')"
+  shards states "enum('z', 'm', 'a')" "('z'), ('a'), ('m')" "enum('m')" "('m')"
   shards bytes 'varbinary(4)' "(x'00ff'), (x'ff')" 'varbinary(4)' "(x'00fe'), (x'ff')"
   shards charsets 'varchar(9) CHARACTER SET latin1' "('é')" 'varchar(9) CHARACTER SET gbk' "('é')"
 )"'
@@ -155,6 +160,8 @@ expect_eq "generated keys that are disjoint today" info "$(severity_of serial)"
 expect_contains "odd names stay text" 'collide 1 2' "$(results | grep -v '^ods.[a-z]* ')"
 expect_eq "ZEROFILL does not count" 'collide 1 3' "$(result_of padded)"
 expect_eq "tinyint(1) is a boolean" 'collide 1 3' "$(result_of flags)"
+expect_eq "two collations have no common ranges" 'collide 2 5' "$(result_of orders)"
+expect_eq "nor have enums" 'collide 1 4' "$(result_of states)"
 expect_eq "binary keys" 'id = 0xff' "$(about bytes .example_key)"
 expect_eq "text in two character sets" 'collide 1 2' "$(result_of charsets)"
 audit mysql "${MARIADB_URL/root/reader}"
