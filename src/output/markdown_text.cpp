@@ -130,9 +130,15 @@ std::string prose(std::string_view message) {
 }
 
 std::string code_block(std::string_view text, std::string_view language) {
-  const std::string fence = fence_for(text, 3);
-  return std::string(fence).append(language) + '\n' + visible(text, "\t\n") + '\n' + fence;
+  return exact_code_block(visible(text, "\t\n"), language);
 }
+
+std::string exact_code_block(std::string_view text, std::string_view language) {
+  const std::string fence = fence_for(text, 3);
+  return std::string(fence).append(language).append("\n").append(text).append("\n").append(fence);
+}
+
+bool has_hidden_characters(std::string_view text) { return visible(text, "\t\n") != text; }
 
 std::string mermaid_label(std::string_view name) {
   const std::string text = name.empty() ? "\"\"" : cut(visible(shorten(name)), kMaxLabelChars);

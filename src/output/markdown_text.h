@@ -18,6 +18,11 @@ std::string prose(std::string_view message);
 // A fenced block without its last line end. Tabs and line feeds are kept, and nothing is cut.
 std::string code_block(std::string_view text, std::string_view language);
 
+// The same with every character as it is, for commands that are to be run.
+std::string exact_code_block(std::string_view text, std::string_view language);
+// Apart from tabs and line feeds.
+bool has_hidden_characters(std::string_view text);
+
 // What goes between the double quotes of a node's label, cut after 60 characters.
 std::string mermaid_label(std::string_view name);
 
