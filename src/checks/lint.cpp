@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "base/interrupt.h"
+#include "base/nearest_name.h"
 #include "base/text.h"
+#include "checks/file_findings.h"
 #include "checks/merges.h"
 #include "checks/patterns.h"
 #include "checks/proofs.h"
@@ -32,7 +35,27 @@ std::optional<Error> remaining_fault(RuleSpec spec, const Version& version, bool
   return std::nullopt;
 }
 
-void check_unknown_keys(const RuleSpec& spec, Version version, std::vector<Finding>& findings) {
+// Points a finding at an unknown key of a rule, and says what the key should be.
+void blame_unknown_key(const RuleSpec& spec, std::size_t index, const std::string& key,
+                       Finding& finding) {
+  finding.place = {"route", index, key, true};
+  std::vector<std::string_view> absent;
+  if (!spec.source_table) absent.emplace_back("source-table");
+  if (!spec.sink_table) absent.emplace_back("sink-table");
+  if (!spec.replace_symbol) absent.emplace_back("replace-symbol");
+  if (!spec.description) absent.emplace_back("description");
+  if (const auto meant = nearest_name(key, absent)) {
+    const std::string hint = finding.hint;
+    suggest_name(finding, *meant);
+    if (!hint.empty()) finding.hint = hint;
+  } else if (std::string home = where_it_belongs(key, "route");
+             !home.empty() && spec.source_table && spec.sink_table) {
+    finding.hint = std::move(home);
+  }
+}
+
+void check_unknown_keys(const RuleSpec& spec, std::size_t index, Version version,
+                        std::vector<Finding>& findings) {
   if (version.refuses_unknown_keys || !spec.source_table || !spec.sink_table) return;
   version.refuses_unknown_keys = true;
   for (const std::string& key : spec.unknown_keys) {
@@ -45,6 +68,7 @@ void check_unknown_keys(const RuleSpec& spec, Version version, std::vector<Findi
                         .message = "this version ignores the key " + quote(key),
                         .hint = refusal ? refusal->hint : "",
                         .details = about_key(key)});
+    blame_unknown_key(spec, index, key, findings.back());
   }
 }
 
@@ -77,9 +101,14 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, std::vector<F
     const bool sink_reported = findings.size() > before && findings.back().code == "invalid_sink";
     if (auto fault = remaining_fault(spec, version, refusal.has_value(), sink_reported)) {
       findings.push_back(finding_of("invalid_rule", *fault));
+      const bool is_about_keys =
+          version.refuses_unknown_keys || !spec.source_table || !spec.sink_table;
+      if (is_about_keys && !spec.unknown_keys.empty()) {
+        blame_unknown_key(spec, index, spec.unknown_keys.front(), findings.back());
+      }
     }
   }
-  check_unknown_keys(spec, version, findings);
+  check_unknown_keys(spec, index, version, findings);
 }
 
 }  // namespace

@@ -4,8 +4,14 @@
 #include <string>
 
 #include "base/interrupt.h"
+#include "base/nearest_name.h"
 #include "base/text.h"
+#include "checks/connector_options.h"
+#include "checks/file_findings.h"
+#include "checks/file_structure.h"
+#include "checks/item_lists.h"
 #include "checks/patterns.h"
+#include "connectors/options.h"
 #include "pipeline/keys.h"
 
 namespace route_router::checks {
@@ -39,22 +45,28 @@ void check_mode(const pipeline::RuleSet& rules, std::optional<Mode> argument,
     } catch (const Error& error) {
       finding = finding_of("pipeline_structure", error);
       finding->details.add("key", Value::string("route-mode"));
+      finding->place = {.block = "pipeline", .key = "route-mode"};
+      const std::string_view modes[] = {name_of(Mode::kAllMatch), name_of(Mode::kFirstMatch)};
+      if (const auto meant = nearest_name(typed.value_or(""), modes))
+        suggest_text(*finding, *meant);
     }
   }
   finding->line = rules.document().route_mode_line;
+  finding->place = {.block = "pipeline", .key = "route-mode"};
   findings.push_back(std::move(*finding));
 }
 
-void check_source_option(const Selection& selection, std::string_view key, std::string_view typed,
-                         std::vector<Finding>& findings) {
+void check_source_option(const Selection& selection, const std::string& type, std::string_view key,
+                         std::string_view typed, std::vector<Finding>& findings) {
   if (std::ranges::count(selection.missing_options(), key) > 0) {
-    findings.push_back({.severity = Severity::kWarning,
-                        .code = "ignored_setting",
-                        .message = "this source has no option " + quote(key) + " on this version",
-                        .hint = key == connectors::kExcludeKey
-                                    ? "Remove it, and narrow tables instead."
-                                    : "Remove it, or run a version that has it.",
-                        .details = about_key(key)});
+    // The check of a known source's options reports it.
+    if (std::ranges::count(connectors::known_sources(), type,
+                           &connectors::ConnectorOptions::type) == 0) {
+      findings.push_back(ignored({.block = "source", .key = std::string(key), .blames_key = true},
+                                 std::nullopt,
+                                 "this source has no option " + quote(key) + " on this version",
+                                 "Remove it, and narrow tables instead."));
+    }
     return;
   }
   const auto fault = std::ranges::find(selection.faults(), key, &Selection::Fault::key);
@@ -71,15 +83,15 @@ void check_source_option(const Selection& selection, std::string_view key, std::
 void check_settings(const pipeline::RuleSet& rules, std::optional<Mode> argument,
                     std::vector<Finding>& findings) {
   const pipeline::Document& document = rules.document();
-  for (const pipeline::StructureFault& fault : document.faults) {
-    poll_interrupt();
-    findings.emplace_back(finding_of("pipeline_structure", fault.error)).line = fault.line;
-  }
+  const routing::Version& version = rules.router().version();
+  check_connector_options(document, version, findings);
+  check_file_structure(document, version, findings);
+  check_item_lists(document, version, findings);
   if (document.source) {
     std::size_t next = findings.size();
     for (const auto& [key, typed] : document.source->options) {
       if (is_one_of(key, pipeline::kSourceKeys)) {
-        check_source_option(rules.selection(), key, typed, findings);
+        check_source_option(rules.selection(), document.source->type, key, typed, findings);
       }
     }
     for (; next < findings.size(); ++next) findings[next].line = document.source->line;

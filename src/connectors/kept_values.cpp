@@ -5,6 +5,7 @@
 
 #include "base/keys.h"
 #include "base/text.h"
+#include "connectors/options.h"
 
 namespace route_router::connectors {
 namespace {
@@ -15,19 +16,14 @@ constexpr auto kAddressKeys = std::to_array<std::string_view>(
      "endpoint", "bootstrap.servers", "properties.bootstrap.servers", "path",
      "catalog.properties.warehouse", "catalog.properties.uri"});
 
+// Besides the options that have a fixed syntax, such as a number or a choice.
 constexpr auto kPlainKeys = std::to_array<std::string_view>({
-    "port",
     "project",
+    "schema.operator.uid",
+    "operator.uid.prefix",
     "database",
-    "server-id",
     "server-time-zone",
     "slot.name",
-    "metadata.list",
-    "scan.startup.mode",
-    "scan.newly-added-table.enabled",
-    "scan.incremental.snapshot.chunk.key-column",
-    "schema-change.enabled",
-    "treat-tinyint1-as-boolean.enabled",
     "jdbc.properties.tinyInt1isBit",
     "debezium.bigint.unsigned.handling.mode",
     "debezium.binary.handling.mode",
@@ -43,8 +39,6 @@ constexpr auto kPlainKeys = std::to_array<std::string_view>({
     "catalog.properties.metastore",
     "catalog.properties.case-sensitive",
     "catalog.properties.allow-upper-case",
-    "schema.change.behavior",
-    "execution.runtime-mode",
 });
 
 // "jdbc:mysql://user:secret@host/db?password=secret" becomes "jdbc:mysql://host/db". A password may
@@ -73,7 +67,7 @@ std::optional<std::string> without_login(std::string_view address) {
 }  // namespace
 
 bool keeps_value(std::string_view key) {
-  return is_one_of(key, kAddressKeys) || is_one_of(key, kPlainKeys);
+  return is_one_of(key, kAddressKeys) || is_one_of(key, kPlainKeys) || has_fixed_syntax(key);
 }
 
 std::optional<std::string> kept_value(std::string_view key, std::string_view text) {

@@ -36,7 +36,7 @@ bool enter_item(Written& written, std::size_t item) {
 }  // namespace
 
 WrittenPipeline::WrittenPipeline(std::string_view text)
-    : text_(text), root_(yaml::find_pipeline(text)), is_only_rules_(is_only_rules(root_)) {
+    : text_(text), root_(yaml::find_pipeline(text).root), is_only_rules_(is_only_rules(root_)) {
   for (std::size_t at = text.starts_with("\uFEFF") ? 3 : 0; at < text.size();
        at = yaml::start_of_next_line(text, at)) {
     poll_interrupt();

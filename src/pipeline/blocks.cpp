@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "connectors/kept_values.h"
+#include "connectors/option_values.h"
 #include "pipeline/document.h"
 #include "pipeline/keys.h"
 
@@ -20,14 +21,31 @@ Shape written_shape(const Value& value) {
   return value.is_object() ? Shape::kMapping : Shape::kText;
 }
 
+std::string joined_texts(const Value& list, std::string_view separator) {
+  std::vector<std::string> texts;
+  texts.reserve(list.items.size());
+  for (const Value& item : list.items) {
+    if (list.is_array()) texts.push_back(item.text);
+  }
+  return join(texts, separator);
+}
+
 Item item_of(const Value& value) {
-  Item item = {written_shape(value), line_of(value), given_keys(value), {}};
+  Item item = {written_shape(value), line_of(value), given_keys(value), {}, {}};
   for (const auto& [key, given] : item.keys) {
     poll_interrupt();
-    if (!is_one_of(key, kTransformTexts) && key != "name" && key != "model-name") continue;
-    // Jackson's asText() is "null" for no value, and empty for a list or a mapping.
     const Value* member = value.find(key);
-    item.values[key] = member == nullptr ? "null" : member->text;
+    if (!is_kept_of_transform(key) && !names_item(key)) continue;
+    if (key == kTableOptionsKey) {
+      if (member == nullptr) continue;
+      item.values[key] = outline_of_table_options(member->text, value.find(kDelimiterKey));
+    } else if (member != nullptr) {
+      item.values[key] = member->text;
+      if (member->is_array() && !member->items.empty())
+        item.lists[key] = joined_texts(*member, ", ");
+    } else if (given.shape == Shape::kEmpty) {
+      item.values[key] = "null";
+    }
   }
   return item;
 }
@@ -74,12 +92,7 @@ connectors::OptionValues kept_options(const Value& block, Keys needed) {
     const std::string& key = block.keys[i];
     const Value& value = block.items[i];
     if (lists_schema_changes(key)) {
-      std::vector<std::string> tags;
-      tags.reserve(value.items.size());
-      for (const Value& tag : value.items) {
-        if (value.is_array()) tags.push_back(tag.text);
-      }
-      options[key] = join(tags, ",");
+      if (!value.is_null()) options[key] = joined_texts(value, ",");
     } else if (!value.is_scalar()) {
       continue;
     } else if (is_one_of(key, needed)) {
@@ -94,6 +107,31 @@ connectors::OptionValues kept_options(const Value& block, Keys needed) {
     if (lines != nullptr && lines->find(key) != nullptr) options.emplace(key, "");
   }
   return options;
+}
+
+std::string Item::delimiter() const {
+  const auto given = values.find(kDelimiterKey);
+  return given == values.end() || given->second.empty() ? "," : given->second;
+}
+
+std::string outline_of_table_options(std::string_view text, const Value* delimiter) {
+  const std::string_view own = delimiter == nullptr ? "" : std::string_view(delimiter->text);
+  if (trim(text).empty() || connectors::is_unfilled(text) || connectors::is_unfilled(own))
+    return "";
+  std::string outline;
+  while (!text.empty()) {
+    poll_interrupt();
+    const bool at_delimiter = !own.empty() && text.starts_with(own);
+    if (at_delimiter) {
+      outline += own;
+    } else if (text.front() == '=' || text.front() == ',') {
+      outline += text.front();
+    } else if (!outline.ends_with('_')) {
+      outline += '_';
+    }
+    text.remove_prefix(at_delimiter ? own.size() : 1);
+  }
+  return outline;
 }
 
 ItemList read_item_list(const Value& list) {
@@ -123,7 +161,7 @@ TransformSpec transform_of(const Item& item) {
   spec.line = item.line;
   for (const auto& [key, given] : item.keys) {
     poll_interrupt();
-    if (!is_one_of(key, kTransformTexts) && !is_one_of(key, kOtherTransformKeys)) {
+    if (!is_kept_of_transform(key) && key != "description") {
       spec.unknown_keys.push_back(key);
     }
   }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/keys.h"
@@ -16,10 +18,14 @@ using Shape = connectors::GivenKey::Shape;
 
 // A transform, a function or a model, as it was written.
 struct Item {
+  // What parts the `table-options` of a transform, on a version that lets it choose.
+  std::string delimiter() const;
+
   Shape shape = Shape::kMapping;
   std::optional<int> line;
   connectors::GivenKeys keys;
-  connectors::OptionValues values;  // of a name, and of the keys in kTransformTexts
+  connectors::OptionValues values;  // those that are kept, as Jackson's asText() has them
+  connectors::OptionValues lists;   // those of them that are written as lists, with commas
 };
 
 struct ItemList {
@@ -36,6 +42,10 @@ std::optional<int> line_of(const Value& block);
 connectors::GivenKeys given_keys(const Value& block);
 // The values of the `needed` keys, and of those that connectors::kept_value allows.
 connectors::OptionValues kept_options(const Value& block, Keys needed);
+
+// The text with "_" for each name and value, so that only its separators are left. Empty if it is
+// blank or holds a variable. `delimiter` may be null.
+std::string outline_of_table_options(std::string_view text, const Value* delimiter);
 
 // Throws only past kMaxRules.
 ItemList read_item_list(const Value& list);

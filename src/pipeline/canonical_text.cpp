@@ -42,6 +42,7 @@ class CanonicalWriter {
       add_shape(item.shape);
       item.keys.erase("description");
       add_options(item.keys, item.values);
+      add_options({}, item.lists);
     }
   }
 
@@ -84,6 +85,14 @@ std::string canonical_text(const pipeline::Document& document) {
   writer.add_items("models", document.models);
   writer.add_items("transforms", document.written_transforms);
   for (const routing::RuleSpec& rule : document.rules) writer.add_rule(rule);
+
+  writer.add_options(document.unknown_blocks, {});
+  std::vector<std::string> misplaced;
+  misplaced.reserve(document.faults.size());
+  for (const StructureFault& fault : document.faults) {
+    misplaced.push_back(fault.path.block + ": " + fault.path.key);
+  }
+  writer.add_sorted("misplaced", std::move(misplaced));
 
   std::vector<std::string> notes;
   notes.reserve(document.notes.size());

@@ -46,19 +46,25 @@ void for_each_member(const Value& object, Visit visit) {
   }
 }
 
-const Value* first_rule_among(const Value& block) {
-  if (!block.is_array()) return nullptr;
-  const auto rule = std::ranges::find_if(block.items, [](const Value& item) {
-    const Value* keys = item.find(kKeysKey);
-    return item.find("sink-table") != nullptr ||
-           (keys != nullptr && keys->find("sink-table") != nullptr);
-  });
-  return rule == block.items.end() ? nullptr : &*rule;
+bool is_rule(const Value& item) {
+  const Value* keys = item.find(kKeysKey);
+  return item.find("sink-table") != nullptr ||
+         (keys != nullptr && keys->find("sink-table") != nullptr);
 }
 
-bool holds_rules(const Value& block) { return first_rule_among(block) != nullptr; }
+bool holds_rules(const Value& block) {
+  return block.is_array() && std::ranges::any_of(block.items, is_rule);
+}
 
-// 0.1.0 gave a block its line but no list of keys, and wrote an empty list for any transforms.
+// What 0.1.0 wrote in place of any transforms: an empty list, or the line of a route among them.
+bool is_transform_stub(const Value& block) {
+  return block.is_array() &&
+         (block.items.empty() ||
+          (line_of(block) && block.items[0].find(kKeysKey) == nullptr && is_rule(block.items[0])));
+}
+
+// 0.1.0 gave a block its line but no list of keys. Where a block was written by hand, an empty
+// list of transforms is taken at its word.
 bool is_from_first_release(const Value& root) {
   bool has_options = false;
   for (const char* name : {"source", "sink", "pipeline"}) {
@@ -68,9 +74,7 @@ bool is_from_first_release(const Value& root) {
     has_options = true;
   }
   const Value* transform = root.find("transform");
-  if (transform == nullptr || !transform->is_array()) return false;
-  if (transform->items.empty()) return !has_options;
-  return line_of(*transform) && transform->items.front().find(kKeysKey) == nullptr;
+  return transform != nullptr && !has_options && is_transform_stub(*transform);
 }
 
 routing::RuleSpec read_rule(const Value& value) {
@@ -124,7 +128,7 @@ class DocumentReader {
   void fault(bool fatal, std::optional<int> line, std::string message, std::string hint) {
     if (line) message += " at line " + std::to_string(*line);
     document_.faults.push_back(
-        {Error(ErrorKind::kInvalidValue, std::move(message), std::move(hint)), fatal, line});
+        {Error(ErrorKind::kInvalidValue, std::move(message), std::move(hint)), fatal, line, at_});
   }
 
   // The text is never shown: it may be a whole pipeline file, password and all.
@@ -154,23 +158,22 @@ class DocumentReader {
   // An object with none of a pipeline's blocks is one only if it is empty.
   void read_blockless(const Value& root) {
     read_pipeline(root);
-    auto& faults = document_.faults;
-    if (faults.empty() ||
-        std::any_of(faults.begin(), faults.end(), [](const auto& each) { return each.fatal; })) {
-      return;
-    }
-    const std::optional<int> line = faults.front().line;
-    faults.clear();
-    fault(true, line, "rules are neither a pipeline nor a rule: unknown key " + first_unknown_,
+    if (!document_.faults.empty() || document_.unknown_blocks.empty()) return;
+    const auto [key, given] = *document_.unknown_blocks.begin();
+    document_.unknown_blocks.clear();
+    at_ = {.block = key};
+    fault(true, given.line, "rules are neither a pipeline nor a rule: unknown key " + quote(key),
           kShapeHint);
   }
 
   void read_pipeline(const Value& root) {
     const Value* route = root.find("route");
     has_route_ = route != nullptr && !route->items.empty();
+    document_.has_route_block = route != nullptr;
     document_.keeps_all = !is_from_first_release(root);
     document_.notes = read_notes(root.find(kNotesKey));
     for_each_member(root, [&](const std::string& key, const Value& block) {
+      at_ = {.block = key};
       if (key == "route") {
         read_route(block);
       } else if (key == "source") {
@@ -198,11 +201,15 @@ class DocumentReader {
   }
 
   void read_transforms(const Value& block) {
-    if (const Value* rule = first_rule_among(block)) {
-      fault(misplacing_is_fatal(), line_of(*rule), R"("transform" holds a rule with "sink-table")",
+    for (std::size_t index = 0; block.is_array() && index < block.items.size(); ++index) {
+      poll_interrupt();
+      if (!is_rule(block.items[index])) continue;
+      at_.item = index;
+      fault(misplacing_is_fatal(), line_of(block.items[index]),
+            R"("transform" holds a rule with "sink-table")",
             R"(Move the rule to a top-level "route" block.)");
-      if (!document_.keeps_all) return;
     }
+    if (is_transform_stub(block)) return;
     document_.written_transforms = read_item_list(block);
     if (!block.is_array()) return;
     for (const Item& item : document_.written_transforms->items) {
@@ -219,21 +226,8 @@ class DocumentReader {
       fault(misplacing_is_fatal(), line, quote(key) + " is outside any rule",
             R"(Indent it under "route", and start each rule with a dash.)");
     } else {
-      if (first_unknown_.empty()) first_unknown_ = quote(key);
-      fault(false, line, "unknown top-level block " + quote(key), unknown_block_hint(key));
+      document_.unknown_blocks[key].line = line;
     }
-  }
-
-  static std::string unknown_block_hint(std::string_view key) {
-    constexpr std::size_t kLongestTypo = 12;
-    if (means_route_mode(key)) return R"(Write it as "route-mode" under "pipeline".)";
-    for (std::string_view known : kBlockKeys) {
-      if (key.size() <= kLongestTypo && edit_distance(key, known) <= 2) {
-        return "Rename it to " + quote(known) + ".";
-      }
-    }
-    return "Indent it under its block, or remove it: Flink CDC 3.6 and later refuse any block but "
-           "source, sink, route, transform and pipeline.";
   }
 
   // Whether the block is a mapping. Reports what belongs elsewhere.
@@ -246,6 +240,7 @@ class DocumentReader {
     }
     for_each_member(block, [&](const std::string& key, const Value& member) {
       const std::optional<int> line = line_of(member) ? line_of(member) : line_of(block);
+      at_.key = key;
       if (is_one_of(key, keys)) {
         if (member.is_scalar()) return;
         fault(true, line, quote(name + "." + key) + " is " + shape_of(member) + ", not text",
@@ -254,9 +249,6 @@ class DocumentReader {
         fault(misplacing_is_fatal(), line, quote(key) + " is misplaced under " + quote(name),
               R"(Put the rules in a top-level block named "route", indented as far as )" +
                   quote(name) + ".");
-      } else if (means_route_mode(key)) {
-        fault(false, line, "Flink CDC reads no mode from " + quote(key) + " under " + quote(name),
-              R"(Write it as "route-mode" under "pipeline".)");
       }
     });
     return true;
@@ -278,17 +270,27 @@ class DocumentReader {
     if (!check_block("pipeline", block, kPipelineKeys)) return;
     document_.settings = kept_options(block, kPipelineKeys);
     document_.setting_keys = given_keys(block);
-    if (const Value* list = block.find(kFunctionsKey)) document_.functions = read_item_list(*list);
-    if (const Value* list = block.find(kModelsKey)) document_.models = read_item_list(*list);
+    document_.settings_line = line_of(block);
+    document_.functions = read_setting_list(block, kFunctionsKey);
+    document_.models = read_setting_list(block, kModelsKey);
     const Value* mode = block.find("route-mode");
     if (mode == nullptr || !mode->is_scalar()) return;
     document_.route_mode = mode->text;
     document_.route_mode_line = line_of(block);
   }
 
+  std::optional<ItemList> read_setting_list(const Value& block, std::string_view key) const {
+    const auto given = document_.setting_keys->find(key);
+    if (given == document_.setting_keys->end()) return std::nullopt;
+    const Value* written = block.find(key);
+    ItemList list = written == nullptr ? ItemList{Shape::kEmpty, {}, {}} : read_item_list(*written);
+    if (given->second.line) list.line = given->second.line;
+    return list;
+  }
+
   Document document_;
   bool has_route_ = false;
-  std::string first_unknown_;
+  Path at_;  // what is being read
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct StructureFault {
   Error error;
   bool fatal;  // the routes cannot be told, so routing raises `error`; else only lint reports it
   std::optional<int> line;
+  Path path = {};
 };
 
 struct Document {
@@ -39,6 +40,9 @@ struct Document {
 
   // How the file is written, for the checks of what each version's parser makes of it.
   std::optional<connectors::GivenKeys> setting_keys;  // nothing without a `pipeline:` block
+  std::optional<int> settings_line;
+  bool has_route_block = false;
+  connectors::GivenKeys unknown_blocks;
   std::optional<ItemList> written_transforms;
   std::optional<ItemList> functions;  // an item's `values` has its "name"
   std::optional<ItemList> models;     // or its "model-name"

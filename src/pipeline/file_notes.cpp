@@ -11,8 +11,8 @@ namespace route_router::pipeline {
 namespace {
 
 // In the order of FileNote::Kind. Users store these names, so they never change.
-constexpr auto kNoteNames =
-    std::to_array<std::string_view>({"repeated key", "empty block", "too long", "escaped slash"});
+constexpr auto kNoteNames = std::to_array<std::string_view>(
+    {"repeated key", "empty block", "too long", "escaped slash", "alias"});
 
 }  // namespace
 

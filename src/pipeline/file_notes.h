@@ -26,6 +26,7 @@ struct FileNote {
     kEmptyBlock,
     kTooLong,       // for SnakeYAML
     kEscapedSlash,  // `\/` inside double quotes
+    kAlias,         // as a value that routing does not need
   };
 
   Kind kind;

@@ -31,12 +31,19 @@ inline constexpr auto kBlockKeys =
     std::to_array<std::string_view>({"source", "sink", "route", "transform", "pipeline"});
 inline constexpr auto kRuleKeys = std::to_array<std::string_view>(
     {"source-table", "sink-table", "replace-symbol", "description"});
-// The keys of a transform whose values are kept.
-inline constexpr auto kTransformTexts =
-    std::to_array<std::string_view>({"source-table", "projection", "filter", "primary-keys",
-                                     "partition-keys", "converter-after-transform"});
-inline constexpr auto kOtherTransformKeys =
-    std::to_array<std::string_view>({"table-options", "table-options.delimiter", "description"});
+inline constexpr std::string_view kTableOptionsKey = "table-options";
+inline constexpr std::string_view kDelimiterKey = "table-options.delimiter";
+
+// All keys of a transform but its `description`.
+inline bool is_kept_of_transform(std::string_view key) {
+  constexpr auto kKept = std::to_array<std::string_view>(
+      {"source-table", "projection", "filter", "primary-keys", "partition-keys",
+       "converter-after-transform", kTableOptionsKey, kDelimiterKey});
+  return is_one_of(key, kKept);
+}
+
+// Of a function or a model only the name is kept: a model's other keys hold its API key.
+inline bool names_item(std::string_view key) { return key == "name" || key == "model-name"; }
 
 // The options that routing needs. A file in which one cannot be read is refused.
 inline constexpr auto kSourceKeys = std::to_array<std::string_view>(

@@ -10,6 +10,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "connectors/kept_values.h"
+#include "pipeline/blocks.h"
 #include "pipeline/document.h"
 #include "pipeline/keys.h"
 #include "pipeline/yaml_members.h"
@@ -84,11 +85,15 @@ Value block_with_keys(int line, const std::vector<Member>& members) {
 
 class PipelineReader {
  public:
-  PipelineReader(const yaml::Node& root, const Value& variables)
-      : root_(root), variables_(variables, root) {}
+  PipelineReader(const yaml::Document& file, const Value& variables)
+      : file_(file), root_(file.root), variables_(variables, file.root) {}
 
   Value read() {
     Value pipeline = read_blocks();
+    if (file_.chars > yaml::kSnakeYamlMaxChars) notes_.push_back({FileNote::Kind::kTooLong, {}});
+    if (file_.escaped_slash_line) {
+      notes_.push_back({FileNote::Kind::kEscapedSlash, {}, file_.escaped_slash_line});
+    }
     if (!notes_.empty()) pipeline.add(std::string(kNotesKey), write_notes(notes_));
     return pipeline;
   }
@@ -165,23 +170,14 @@ class PipelineReader {
     if (is_one_of(name, needed)) {
       return node.is_null() ? Value() : Value::string(read_needed_value(name, node, variables_));
     }
-    if (means_route(name) || means_route_mode(name) || means_table(name) ||
-        first_rule_in(node) != nullptr) {
+    if (means_route(name) || means_table(name) || first_rule_in(node) != nullptr) {
       return stand_in(member);
     }
     if (block == "pipeline" && (name == kFunctionsKey || name == kModelsKey) && !node.is_null()) {
       return read_items(member, {.block = block, .key = name});
     }
-    if (lists_schema_changes(name) && node.is_list()) {
-      Value tags = Value::array();
-      for (const yaml::Node& tag : node.items) {
-        poll_interrupt();
-        if (auto text = yaml::read_option_value(tag, variables_)) {
-          tags.items.push_back(Value::string(std::move(*text)));
-        }
-      }
-      return tags;
-    }
+    if (lists_schema_changes(name) && node.is_list()) return read_texts(node);
+    note_if_alias(member, {.block = block});
     if (auto shape = empty_of_same_shape(node)) return shape;
     if (!connectors::keeps_value(name)) return std::nullopt;
     const std::optional<std::string> text = yaml::read_option_value(node, variables_);
@@ -207,20 +203,46 @@ class PipelineReader {
     const std::vector<Member> members = members_of(node, path, notes_);
     Value item = block_with_keys(line, members);
     for (const Member& member : members) {
-      const bool is_kept = path.block == "transform"
-                               ? is_one_of(member.name, kTransformTexts)
-                               : member.name == "name" || member.name == "model-name";
-      if (auto shape = empty_of_same_shape(*member.value)) {
-        item.add(member.name, std::move(*shape));
-      } else if (!is_kept) {
-        continue;
-      } else if (is_template(*member.value)) {
-        item.add(member.name, Value::string("${template}"));
-      } else {
-        item.add(member.name, Value::string(yaml::read_transform_value(*member.value, variables_)));
+      if (path.item && member.name != "description") note_if_alias(member, path);
+      if (auto value = read_item_value(member, path.item.has_value())) {
+        item.add(member.name, std::move(*value));
       }
     }
+    // Table options may hold a credential, and only their form is checked.
+    if (const auto options = std::ranges::find(item.keys, kTableOptionsKey);
+        options != item.keys.end()) {
+      Value& value = item.items[options - item.keys.begin()];
+      value.text = outline_of_table_options(value.text, item.find(kDelimiterKey));
+    }
     return item;
+  }
+
+  std::optional<Value> read_item_value(const Member& member, bool is_transform) {
+    const yaml::Node& node = *member.value;
+    const bool is_kept = is_transform ? is_kept_of_transform(member.name) : names_item(member.name);
+    if (is_kept && member.name != kTableOptionsKey && node.is_list()) return read_texts(node);
+    if (auto shape = empty_of_same_shape(node)) return shape;
+    if (!is_kept) return std::nullopt;
+    // A template or an alias stands for a text that is not known here.
+    return Value::string(node.is_scalar() ? yaml::read_transform_value(node, variables_)
+                                          : "${unknown}");
+  }
+
+  Value read_texts(const yaml::Node& list) {
+    Value texts = Value::array();
+    for (const yaml::Node& item : list.items) {
+      poll_interrupt();
+      if (auto text = yaml::read_option_value(item, variables_)) {
+        texts.items.push_back(Value::string(std::move(*text)));
+      }
+    }
+    return texts;
+  }
+
+  void note_if_alias(const Member& member, Path path) {
+    if (member.value->kind != yaml::Node::Kind::kAlias || notes_.size() >= kMaxFileNotes) return;
+    path.key = member.name;
+    notes_.push_back({FileNote::Kind::kAlias, std::move(path), member.line});
   }
 
   Value read_route(const yaml::Node& route) {
@@ -259,6 +281,7 @@ class PipelineReader {
     return rule;
   }
 
+  const yaml::Document& file_;
   const yaml::Node& root_;
   yaml::Variables variables_;
   std::vector<FileNote> notes_;
@@ -267,8 +290,8 @@ class PipelineReader {
 }  // namespace
 
 Value read_yaml(std::string_view yaml, const Value& variables) {
-  const yaml::Node root = yaml::find_pipeline(yaml);
-  return PipelineReader(root, variables).read();
+  const yaml::Document file = yaml::find_pipeline(yaml);
+  return PipelineReader(file, variables).read();
 }
 
 }  // namespace route_router::pipeline

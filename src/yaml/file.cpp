@@ -68,7 +68,7 @@ class PipelineFinder {
  public:
   PipelineFinder(std::string_view text, std::string_view file) : file_(file), spans_(text, file) {}
 
-  Node find(std::string_view text) {
+  Document find(std::string_view text) {
     parse(text, {}, nodes_, [this](Document& document) { return visit(document); });
     if (!found_ && in_manifest_) {
       throw Error(ErrorKind::kInvalidValue, "the Kubernetes manifest holds no pipeline",
@@ -79,7 +79,8 @@ class PipelineFinder {
                   R"(Give the text of a pipeline file, or of its "route" block.)");
     }
     if (found_->tab_line) throw tab_error(*found_->tab_line);
-    return std::move(found_->root);
+    if (!in_manifest_ && contains(file_, "\r\n")) found_->chars += found_->line_ends;
+    return std::move(*found_);
   }
 
  private:
@@ -138,7 +139,7 @@ class PipelineFinder {
 
 }  // namespace
 
-Node find_pipeline(std::string_view file) {
+Document find_pipeline(std::string_view file) {
   if (file.size() > kMaxDocumentBytes) {
     throw Error(ErrorKind::kLimit,
                 "YAML is larger than " + std::to_string(kMaxDocumentBytes >> 20) + " MB");

@@ -7,7 +7,8 @@
 
 namespace route_router::yaml {
 
-// Lines are those of `file`. Scalars have their variables masked (variables.h). Throws Error.
-Node find_pipeline(std::string_view file);
+// Lines and `chars` are those of `file`. Scalars have their variables masked (variables.h). Throws
+// Error.
+Document find_pipeline(std::string_view file);
 
 }  // namespace route_router::yaml

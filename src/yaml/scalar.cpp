@@ -190,12 +190,17 @@ std::optional<std::string> read_description(const Node& value, Variables& variab
 }
 
 std::optional<std::string> read_option_value(const Node& value, Variables& variables) {
-  try {
-    return read_needed_value("", value, variables);
-  } catch (const Error& error) {
-    if (error.kind == ErrorKind::kLimit) throw;
+  if (!value.is_scalar() || value.is_null() || value.text.find('\0') != std::string::npos ||
+      find_swallowed_option(value, true) != std::string_view::npos) {
     return std::nullopt;
   }
+  // A plain fraction keeps its value, if not its spelling.
+  if (value.is_plain() && is_number(value.text) && !survives_as_number(value.text) &&
+      !(contains(value.text, ".") && consists_of(value.text, "0123456789."))) {
+    return std::nullopt;
+  }
+  Variables::Filled filled = variables.fill(flink_text(value));
+  return filled.withheld ? std::nullopt : std::optional(std::move(filled.text));
 }
 
 std::string read_transform_value(const Node& value, Variables& variables) {

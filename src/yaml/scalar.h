@@ -18,7 +18,8 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
 // A description changes no answer, so what cannot be read is left out and not refused.
 std::optional<std::string> read_description(const Node& value, Variables& variables);
 
-// The value of an option that routing does not need. Nothing where read_needed_value would throw.
+// The value of an option that routing does not need. Nothing if it is no text, if Java would
+// respell it, or if it may hold a credential.
 std::optional<std::string> read_option_value(const Node& value, Variables& variables);
 
 // A transform's value as Jackson's asText() has it: a list or a mapping is empty, and no value is

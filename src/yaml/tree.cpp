@@ -67,7 +67,9 @@ class TreeBuilder {
     Node root = read_node(event, 1);
     next(event);
     find_tab_before(event.start_mark);
-    return Document{std::move(root), std::exchange(tab_line_, std::nullopt)};
+    return Document{std::move(root), std::exchange(tab_line_, std::nullopt),
+                    std::exchange(escaped_slash_line_, std::nullopt), event.start_mark.index,
+                    event.start_mark.line};
   }
 
  private:
@@ -151,7 +153,11 @@ class TreeBuilder {
                                                              : Node::Style::kQuoted;
     if (event.end_mark.index == event.start_mark.index) return;
     find_tab_before(event.start_mark);
-    while (chars_seen_ < event.end_mark.index && bytes_seen_ < text_.size()) step();
+    for (bool escaped = false; chars_seen_ < event.end_mark.index && bytes_seen_ < text_.size();) {
+      const char32_t c = step();
+      if (escaped && c == '/' && !escaped_slash_line_) escaped_slash_line_ = node.line;
+      escaped = !escaped && c == '\\' && scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    }
     line_seen_ = event.end_mark.line;
     after_plain_ = node.style == Node::Style::kPlain;
   }
@@ -259,6 +265,7 @@ class TreeBuilder {
   std::size_t line_seen_ = 0;
   bool after_plain_ = false;
   std::optional<int> tab_line_;
+  std::optional<int> escaped_slash_line_;
 };
 
 }  // namespace

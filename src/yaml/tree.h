@@ -15,6 +15,9 @@
 
 namespace route_router::yaml {
 
+// SnakeYAML, which Flink CDC reads the file with, refuses a longer document.
+inline constexpr std::size_t kSnakeYamlMaxChars = 3145728;
+
 struct Node {
   enum class Kind : std::uint8_t { kScalar, kAlias, kList, kMapping };
   enum class Style : std::uint8_t { kPlain, kQuoted, kLiteral, kFolded, kFlow };
@@ -47,6 +50,11 @@ struct Document {
   Node root;
   // The first tab between tokens, which libyaml takes and Flink's SnakeYAML does not.
   std::optional<int> tab_line;
+  // The first `\/` inside double quotes, which SnakeYAML does not take either.
+  std::optional<int> escaped_slash_line;
+  // From the start of the text to the document's end.
+  std::size_t chars = 0;
+  std::size_t line_ends = 0;
 };
 
 // Where a text stands in the file that the user sees.

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "base/interrupt.h"
+#include "base/json.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "pipeline/canonical_text.h"
 #include "pipeline/document.h"
 #include "pipeline/yaml_reader.h"
 #include "pipeline/yaml_writer.h"
@@ -134,10 +136,6 @@ TEST(Document, NamesWhatIsMisplaced) {
       {object({{"source", text("a.b")}}), R"(fatal: "source" is a string, not a mapping;)"},
       {object({{"source", object({{"tables", list({})}})}}),
        R"(fatal: "source.tables" is a list, not text;)"},
-      {object({{"route", rules}, {"extra", text("x")}}),
-       R"(lint: unknown top-level block "extra";)"},
-      {object({{"pipeline", object({{"route_mode", text("x")}})}}),
-       R"(lint: Flink CDC reads no mode from "route_mode" under "pipeline";)"},
   };
   for (const auto& [value, expected] : cases) EXPECT_EQ(faults(value), expected);
 }
@@ -284,7 +282,8 @@ TEST(Yaml, NamesTheLineAndTheCause) {
       {R"(description: "\ud83d\ude00")", "22023 line 1: a \\u escape is a surrogate"},
       {"- source-table:a.b", "22023 line 1: rule 1 is text"},
   });
-  EXPECT_EQ(outcome("source: {password: *x}"), "{source={_line=1}}");
+  EXPECT_EQ(outcome("source: {password: *x}"),
+            "{source={_line=1} _notes=[{note=alias block=source key=password line=1}]}");
   EXPECT_EQ(faults(read_yaml("pipeline:\n  name: x\n  route:\n  - sink-table: a", {})),
             R"(fatal: "route" is misplaced under "pipeline" at line 3;)");
   EXPECT_EQ(faults(read_yaml("sink: {}\nrotue:\n- sink-table: a", {})),
@@ -302,7 +301,13 @@ TEST(Yaml, ShowsNoPassword) {
                          "route:\n- sink-table: a\n",
                          "route:\n- description: |\n    note: a\n",
                          "route:\n- description: a\n",
-                         "routes:\n- sink-table: a\n"};
+                         "routes:\n- sink-table: a\n",
+                         "source:\n  hostname: a\n",
+                         "source:\n  port: >\n    1\n",
+                         "sink:\n  jdbc-url: |\n",
+                         "sink:\n  include.schema.changes:\n  - add\n",
+                         "transform:\n- table-options: |\n",
+                         "pipeline:\n  model:\n  - class-name: a\n"};
   const char* secrets[] = {
       "password: hunter2",          "password:hunter2",         "password = hunter2",
       "password:hunter2: x",        "- password: hunter2",      "password: *hunter2",
@@ -318,6 +323,82 @@ TEST(Yaml, ShowsNoPassword) {
         }
       }
     }
+  }
+}
+
+TEST(Yaml, KeepsAddressesWithoutTheirLogins) {
+  for (const auto& [typed, kept] : std::initializer_list<Case>{
+           {"jdbc:mysql://fe:9030", "jdbc:mysql://fe:9030"},
+           {"a:8030;b:8030", "a:8030;b:8030"},
+           {"jdbc:mysql://u:hunter2@fe:9030/db?password=hunter2", "jdbc:mysql://fe:9030/db"},
+           {"http://u:hun/ter@2@a:9200", "http://a:9200"},
+           {"jdbc:sqlserver://h;user=u;password=hunter2", "jdbc:sqlserver://h"},
+           {"jdbc:oracle:thin:u/hunter2@h:1521:db", "h:1521:db"},
+           {"jdbc:mysql://(host=h,password=hunter2)/db", "jdbc:mysql://"},
+           {"http://u:hunter2?x@h", ""}}) {
+    const Value rules = read_yaml("sink:\n  jdbc-url: " + typed + "\n  pasword: hunter2", {});
+    EXPECT_FALSE(contains(dump(rules), "hunter2")) << typed;
+    EXPECT_EQ(read_document(rules).sink.value_or(connectors::Connector{}).option("jdbc-url"), kept);
+    const Value by_hand = object(
+        {{"sink", object({{"jdbc-url", Value::string(typed)}, {"pasword", text("hunter2")}})}});
+    EXPECT_FALSE(contains(canonical_text(read_document(by_hand)), "hunter2")) << typed;
+  }
+}
+
+TEST(Yaml, ReadsTransformsAsFlinkDoes) {
+  const Document document = read_document(read_yaml(R"(transform:
+- source-table: ${DB}.t
+  projection: \*, 'token:b' AS c
+  filter: id > 1 AND
+    token = 2
+  primary-keys: [id]
+  partition-keys:
+  where: x
+- source-table: a.b
+  projection: |
+    id
+    password: hunter2
+)",
+                                                    object({{"DB", text("shop")}})));
+  ASSERT_EQ(document.transforms.size(), 2U);
+  const TransformSpec& first = document.transforms[0];
+  EXPECT_EQ(first.source_table, "shop.t");
+  EXPECT_EQ(first.projection, "\\*, 'token:b' AS c");
+  EXPECT_EQ(first.filter, "id > 1 AND token = 2");
+  EXPECT_EQ(first.primary_keys, "");
+  EXPECT_EQ(first.partition_keys, "null");
+  EXPECT_EQ(first.unknown_keys, std::vector<std::string>{"where"});
+  EXPECT_EQ(first.line, 2);
+  EXPECT_EQ(document.transforms[1].projection, "id\npassword:");
+}
+
+TEST(Document, TellsNotKnownFromNone) {
+  const auto keeps_all = [](const char* json) { return read_document(parse_json(json)).keeps_all; };
+  EXPECT_FALSE(keeps_all(R"({"transform": [], "route": [{"_line": 3}]})"));
+  EXPECT_FALSE(keeps_all(R"({"source": {"_line": 1, "type": "mysql"}})"));
+  EXPECT_TRUE(keeps_all(R"({"route": [{"_line": 3}]})"));
+  EXPECT_TRUE(keeps_all(R"({"source": {"type": "mysql"}, "transform": []})"));
+  EXPECT_TRUE(keeps_all(R"({"transform": [{"_line": 2, "source-table": "a.b"}]})"));
+  for (const char* yaml : {"transform: []\nroute: []", "source: {}", "pipeline: {name: x}"}) {
+    EXPECT_TRUE(read_document(read_yaml(yaml, {})).keeps_all) << yaml;
+  }
+}
+
+TEST(Document, HasATextThatCoversAllThatIsRead) {
+  const auto text_of = [](const std::string& yaml) {
+    return canonical_text(read_document(read_yaml(yaml, {})));
+  };
+  const std::string file = std::string(kPipeline) + "  parallelism: 2\n" +
+                           "transform:\n- source-table: a.b\n  filter: id > 1\n";
+  EXPECT_EQ(text_of("# moved down\n" + replace_all(file, "hunter2", "other")), text_of(file));
+  for (const auto& [from, to] : std::initializer_list<Case>{{"id > 1", "id > 2"},
+                                                            {"filter", "where"},
+                                                            {"MySQL", "mysql"},
+                                                            {"  password", "  pasword"},
+                                                            {"lism: 2", "lism: 3"},
+                                                            {"name: x", "name: x\n  name: x"},
+                                                            {"route:", "extra: 1\nroute:"}}) {
+    EXPECT_NE(text_of(replace_all(file, from, to)), text_of(file)) << to;
   }
 }
 

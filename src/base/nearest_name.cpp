@@ -1,0 +1,51 @@
+#include "base/nearest_name.h"
+
+#include <algorithm>
+#include <string>
+
+#include "base/text.h"
+
+namespace route_router {
+namespace {
+
+// The edit distance, but two letters that changed places are one slip.
+std::size_t count_slips(const std::string& a, const std::string& b) {
+  const std::size_t distance = edit_distance(a, b);
+  return distance == 2 && std::ranges::is_permutation(a, b) ? 1 : distance;
+}
+
+}  // namespace
+
+std::optional<std::string_view> nearest_name(std::string_view written, Keys known,
+                                             std::span<const OtherName> others) {
+  constexpr std::size_t kLongestName = 100;
+  constexpr std::size_t kShortestWithSlip = 3;
+  constexpr std::size_t kShortestWithTwoSlips = 8;
+  if (written.size() > kLongestName) return std::nullopt;
+  const std::string loose = loose_key(written);
+  for (std::string_view name : known) {
+    if (loose_key(name) == loose) return name;
+  }
+  for (const OtherName& other : others) {
+    if (loose_key(other.written) == loose && is_one_of(other.meant, known)) return other.meant;
+  }
+  std::optional<std::string_view> nearest;
+  std::size_t fewest = 3;
+  for (std::string_view name : known) {
+    const std::string candidate = loose_key(name);
+    const std::size_t allowed = candidate.size() >= kShortestWithTwoSlips ? 2
+                                : candidate.size() >= kShortestWithSlip   ? 1
+                                                                          : 0;
+    if (std::max(loose.size(), candidate.size()) - std::min(loose.size(), candidate.size()) > 2) {
+      continue;
+    }
+    const std::size_t slips = count_slips(loose, candidate);
+    if (slips <= allowed && slips < fewest) {
+      nearest = name;
+      fewest = slips;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace route_router
