@@ -330,8 +330,8 @@ TEST(FileChecks, SayWhereABlockBelongs) {
        "warning ignored_setting pipeline.tables.exclude"},
       {in_source("debezium:\n  snapshot.mode: never"), "3.5",
        "error pipeline_structure source.debezium"},
-      {kWholeJob + rule + "  replace_symbol: <>\n", "3.5",
-       "warning ignored_setting route.replace_symbol", "replace-symbol"},
+      {kWholeJob + rule + "  descripton: x\n", "3.5",
+       "warning ignored_setting route.descripton", "description"},
   });
   const auto hint_for = [](const std::string& yaml) { return lint_file(yaml, "3.5").at(0).hint; };
   EXPECT_EQ(hint_for(in_sink("schema.change.behavior: evolve")),
