@@ -1,5 +1,5 @@
 
--- The Markdown reports.
+-- The Markdown reports, and the trace of one table.
 
 CREATE FUNCTION route_report(
   tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7',
@@ -16,3 +16,10 @@ CREATE FUNCTION route_migration_report(
 RETURNS text
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
 COMMENT ON FUNCTION route_migration_report IS 'what moves, why, and the steps to take, as a Markdown report';
+
+CREATE FUNCTION route_trace(
+  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+RETURNS TABLE (
+  stage text, outcome text, option text, rule_no integer, line integer, result text, reason text)
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 4;
+COMMENT ON FUNCTION route_trace IS 'what each stage of a pipeline does with a table, and why';

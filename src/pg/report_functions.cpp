@@ -1,13 +1,15 @@
-// The two Markdown reports.
+// The two Markdown reports, and the trace of one table.
 #include <optional>
 #include <set>
 #include <string>
 
 #include "audit/audit.h"
+#include "audit/trace.h"
 #include "base/text.h"
 #include "output/formats.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
+#include "pg/rows.h"
 
 namespace route_router::pg {
 namespace {
@@ -55,6 +57,15 @@ SQL_FUNCTION(route_migration_report) {
                        pipeline_argument(call, {.rules = 1, .mode = 5, .version = 3})},
                       {.ignored = ignored_codes(call.datum(8)),
                        .existing = existing.size() > 0 ? &existing : nullptr});
+}
+
+SQL_FUNCTION(route_trace) {
+  const audit::Job job = {pipeline_argument(call, {.rules = 1, .mode = 2, .version = 3})};
+  Rows rows(call.fcinfo);
+  for (const audit::TraceRow& row : audit::trace(job, call.text(0))) {
+    rows.add(row.stage, row.outcome, row.option, row.rule_no, row.line, row.result, row.reason);
+  }
+  return Rows::kDone;
 }
 
 }  // namespace route_router::pg

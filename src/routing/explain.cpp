@@ -35,6 +35,16 @@ bool has_extra_parts(std::string_view typed, Version version, const TableId& id)
   });
 }
 
+// Part by part, a selector also matches an id that lacks its leading parts. That does not count
+// here.
+bool matches_all_parts(const TablePattern& pattern, const TableId& id) {
+  for (std::size_t i = 0; i < pattern.selectors().size(); ++i) {
+    if (pattern.selectors()[i].size() == id.part_count() && pattern.selector_matches(i, id))
+      return true;
+  }
+  return pattern.whole() != nullptr && pattern.matches(id);
+}
+
 bool has_too_few_parts(const TablePattern& pattern, const TableId& id) {
   const auto& selectors = pattern.selectors();
   auto is_short = [&](const auto& selector) { return selector.size() < id.part_count(); };
@@ -42,7 +52,7 @@ bool has_too_few_parts(const TablePattern& pattern, const TableId& id) {
   std::string_view tail = id.printed();
   for (std::size_t dot = 0; (dot = tail.find('.')) != std::string_view::npos;) {
     tail.remove_prefix(dot + 1);
-    if (holds([&] { return pattern.matches(TableId(tail)); })) return true;
+    if (holds([&] { return matches_all_parts(pattern, TableId(tail)); })) return true;
   }
   return false;
 }

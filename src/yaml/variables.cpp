@@ -57,6 +57,11 @@ std::string mask_variables(std::string_view text) {
   });
 }
 
+std::string replace_masked(std::string_view masked,
+                           const std::function<void(std::string&, std::string_view)>& replace) {
+  return replace_variables(masked, kMasked, replace);
+}
+
 bool names_secret(std::string_view name) {
   constexpr std::string_view kEndings[] = {
       "password",  "passwd",    "pwd",    "passphrase", "secret",     "token",      "credentials",

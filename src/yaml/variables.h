@@ -19,6 +19,10 @@ namespace route_router::yaml {
 // scalar inside `{ }` and `[ ]`, as it would once a deployment platform had filled it in.
 std::string mask_variables(std::string_view text);
 
+// Copies masked text, and calls `replace(copy, name)` in place of each variable.
+std::string replace_masked(std::string_view masked,
+                           const std::function<void(std::string&, std::string_view)>& replace);
+
 // Whether an option or a variable of this name holds a credential.
 bool names_secret(std::string_view name);
 

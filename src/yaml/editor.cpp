@@ -1,0 +1,140 @@
+#include "yaml/editor.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "yaml/span_finder.h"
+#include "yaml/spelling.h"
+
+namespace route_router::yaml {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\r\n";
+
+Splice splice(std::size_t begin, std::size_t end, std::string text = {}) {
+  return {{static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)}, std::move(text)};
+}
+
+}  // namespace
+
+std::optional<std::string> apply(std::string_view file, std::vector<Splice> splices) {
+  std::ranges::stable_sort(
+      splices, {}, [](const Splice& each) { return std::pair(each.span.begin, each.span.end); });
+  std::string result;
+  std::size_t copied = 0;
+  for (const auto& [span, text] : splices) {
+    poll_interrupt();
+    if (span.begin < copied) return std::nullopt;
+    result.append(file.substr(copied, span.begin - copied)).append(text);
+    copied = span.end;
+  }
+  return result.append(file.substr(copied));
+}
+
+Editor::Editor(std::string_view file)
+    : file_(file), line_break_(bytes(end_of_line(file, 0), start_of_next_line(file, 0))) {
+  if (line_break_.empty()) line_break_ = "\n";
+}
+
+bool Editor::in_brackets(const Node& collection) const {
+  return collection.is_list() ? file_[collection.span.end - 1] == ']' &&
+                                    collection.span.end != collection.items.back().span.end
+                              : collection.style == Node::Style::kFlow;
+}
+
+std::size_t Editor::start_of_line(std::size_t at) const {
+  const std::size_t start = file_.substr(0, at).find_last_of("\r\n") + 1;
+  return start == 0 && file_.starts_with("\uFEFF") ? 3 : start;
+}
+
+std::size_t Editor::end_of_last_line(const Node& node) const {
+  return end_of_line(file_, file_.find_last_not_of(kBlanks, node.span.end - 1));
+}
+
+std::string Editor::indent_at(std::size_t at) const {
+  std::string indent(count_chars(bytes(start_of_line(at), at)), ' ');
+  return indent;
+}
+
+Splice Editor::set(const Node& parent, const Node& scalar, std::string_view text) const {
+  std::size_t begin = scalar.span.begin;
+  // An anchor and a tag stay.
+  while (begin < scalar.span.end && contains("&!", file_.substr(begin, 1))) {
+    begin = std::min<std::size_t>(
+        file_.find_first_not_of(kBlanks, file_.find_first_of(kBlanks, begin)), scalar.span.end);
+  }
+  if (begin == scalar.span.end)
+    return splice(begin, begin, " " + spell(text, Quoting::kNone, in_brackets(parent)));
+  if (scalar.style == Node::Style::kLiteral || scalar.style == Node::Style::kFolded)
+    return set_block(scalar, begin, text);
+  const Quoting quoting = file_[begin] == '"'    ? Quoting::kDouble
+                          : file_[begin] == '\'' ? Quoting::kSingle
+                                                 : Quoting::kNone;
+  return splice(begin, scalar.span.end, spell(text, quoting, in_brackets(parent)));
+}
+
+// The line with the | or > stays, and so does a comment on it.
+Splice Editor::set_block(const Node& scalar, std::size_t header, std::string_view text) const {
+  if (trim(scalar.text).empty()) return splice(header, end_of_line(file_, header), spell(text));
+  const std::size_t begin = file_.find_first_not_of(kBlanks, end_of_line(file_, header));
+  const std::string between =
+      (scalar.style == Node::Style::kFolded ? line_break_ : "") + line_break_ + indent_at(begin);
+  return splice(begin, end_of_last_line(scalar), replace_all(trim(text), "\n", between));
+}
+
+Splice Editor::add_member(const Node& mapping, std::string_view key, std::string_view text) const {
+  const bool flow = in_brackets(mapping);
+  const std::size_t at =
+      flow ? mapping.items.back().span.end : end_of_last_line(mapping.items.back());
+  const std::string start = flow ? ", " : line_break_ + indent_at(mapping.items.front().span.begin);
+  return splice(at, at, start + spell(key) + ": " + spell(text, Quoting::kNone, flow));
+}
+
+Splice Editor::remove_member(const Node& mapping, const Node& key) const {
+  return remove(mapping, key, *(&key + 1), key.span.begin);
+}
+
+Splice Editor::add_item(const Node& list, const Node& item, bool before,
+                        const Members& members) const {
+  const bool flow = in_brackets(list);
+  std::vector<std::string> pairs;
+  for (const auto& [key, text] : members)
+    pairs.push_back(key + ": " + spell(text, Quoting::kNone, flow));
+  if (flow) {
+    const std::string mapping = "{" + join(pairs, ", ") + "}";
+    return before ? splice(item.span.begin, item.span.begin, mapping + ", ")
+                  : splice(item.span.end, item.span.end, ", " + mapping);
+  }
+  const std::size_t dash = file_.rfind('-', item.span.begin - 1);
+  const std::string next_line = line_break_ + indent_at(dash);
+  const std::string lines = "- " + join(pairs, next_line + "  ");
+  return before ? splice(dash, dash, lines + next_line)
+                : splice(end_of_last_line(item), end_of_last_line(item), next_line + lines);
+}
+
+Splice Editor::remove_item(const Node& list, const Node& item) const {
+  return remove(list, item, item,
+                in_brackets(list) ? item.span.begin : file_.rfind('-', item.span.begin - 1));
+}
+
+// Removes the children from `first` to `last`, which are written from `begin` on.
+Splice Editor::remove(const Node& parent, const Node& first, const Node& last,
+                      std::size_t begin) const {
+  const bool is_last = &last == &parent.items.back();
+  const std::size_t end = file_.find_last_not_of(kBlanks, last.span.end - 1) + 1;
+  if (in_brackets(parent)) {
+    if (!is_last) return splice(begin, file_.find_first_not_of(' ', file_.find(',', end) + 1));
+    return splice(&first == &parent.items.front() ? begin : file_.find(',', (&first - 1)->span.end),
+                  end);
+  }
+  const std::size_t next = std::min(file_.find_first_not_of(kBlanks, end), file_.size());
+  const bool has_comment = next < end_of_line(file_, end);
+  if (!has_comment && trim(bytes(start_of_line(begin), begin)).empty()) {
+    return splice(start_of_line(begin), start_of_next_line(file_, end));
+  }
+  // What follows moves up: a comment, or the next key of an item whose dash stands on this line.
+  return splice(begin, next);
+}
+
+}  // namespace route_router::yaml
