@@ -10,7 +10,7 @@ EXTENSION := route_router
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" route_router.control)
 
 # The install script's topics, each after those that it calls.
-SQL_TOPICS := routing definitions catalog plan audit merge_check keys migration report
+SQL_TOPICS := routing definitions catalog plan audit merge_check keys migration report estate
 # The release that the upgrade script starts from, and the topics that it leaves as they are.
 PREVIOUS := 0.1.0
 UNCHANGED_TOPICS := catalog

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "audit/unchecked.h"
+#include "base/text.h"
 #include "checks/all.h"
 #include "checks/lint.h"
 #include "checks/merges.h"
@@ -41,13 +42,43 @@ Report collector(Result& result, std::size_t job) {
   };
 }
 
-void audit_job(JobResult& own, const Options& options, const Report& report) {
-  const Job& job = own.job;
-  refuse_dead_start(job);
-  if (job.tables != nullptr) {
-    own.routed = route(*job.tables, job.pipeline);
-    own.transformed = std::make_unique<merge::TransformedTables>(*own.routed);
+// An Error gets the name of an estate's job in front.
+template <typename Work>
+void for_each_job(Result& result, const Work& work) {
+  for (std::size_t number = 0; number < result.jobs.size(); ++number) {
+    JobResult& own = result.jobs[number];
+    try {
+      work(own, number);
+    } catch (Error& error) {
+      if (result.is_estate()) error.message.insert(0, "job " + quote(own.job.name) + ": ");
+      throw;
+    }
   }
+}
+
+Result route_jobs(std::span<const Job> jobs, const Options& options) {
+  Result result = {options};
+  for (const Job& job : jobs) result.jobs.push_back({job});
+  for_each_job(result, [](JobResult& own, std::size_t /*number*/) {
+    const Job& job = own.job;
+    refuse_dead_start(job);
+    route_history(own);
+    if (job.tables == nullptr) return;
+    own.routed = route(*job.tables, job.pipeline);
+    if (job.old && !job.old->refusal) own.old_routed = route(*job.tables, *job.old);
+  });
+  if (looks_across(jobs, options))
+    result.across = std::make_unique<AcrossJobs>(result.jobs, options);
+  return result;
+}
+
+void audit_job(Result& result, std::size_t number) {
+  JobResult& own = result.jobs[number];
+  const Job& job = own.job;
+  const Report report = collector(result, number);
+  Options options = result.options;
+  if (result.across && !result.across->is_listed(number)) options.existing = nullptr;
+  if (own.routed) own.transformed = std::make_unique<merge::TransformedTables>(*own.routed);
   if (options.check_keys && job.source != nullptr && own.routing() != nullptr) {
     own.keys = live::check_keys(*job.source, *own.routed, *options.check_keys);
   }
@@ -61,10 +92,14 @@ void audit_job(JobResult& own, const Options& options, const Report& report) {
       ++own.statuses[static_cast<int>(routed->status(table))];
     }
     if (job.old) {
-      own.old_routed = route(*job.tables, *job.old);
       checks::check_transform_changes(merge::TransformedTables(*own.old_routed), *own.transformed,
                                       report);
-      own.migration.emplace(migration::Change{*own.old_routed, *routed}, options);
+      const migration::Change change = {*own.old_routed, *routed};
+      if (result.across) {
+        result.across->plan(number, own, options);
+      } else {
+        own.migration.emplace(change, change.existing(options.existing, options.existing_extent));
+      }
     } else {
       own.destinations = plan_destinations(*routed);
     }
@@ -98,13 +133,22 @@ void conclude(Result& result) {
 }  // namespace
 
 Result run(std::span<const Job> jobs, const Options& options) {
-  Result result = {options};
-  result.jobs.reserve(jobs.size());
-  for (const Job& job : jobs) {
-    JobResult& own = result.jobs.emplace_back(JobResult{job});
-    audit_job(own, options, collector(result, result.jobs.size() - 1));
+  Result result = route_jobs(jobs, options);
+  for_each_job(result, [&](JobResult& /*own*/, std::size_t number) { audit_job(result, number); });
+  if (result.across) {
+    result.across->check(
+        result, [&](std::size_t job, const Finding& finding) { collector(result, job)(finding); });
   }
   conclude(result);
+  return result;
+}
+
+Result reconcile(std::span<const Job> jobs, const Options& options) {
+  Result result = route_jobs(jobs, options);
+  for_each_job(result, [](JobResult& own, std::size_t /*number*/) {
+    if (own.job.pipeline.refusal) throw Error(*own.job.pipeline.refusal);
+  });
+  if (!result.across) result.across = std::make_unique<AcrossJobs>(result.jobs, options);
   return result;
 }
 

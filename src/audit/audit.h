@@ -12,4 +12,8 @@ namespace route_router::audit {
 // from a pipeline that could not have run.
 Result run(std::span<const Job> jobs, const Options& options);
 
+// Only the state of each sink: the result has a reconciliation, and no findings or verdict. Also
+// throws Error for a pipeline that is refused. Every job must have tables.
+Result reconcile(std::span<const Job> jobs, const Options& options);
+
 }  // namespace route_router::audit

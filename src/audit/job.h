@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "findings/registry.h"
@@ -38,10 +39,13 @@ struct Job {
   const inventory::Inventory* tables = nullptr;
   // What runs today. With this and tables, a migration is planned.
   std::optional<Pipeline> old = {};
+  // In an estate every job has one, and a job that is audited by itself has none.
   std::string name = {};
   std::string file = {};
   // The server that the job reads, if the user named it.
   live::Connection* source = nullptr;
+  // What ran before `old` or, without that, before `pipeline`; oldest first.
+  std::vector<Pipeline> history = {};
 };
 
 struct Options {

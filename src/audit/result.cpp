@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "base/text.h"
+
 namespace route_router::audit {
 namespace {
 
@@ -18,17 +20,39 @@ Transition transition_of(const migration::Change& change, std::size_t table, boo
 
 }  // namespace
 
-Migration::Migration(const migration::Change& change, const Options& options)
+Migration::Migration(const migration::Change& change, const migration::ExistingTables& existing,
+                     std::span<const std::string_view> of_other_jobs)
     : change(change),
       moves(migration::find_moves(change)),
       destinations(move_destinations(change, moves)),
-      plan(change, change.existing(options.existing, options.existing_extent)) {
+      plan(change, existing, of_other_jobs) {
   auto next = moves.begin();
   for (std::size_t table = 0; table < change.after.size(); ++table) {
     poll_interrupt();
     const bool moved = next != moves.end() && next->table == table;
     ++transitions[{transition_of(change, table, moved), moved ? next++->causes : 0}];
   }
+}
+
+std::vector<std::string> all_unchecked(const Result& result) {
+  std::vector<std::string> sentences;
+  std::map<std::string, std::vector<std::string>> jobs_of;
+  for (const JobResult& job : result.jobs) {
+    for (const std::string& sentence : job.unchecked) {
+      std::vector<std::string>& names = jobs_of[sentence];
+      if (names.empty()) sentences.push_back(sentence);
+      names.push_back(quote(job.job.name));
+    }
+  }
+  for (std::string& sentence : sentences) {
+    const std::vector<std::string>& names = jobs_of[sentence];
+    if (names.size() >= result.jobs.size()) continue;
+    sentence.insert(0, (names.size() == 1 ? "Job " : "Jobs ") + shorten(join(names, ", ")) + ": ");
+  }
+  if (!result.across) return sentences;
+  sentences.insert(sentences.end(), result.across->unchecked.begin(),
+                   result.across->unchecked.end());
+  return sentences;
 }
 
 }  // namespace route_router::audit

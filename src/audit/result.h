@@ -7,9 +7,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "audit/across_jobs.h"
 #include "audit/destinations.h"
 #include "audit/job.h"
 #include "findings/list.h"
@@ -34,7 +37,8 @@ enum class Transition : std::uint8_t {
 };
 
 struct Migration {
-  Migration(const migration::Change& change, const Options& options);
+  Migration(const migration::Change& change, const migration::ExistingTables& existing,
+            std::span<const std::string_view> of_other_jobs = {});
 
   migration::Change change;
   std::vector<migration::Move> moves;
@@ -59,6 +63,7 @@ struct JobResult {
   Job job;
   std::unique_ptr<inventory::RoutedTables> routed = {};
   std::unique_ptr<inventory::RoutedTables> old_routed = {};
+  std::vector<std::unique_ptr<inventory::RoutedTables>> past_routed = {};
   std::unique_ptr<merge::TransformedTables> transformed = {};  // of `routed`
   std::array<std::size_t, 4> statuses = {};
   std::vector<Destination> destinations = {};  // unless it is a migration
@@ -83,14 +88,24 @@ enum class Verdict : std::uint8_t { kNotReady, kNeedsMigration, kNeedsReview, kC
 struct Result {
   // Whether each table that moves counts as a warning, table_moves.
   bool warns_of_moves() const { return !options.ignored.contains("table_moves"); }
+  bool is_estate() const { return !jobs.front().job.name.empty(); }
+  // Null unless it was asked for and could be worked out.
+  const std::vector<estate::ReconciledSink>* reconciliation() const {
+    return across && across->reconciliation ? &*across->reconciliation : nullptr;
+  }
 
   Options options;
   std::vector<JobResult> jobs = {};
+  std::unique_ptr<AcrossJobs> across = {};  // only if looks_across()
   FindingList findings = {};
   std::map<Code, std::size_t> ignored = {};  // how many of each code, table_moves too
   Counts counts = {};
   Verdict verdict = Verdict::kClean;
   int exit_status = 0;
 };
+
+// Each sentence on what the audit cannot vouch for, once. One that holds only for some of the jobs
+// starts with their names.
+std::vector<std::string> all_unchecked(const Result& result);
 
 }  // namespace route_router::audit

@@ -13,6 +13,7 @@ inline constexpr std::size_t kMaxPatternRanges = 2000000;  // \p{L} alone has ab
 inline constexpr std::size_t kMaxSinkTemplateBytes = 4096;
 inline constexpr std::size_t kMaxCompiledBytes = std::size_t{400} << 20;
 inline constexpr std::size_t kMaxDeliveries = 50000000;
+inline constexpr std::size_t kMaxEstatePipelines = 1000;  // jobs, and entries of their histories
 inline constexpr int kMaxGroupDepth = 200;
 inline constexpr int kMaxRepeatCount = 65535;  // also the product of nested counts
 inline constexpr int kMaxDocumentDepth = 64;

@@ -31,17 +31,20 @@ live::Connection& Inputs::connection(const std::string& database) {
   return *connection;
 }
 
-const inventory::Inventory* Inputs::tables(const std::string& path, const std::string& database) {
+const inventory::Inventory* Inputs::tables(const std::string& path, const std::string& database,
+                                           const std::string& default_database) {
   // A server that cannot be reached is an error, also beside a file.
   live::Connection* server = database.empty() ? nullptr : &connection(database);
   if (path.empty() && server == nullptr) return nullptr;
-  const auto [entry, is_new] = tables_.try_emplace({path, path.empty() ? database : ""});
+  const std::string& qualifier =
+      default_database.empty() ? options_.default_database : default_database;
+  const auto [entry, is_new] = tables_.try_emplace({path, path.empty() ? database : qualifier});
   inventory::Inventory& tables = entry->second;
   if (!is_new) return &tables;
   const Progress progress("Reading the tables");
   if (!path.empty()) {
     read_file(path, [&](std::istream& stream) {
-      tables = inventory::read_inventory(stream, options_.default_database);
+      tables = inventory::read_inventory(stream, qualifier);
       if (tables.size() == 0) throw Error(ErrorKind::kInvalidValue, "lists no tables");
     });
   } else if (tables = live::read_catalog(*server); tables.size() == 0) {

@@ -31,8 +31,10 @@ class Inputs {
 
   live::Connection& connection(const std::string& database);
   // Those of the file, or else of the database; null if both are empty. An inventory without tables
-  // is refused, so that an export that failed cannot pass for a clean audit.
-  const inventory::Inventory* tables(const std::string& path, const std::string& database);
+  // is refused, so that an export that failed cannot pass for a clean audit. `default_database`, if
+  // set, takes the place of the option.
+  const inventory::Inventory* tables(const std::string& path, const std::string& database,
+                                     const std::string& default_database = {});
   // The sink's tables, of which there may be none. Null if the path is empty.
   const inventory::Inventory* existing(const std::string& path);
 
@@ -41,6 +43,7 @@ class Inputs {
   std::map<std::string, PipelineFile> pipeline_files_;
   std::deque<pipeline::RuleSet> rule_sets_;
   std::map<std::string, std::unique_ptr<live::Connection>> connections_;
+  // By a path and its default database, or by no path and a server.
   std::map<std::pair<std::string, std::string>, inventory::Inventory> tables_;
   inventory::Inventory existing_;
 };

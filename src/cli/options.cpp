@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/keys.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "cli/usage.h"
 #include "routing/version.h"
@@ -129,7 +130,8 @@ double budget_seconds(std::string_view value) {
 }
 
 void check_live_options(const Options& options) {
-  if (options.database.empty() && (options.check_keys || options.check_server)) {
+  if (options.database.empty() && options.estate.empty() &&
+      (options.check_keys || options.check_server)) {
     throw misuse(options.check_keys ? "--check-keys needs -d" : "--check-server needs -d");
   }
   if (!options.check_keys && (options.key_budget || options.show_keys)) {
@@ -140,7 +142,24 @@ void check_live_options(const Options& options) {
   }
 }
 
+void add_history(std::string_view list, std::vector<std::string>& history) {
+  for (const std::string_view version : split(list, ',')) {
+    history.push_back(checked_version(std::string(trim(version))));
+  }
+  if (history.size() >= kMaxEstatePipelines) throw misuse("--history has too many versions");
+}
+
+void check_estate_options(const Options& options, bool has_operands) {
+  if (has_operands || !options.database.empty()) {
+    throw misuse("with --estate, the file names each job's pipeline, and its tables or database");
+  }
+  if (!options.old.empty() || !options.rewrite.empty()) {
+    throw misuse("--old and --rewrite are for one pipeline, not for --estate");
+  }
+}
+
 void take_operands(const std::vector<std::string>& operands, Options& options) {
+  if (!options.estate.empty()) return check_estate_options(options, !operands.empty());
   if (operands.empty()) throw misuse("no pipeline file was given");
   if (operands.size() > 2)
     throw misuse("too many files: give a pipeline and at most one table list");
@@ -151,8 +170,13 @@ void take_operands(const std::vector<std::string>& operands, Options& options) {
 }
 
 void check_combination(const Options& options) {
-  if (!options.existing.empty() && !options.is_migration()) {
-    throw misuse("--existing is for a migration: add --from or --old");
+  if (options.estate.empty()) {
+    if (options.from == kFromEstate) throw misuse("--from estate needs --estate");
+    const bool has_tables = !options.tables.empty() || !options.database.empty();
+    if (!has_tables && !options.history.empty()) throw misuse("--history needs a table list or -d");
+    if (!has_tables && !options.existing.empty() && !options.is_migration()) {
+      throw misuse("--existing needs a table list or -d");
+    }
   }
   if (options.rewrite.empty()) return;
   if (options.from.empty() || !options.old.empty())
@@ -169,9 +193,15 @@ Options read_options(int argc, char** argv) {
   std::string fail_on = "error";
   bool help = false;
   Parser parser;
-  parser.option("--version",
-                [&](const std::string& value) { options.version = checked_version(value); });
-  parser.option("--from", [&](const std::string& value) { options.from = checked_version(value); });
+  parser.option("--version", [&](const std::string& value) {
+    options.version = checked_version(value);
+    options.has_version = true;
+  });
+  parser.option("--from", [&](const std::string& value) {
+    options.from = value == kFromEstate ? value : checked_version(value);
+  });
+  parser.text("--estate", options.estate);
+  parser.option("--history", [&](const std::string& list) { add_history(list, options.history); });
   parser.text("--old", options.old);
   parser.text("--existing", options.existing);
   parser.text("--default-database", options.default_database);

@@ -4,11 +4,16 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/value.h"
 #include "findings/registry.h"
 
 namespace route_router::cli {
+
+// The value of --from that starts each job of an estate from the version that the file gives it.
+inline constexpr std::string_view kFromEstate = "estate";
 
 // A text is empty if its option was not given.
 struct Options {
@@ -19,6 +24,9 @@ struct Options {
   std::string default_database;
   std::string database;
   std::string version = "3.7";
+  bool has_version = false;  // --version was given
+  std::string estate;
+  std::vector<std::string> history;
   std::string from;
   std::string old;
   std::string existing;

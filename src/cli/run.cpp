@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "audit/audit.h"
+#include "cli/estate_jobs.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
 #include "cli/streams.h"
@@ -23,6 +24,10 @@ audit::Job read_job(const Options& options, Inputs& inputs) {
   if (options.is_migration()) {
     job.old.emplace(inputs.pipeline(options.old.empty() ? options.pipeline : options.old,
                                     options.from.empty() ? options.version : options.from));
+  }
+  for (const std::string& version : options.history) {
+    job.history.push_back(
+        inputs.pipeline(options.old.empty() ? options.pipeline : options.old, version));
   }
   job.tables = inputs.tables(options.tables, options.database);
   if (!options.database.empty()) job.source = &inputs.connection(options.database);
@@ -57,15 +62,17 @@ std::optional<live::KeyOptions> key_options(const Options& options, Progress& pr
 }
 
 audit::Result run_audit(const Options& options, Inputs& inputs) {
-  const std::vector<audit::Job> jobs = {read_job(options, inputs)};
+  const GivenJobs given = options.estate.empty() ? GivenJobs{{read_job(options, inputs)},
+                                                             inputs.existing(options.existing)}
+                                                 : read_estate(options, inputs);
   Progress progress("Routing");
   const audit::Options settings = {.ignored = options.ignored,
                                    .fail_on = options.fail_on,
-                                   .existing = inputs.existing(options.existing),
+                                   .existing = given.existing,
                                    .existing_extent = migration::Extent::kComplete,
                                    .check_keys = key_options(options, progress),
                                    .check_server = options.check_server};
-  return audit::run(jobs, settings);
+  return audit::run(given.jobs, settings);
 }
 
 void write_result(const audit::Result& result, const std::string& format) {

@@ -6,6 +6,7 @@
 namespace route_router::cli {
 
 inline constexpr std::string_view kUsage = R"(Usage: route-audit PIPELINE.yaml [TABLES] [OPTION]...
+       route-audit --estate FILE [OPTION]...
 
 Checks where a Flink CDC pipeline's route rules send each table. With --from
 or --old, plans the migration: what moves, why, and the steps to take.
@@ -17,6 +18,9 @@ checked. One of the files may be - for standard input.
   --version V        the Flink CDC version, 3.0 to 3.7 (default 3.7)
   --from V           the version that runs today (default: as --version)
   --old OLD.yaml     the pipeline that runs today (default: PIPELINE.yaml)
+  --estate FILE      audit the jobs that this file lists, together; there,
+                     --from estate is each job's version in the file
+  --history V,V...   the versions that the pipeline ran on before, oldest first
   --existing FILE    the tables that the sink already has, in the form of TABLES
   --default-database NAME
                      the database of the names in TABLES that have none

@@ -1,10 +1,13 @@
 #include "live/key_check.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <span>
 #include <utility>
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "live/catalog.h"
 #include "live/key_plan.h"
 #include "merge/transformed_tables.h"
@@ -54,12 +57,84 @@ std::vector<SharedSink> plan_sinks(const inventory::RoutedTables& routed,
     // A table that arrives under two spellings of the sink writes the same rows twice.
     const auto repeats = std::ranges::unique(tables, {}, &merge::Contribution::table_id);
     tables.erase(repeats.begin(), repeats.end());
-    sinks.push_back(plan_comparison(tables, names));
+    sinks.push_back(plan_comparison(
+        tables, [&](const merge::Contribution& table) -> const auto& {
+          return names[table.delivery.table];
+        }));
   }
   std::ranges::sort(sinks, {}, [](const SharedSink& sink) -> const std::string& {
     return sink.outcome.sink_table;
   });
   return sinks;
+}
+
+// Some tables of one job, as its server defines them.
+struct ServedTables {
+  ServedTables(const KeyedJob& job, Connection& server, std::span<const std::string_view> ids)
+      : job(job),
+        tables(ids),
+        names(look_up(server, tables)),
+        routed(tables, job.routed->rules, job.routed->mode),
+        transformed(routed) {}
+
+  // Unset if the server's table is of a kind that is not read.
+  std::optional<merge::Contribution> find(const inventory::Delivery& wanted) const {
+    const std::optional<std::size_t> table = tables.find(job.routed->tables.id(wanted.table));
+    if (!table) return std::nullopt;
+    for (const inventory::Delivery& delivery : routed.deliveries(*table)) {
+      if (delivery.rule == wanted.rule) return merge::Contribution{&transformed, delivery};
+    }
+    return std::nullopt;
+  }
+
+  const KeyedJob& job;
+  inventory::Inventory tables;
+  std::vector<TableName> names;
+  inventory::RoutedTables routed;
+  merge::TransformedTables transformed;
+};
+
+SharedSink plan_across(std::span<const KeyedJob> jobs,
+                       const std::map<std::uint32_t, ServedTables>& served,
+                       std::span<const JobDelivery> sink) {
+  const KeyedJob& first = jobs[sink.front().job];
+  const auto undecided = [&](std::string reason) {
+    return SharedSink{{.sink_table = std::string(first.routed->sink(sink.front().delivery.sink)),
+                       .reason = std::move(reason)},
+                      {}};
+  };
+  std::vector<merge::Contribution> tables;
+  std::map<const merge::TransformedTables*, const ServedTables*> owners;
+  for (const auto& [number, delivery] : sink) {
+    poll_interrupt();
+    const KeyedJob& job = jobs[number];
+    if (job.server == nullptr) return undecided("job " + quote(job.name) + " has no database");
+    if (job.server->dialect() != first.server->dialect()) {
+      return undecided("the values of MySQL and of PostgreSQL are not compared");
+    }
+    const ServedTables& own = served.at(number);
+    const std::optional<merge::Contribution> table = own.find(delivery);
+    if (!table) {
+      return undecided(quote(job.routed->tables.id(delivery.table)) + " is no table on the server");
+    }
+    tables.push_back(*table);
+    owners[table->job] = &own;
+  }
+  SharedSink plan = plan_comparison(
+      tables, [&](const merge::Contribution& table) -> const auto& {
+        return owners[table.job]->names[table.delivery.table];
+      });
+  for (std::size_t i = 0; i < plan.tables.size(); ++i) {
+    plan.tables[i].server = jobs[sink[i].job].server;
+    plan.tables[i].job = jobs[sink[i].job].name;
+  }
+  return plan;
+}
+
+// As deep as there are servers, and the jobs are limited.
+void in_snapshots(std::span<Connection* const> servers, const std::function<void()>& read) {
+  if (servers.empty()) return read();
+  servers.front()->in_snapshot([&] { in_snapshots(servers.subspan(1), read); });
 }
 
 }  // namespace
@@ -75,6 +150,34 @@ std::vector<KeyOutcome> check_keys(Connection& connection, const inventory::Rout
         plan_sinks(inventory::RoutedTables(tables, routed.rules, routed.mode), names);
     compare_keys(connection, sinks, options);
     for (SharedSink& sink : sinks) outcomes.push_back(std::move(sink.outcome));
+  });
+  return outcomes;
+}
+
+std::vector<KeyOutcome> check_keys_across(std::span<const KeyedJob> jobs,
+                                          std::span<const std::vector<JobDelivery>> sinks,
+                                          const KeyOptions& options) {
+  std::map<std::uint32_t, std::vector<std::string_view>> ids;
+  std::set<Connection*> distinct;
+  for (const std::vector<JobDelivery>& sink : sinks) {
+    for (const auto& [job, delivery] : sink) {
+      poll_interrupt();
+      if (jobs[job].server == nullptr) continue;
+      ids[job].push_back(jobs[job].routed->tables.id(delivery.table));
+      distinct.insert(jobs[job].server);
+    }
+  }
+  const std::vector<Connection*> servers(distinct.begin(), distinct.end());
+  std::vector<KeyOutcome> outcomes;
+  in_snapshots(servers, [&] {
+    std::map<std::uint32_t, ServedTables> served;
+    for (const auto& [job, own] : ids) served.try_emplace(job, jobs[job], *jobs[job].server, own);
+    std::vector<SharedSink> plans;
+    for (const std::vector<JobDelivery>& sink : sinks) {
+      plans.push_back(plan_across(jobs, served, sink));
+    }
+    if (!servers.empty()) compare_keys(*servers.front(), plans, options);
+    for (SharedSink& plan : plans) outcomes.push_back(std::move(plan.outcome));
   });
   return outcomes;
 }

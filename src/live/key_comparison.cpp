@@ -92,9 +92,9 @@ class Comparison {
       on_key(key);
       if (++keys_read_ % kKeysPerProgress == 0) tell_progress();
     };
-    connection_.query(
-        "SELECT " + (selected.empty() ? "1" : join(selected, ", ")) + " FROM " + table.from, on_row,
-        deadline_);
+    (table.server != nullptr ? *table.server : connection_)
+        .query("SELECT " + (selected.empty() ? "1" : join(selected, ", ")) + " FROM " + table.from,
+               on_row, deadline_);
   }
 
   void conclude(SharedSink& sink, const KeyCount& count) {
@@ -106,6 +106,8 @@ class Comparison {
     const KeySource& first = sink.tables[count.example->first_table];
     outcome.table_id = first.id;
     outcome.other_table = sink.tables[count.example->second_table].id;
+    outcome.job = first.job;
+    outcome.other_job = sink.tables[count.example->second_table].job;
     if (options_.shows_values) find_example(first, count.example->key, outcome);
   }
 

@@ -28,6 +28,9 @@ struct KeyOutcome {
   // If they collide: two tables that hold one key, or one table twice if it repeats a key itself.
   std::optional<std::string> table_id = {};
   std::optional<std::string> other_table = {};
+  // Their jobs, where the sink has several. One id can then be two tables, on two servers.
+  std::string job = {};
+  std::string other_job = {};
   // That key, as "id = 7", only if the user asked to see values.
   std::optional<std::string> example_key = {};
 

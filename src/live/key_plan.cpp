@@ -181,7 +181,7 @@ std::optional<Comparing> way_to_compare(std::span<const Contribution> tables,
 
 }  // namespace
 
-SharedSink plan_comparison(std::span<const Contribution> tables, std::span<const TableName> names) {
+SharedSink plan_comparison(std::span<const Contribution> tables, const NameOf& name_of) {
   SharedSink sink = {{std::string(tables.front().sink())}, {}};
   const auto undecided = [&](std::string reason) {
     sink.outcome.reason = std::move(reason);
@@ -194,8 +194,7 @@ SharedSink plan_comparison(std::span<const Contribution> tables, std::span<const
   if (with_other_key == tables.end()) sink.outcome.key = key;
   for (const Contribution& table : tables) {
     poll_interrupt();
-    if (auto obstacle = obstacle_in(table, names[table.delivery.table]))
-      return undecided(*obstacle);
+    if (auto obstacle = obstacle_in(table, name_of(table))) return undecided(*obstacle);
   }
   if (with_other_key != tables.end()) {
     return undecided("the sink keeps the key of the table that arrives first, and " +
@@ -212,7 +211,7 @@ SharedSink plan_comparison(std::span<const Contribution> tables, std::span<const
   }
   for (const Contribution& table : tables) {
     poll_interrupt();
-    SourceBuilder builder(table, names[table.delivery.table]);
+    SourceBuilder builder(table, name_of(table));
     for (std::size_t i = 0; i < key.size(); ++i) {
       builder.add(*table.output().columns.find(key[i]), ways[i]);
     }

@@ -2,6 +2,7 @@
 // table gets its values, and which of them the merge of types makes equal.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "live/key_comparison.h"
@@ -10,9 +11,11 @@
 
 namespace route_router::live {
 
-// `names` has the server's name for each table of the inventory; an empty one if the server lacks
-// it. Where reading the keys could not tell what the sink does, the outcome has the reason.
-SharedSink plan_comparison(std::span<const merge::Contribution> tables,
-                           std::span<const TableName> names);
+// The server's name for a table; an empty one if the server lacks it.
+using NameOf = std::function<const TableName&(const merge::Contribution&)>;
+
+// Where reading the keys could not tell what the sink does, the outcome has the reason. Otherwise
+// the result's tables are in step with `tables`.
+SharedSink plan_comparison(std::span<const merge::Contribution> tables, const NameOf& name_of);
 
 }  // namespace route_router::live

@@ -155,13 +155,21 @@ void mark_group(Connection& connection, std::span<const KeySource> tables,
                 const TableNumbers& group, Clock::time_point deadline,
                 std::vector<bool>& must_read) {
   const std::optional<KeyIndex>& index = tables[group.front()].index;
-  const auto has_that_index = [&](std::size_t table) { return tables[table].index == index; };
-  if (index && std::ranges::all_of(group, has_that_index)) {
+  const auto server_of = [&](std::size_t table) {
+    return tables[table].server != nullptr ? tables[table].server : &connection;
+  };
+  Connection& first_server = *server_of(group.front());
+  // One server cannot sort by another's collation.
+  const auto is_comparable = [&](std::size_t table) {
+    return tables[table].index == index &&
+           (index->order != Order::kCollation || server_of(table) == &first_server);
+  };
+  if (index && std::ranges::all_of(group, is_comparable)) {
     std::vector<Bound> bounds;
     for (std::size_t table : group) {
-      read_bounds(connection, tables[table], *index, table, deadline, bounds);
+      read_bounds(*server_of(table), tables[table], *index, table, deadline, bounds);
     }
-    if (sort_bounds(connection, bounds, index->order, deadline)) {
+    if (sort_bounds(first_server, bounds, index->order, deadline)) {
       mark_meeting(bounds, must_read);
       return;
     }

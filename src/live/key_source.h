@@ -11,6 +11,8 @@
 
 namespace route_router::live {
 
+class Connection;
+
 enum class Reading : std::uint8_t {
   kBytes,
   kNumber,  // 007 and 7.00 are 7
@@ -43,6 +45,9 @@ struct KeySource {
   std::vector<KeyPart> parts = {};
   bool is_unique = false;              // the table's own key keeps its rows apart in the sink
   std::optional<KeyIndex> index = {};  // the part with which the table's own key begins
+  // These two are set where a sink's tables come from several jobs.
+  Connection* server = nullptr;
+  std::string job = {};
 };
 
 }  // namespace route_router::live

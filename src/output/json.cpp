@@ -1,4 +1,7 @@
 // The command's JSON. Its rows have the columns of the SQL functions.
+#include <algorithm>
+
+#include "estate/stale_sinks.h"
 #include "inventory/plan_rows.h"
 #include "merge/sink.h"
 #include "output/formats.h"
@@ -20,16 +23,44 @@ Value list_json(const inventory::Inventory* list) {
   return list == nullptr ? Value() : object({{"count", list->size()}, {"sha256", list->sha256()}});
 }
 
-Value inputs_json(const audit::JobResult& result, const audit::Options& options) {
+Value job_inputs_json(const audit::JobResult& result) {
   const audit::Job& job = result.job;
-  return object(
+  Value inputs = object(
       {{"pipeline", pipeline_json(job.pipeline)},
        {"old_pipeline", result.is_migration() && job.old ? pipeline_json(*job.old) : Value()},
-       {"tables", list_json(job.tables)},
-       {"existing_sinks", list_json(options.existing)}});
+       {"tables", list_json(job.tables)}});
+  if (job.history.empty()) return inputs;
+  Value history = Value::array();
+  for (const audit::Pipeline& past : job.history) history.items.push_back(pipeline_json(past));
+  return inputs.add("history", history);
 }
 
-Value finding_json(const ListedFinding& finding) {
+// Several jobs have no one pipeline or list of tables.
+Value inputs_json(const audit::Result& result) {
+  Value inputs =
+      result.jobs.size() == 1
+          ? job_inputs_json(result.jobs.front())
+          : object({{"pipeline", Value()}, {"old_pipeline", Value()}, {"tables", Value()}});
+  inputs.add("existing_sinks", list_json(result.options.existing));
+  if (!result.is_estate()) return inputs;
+  Value jobs = Value::array();
+  for (const audit::JobResult& own : result.jobs) {
+    jobs.items.push_back(job_inputs_json(own)
+                             .add("job", Value::of(own.job.name))
+                             .add("file", Value::of(own.job.file)));
+  }
+  return inputs.add("jobs", jobs);
+}
+
+const char* kind_of(const audit::Result& result) {
+  if (std::ranges::any_of(result.jobs, &audit::JobResult::is_migration)) return "migration";
+  const auto has_tables = [](const audit::JobResult& own) { return own.job.tables != nullptr; };
+  return std::ranges::any_of(result.jobs, has_tables) ? "audit" : "lint";
+}
+
+Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::of(text); }
+
+Value finding_json(const ListedFinding& finding, const audit::Job& job) {
   const Advice& advice = *finding.advice;
   return object({{"severity", name_of(finding.severity)},
                  {"code", finding.code.name()},
@@ -39,7 +70,9 @@ Value finding_json(const ListedFinding& finding) {
                  {"sink_table", finding.sink_table},
                  {"message", finding.message},
                  {"hint", advice.hint.empty() ? Value() : Value::of(advice.hint)},
-                 {"details", advice.details}});
+                 {"details", advice.details},
+                 {"job", text_or_null(job.name)},
+                 {"file", text_or_null(job.file)}});
 }
 
 void add_moves(const audit::JobResult& job, const Add& add) {
@@ -90,9 +123,8 @@ void add_sinks(const audit::JobResult& job, const Add& add) {
   for_each_sink(*job.transformed, 1, [&](const merge::SinkRow& row) { add(to_value(row)); });
 }
 
-void add_keys(const audit::JobResult& job, const Add& add) {
-  if (!job.keys) return;
-  for (const live::KeyOutcome& keys : *job.keys) {
+void add_keys(std::span<const live::KeyOutcome> outcomes, const Add& add) {
+  for (const live::KeyOutcome& keys : outcomes) {
     add(object({{"sink_table", keys.sink_table},
                 {"result", name_of(keys.result)},
                 {"lost_rows", keys.lost_rows},
@@ -105,36 +137,61 @@ void add_keys(const audit::JobResult& job, const Add& add) {
   }
 }
 
+void add_reconciliation(const audit::Result& result, const Add& add) {
+  if (result.reconciliation() == nullptr) return;
+  for (const estate::ReconciledSink& sink : *result.reconciliation()) {
+    add(object({{"sink_table", sink.sink_table},
+                {"state", name_of(sink.state)},
+                {"frozen_sources", sink.frozen_sources},
+                {"gap_sources", sink.gap_sources},
+                {"writers", sink.jobs},
+                {"advice", text_or_null(estate::advice_for(sink))}}));
+  }
+}
+
+// In an estate each row gains its job, which is null for a row on several.
+Add with_job(const audit::Result& result, const std::string& name, const Add& add) {
+  if (!result.is_estate()) return add;
+  return [job = text_or_null(name), &add](Value row) { add(row.add("job", job)); };
+}
+
 }  // namespace
 
 void write_json(const audit::Result& result, const Write& write) {
-  const audit::JobResult& first = result.jobs.front();
   const audit::Counts& counts = result.counts;
   JsonObject json(write);
   const auto array_of_jobs = [&](const char* name,
                                  void (*add_rows)(const audit::JobResult&, const Add&)) {
     json.array(name, [&](const Add& add) {
-      for (const audit::JobResult& job : result.jobs) add_rows(job, add);
+      for (const audit::JobResult& job : result.jobs) {
+        add_rows(job, with_job(result, job.job.name, add));
+      }
     });
   };
-  json.member({"kind", first.job.tables == nullptr ? "lint"
-                       : first.is_migration()      ? "migration"
-                                                   : "audit"});
+  json.member({"kind", kind_of(result)});
   json.member({"exit_status", result.exit_status});
-  json.member({"inputs", inputs_json(first, result.options)});
+  json.member({"inputs", inputs_json(result)});
   json.member({"counts", object({{"errors", counts.errors},
                                  {"warnings", counts.warnings},
                                  {"infos", counts.infos},
                                  {"ignored", counts.ignored},
                                  {"moves", counts.moves}})});
   json.array("findings", [&](const Add& add) {
-    for (const ListedFinding& finding : result.findings) add(finding_json(finding));
+    for (const ListedFinding& finding : result.findings) {
+      add(finding_json(finding, result.jobs[finding.job].job));
+    }
   });
   array_of_jobs("moves", add_moves);
   array_of_jobs("steps", add_steps);
   array_of_jobs("tables", add_tables);
   array_of_jobs("sinks", add_sinks);
-  array_of_jobs("keys", add_keys);
+  json.array("keys", [&](const Add& add) {
+    for (const audit::JobResult& job : result.jobs) {
+      if (job.keys) add_keys(*job.keys, with_job(result, job.job.name, add));
+    }
+    if (result.across) add_keys(result.across->keys, with_job(result, "", add));
+  });
+  json.array("reconciliation", [&](const Add& add) { add_reconciliation(result, add); });
   json.close();
 }
 

@@ -1,8 +1,10 @@
 // The Markdown report: its top, and the order of its sections.
+#include <algorithm>
 #include <utility>
 
 #include "output/formats.h"
 #include "output/markdown_blocks.h"
+#include "output/markdown_estate.h"
 #include "output/markdown_findings.h"
 #include "output/markdown_keys.h"
 #include "output/markdown_sinks.h"
@@ -60,8 +62,9 @@ Pieces pipeline_row(const std::string& title, const audit::Pipeline& pipeline) {
 std::string inputs_section(const audit::JobResult& result, const audit::Options& options) {
   const audit::Job& job = result.job;
   Rows rows;
+  for (const audit::Pipeline& past : job.history) rows.push_back(pipeline_row("History", past));
   if (result.is_migration() && job.old) rows.push_back(pipeline_row("Old pipeline", *job.old));
-  rows.push_back(pipeline_row(rows.empty() ? "Pipeline" : "New pipeline", job.pipeline));
+  rows.push_back(pipeline_row(!result.is_migration() ? "Pipeline" : "New pipeline", job.pipeline));
   for (const auto& [title, list] :
        {std::pair("Tables", job.tables), std::pair("Existing sinks", options.existing)}) {
     if (list == nullptr) continue;
@@ -71,15 +74,47 @@ std::string inputs_section(const audit::JobResult& result, const audit::Options&
   return section("## Inputs", {table({"Input", "Content", "SHA-256 begins"}, rows)});
 }
 
-std::string unchecked_section(const audit::JobResult& result) {
+std::string unchecked_section(const audit::Result& result) {
   Pieces items;
-  for (const std::string& sentence : result.unchecked) items.push_back(prose(sentence));
+  for (const std::string& sentence : audit::all_unchecked(result)) items.push_back(prose(sentence));
   return section("## Checks not made", {bullets(std::move(items))});
+}
+
+std::string job_chapter(const audit::Result& result, std::size_t number) {
+  const audit::JobResult& job = result.jobs[number];
+  audit::Options options = result.options;
+  if (!result.across->is_listed(number)) options.existing = nullptr;
+  return section(
+      "# Job " + code_span(job.job.name),
+      {routing_in_brief(job), job.migration ? bullets(steps_summary(job.migration->plan)) : "",
+       table_counts(job), inputs_section(job, options), destinations_section(job),
+       job.migration ? steps_section(job.migration->plan) : "", shared_sinks_section(job)});
+}
+
+// What is about all the jobs, and then a chapter for each.
+std::string estate_report(const audit::Result& result) {
+  const bool is_migration = std::ranges::any_of(result.jobs, &audit::JobResult::is_migration);
+  const VerdictText verdict = verdict_text(result);
+  Pieces blocks = {joined(" ", {"**" + verdict.headline + "**", verdict.rest}),
+                   bullets(findings_summary(result)),
+                   jobs_table(result),
+                   section(is_migration ? "## Findings on the new routing" : "## Findings",
+                           {findings_sections(result)}),
+                   reconciliation_section(result),
+                   keys_section(result),
+                   unchecked_section(result)};
+  for (std::size_t job = 0; job < result.jobs.size(); ++job) {
+    blocks.push_back(job_chapter(result, job));
+  }
+  return section((is_migration ? "# Migration report: " : "# Route audit: ") +
+                     amount(result.jobs.size(), "job"),
+                 std::move(blocks));
 }
 
 }  // namespace
 
 std::string markdown_report(const audit::Result& result) {
+  if (result.is_estate()) return estate_report(result) + "\n";
   const audit::JobResult& job = result.jobs.front();
   const VerdictText verdict = verdict_text(result);
   Pieces blocks = {
@@ -95,9 +130,10 @@ std::string markdown_report(const audit::Result& result) {
     blocks.push_back(section("## Findings", {findings_sections(result)}));
     blocks.push_back(destinations_section(job));
   }
+  blocks.push_back(reconciliation_section(result));
   blocks.push_back(shared_sinks_section(job));
-  blocks.push_back(keys_section(job));
-  blocks.push_back(unchecked_section(job));
+  blocks.push_back(keys_section(result));
+  blocks.push_back(unchecked_section(result));
   return section(report_title(job), std::move(blocks)) + "\n";
 }
 

@@ -55,10 +55,16 @@ std::string hint_item(const Advice& advice) {
 }
 
 // The first finding stands for those like it.
-std::string finding_item(const FindingList& findings, Alike alike) {
+std::string finding_item(const audit::Result& result, Alike alike) {
+  const FindingList& findings = result.findings;
   const ListedFinding& first = findings[alike.front()];
   std::string place = first.rule ? "Rule " + std::to_string(*first.rule + 1) : "";
   if (first.line) place += (first.rule ? ", line " : "Line ") + std::to_string(*first.line);
+  if (const audit::Job& job = result.jobs[first.job].job; result.is_estate()) {
+    if (!place.empty()) place[0] = ascii_lower(place[0]);
+    place = joined(
+        ", ", {"Job " + code_span(job.name), job.file.empty() ? "" : code_span(job.file), place});
+  }
   std::string item =
       place.empty() ? sentence(first.message) : labelled(place, sentence(first.message));
   if (alike.size() > 1) {
@@ -105,7 +111,7 @@ std::string findings_sections(const audit::Result& result) {
     Pieces items;
     std::size_t left_out = kind.findings;
     for (Alike alike : kind.largest) {
-      items.push_back(finding_item(result.findings, alike));
+      items.push_back(finding_item(result, alike));
       left_out -= alike.size();
     }
     if (left_out > 0) items.push_back(number(left_out) + " more not shown.");

@@ -23,8 +23,13 @@ std::string key_evidence(const KeyOutcome& keys) {
   const std::string read = amount(rows, "key") + " read.";
   if (!keys.table_id || !keys.other_table) return read;
   const std::string key = keys.example_key ? code_span(*keys.example_key) : "One";
-  return read + " " + key + " is in " + code_span(*keys.table_id) +
-         (keys.table_id == keys.other_table ? " twice" : " and " + code_span(*keys.other_table)) +
+  const auto of_job = [](const std::string& job) {
+    return job.empty() ? "" : " of job " + code_span(job);
+  };
+  const bool is_one_table = keys.table_id == keys.other_table && keys.job == keys.other_job;
+  return read + " " + key + " is in " + code_span(*keys.table_id) + of_job(keys.job) +
+         (is_one_table ? " twice"
+                       : " and " + code_span(*keys.other_table) + of_job(keys.other_job)) +
          ".";
 }
 
@@ -38,25 +43,31 @@ Pieces key_row(const KeyOutcome& keys) {
 
 }  // namespace
 
-std::string keys_section(const audit::JobResult& job) {
-  if (!job.keys) return "";
-  if (job.keys->empty()) return section("## Key values", {"No tables share a sink."});
+std::string keys_section(const audit::Result& result) {
+  std::vector<KeyOutcome> outcomes;
+  if (result.across) outcomes = result.across->keys;
+  bool were_compared = !outcomes.empty();
+  for (const audit::JobResult& job : result.jobs) {
+    if (job.keys) outcomes.insert(outcomes.end(), job.keys->begin(), job.keys->end());
+    were_compared |= job.keys.has_value();
+  }
+  if (!were_compared) return "";
+  if (outcomes.empty()) return section("## Key values", {"No tables share a sink."});
   Rows rows;
   Pieces counts;
-  for (const KeyResult result :
-       {KeyResult::kCollide, KeyResult::kUndecided, KeyResult::kDisjoint}) {
+  for (const KeyResult shown : {KeyResult::kCollide, KeyResult::kUndecided, KeyResult::kDisjoint}) {
     std::size_t count = 0;
-    for (const KeyOutcome& keys : *job.keys) {
-      if (keys.result != result) continue;
+    for (const KeyOutcome& keys : outcomes) {
+      if (keys.result != shown) continue;
       ++count;
       if (rows.size() < kShownKeyOutcomes) rows.push_back(key_row(keys));
     }
-    if (count > 0) counts.push_back(number(count) + " " + std::string(name_of(result)));
+    if (count > 0) counts.push_back(number(count) + " " + std::string(name_of(shown)));
   }
-  const std::size_t unshown = job.keys->size() - rows.size();
+  const std::size_t unshown = outcomes.size() - rows.size();
   return section(
       "## Key values",
-      {amount(job.keys->size(), "shared sink") + ": " + joined(", ", std::move(counts)) + ".",
+      {amount(outcomes.size(), "shared sink") + ": " + joined(", ", std::move(counts)) + ".",
        table({"Sink", "Key", "Result", "Lost rows:", "Evidence"}, rows),
        unshown > 0 ? "The JSON output has the other " + number(unshown) + "." : ""});
 }

@@ -7,7 +7,7 @@
 
 namespace route_router::output {
 
-// Empty unless they were compared.
-std::string keys_section(const audit::JobResult& job);
+// Of all the jobs. Empty unless they were compared.
+std::string keys_section(const audit::Result& result);
 
 }  // namespace route_router::output

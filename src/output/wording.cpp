@@ -33,7 +33,10 @@ VerdictText verdict_text(const audit::Result& result) {
     if (job.migration) tables = tables.value_or(0) + job.job.tables->size();
   }
   std::string moves;
-  if (tables) {
+  if (tables && result.jobs.size() > 1 && counts.moves > 0) {
+    // Jobs may have tables in common, so there is no total to compare with.
+    moves = amount(counts.moves, "table moves", "tables move") + ".";
+  } else if (tables) {
     moves = counts.moves == 0 ? "No table moves."
                               : number(counts.moves) + " of " + amount(*tables, "table") +
                                     (counts.moves == 1 ? " moves." : " move.");

@@ -26,3 +26,5 @@ SELECT :ext.route_report(tables, bad, mode, new) FROM sample.input;
 SELECT :ext.route_migration_report(tables, rules, rules, old, new, mode, mode, existing) FROM sample.input;
 SELECT :ext.route_migration_report(tables, rules, changed, new, new, mode, mode, existing) FROM sample.input;
 SELECT * FROM :ext.route_finding_codes;
+SELECT r.* FROM sample.input, :ext.route_jobs_audit(tables, pg_catalog.jsonb_build_object('rules', rules, 'history', ARRAY[old]), new, existing) r;
+SELECT r.* FROM sample.input, :ext.route_reconcile(tables, pg_catalog.jsonb_build_object('rules', rules, 'history', ARRAY[old]), new, existing) r;
