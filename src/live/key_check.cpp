@@ -55,8 +55,8 @@ std::vector<SharedSink> plan_sinks(const inventory::RoutedTables& routed,
     if (!is_shared(routed.arrivals()[sink])) continue;
     std::vector<merge::Contribution> tables = merge::contributions_of(job, routed.arrivals()[sink]);
     // A table that arrives under two spellings of the sink writes the same rows twice.
-    const auto repeats = std::ranges::unique(tables, {}, &merge::Contribution::table_id);
-    tables.erase(repeats.begin(), repeats.end());
+    const auto is_same = [](const auto& a, const auto& b) { return a.table_id() == b.table_id(); };
+    tables.erase(std::unique(tables.begin(), tables.end(), is_same), tables.end());
     sinks.push_back(plan_comparison(
         tables, [&](const merge::Contribution& table) -> const auto& {
           return names[table.delivery.table];

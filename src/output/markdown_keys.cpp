@@ -20,7 +20,7 @@ std::string key_evidence(const KeyOutcome& keys) {
   if (keys.reason) return sentence(*keys.reason);
   const std::size_t rows = keys.compared_rows.value_or(0);
   if (rows == 0) return "No key had to be read to tell the tables apart.";
-  const std::string read = amount(rows, "key") + " read.";
+  std::string read = amount(rows, "key") + " read.";
   if (!keys.table_id || !keys.other_table) return read;
   const std::string key = keys.example_key ? code_span(*keys.example_key) : "One";
   const auto of_job = [](const std::string& job) {
