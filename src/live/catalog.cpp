@@ -178,8 +178,15 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
   };
 
   std::map<Name, MySqlKey> waiting;  // the tables whose columns have not come yet
-  select(" FROM information_schema.TABLES", "AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')",
-         [&](Row row) { waiting[Name(row[0], row[1])]; });
+  select(", TABLE_TYPE FROM information_schema.TABLES",
+         "AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')", [&](Row row) {
+           const TableName table = {std::string(row[0]), std::string(row[1])};
+           if (row[2] == "VIEW") {
+             on_table(table, {table.id(), schema::Kind::kView});
+           } else {
+             waiting[Name(table.schema, table.name)];
+           }
+         });
   select(", INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
          "AND NON_UNIQUE = 0 AND COLUMN_NAME IS NOT NULL", [&](Row row) {
            const auto found = waiting.find(Name(row[0], row[1]));

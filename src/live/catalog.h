@@ -1,7 +1,7 @@
 // The tables of a live server, with their definitions, in a few queries however many there are.
 //
 // For PostgreSQL these are the tables of the view route_catalog: partitions and foreign tables, but
-// no temporary table and none of an extension. For MySQL they are the base tables of the
+// no temporary table and none of an extension. For MySQL they are the tables and views of the
 // connection's database.
 #pragma once
 

@@ -26,7 +26,8 @@ pipeline postgres >postgres.yaml
 pg_dump --schema-only >postgres.sql
 live=$(result postgres.yaml -d "$PGDATABASE")
 expect_contains "the PostgreSQL tables have findings" merge_key "$live"
-expect_eq "equal to those of pg_dump" "$(result postgres.yaml postgres.sql)" "$live"
+expect_eq "equal to those of pg_dump, which also lists the partitions' parent as not read" \
+  "$(result postgres.yaml postgres.sql | jq -S 'del(.tables[] | select(.source_table == "shop.events"))')" "$live"
 
 sql "CREATE FOREIGN DATA WRAPPER nothing; CREATE SERVER nowhere FOREIGN DATA WRAPPER nothing;
      CREATE FOREIGN TABLE shop.orders_3 (id int) SERVER nowhere; CREATE VIEW shop.v AS SELECT 1"
@@ -56,7 +57,7 @@ mariadb_sql '
 CREATE DATABASE shop; CREATE DATABASE `a.b`; USE shop;
 CREATE TABLE orders_1 (id int AUTO_INCREMENT PRIMARY KEY, paid bool, state enum("a", "b"), sum decimal(9,2) NOT NULL);
 CREATE TABLE orders_2 (id bigint unsigned AUTO_INCREMENT PRIMARY KEY, paid tinyint, made datetime(3));
-CREATE TABLE Orders_2 (other text);
+CREATE TABLE Orders_2 (other text); CREATE VIEW orders_9 AS SELECT 1 AS id;
 CREATE TABLE pairs_1 (a int, b varchar(9), PRIMARY KEY (b, a), UNIQUE (a));
 CREATE TABLE pairs_2 (a int, b varchar(9), UNIQUE z (b, a), UNIQUE y (a));
 CREATE TABLE `订单 "``` (`编号` int PRIMARY KEY); CREATE TABLE `a.b`.`c.d` (id int)' || exit
@@ -70,5 +71,5 @@ expect_eq "equal to those of the dump" "$(result mysql.yaml mysql.sql)" "$live"
 mariadb_sql 'CREATE USER partial@localhost; GRANT SELECT ON shop.pairs_2 TO partial@localhost;
              GRANT SELECT (b) ON shop.pairs_1 TO partial@localhost'
 expect_eq "a table of which an account sees a part is a mere name" '[2,0]' "$(route-audit mysql.yaml \
-  -d "${MARIADB_URL/root/partial}" --format json | jq -c '[.inputs.tables.count, (.findings | length)]')"
+  -d "${MARIADB_URL/root/partial}" --format json | jq -c '[.inputs.tables.count, .counts.errors + .counts.warnings]')"
 finish
