@@ -5,12 +5,11 @@ source test/docs/lib.sh
 # shellcheck source=test/mariadb.sh
 source test/mariadb.sh
 
-page=$(grep -lF 'information_schema.tables' README.md docs/*.md)
-expect_eq "the manual has the query once" docs/auditing.md "$page"
 read_page docs/auditing.md
 for block in "${BODY[@]}"; do
   [[ $block != *information_schema.tables* ]] || export_and_audit=$block
 done
+expect_contains "the manual has the export" route-audit "${export_and_audit:-}"
 
 mariadb_start || exit
 
@@ -34,8 +33,8 @@ check "tables are created" mysql --default-character-set=utf8mb4 --execute='
 cp docs/examples/pipeline.yaml "$SCRATCH"
 # shellcheck disable=SC2317 # Called through expect_status.
 run_example() (cd "$SCRATCH" && eval "$export_and_audit")
-expect_status "the export is audited" 1 run_example
-expect_contains "the audit has the name that Doris refuses" 'ods.a, "b"' "$OUTPUT"
+expect_status "the export is audited" 0 run_example
+expect_contains "the audit has the name that older Doris refuses" 'ods.a, "b"' "$OUTPUT"
 expect_eq "it has the tables, and no view or system table" \
   $'order_db_1.orders_10 ods.orders\nshop.a, "b" ods.a, "b"\nshop.coupon_bak null\nshop.订单 ods.订单' \
   "$(route-audit "$SCRATCH"/{pipeline.yaml,tables.txt} --format json |

@@ -16,7 +16,7 @@ printf '%s\n' 'local all cdc scram-sha-256' 'local all all trust' >"$SERVER/data
 server_launch "$SERVER" log_statement=all && server_use "$SERVER" || exit
 sql "CREATE ROLE cdc LOGIN PASSWORD 'SEC/@#%RET'; CREATE DATABASE db ENCODING 'LATIN1' TEMPLATE template0"
 export PGDATABASE=db
-sql "CREATE SCHEMA shop; $shards CREATE TABLE shop.\"café\" (); GRANT USAGE ON SCHEMA shop TO cdc;
+sql "CREATE SCHEMA shop; $shards CREATE TABLE shop.\"café\" (id int PRIMARY KEY); GRANT USAGE ON SCHEMA shop TO cdc;
      GRANT SELECT ON ALL TABLES IN SCHEMA shop TO cdc"
 
 mariadb_start || exit
