@@ -24,7 +24,9 @@ bool is_harmless_value(std::string_view key, const yaml::Node& value) {
     return !contains(value.text, "://");
   }
   // A text in an expression may be the key of a cipher.
-  if (is_one_of(key, pipeline::kTransformTexts)) return !contains(value.text, "'");
+  if (pipeline::is_kept_of_transform(key) && key != pipeline::kTableOptionsKey) {
+    return !contains(value.text, "'");
+  }
   return key == "name" || connectors::kept_value(key, value.text) == value.text;
 }
 
