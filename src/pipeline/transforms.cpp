@@ -73,18 +73,17 @@ Transforms::Transforms(const Document& document, const routing::Version& version
                                                                      : "unknown") {
   if (traits_.several_rules == SeveralRules::kNoTransforms) return;
   const CompiledSizeLimit size_limit;
-  std::vector<const routing::TablePattern*> patterns;
   for (const TransformSpec& spec : document.transforms) {
     poll_interrupt();
     const Transform& rule = rules_.emplace_back(compile(spec));
     size_limit.check();
-    patterns.push_back(rule.pattern ? &*rule.pattern : nullptr);
+    patterns_.push_back(rule.pattern ? &*rule.pattern : nullptr);
     if (!first_refused_ && (!rule.pattern || is_refused(rule.projection) ||
                             is_refused(rule.filter) || rule.has_unknown_converter)) {
       first_refused_ = rules_.size() - 1;
     }
   }
-  if (!patterns.empty()) index_.emplace(std::move(patterns));
+  if (!patterns_.empty()) index_.emplace(patterns_);
 }
 
 Transform Transforms::compile(const TransformSpec& spec) const {
@@ -125,7 +124,13 @@ RuleList Transforms::matching(std::string_view emitted) const {
     poll_interrupt();
     const auto [rule, selector] = index_->candidate(number);
     if (!found.empty() && found.back() == rule) continue;
-    if (rules_[rule].pattern->selector_matches(selector, id)) found.push_back(rule);
+    try {
+      if (patterns_[rule]->selector_matches(selector, id)) found.push_back(rule);
+    } catch (Error& error) {
+      error.message = "transform " + std::to_string(rule + 1) + ": " + error.message +
+                      ", for table " + quote(emitted);
+      throw;
+    }
   }
   return found;
 }

@@ -88,7 +88,8 @@ class Transforms {
   // The first rule that stops the job whatever the tables are.
   std::optional<std::uint32_t> first_refused() const { return first_refused_; }
 
-  // Takes an id that the source emits. A rule with a refused pattern matches nothing.
+  // Takes an id that the source emits. A rule with a refused pattern matches nothing. Throws Error
+  // if a match exhausts its budget.
   RuleList matching(std::string_view emitted) const;
   AppliedRules apply(RuleList matching) const;
 
@@ -101,6 +102,7 @@ class Transforms {
   const TransformTraits& traits_;
   std::string source_type_;
   std::deque<Transform> rules_;
+  std::vector<const routing::TablePattern*> patterns_;  // in step with `rules_`; null if refused
   std::optional<routing::PatternIndex> index_;
   std::optional<std::uint32_t> first_refused_;
 };
