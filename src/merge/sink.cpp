@@ -114,9 +114,11 @@ MergedSink merge_sink(std::span<const Contribution> tables) {
     is_complete = is_complete && table.output().is_complete();
     sink.error = find_own_error(table, &table == &distinct.front());
     if (!sink.error && is_complete) sink.error = growing.admit(table);
+    if (!sink.error && is_complete) sink.error = growing.write_rows(table);
     if (sink.error) return sink;
   }
   if (!is_complete) return sink;
+  // The earlier tables go on sending rows, into the sink as it has become.
   for (const Contribution& table : distinct) {
     sink.error = growing.write_rows(table);
     if (sink.error) return sink;

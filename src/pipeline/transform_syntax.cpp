@@ -65,7 +65,7 @@ std::optional<SyntaxFault> find_sure_fault(std::span<const Token> tokens) {
     if (token.is("(")) ++depth;
     if (token.is(")") && depth-- == 0) return refusal(R"x(has a ")" without a "(")x");
     const bool ends = next.kind == Token::Kind::kEnd || is_among(next, " , ) AND OR ");
-    if (ends && is_among(token, " , = <> != < <= >= + - / % || AND OR NOT AS IS IN LIKE ")) {
+    if (ends && is_among(token, " , = <> != < > <= >= + - / % || AND OR NOT AS IS IN LIKE ")) {
       return refusal("has nothing after " + quote(token.text));
     }
   }
