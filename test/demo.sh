@@ -1,6 +1,6 @@
 #!/bin/bash
-# Builds route-audit, and plans a pipeline's upgrade from Flink CDC 3.6 to 3.7. PIPELINE and TABLES
-# name other files than the sample estate's.
+# Builds route-audit, plans a pipeline's upgrade from Flink CDC 3.6 to 3.7, and audits a dump of
+# shards whose keys collide. PIPELINE and TABLES name other files to plan the upgrade for.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=test/stage.sh
@@ -23,6 +23,7 @@ show() {
 
 if [[ -z ${PIPELINE:-} ]]; then
   show docs/examples/pipeline.yaml docs/examples/tables.txt --from 3.6
+  show docs/examples/shards.yaml docs/examples/shards.sql
 elif [[ -n ${TABLES:-} ]]; then
   show --from 3.6 -- "$PIPELINE" "$TABLES"
 else

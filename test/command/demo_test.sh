@@ -7,6 +7,7 @@ expect_status "the sample has findings, and that is no failure" 0 make --silent 
 # shellcheck disable=SC2016 # Markdown's backticks.
 expect_contains "where rule 1 sends its tables" '### To `ods.orders`: 368 tables' "$OUTPUT"
 expect_contains "the migration" "377 of 2,000 tables move" "$OUTPUT"
+expect_contains "the cure for the dump's key collision" "primary-keys: 'id, src_db, src_table'" "$OUTPUT"
 
 pipeline="$SCRATCH/my pipeline.yaml" tables="$SCRATCH/it's.csv"
 echo '- {source-table: "a.t_(1|10)", sink-table: o.t}' >"$pipeline"

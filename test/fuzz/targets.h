@@ -14,6 +14,7 @@
 #include "checks/lint.h"
 #include "checks/sink_clashes.h"
 #include "fuzz/definitions_target.h"
+#include "fuzz/transform_target.h"
 #include "inventory/list_reader.h"
 #include "pipeline/rule_set.h"
 #include "pipeline/yaml_reader.h"
@@ -132,9 +133,9 @@ inline void inventory_target(std::string_view text) {
 inline void run(const std::string& target, std::string_view bytes) {
   if (target == "dump" || target == "definitions") return definitions_target(bytes);
   static const std::map<std::string, void (*)(std::string_view)> targets = {
-      {"regex", regex_target},        {"whole_id", whole_id_target}, {"parts", parts_target},
-      {"sink", sink_target},          {"yaml", yaml_target},         {"lint", lint_target},
-      {"inventory", inventory_target}};
+      {"regex", regex_target},         {"whole_id", whole_id_target},  {"parts", parts_target},
+      {"sink", sink_target},           {"yaml", yaml_target},          {"lint", lint_target},
+      {"inventory", inventory_target}, {"transform", transform_target}};
   std::string text;
   for (std::size_t at = 0; at < bytes.size();) {
     if (char32_t c = next_char(bytes, at); c != 0) append_char(text, c);
