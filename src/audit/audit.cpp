@@ -9,6 +9,7 @@
 #include "checks/merges.h"
 #include "checks/source_ready.h"
 #include "live/key_check.h"
+#include "migration/sink_changes.h"
 
 namespace route_router::audit {
 namespace {
@@ -103,6 +104,10 @@ void audit_job(Result& result, std::size_t number) {
     } else {
       own.destinations = plan_destinations(*routed);
     }
+  }
+  if (job.old) {
+    migration::SinkChange(job.old->document(), job.pipeline.document())
+        .check(own.migration ? &own.migration->change : nullptr, report);
   }
   own.unchecked = list_unchecked(own, options);
 }

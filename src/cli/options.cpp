@@ -178,6 +178,11 @@ void check_combination(const Options& options) {
       throw misuse("--existing needs a table list or -d");
     }
   }
+  const bool has_inventory =
+      !options.estate.empty() || !options.tables.empty() || !options.database.empty();
+  if (options.format == "runbook" && !(options.is_migration() && has_inventory)) {
+    throw misuse("--format runbook needs --from or --old, and a table list or -d");
+  }
   if (options.rewrite.empty()) return;
   if (options.from.empty() || !options.old.empty())
     throw misuse("--rewrite needs --from, and no --old");
@@ -208,7 +213,7 @@ Options read_options(int argc, char** argv) {
   parser.option("--var", [&](const std::string& pair) { add_variable(pair, options.variables); });
   parser.option("--ignore", [&](const std::string& list) { add_codes(list, options.ignored); });
   parser.choice("--fail-on", fail_on, {"error", "warning"});
-  parser.choice("--format", options.format, {"markdown", "json", "csv"});
+  parser.choice("--format", options.format, {"markdown", "json", "csv", "runbook"});
   parser.choice("--rewrite", options.rewrite, {"keep", "adopt"});
   parser.text("-d,--dbname", options.database);
   parser.flag("--check-keys", options.check_keys);

@@ -77,6 +77,7 @@ audit::Result run_audit(const Options& options, Inputs& inputs) {
 
 void write_result(const audit::Result& result, const std::string& format) {
   if (format == "json") return output::write_json(result, print);
+  if (format == "runbook") return output::write_runbook(result, print);
   if (format == "csv") return output::write_csv(result, print);
   print(output::markdown_report(result));
 }

@@ -27,7 +27,8 @@ checked. One of the files may be - for standard input.
   --var NAME=VALUE   fill in ${NAME}; may be repeated
   --ignore CODE      leave out the findings of this code; may be repeated
   --fail-on LEVEL    error (default) or warning
-  --format FORMAT    markdown (default), json or csv
+  --format FORMAT    markdown (default), json or csv; in a migration also
+                     runbook: every step, with its commands and its undo
   --rewrite HOW      with --from, print new rules instead of a report:
                      keep   rules for --version that keep today's sinks
                      adopt  rules for --from that use the new sinks already

@@ -17,6 +17,16 @@ RETURNS text
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
 COMMENT ON FUNCTION route_migration_report IS 'what moves, why, and the steps to take, as a Markdown report';
 
+CREATE FUNCTION route_migration_runbook(
+  tables text[], old_rules jsonb, new_rules jsonb,
+  old_version text DEFAULT '3.7', new_version text DEFAULT '3.7',
+  old_mode text DEFAULT 'PIPELINE', new_mode text DEFAULT 'PIPELINE',
+  existing_sinks text[] DEFAULT '{}', ignored_codes text[] DEFAULT '{}',
+  existing_is_complete boolean DEFAULT false)
+RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION route_migration_runbook IS 'every step of a migration, with its commands and its undo, in Markdown';
+
 CREATE FUNCTION route_trace(
   table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
 RETURNS TABLE (

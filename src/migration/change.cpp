@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "migration/sink_changes.h"
+
 namespace route_router::migration {
 
 std::optional<std::vector<std::string_view>> sinks_of(const inventory::RoutedTables& side,
@@ -42,14 +44,12 @@ const std::optional<connectors::Connector>& Change::sink() const {
 
 ExistingTables Change::existing(const inventory::Inventory* list, Extent extent) const {
   if (list == nullptr) return {};
+  // A statement of a dump that was not understood may have made a table.
+  if (!list->unread.empty()) extent = Extent::kPartial;
   const inventory::RoutedTables* const routings[] = {&after, &before};
   return {sink(), list->ids(), extent, std::span(routings).first(changes_sink_type() ? 1 : 2)};
 }
 
-bool Change::changes_sink_type() const {
-  const std::optional<connectors::Connector>& old = before.rules.document().sink;
-  const std::optional<connectors::Connector>& current = sink();
-  return old && current && !old->type.empty() && old->type != current->type;
-}
+bool Change::changes_sink_type() const { return sink_change_of(*this).of_type(); }
 
 }  // namespace route_router::migration

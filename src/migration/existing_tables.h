@@ -34,6 +34,9 @@ class ExistingTables {
   // The listed ids, with their databases filled in.
   std::span<const std::string_view> ids() const { return ids_; }
 
+  // The names that may be in any database, in one letter case.
+  const TextPool& bare_names() const { return in_any_database_; }
+
   bool lists(std::string_view sink_id) const;
   bool is_complete_for(std::string_view sink_id) const;
   bool lacks(std::string_view sink_id) const { return is_complete_for(sink_id) && !lists(sink_id); }
@@ -50,7 +53,7 @@ class ExistingTables {
   TextArena filled_in_;
   TextPool keys_;
   TextPool complete_databases_;
-  TextPool in_any_database_;  // bare names, in one letter case
+  TextPool in_any_database_;
 };
 
 }  // namespace route_router::migration

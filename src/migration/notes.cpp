@@ -1,7 +1,6 @@
 #include "migration/notes.h"
 
 namespace route_router::migration {
-namespace {
 
 const char* why_no_rename(Obstacle obstacle) {
   switch (obstacle) {
@@ -27,6 +26,8 @@ const char* why_no_rename(Obstacle obstacle) {
   return "";
 }
 
+namespace {
+
 const char* procedure(const Step& step) {
   switch (step.action) {
     case Action::kFix:
@@ -43,6 +44,7 @@ const char* procedure(const Step& step) {
                                : "Stop the job first, and rename before the new job starts.";
     case Action::kRetire:
       if (step.failing_table) return "The new job does not read these tables.";
+      if (step.old_shared) return "These tables no longer reach the old sink.";
       return step.old_stays ? "The old sink stays in use, but the rows of these tables stop "
                               "changing there. If they must go, snapshot its remaining sources "
                               "into an empty table, compare, and swap."
@@ -58,39 +60,53 @@ const char* procedure(const Step& step) {
     case Action::kSplit:
       break;
   }
+  if (step.new_shared) {
+    return "Another job writes the new sink, so do not replace it: snapshot these tables into it.";
+  }
   return "Snapshot every source of the new sink into an empty table, compare, and swap it in. Keep "
          "any table that it replaces. Do not copy rows between sinks: that revives deleted rows "
          "and can overwrite newer ones.";
 }
 
-const char* savepoint_advice(const Step& step) {
-  if (!step.savepoint_ok) return "";
-  if (!*step.savepoint_ok) {
-    return " A savepoint cannot be restored: its state does not know this table under its new "
-           "name. Restart without state.";
+const char* fate_of_old_table(const Step& step) {
+  if (step.old_shared) return " Another job writes the old table, so leave it in place.";
+  if (step.old_missing) {
+    return step.obstacle == Obstacle::kOldMissing
+               ? ""
+               : " The list of existing tables lacks the old one.";
   }
-  return step.switches_silently ? " A savepoint can be restored, but new rows then switch sinks "
-                                  "silently, without the earlier ones."
-                                : " This step does not keep a savepoint from being restored.";
+  if (step.action == Action::kSplit && step.old_stays) {
+    return " The old sink stays in use and keeps the rows of these tables: rebuild it the same "
+           "way.";
+  }
+  const bool loads = step.action >= Action::kReload && step.action <= Action::kSplit;
+  return loads ? " Keep the old table until its readers have moved." : "";
+}
+
+std::string savepoint_advice(const Step& step, const Change& change) {
+  if (!step.savepoint_ok) return "";
+  if (step.restore == Restore::kUnaffected) {
+    return " This step does not keep a savepoint from being restored.";
+  }
+  std::string advice = " " + restore_advice(step.restore, version_of(change.after));
+  if (!*step.savepoint_ok) advice.append(" Restart without state. ").append(restart_cost(change));
+  return advice;
 }
 
 }  // namespace
 
-std::string note_for(const Step& step, const std::optional<std::string>& error) {
+std::string note_for(const Step& step, const Change& change) {
   std::string note = std::string(why_no_rename(step.obstacle)) + procedure(step);
   if (step.action == Action::kMerge) {
     note += " Check the primary keys first: rows with equal keys overwrite each other.";
   }
-  if (step.action == Action::kSplit && step.old_stays) {
-    note +=
-        " The old sink stays in use and keeps the rows of these tables: rebuild it the same way.";
-  } else if (step.action >= Action::kReload && step.action <= Action::kSplit) {
-    note += " Keep the old table until its readers have moved.";
+  note += fate_of_old_table(step);
+  if (step.failing_table) {
+    note += " Routing fails under the " + change.error(*step.failing_table).value_or("rules") + ".";
   }
-  if (error) note += " Routing fails under the " + *error + ".";
   if (step.old_refused) note += " The sink refuses the old name, so check that this table exists.";
   if (step.stale_data) note += " The new sink already exists and may hold stale rows.";
-  return note + savepoint_advice(step);
+  return note + savepoint_advice(step, change);
 }
 
 }  // namespace route_router::migration

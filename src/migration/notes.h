@@ -1,14 +1,17 @@
 // The words that tell an operator how to take a step, and what to check first.
 #pragma once
 
-#include <optional>
 #include <string>
+
+#include "migration/change.h"
 
 #include "migration/step.h"
 
 namespace route_router::migration {
 
-// `error` is why one of the step's tables cannot be routed.
-std::string note_for(const Step& step, const std::optional<std::string>& error);
+std::string note_for(const Step& step, const Change& change);
+
+// A sentence and a space; empty for no obstacle.
+const char* why_no_rename(Obstacle obstacle);
 
 }  // namespace route_router::migration

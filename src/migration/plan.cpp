@@ -1,6 +1,9 @@
 #include "migration/plan.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "base/interrupt.h"
 
 #include "connectors/sink_facts.h"
 #include "migration/notes.h"
@@ -12,10 +15,18 @@ namespace route_router::migration {
 Plan::Plan(const Change& change, const ExistingTables& existing,
            std::span<const std::string_view> of_other_jobs)
     : change_(change) {
-  SinkIndex sinks(change, existing, of_other_jobs);
-  Pairs pairs = pair_sinks(change, sinks);
-  steps_ = schedule(change, pairs, sinks, spare_names_);
-  tables_ = std::move(pairs.tables);
+  SinkIndex sinks(change, existing, of_other_jobs, spare_names_);
+  {
+    Pairs pairs = pair_sinks(change, sinks);
+    steps_ = schedule(change, pairs, sinks, spare_names_);
+    tables_ = std::move(pairs.tables);
+  }
+  loads_ = find_loads(change, sinks, steps_);
+  if (change.changes_sink_type()) restore_ = Restore::kWrongTable;
+  for (const Step& step : steps_) {
+    poll_interrupt();
+    restore_ = std::max(restore_, step.restore);
+  }
 }
 
 std::vector<std::string_view> Plan::source_tables(const Step& step) const {
@@ -36,8 +47,12 @@ std::optional<std::string> Plan::undo(const Step& step) const {
   return statement(reverse);
 }
 
-std::string Plan::note(const Step& step) const {
-  return note_for(step, step.failing_table ? change_.error(*step.failing_table) : std::nullopt);
+bool Plan::retires_tables() const {
+  return change_.changes_sink_type() || !leftovers().empty() ||
+         std::ranges::any_of(loads(),
+                             [&](const Load& load) { return load.was_written && load.can_swap; });
 }
+
+std::string Plan::note(const Step& step) const { return note_for(step, change_); }
 
 }  // namespace route_router::migration

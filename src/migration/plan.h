@@ -1,7 +1,10 @@
-// The steps that take the sinks from the old routing to the new, in a safe order. A plan can have a
-// step for each of a million tables, so a step's texts are made when they are asked for.
+// What takes the sinks from the old routing to the new, in a safe order: a step for each pair of
+// sinks, and the same work by destination. A plan can have a step for each of a million tables, so
+// a step's texts are made when they are asked for.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,9 +12,11 @@
 #include <vector>
 
 #include "base/groups.h"
-#include "base/text_pool.h"
 #include "migration/change.h"
 #include "migration/existing_tables.h"
+#include "migration/loads.h"
+#include "migration/restore.h"
+#include "migration/spare_names.h"
 #include "migration/step.h"
 
 namespace route_router::migration {
@@ -23,21 +28,42 @@ class Plan {
   Plan(const Change& change, const ExistingTables& existing,
        std::span<const std::string_view> of_other_jobs = {});
 
+  const Change& change() const { return change_; }
+  // The fixes, then the renames, then the rest.
   const std::vector<Step>& steps() const { return steps_; }
 
   std::vector<std::string_view> source_tables(const Step& step) const;
   // Only a rename has these two.
   std::optional<std::string> statement(const Step& step) const;
   std::optional<std::string> undo(const Step& step) const;
-  // How to take the step safely. It names no table, so that a report can print it once for all the
-  // steps that have it.
+  // How to take the step safely. It names no table, so that steps can be grouped by it.
   std::string note(const Step& step) const;
+
+  // The loads come after the renames, in any order.
+  const std::vector<Load>& loads() const { return loads_.loads; }
+  std::span<const std::uint32_t> sources_of_load(std::size_t load) const {
+    return loads_.sources[load];
+  }
+  std::span<const std::uint32_t> steps_of_load(std::size_t load) const {
+    return loads_.steps[load];
+  }
+  const std::vector<Leftover>& leftovers() const { return loads_.leftovers; }
+  const SpareNames& spare_names() const { return spare_names_; }
+
+  bool has_work() const { return !steps_.empty() || !loads().empty(); }
+  // Whether a table of the old job's is left over, or set aside by a load.
+  bool retires_tables() const;
+
+  // The worst that a restore from the old job's savepoint would meet.
+  Restore restore() const { return restore_; }
 
  private:
   Change change_;
   Groups<std::uint32_t> tables_;
-  TextArena spare_names_;
+  SpareNames spare_names_;
   std::vector<Step> steps_;
+  Loads loads_;
+  Restore restore_ = Restore::kUnaffected;
 };
 
 }  // namespace route_router::migration

@@ -44,13 +44,15 @@ struct Slot {
 
 class Scheduler {
  public:
-  Scheduler(const Change& change, const Pairs& pairs, SinkIndex& sinks, TextArena& spare_names)
+  Scheduler(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
+            SpareNames& spare_names)
       : connector_(change.sink()),
         pairs_(pairs.pairs),
         tables_(pairs.tables),
         sinks_(sinks),
         spare_names_(spare_names),
         other_sink_(change.changes_sink_type()),
+        to_new_sink_(restore_to_new_sink(version_of(change.after))),
         slots_(sinks.slot_count()),
         obstacles_(pairs_.size()),
         renamed_(pairs_.size()) {
@@ -65,7 +67,7 @@ class Scheduler {
   }
 
   std::vector<Step> run() {
-    steps_.reserve(pairs_.size());
+    steps_.reserve(pairs_.size() + pairs_.size() / 2);  // a cycle has a step more than it has pairs
     for_each_pair([&](std::uint32_t pair) {
       if (from(pair) != nullptr && from(pair) != to(pair)) from(pair)->loses_tables = true;
       if (pairs_[pair].action == Action::kRename) admit(pair);
@@ -176,7 +178,7 @@ class Scheduler {
     });
     for_each_pair([&](std::uint32_t pair) {
       if (!is_open(pair) || renamed_[pair]) return;
-      const std::string_view spare = spare_names_.keep(sinks_.spare_beside(from_id(pair)));
+      const std::string_view spare = spare_names_.for_cycle(from_id(pair));
       const std::size_t first = steps_.size();
       add_chain(pair);
       steps_[first].new_sink = spare;
@@ -257,6 +259,8 @@ class Scheduler {
     Step step;
     step.tables = tables_[number];
     step.failing_table = pair.failing_table;
+    step.from = pair.from;
+    step.to = pair.to;
     step.action = action_of(number);
     step.obstacle = obstacles_[number];
     if (const Slot* slot = from(number)) {
@@ -278,19 +282,26 @@ class Scheduler {
     } else if (is_open(slot->filled_by) && !is_open(number)) {
       step.target = Target::kFilledByRename;
     }
-    // The old job's state knows the new id, as the table that it still is.
-    const bool sink_in_state = sinks_[pair.to].is_old && slot->exits == 0;
-    step.savepoint_ok = sink_in_state || !pair.in_state;
-    step.switches_silently = sink_in_state && pair.in_state && step.action != Action::kKeep;
+    step.restore = restore_of(pair, *slot);
+    step.savepoint_ok = can_restore(step.restore);
     return step;
+  }
+
+  Restore restore_of(const Pair& pair, const Slot& target) const {
+    if (!pair.in_state) return Restore::kUnaffected;
+    if (other_sink_) return Restore::kWrongTable;
+    if (!sinks_[pair.to].is_old) return to_new_sink_;
+    if (target.exits > 0 || target.missing) return Restore::kWrongTable;
+    return pair.action == Action::kKeep ? Restore::kUnaffected : Restore::kSwitchesSilently;
   }
 
   const std::optional<connectors::Connector>& connector_;
   const std::vector<Pair>& pairs_;
   const Groups<std::uint32_t>& tables_;
-  SinkIndex& sinks_;
-  TextArena& spare_names_;
+  const SinkIndex& sinks_;
+  SpareNames& spare_names_;
   bool other_sink_;
+  Restore to_new_sink_;
   std::vector<Slot> slots_;
   std::vector<Obstacle> obstacles_;
   std::vector<bool> renamed_;
@@ -299,8 +310,8 @@ class Scheduler {
 
 }  // namespace
 
-std::vector<Step> schedule(const Change& change, const Pairs& pairs, SinkIndex& sinks,
-                           TextArena& spare_names) {
+std::vector<Step> schedule(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
+                           SpareNames& spare_names) {
   return Scheduler(change, pairs, sinks, spare_names).run();
 }
 

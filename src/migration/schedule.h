@@ -1,20 +1,21 @@
 // Which renames are safe, and in what order all steps are taken. A name is live from the start if
-// the old pipeline writes it or the user lists it, and stays so unless it is renamed away.
+// the old pipeline writes it, another job does, or the user lists it, and stays so unless it is
+// renamed away. It is not if a complete list lacks it.
 #pragma once
 
 #include <vector>
 
-#include "base/text_pool.h"
 #include "migration/change.h"
 #include "migration/pairs.h"
 #include "migration/sink_index.h"
+#include "migration/spare_names.h"
 #include "migration/step.h"
 
 namespace route_router::migration {
 
 // A step for each pair that has an action, and two for a rename by way of a spare name. The steps
 // point into `pairs` and `spare_names`.
-std::vector<Step> schedule(const Change& change, const Pairs& pairs, SinkIndex& sinks,
-                           TextArena& spare_names);
+std::vector<Step> schedule(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
+                           SpareNames& spare_names);
 
 }  // namespace route_router::migration

@@ -7,13 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "migration/change.h"
 #include "migration/existing_tables.h"
+#include "migration/spare_names.h"
 
 namespace route_router::migration {
 
@@ -32,9 +31,9 @@ class SinkIndex {
     bool of_other_job = false;
   };
 
-  // The arguments must outlive this.
+  // The arguments must outlive this. `spare_names` is told every name.
   SinkIndex(const Change& change, const ExistingTables& existing,
-            std::span<const std::string_view> of_other_jobs);
+            std::span<const std::string_view> of_other_jobs, SpareNames& spare_names);
 
   std::span<const Sink> all() const { return sinks_; }
   const Sink& operator[](std::uint32_t sink) const { return sinks_[sink]; }
@@ -45,18 +44,11 @@ class SinkIndex {
   std::size_t name_count() const { return name_count_; }
   std::size_t slot_count() const { return slot_count_; }
 
-  // An id beside `id` whose slot no sink has, and that was not given out before.
-  std::string spare_beside(std::string_view id);
-
  private:
-  const std::optional<connectors::Connector>& connector_;
-  const ExistingTables& existing_;
   std::vector<Sink> sinks_;
   std::vector<std::uint32_t> old_numbers_;
   std::size_t name_count_ = 0;
   std::size_t slot_count_ = 0;
-  std::unordered_set<std::string> taken_spares_;
-  std::size_t spares_ = 0;
 };
 
 }  // namespace route_router::migration

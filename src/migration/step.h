@@ -6,6 +6,8 @@
 #include <span>
 #include <string_view>
 
+#include "migration/restore.h"
+
 namespace route_router::migration {
 
 // In the order in which steps of one turn are taken.
@@ -50,6 +52,9 @@ struct Step {
   std::optional<std::string_view> final_sink;  // `new_sink`, unless that is a spare name
   std::span<const std::uint32_t> tables;
   std::optional<std::uint32_t> failing_table;  // one that cannot be routed on some side
+  // The pair's numbers in the SinkIndex, also for a step to or from a spare name.
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
   Action action = Action::kFix;
   Obstacle obstacle = Obstacle::kNone;
   Target target = Target::kFree;
@@ -60,8 +65,8 @@ struct Step {
   bool old_shared = false;   // another job writes the old name
   bool new_shared = false;   // or the new one
   bool stale_data = false;   // the new name may hold rows that do not belong there
-  std::optional<bool> savepoint_ok;
-  bool switches_silently = false;  // after a restore
+  Restore restore = Restore::kUnaffected;
+  std::optional<bool> savepoint_ok;  // whether that is bearable; none for a fix
 };
 
 }  // namespace route_router::migration

@@ -1,4 +1,4 @@
-// The two Markdown reports, and the trace of one table.
+// The two Markdown reports, the runbook, and the trace of one table.
 #include <optional>
 #include <set>
 #include <string>
@@ -13,6 +13,8 @@
 
 namespace route_router::pg {
 namespace {
+
+constexpr std::size_t kMaxRunbookBytes = std::size_t{256} << 20;
 
 audit::Pipeline pipeline_argument(Call& call, RuleArguments arguments) {
   const pipeline::RuleSet& rules = call.lenient_rules(arguments);
@@ -42,6 +44,22 @@ Datum report_datum(const audit::Job& job, const audit::Options& options) {
   return text_datum(output::markdown_report(audit::run({&job, 1}, options)));
 }
 
+// The arguments that route_migration_report and route_migration_runbook share.
+struct MigrationArguments {
+  explicit MigrationArguments(Call& call)
+      : tables(call.tables(0)),
+        existing(call.tables(7)),
+        job{pipeline_argument(call, {.rules = 2, .mode = 6, .version = 4}), &tables,
+            pipeline_argument(call, {.rules = 1, .mode = 5, .version = 3})},
+        options{.ignored = ignored_codes(call.datum(8)),
+                .existing = existing.size() > 0 ? &existing : nullptr} {}
+
+  inventory::Inventory tables;
+  inventory::Inventory existing;
+  audit::Job job;
+  audit::Options options;
+};
+
 }  // namespace
 
 SQL_FUNCTION(route_report) {
@@ -51,12 +69,22 @@ SQL_FUNCTION(route_report) {
 }
 
 SQL_FUNCTION(route_migration_report) {
-  const inventory::Inventory tables = call.tables(0);
-  const inventory::Inventory existing = call.tables(7);
-  return report_datum({pipeline_argument(call, {.rules = 2, .mode = 6, .version = 4}), &tables,
-                       pipeline_argument(call, {.rules = 1, .mode = 5, .version = 3})},
-                      {.ignored = ignored_codes(call.datum(8)),
-                       .existing = existing.size() > 0 ? &existing : nullptr});
+  const MigrationArguments arguments(call);
+  return report_datum(arguments.job, arguments.options);
+}
+
+SQL_FUNCTION(route_migration_runbook) {
+  MigrationArguments arguments(call);
+  if (DatumGetBool(call.datum(9))) arguments.options.existing_extent = migration::Extent::kComplete;
+  std::string text;
+  output::write_runbook(audit::run({&arguments.job, 1}, arguments.options),
+                        [&](std::string_view piece) {
+                          text += piece;
+                          if (text.size() <= kMaxRunbookBytes) return;
+                          throw Error(ErrorKind::kLimit, "the runbook is larger than 256 MB",
+                                      "Use route-audit --format runbook, which has no limit.");
+                        });
+  return text_datum(text);
 }
 
 SQL_FUNCTION(route_trace) {

@@ -23,6 +23,7 @@ SELECT r.* FROM sample.input, :ext.route_migration_plan(tables, rules, changed, 
 SELECT :ext.route_to_yaml(:ext.route_rewrite(tables, rules, old, new, mode)) FROM sample.input;
 SELECT :ext.route_report(tables, rules, mode, old) FROM sample.input;
 SELECT :ext.route_report(tables, bad, mode, new) FROM sample.input;
+SELECT :ext.route_migration_runbook(tables, rules, changed, new, new, mode, mode, existing, '{}', true) FROM sample.input;
 SELECT :ext.route_migration_report(tables, rules, rules, old, new, mode, mode, existing) FROM sample.input;
 SELECT :ext.route_migration_report(tables, rules, changed, new, new, mode, mode, existing) FROM sample.input;
 SELECT * FROM :ext.route_finding_codes;
