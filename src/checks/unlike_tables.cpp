@@ -133,7 +133,7 @@ void UnlikeTables::list_databases() {
     poll_interrupt();
     return a < b;
   });
-  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
   stems_in_ = Groups<std::uint32_t>(databases.size(), [&](const auto& put) {
     for (const auto& [database, stem] : pairs) put(database, stem);
   });

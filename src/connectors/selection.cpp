@@ -1,7 +1,6 @@
 #include "connectors/selection.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -14,77 +13,11 @@
 namespace route_router::connectors {
 
 using routing::BinlogTables;
-using routing::Release;
 using routing::TableId;
-
-struct SourceTraits {
-  enum class Ids : std::uint8_t {
-    kAsListed,
-    kDatabaseTable,
-    kSchemaTable,  // the database is left out, unless an option says otherwise
-    kDatabaseSchemaTable,
-  };
-
-  std::string_view type;
-  Ids ids = Ids::kAsListed;
-  bool has_exclude = true;
-  bool names_one_database = false;  // `tables` is database.schema.table
-  bool database_case_matters = false;
-  bool database_is_identifier = false;
-  bool takes_bare_names = false;  // in `tables`, where they match nothing
-  // Up to this release, a row's id is read from the name of Debezium's topic.
-  std::optional<Release> ids_from_topic_until = std::nullopt;
-  std::string_view own_flag = {};
-  Keys hidden_databases = {};
-};
 
 namespace {
 
 using enum SourceTraits::Ids;
-
-constexpr auto kMySqlDatabases =
-    std::to_array<std::string_view>({"information_schema", "mysql", "performance_schema", "sys"});
-
-constexpr SourceTraits kSources[] = {
-    {.type = "mysql",
-     .ids = kDatabaseTable,
-     .ids_from_topic_until = Release::k3_4_0,
-     .own_flag = kBinlogTablesKey,
-     .hidden_databases = kMySqlDatabases},
-    {.type = "postgres",
-     .ids = kSchemaTable,
-     .names_one_database = true,
-     .database_case_matters = true,
-     .database_is_identifier = true,
-     .takes_bare_names = true,
-     .ids_from_topic_until = Release::k3_7_0,
-     .own_flag = kIncludeDatabaseKey},
-    {.type = "oracle",
-     .ids = kSchemaTable,
-     .has_exclude = false,
-     .ids_from_topic_until = Release::k3_7_0},
-    {.type = "sqlserver", .ids = kDatabaseSchemaTable, .names_one_database = true},
-};
-constexpr SourceTraits kOtherSource = {.type = ""};
-
-struct SourceHabits {
-  Release since;
-  std::string_view database_marks;  // what a database's name may hold beside letters and digits
-  bool exclusion_reaches_binlog;
-};
-
-constexpr SourceHabits kSourceHabits[] = {
-    {Release::k3_0_0, "_$", false},
-    {Release::k3_4_0, "_$", true},
-    {Release::k3_6_0, "_$-", true},
-};
-
-const SourceTraits& find_traits(const std::optional<Connector>& source) {
-  for (const SourceTraits& traits : kSources) {
-    if (source && source->type == traits.type) return traits;
-  }
-  return kOtherSource;
-}
 
 // The id with each part like "a.b" unquoted and its dots disguised; nothing if it has no such part.
 std::optional<std::string> disguise_dots(std::string_view id) {
@@ -126,7 +59,7 @@ bool is_identifier(std::string_view name, std::string_view marks) {
 }  // namespace
 
 Selection::Selection(const std::optional<Connector>& source, const routing::Version& version)
-    : traits_(find_traits(source)), version_(version) {
+    : traits_(source_traits_of(source)), version_(version) {
   footprint_.add(sizeof(Selection));
   if (!source) return;
   includes_database_ = read_flag(*source, kIncludeDatabaseKey, version.source.has_include_database);
@@ -212,8 +145,7 @@ bool Selection::could_follow_new_tables() const {
 }
 
 bool Selection::exclusion_misses_binlog() const {
-  return binlog_tables_ && exclude_.pattern &&
-         !row_for(kSourceHabits, version_).exclusion_reaches_binlog;
+  return binlog_tables_ && exclude_.pattern && !source_habits_of(version_).exclusion_reaches_binlog;
 }
 
 void Selection::read_list(std::string_view key, std::string_view typed, List& list) {
@@ -255,7 +187,7 @@ void Selection::read_database(std::string_view typed) {
                    "pipeline of its own.");
     }
     if (traits_.database_is_identifier &&
-        !is_identifier(name, row_for(kSourceHabits, version_).database_marks)) {
+        !is_identifier(name, source_habits_of(version_).database_marks)) {
       throw refuse("refuses the database name " + quote(name),
                    R"(It takes up to 63 ASCII letters, digits, "_" and "$", and from 3.6 "-". A )"
                    R"(digit or "-" cannot come first.)");

@@ -11,19 +11,13 @@
 #include "base/error.h"
 #include "base/meter.h"
 #include "connectors/connector.h"
+#include "connectors/source_traits.h"
 #include "routing/pattern_index.h"
 #include "routing/table_id.h"
 #include "routing/table_pattern.h"
 #include "routing/version.h"
 
 namespace route_router::connectors {
-
-inline constexpr std::string_view kTablesKey = "tables";
-inline constexpr std::string_view kExcludeKey = "tables.exclude";
-inline constexpr std::string_view kIncludeDatabaseKey = "table-id.include-database";
-inline constexpr std::string_view kBinlogTablesKey = "scan.binlog.newly-added-table.enabled";
-
-struct SourceTraits;
 
 class Selection {
  public:
