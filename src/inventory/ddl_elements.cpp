@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "inventory/ddl_types.h"
 #include "sqltext/tokenizer.h"
 
@@ -229,7 +230,11 @@ std::vector<std::string> ElementReader::read_key_columns(Cursor& cursor) {
 }
 
 std::string sequence_in(Cursor expression, const Session& session) {
-  while (!expression.done() && !expression.accept("nextval (")) expression.take();
+  // pg_dump may put the function's name in quotes.
+  while (!expression.done()) {
+    const sqltext::Token& token = expression.take();
+    if (token.is_name() && equal_ignoring_case(token.text, "nextval") && expression.at("(")) break;
+  }
   while (expression.accept("(")) continue;
   if (expression.peek().kind != sqltext::Token::Kind::kString) return {};
   const sqltext::Token& literal = expression.peek();

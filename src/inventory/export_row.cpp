@@ -164,7 +164,9 @@ const std::string& ExportRowReader::spelled_type(const Row& row) {
 }
 
 ExportedColumn ExportRowReader::read(const Row& row) {
-  if (!name_ || *name_ >= row.cells.size() || row.cells[*name_].empty()) {
+  const auto is_control = [](unsigned char c) { return c < ' '; };
+  if (!name_ || *name_ >= row.cells.size() || row.cells[*name_].empty() ||
+      std::ranges::any_of(row.cells[*name_], is_control)) {
     throw bad_cell(row, "column_name");
   }
   ExportedColumn read = {{row.cells[*name_], spelled_type(row)}};

@@ -69,11 +69,15 @@ Signs signs_of(std::string_view head, Syntax syntax) {
   const std::vector<sqltext::Token> tokens = sqltext::tokenize(head, syntax);
   Signs signs;
   bool has_start = false;
+  bool is_sql_line = false;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Cursor cursor({&tokens[i], std::min(kLookAhead, tokens.size() - i)}, syntax, 0);
     const sqltext::Token& before = i > 0 ? tokens[i - 1] : tokens.back();
+    const bool is_first = i == 0 || before.line != tokens[i].line;
+    // A semicolon may also be part of a cell in an export.
+    if (is_first) is_sql_line = cursor.at_any({"SET", "USE", "BEGIN", "START", "CREATE", "DROP"});
     const bool starts_line =
-        before.line != tokens[i].line || i == 0 || before.kind == sqltext::Token::Kind::kDelimiter;
+        is_first || (is_sql_line && before.kind == sqltext::Token::Kind::kDelimiter);
     // A list may have a title such as "Create table list", but no bracket or semicolon follows.
     has_start = has_start || (starts_line && starts_script(cursor));
     signs.is_script |= has_start && (cursor.at("(") || cursor.at_any({"LIKE", "AS"}) ||
@@ -118,9 +122,14 @@ void refuse_archive(std::string_view head) {
   }
 }
 
+bool is_json_remark(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
+}
+
 bool is_json(std::string_view head) {
   if (head.starts_with("\uFEFF")) head.remove_prefix(3);
   head = trim(head);
+  while (is_json_remark(head)) head = trim(head.substr(std::min(head.find('\n'), head.size())));
   if (head.starts_with('[')) head = trim(head.substr(1));
   return head.starts_with('{') && (trim(head.substr(1)).starts_with('"') || head.starts_with("{}"));
 }

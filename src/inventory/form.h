@@ -12,6 +12,8 @@ namespace route_router::inventory {
 void refuse_archive(std::string_view head);
 
 bool is_json(std::string_view head);
+// A comment or a code fence, which may stand between definitions.
+bool is_json_remark(std::string_view line);
 
 // The dialect, if it is a SQL script. The first word or mark that only one dialect has decides;
 // without any, it is MySQL.

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "inventory/file_errors.h"
+#include "inventory/form.h"
 #include "inventory/ids.h"
 #include "schema/definition_json.h"
 
@@ -62,7 +63,7 @@ Inventory read_json_definitions(sqltext::Input& input, std::string_view default_
       input.skip(1);
     } else if (input.starts_with("\uFEFF")) {
       input.skip(3);
-    } else if (c == '#') {
+    } else if (is_json_remark(input.ahead(3))) {
       input.take_line(0);
     } else {
       throw Error(ErrorKind::kInvalidValue,

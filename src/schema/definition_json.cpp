@@ -1,6 +1,8 @@
 #include "schema/definition_json.h"
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -48,10 +50,13 @@ class DefinitionReader {
                 std::move(hint));
   }
 
-  // A misspelt member would quietly change what the audit says.
+  // A misspelt member would quietly change what the audit says. Others are the user's own.
   void check_members(const Value& object, Keys known) const {
     for (const std::string& key : object.keys) {
-      if (is_one_of(key, known)) continue;
+      const auto is_meant = [&](std::string_view member) {
+        return key.size() <= member.size() + 2 && edit_distance(key, member) <= member.size() / 4;
+      };
+      if (is_one_of(key, known) || std::ranges::none_of(known, is_meant)) continue;
       fail("unknown member " + quote(key), "The members are " + listed(known) + ".");
     }
   }

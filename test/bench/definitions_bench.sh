@@ -71,8 +71,8 @@ pg_dump_with_rows() {
   rows "123456"$'\t'"$row"
   echo '\.'
 }
-for form in mysqldump pg_dump; do
-  read -r _ kb < <("${form}_with_rows" | RUNS=1 measure route-audit "$SCRATCH/pipeline.yaml" -)
-  at_most "$form: $rows_mb MB of rows" "$kb" 100
-done
+read -r _ kb < <(mysqldump_with_rows | RUNS=1 measure route-audit "$SCRATCH/pipeline.yaml" -)
+at_most "mysqldump: $rows_mb MB of rows" "$kb" 100
+read -r _ kb < <(pg_dump_with_rows | RUNS=1 measure route-audit "$SCRATCH/pipeline.yaml" -)
+at_most "pg_dump: $rows_mb MB of rows" "$kb" 100
 finish

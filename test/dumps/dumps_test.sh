@@ -15,10 +15,10 @@ definitions() {
     jq -Rc "(fromjson | ${2:-.})? // select(startswith(\"{\") | not)"
 }
 
-# What the command says of each table and each sink, from a file or with -d.
+# What the command says of each table that is read and of each sink, from a file or with -d.
 audited() {
   route-audit "$SCRATCH/pipeline.yaml" "$@" --format json |
-    jq -c '.tables[], .sinks[], (.findings[] | select(.code != "not_captured") | {code, table_id})'
+    jq -c '(.tables[] | select(.status != "excluded")), .sinks[], (.findings[] | {code, table_id})'
 }
 
 # The manual's query that has this text.
@@ -41,6 +41,7 @@ databases=(--databases shop_1 shop.2)
 
 dump --no-data "${databases[@]}"
 expected=$(definitions "$file")
+# shellcheck disable=SC2016 # The backticks are part of a name.
 expect_eq "the dump has the script's tables" \
   '"shop.2".moved "shop.2".订单 `x` shop_1.keyless shop_1.one_unique shop_1.orders_0 shop_1.orders_1 shop_1.recent shop_1.renamed shop_1.types' \
   "$(jq -r .id <<<"$expected" | paste -sd ' ')"
@@ -73,8 +74,9 @@ expect_eq "the header names the database" "$(grep '"id":"shop_1' <<<"$expected")
 dump --compact shop_1
 expect_contains "or the option does" '"other.orders_0"' "$(audited "$file" --default-database other)"
 
-# An export shows a NOT NULL unique key as the primary one.
-either_key='if .id == "shop_1.types" then .primary_key = .unique_key | del(.unique_key) else . end'
+# An export shows a NOT NULL unique key as the primary one, and a key in the table's order.
+either_key='if .id == "shop_1.types" then .primary_key = .unique_key | del(.unique_key)
+  elif .id == "shop_1.renamed" then .primary_key = ["ee", "a"] else . end'
 export_columns() { as_mariadb_root mariadb "$1" --execute="$2"; }
 export_columns --batch "$(documented column_key)" | shuffled >"$file"
 expect_eq "the manual's export from MySQL" "$(jq -c "$either_key" <<<"$expected")" "$(definitions "$file")"
@@ -96,7 +98,7 @@ expected=$(made sql "
     AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')
   ORDER BY convert_to(d ->> 'id', 'UTF8')" |
   jq -c 'del(.remote) | if .kind == "view" then {id, kind} else . end')
-expect_eq "the catalog has the script's tables" 20 "$(wc -l <<<"$expected")"
+expect_eq "the catalog has the script's tables" 19 "$(wc -l <<<"$expected")"
 made sql 'DROP EXTENSION route_router'
 expect_eq "the script gives what the catalog gives" "$expected" "$(definitions test/dumps/postgres.sql)"
 

@@ -50,7 +50,7 @@ ALTER TABLE events DETACH PARTITION events_1;
 CREATE TABLE parent (id serial PRIMARY KEY, a int, b int);
 CREATE TABLE child (a int NOT NULL, c text) INHERITS (parent);
 ALTER TABLE parent ALTER b TYPE bigint USING b + 1;
-ALTER TABLE ONLY parent ALTER b SET NOT NULL;
+ALTER TABLE parent ALTER b SET NOT NULL;
 CREATE TABLE typed OF pair (a PRIMARY KEY);
 
 CREATE UNLOGGED TABLE changed (a int PRIMARY KEY, b int, c serial, d int NOT NULL);

@@ -91,6 +91,7 @@ TEST(Dump, TellsTheDialect) {
        "public.t (datetime timestamp with time zone, key text)"},
       {"CREATE TABLE t (jsonb text, uuid char(36))", "t (jsonb text, uuid char(36))"},
       {"/*!40101 SET SQL_MODE='ANSI' */;\nCREATE TABLE \"T\" (\"a\" int);", "T (a int)"},
+      {"schema\ttable\tnote\nd\tt\tx; CREATE TABLE u (a int)\n", "d.t"},
       {"Create table list\ntable_id\ncreate.table\n", "create.table"},
   });
 }
