@@ -76,14 +76,14 @@ void tell_of_versions(const Options& options, const EstateFile& file,
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const audit::Job& job = jobs[i];
     if (!job.old) continue;
-    const routing::Version* from = &job.old->rules.router().version();
-    const routing::Version* to = &job.pipeline.rules.router().version();
+    const routing::Release from = job.old->rules.router().version().release;
+    const routing::Release to = job.pipeline.rules.router().version().release;
     changes |= from != to;
     const std::string& in_file = file.jobs[i].version.text;
     if (job.tables == nullptr) {
       tell("no migration is planned for job " + quote(job.name) + ", which has no tables");
-    } else if (!in_file.empty() && &routing::find_version(in_file) != from &&
-               &routing::find_version(in_file) != to) {
+    } else if (!in_file.empty() && routing::find_version(in_file).release != from &&
+               routing::find_version(in_file).release != to) {
       tell("job " + quote(job.name) + " is planned from " + options.from +
            ", though the file has " + in_file +
            "; --from estate starts each job from its own version");
