@@ -25,7 +25,8 @@ COMMAND := $(BUILD)/route-audit
 COMMAND_OBJECTS := $(patsubst %.cpp,$(BUILD)/core/%.o,$(sort $(wildcard src/cli/*.cpp)))
 WERROR ?= -Werror
 STRICT := -std=c++20 -Wall -Wextra $(WERROR) -Isrc -MMD -MP
-OPTIMIZE ?= -O2 -g1
+# When g++ 12 optimizes, it takes plain std::string code for an overlapping copy (GCC bug 105329).
+OPTIMIZE ?= -O2 -g1 -Wno-restrict
 CORE_FLAGS := $(STRICT) $(OPTIMIZE) -fPIC -fvisibility=hidden
 
 # These goals install what they need, so they must work before PGXS is there.
