@@ -49,15 +49,17 @@ class Nesting {
   void see_in_routine(const sqltext::Token& before, const sqltext::Token& token) {
     const bool closed_block = std::exchange(just_closed_, false);
     if (in_brackets() || before.is(".") || before.is("@")) return;
-    if (is_postgres_ ? before.is("BEGIN") && token.is("ATOMIC") : token.is("BEGIN")) {
+    const bool opens = is_postgres_ ? before.is("BEGIN") && token.is("ATOMIC") : token.is("BEGIN");
+    // END IF and its like close no block, so the END before is taken back.
+    const bool was_other_end =
+        closed_block && (token.is("IF") || token.is("CASE") || token.is("LOOP") ||
+                         token.is("WHILE") || token.is("FOR"));
+    if (opens || was_other_end) {
       ++blocks_;
     } else if (token.is("END") && (before.kind == TokenKind::kDelimiter || before.is("BEGIN") ||
                                    before.is("ATOMIC"))) {
       --blocks_;
       just_closed_ = true;
-    } else if (closed_block && (token.is("IF") || token.is("CASE") || token.is("LOOP") ||
-                                token.is("WHILE") || token.is("FOR"))) {
-      ++blocks_;
     }
   }
 
