@@ -24,3 +24,12 @@ SELECT route_from_yaml(E'source:\n  password: "hunter2\nroute: []');
 \echo :SQLSTATE
 SELECT route_from_yaml('route: []', '[]');
 SELECT route_from_yaml(NULL) IS NULL, route_from_yaml('route: []', NULL) IS NULL;
+
+-- A whole file is checked from the stored value, which holds no credential
+\set whole 'source:\n  type: mysql\n  hostname: db\n  username: cdc\n  pasword: hunter2\n  tables: a.b\n  tables: a.c\nsink:\n  type: dorris\n  fenodes: http://cdc:hunter2@fe:8030\ntransform:\n  - source-table: a.c\n    primary-key: id\n'
+SELECT route_from_yaml(:'whole')::text LIKE '%hunter2%', route_from_yaml(:'whole') #>> '{sink,fenodes}';
+SELECT severity, code, line, message, details ->> 'suggestion'
+FROM route_lint(route_from_yaml(:'whole'), version => '3.5');
+-- What 0.1.0 did not store is not missing
+SELECT count(*) FROM route_lint('{"source": {"_line": 1, "type": "mysql", "tables": "a.b"},
+  "sink": {"_line": 6, "type": "doris"}, "transform": []}');

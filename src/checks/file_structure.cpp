@@ -87,8 +87,6 @@ Finding repeated_key(const FileNote& note) {
 
 std::optional<Finding> empty_block(const FileNote& note, const ParserTraits& parser) {
   const std::string& name = note.path.block;
-  // An empty source or sink makes the file a fragment.
-  if (name == "source" || name == "sink") return std::nullopt;
   if (name == "pipeline" ? parser.takes_empty_pipeline : !parser.is_strict) return std::nullopt;
   const bool is_needed = name == "pipeline" && parser.needs_pipeline_block;
   Finding finding = refused("pipeline_structure", place_at(note.path, true), note.line,
@@ -180,6 +178,8 @@ void check_file_structure(const Document& document, const routing::Version& vers
   }
   for (const FileNote& note : document.notes) {
     poll_interrupt();
+    // In a fragment, an empty block stands for what was left out.
+    if (note.kind == FileNote::Kind::kEmptyBlock && !is_whole_file(document)) continue;
     std::optional<Finding> finding = judge_note(note, parser);
     if (!finding) continue;
     // A value that was edited by hand may have lost the rule.

@@ -43,8 +43,6 @@ Item item_of(const Value& value) {
       item.values[key] = member->text;
       if (member->is_array() && !member->items.empty())
         item.lists[key] = joined_texts(*member, ", ");
-    } else if (given.shape == Shape::kEmpty) {
-      item.values[key] = "null";
     }
   }
   return item;
@@ -152,7 +150,11 @@ TransformSpec transform_of(const Item& item) {
     return found == item.values.end() ? std::nullopt : std::optional(found->second);
   };
   TransformSpec spec;
-  spec.source_table = text("source-table");
+  // A value that is missing, or a pattern that is no text, has a finding on its shape instead.
+  const auto pattern = item.keys.find("source-table");
+  if (pattern != item.keys.end() && pattern->second.shape == Shape::kText) {
+    spec.source_table = text("source-table");
+  }
   spec.projection = text("projection");
   spec.filter = text("filter");
   spec.primary_keys = text("primary-keys");

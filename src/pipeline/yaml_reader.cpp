@@ -225,7 +225,7 @@ class PipelineReader {
     if (!is_kept) return std::nullopt;
     // A template or an alias stands for a text that is not known here.
     return Value::string(node.is_scalar() ? yaml::read_transform_value(node, variables_)
-                                          : "${unknown}");
+                                          : "{{ ... }}");
   }
 
   Value read_texts(const yaml::Node& list) {

@@ -174,6 +174,8 @@ TEST(FileChecks, LeaveSoundFilesAlone) {
         {job_with("  password: hunter2\n", ""), version,
          "info incomplete_pipeline source.password"},
         {job_with("hunter2", ""), version, "info incomplete_pipeline source.password"},
+        {"source:\nsink: {type: doris}\nroute:\npipeline:\n  # ...\n", version,
+         "info incomplete_pipeline source"},
         {"source: {tables: a.b}\n", version, "info incomplete_pipeline source"},
         {as_sink("type: doris\nname: x"), version, "info incomplete_pipeline sink"},
         {as_sink("type: hologres\nendpoint: x\ntables: y"), version,
@@ -330,8 +332,8 @@ TEST(FileChecks, SayWhereABlockBelongs) {
        "warning ignored_setting pipeline.tables.exclude"},
       {in_source("debezium:\n  snapshot.mode: never"), "3.5",
        "error pipeline_structure source.debezium"},
-      {kWholeJob + rule + "  descripton: x\n", "3.5",
-       "warning ignored_setting route.descripton", "description"},
+      {kWholeJob + rule + "  descripton: x\n", "3.5", "warning ignored_setting route.descripton",
+       "description"},
   });
   const auto hint_for = [](const std::string& yaml) { return lint_file(yaml, "3.5").at(0).hint; };
   EXPECT_EQ(hint_for(in_sink("schema.change.behavior: evolve")),
@@ -355,6 +357,7 @@ TEST(FileChecks, JudgeTransformsFunctionsAndModels) {
        "primary-keys"},
       {in_transform("primary-keys: [id, src]"), "3.6",
        "warning ignored_setting transform.primary-keys", "id, src"},
+      {in_transform("projection:"), "3.6", "error invalid_transform transform.projection"},
       {in_transform("filter:"), "3.6", "error invalid_transform transform.filter"},
       {in_transform("converter-after-transform: SOFT_DELETE"), "3.2",
        "warning ignored_setting transform.converter-after-transform"},

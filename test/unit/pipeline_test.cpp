@@ -366,7 +366,7 @@ TEST(Yaml, ReadsTransformsAsFlinkDoes) {
   EXPECT_EQ(first.projection, "\\*, 'token:b' AS c");
   EXPECT_EQ(first.filter, "id > 1 AND token = 2");
   EXPECT_EQ(first.primary_keys, "");
-  EXPECT_EQ(first.partition_keys, "null");
+  EXPECT_EQ(first.partition_keys, std::nullopt);
   EXPECT_EQ(first.unknown_keys, std::vector<std::string>{"where"});
   EXPECT_EQ(first.line, 2);
   EXPECT_EQ(document.transforms[1].projection, "id\npassword:");
