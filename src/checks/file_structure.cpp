@@ -56,6 +56,7 @@ void check_unknown_block(const Document& document, const ParserTraits& parser,
       (is_refused ? "unknown top-level block " : "this version ignores the top-level block ") +
           quote(name),
       where_it_belongs(name, ""));
+  if (is_refused) finding.details.add("sqlstate", Value::of(sqlstate(ErrorKind::kInvalidValue)));
   if (is_rename) {
     suggest_name(finding, *meant);
   } else if (finding.hint.empty() && meant) {
