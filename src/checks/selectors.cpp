@@ -24,7 +24,6 @@ using connectors::kTablesKey;
 using inventory::RoutedTables;
 using pipeline::Status;
 using routing::TableId;
-using schema::Kind;
 
 // Each finding with a cure carries the whole mended list, until they add up to this.
 constexpr std::size_t kMaxRepeatedListBytes = std::size_t{4} << 20;
@@ -43,7 +42,7 @@ bool reads_partition_of(const RoutedTables& routed, std::size_t parent) {
   const std::size_t end = std::min(routed.size(), parent + kMaxPartitionsSought);
   for (std::size_t table = parent + 1;
        table < end && routed.tables.id(table).starts_with(routed.tables.id(parent)); ++table) {
-    if (routed.tables.kind(table) == Kind::kPartition &&
+    if (routed.tables.kind(table) == schema::Kind::kPartition &&
         routed.status(table) != Status::kExcluded) {
       return true;
     }
@@ -61,7 +60,7 @@ void explain_kinds(const RoutedTables& routed, Diagnosis& found) {
   for (UnusedEntry& each : found.unused) {
     if (!each.unreadable) continue;
     each.example = each.unreadable;
-    const bool is_parent = routed.tables.kind(*each.unreadable) == Kind::kPartitionedTable;
+    const bool is_parent = routed.tables.kind(*each.unreadable) == schema::Kind::kPartitionedTable;
     each.cause = is_parent ? "The source reads a partitioned table only through its partitions."
                            : "The source reads only tables that hold their own rows.";
     if (each.is_partly_used) continue;
