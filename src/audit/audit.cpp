@@ -2,9 +2,11 @@
 
 #include <memory>
 
+#include "audit/known.h"
 #include "audit/unchecked.h"
 #include "base/text.h"
 #include "checks/all.h"
+#include "checks/expectations.h"
 #include "checks/lint.h"
 #include "checks/merges.h"
 #include "checks/source_ready.h"
@@ -32,10 +34,7 @@ void refuse_dead_start(const Job& job) {
 Report collector(Result& result, std::size_t job) {
   return [&result, job](const Finding& finding) {
     const Pipeline& pipeline = result.jobs[job].job.pipeline;
-    // While the rules are refused no error is ignored, or a pipeline that routes nothing would
-    // pass.
-    const bool ignorable = finding.severity != Severity::kError || !pipeline.refusal;
-    if (ignorable && result.options.ignored.contains(finding.code)) {
+    if (pipeline.can_leave_out(finding.severity) && result.options.ignored.contains(finding.code)) {
       ++result.ignored[finding.code];
     } else {
       result.findings.add(finding, job, checks::line_of(finding, pipeline.document()));
@@ -112,6 +111,20 @@ void audit_job(Result& result, std::size_t number) {
   own.unchecked = list_unchecked(own, options);
 }
 
+// A job without tables routes those that are listed. A refused one has its errors already.
+void check_expected_sinks(Result& result, const inventory::ExpectedSinks& expected) {
+  std::vector<std::unique_ptr<inventory::RoutedTables>> listed;
+  std::vector<const inventory::RoutedTables*> jobs;
+  for (const JobResult& own : result.jobs) {
+    if (own.job.pipeline.refusal) return;
+    if (own.routed == nullptr) listed.push_back(route(expected.tables, own.job.pipeline));
+    jobs.push_back(own.routed != nullptr ? own.routed.get() : listed.back().get());
+  }
+  checks::check_expectations(expected, jobs, [&](std::size_t job, const Finding& finding) {
+    collector(result, job)(finding);
+  });
+}
+
 void conclude(Result& result) {
   Counts& counts = result.counts;
   for (const ListedFinding& finding : result.findings) {
@@ -125,10 +138,11 @@ void conclude(Result& result) {
   }
   if (counts.moves > 0 && !result.warns_of_moves()) result.ignored["table_moves"] = counts.moves;
 
-  result.verdict = counts.errors > 0                             ? Verdict::kNotReady
-                   : counts.moves > 0 && result.warns_of_moves() ? Verdict::kNeedsMigration
-                   : counts.warnings > 0                         ? Verdict::kNeedsReview
-                                                                 : Verdict::kClean;
+  const bool has_moves = counts.moves > result.known.moves && result.warns_of_moves();
+  result.verdict = counts.errors > 0     ? Verdict::kNotReady
+                   : has_moves           ? Verdict::kNeedsMigration
+                   : counts.warnings > 0 ? Verdict::kNeedsReview
+                                         : Verdict::kClean;
   const bool fails = result.options.fail_on == Severity::kError
                          ? result.verdict == Verdict::kNotReady
                          : result.verdict != Verdict::kClean;
@@ -144,6 +158,8 @@ Result run(std::span<const Job> jobs, const Options& options) {
     result.across->check(
         result, [&](std::size_t job, const Finding& finding) { collector(result, job)(finding); });
   }
+  if (options.expected != nullptr) check_expected_sinks(result, *options.expected);
+  leave_out_known(result);
   conclude(result);
   return result;
 }

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "base/error.h"
+#include "findings/baseline.h"
 #include "findings/registry.h"
+#include "inventory/expected_sinks.h"
 #include "inventory/inventory.h"
 #include "live/connection.h"
 #include "live/key_comparison.h"
@@ -24,6 +26,9 @@ struct Pipeline {
            std::string_view version);
 
   const pipeline::Document& document() const { return rules.document(); }
+  // Whether a finding may be ignored, or hidden by a baseline. While the rules are refused no error
+  // may, or a pipeline that routes nothing would pass.
+  bool can_leave_out(Severity severity) const { return severity != Severity::kError || !refusal; }
 
   const pipeline::RuleSet& rules;
   std::optional<routing::Mode> asked_mode;
@@ -31,6 +36,7 @@ struct Pipeline {
   std::optional<routing::Mode> mode;  // the one in force; none if the file names an unknown one
   std::optional<Error> refusal;       // why no table can be routed
   std::string sha256;
+  std::string_view text;  // of its file, if it has one
 };
 
 struct Job {
@@ -57,6 +63,10 @@ struct Options {
   // The checks on each job's live source.
   std::optional<live::KeyOptions> check_keys = {};
   bool check_server = false;
+  const inventory::ExpectedSinks* expected = nullptr;
+  // The findings that are known already: those of a baseline, and those of each job's `old`.
+  const Baseline* baseline = nullptr;
+  bool new_only = false;
 };
 
 }  // namespace route_router::audit

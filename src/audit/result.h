@@ -83,6 +83,15 @@ struct Counts {
   std::size_t moves = 0;
 };
 
+// What baselines have left out.
+struct Known {
+  std::size_t findings = 0;
+  std::size_t moves = 0;            // these are still listed, and count as no warning
+  std::vector<bool> is_known_move;  // for the moves of all jobs in turn, or empty
+  std::vector<std::string> gone;    // the lines of the baseline that no longer occur
+  std::unique_ptr<Baseline> old_side;
+};
+
 enum class Verdict : std::uint8_t { kNotReady, kNeedsMigration, kNeedsReview, kClean };
 
 struct Result {
@@ -99,6 +108,7 @@ struct Result {
   std::unique_ptr<AcrossJobs> across = {};  // only if looks_across()
   FindingList findings = {};
   std::map<Code, std::size_t> ignored = {};  // how many of each code, table_moves too
+  Known known = {};
   Counts counts = {};
   Verdict verdict = Verdict::kClean;
   int exit_status = 0;

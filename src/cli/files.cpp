@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/limits.h"
 #include "base/text.h"
 
 namespace route_router::cli {
@@ -48,12 +47,11 @@ void read_file(const std::string& path, const std::function<void(std::istream&)>
   }
 }
 
-std::string read_text(std::istream& file) {
+std::string read_text(std::istream& file, std::size_t most_bytes) {
   std::string text;
   for (char block[1 << 16]; file.read(block, sizeof block).gcount() > 0;) {
-    if (text.append(block, file.gcount()).size() > kMaxDocumentBytes) {
-      throw Error(ErrorKind::kLimit,
-                  "is larger than " + std::to_string(kMaxDocumentBytes >> 20) + " MB");
+    if (text.append(block, file.gcount()).size() > most_bytes) {
+      throw Error(ErrorKind::kLimit, "is larger than " + std::to_string(most_bytes >> 20) + " MB");
     }
   }
   const std::string_view valid = std::string_view(text).substr(0, valid_utf8_prefix(text));

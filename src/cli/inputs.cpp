@@ -9,6 +9,9 @@
 
 namespace route_router::cli {
 
+// For the files that can have a line for each table.
+constexpr std::size_t kMaxRowFileBytes = std::size_t{240} << 20;
+
 const PipelineFile& Inputs::pipeline_file(const std::string& path) {
   const auto [entry, is_new] = pipeline_files_.try_emplace(path);
   PipelineFile& file = entry->second;
@@ -21,8 +24,11 @@ const PipelineFile& Inputs::pipeline_file(const std::string& path) {
 }
 
 audit::Pipeline Inputs::pipeline(const std::string& path, const std::string& version) {
-  return {rule_sets_.emplace_back(pipeline_file(path).rules, routing::find_version(version)),
-          std::nullopt, version};
+  audit::Pipeline compiled(
+      rule_sets_.emplace_back(pipeline_file(path).rules, routing::find_version(version)),
+      std::nullopt, version);
+  compiled.text = pipeline_file(path).text;
+  return compiled;
 }
 
 live::Connection& Inputs::connection(const std::string& database) {
@@ -59,6 +65,24 @@ const inventory::Inventory* Inputs::existing(const std::string& path) {
   if (path.empty()) return nullptr;
   read_file(path, [&](std::istream& stream) { existing_ = inventory::read_inventory(stream, ""); });
   return existing_.size() > 0 ? &existing_ : nullptr;
+}
+
+const inventory::ExpectedSinks* Inputs::expected() {
+  if (!expected_ && !options_.expect.empty()) {
+    read_file(options_.expect, [&](std::istream& stream) {
+      expected_ = inventory::read_expected_sinks(read_text(stream, kMaxRowFileBytes));
+    });
+  }
+  return expected_ ? &*expected_ : nullptr;
+}
+
+const Baseline* Inputs::baseline() {
+  if (!baseline_ && !options_.baseline.empty()) {
+    read_file(options_.baseline, [&](std::istream& stream) {
+      baseline_ = read_baseline(read_text(stream, kMaxRowFileBytes));
+    });
+  }
+  return baseline_ ? &*baseline_ : nullptr;
 }
 
 }  // namespace route_router::cli

@@ -37,6 +37,9 @@ class Inputs {
                                      const std::string& default_database = {});
   // The sink's tables, of which there may be none. Null if the path is empty.
   const inventory::Inventory* existing(const std::string& path);
+  // The files of --expect and --baseline. Null if the option was not given.
+  const inventory::ExpectedSinks* expected();
+  const Baseline* baseline();
 
  private:
   const Options& options_;
@@ -46,6 +49,8 @@ class Inputs {
   // By a path and its default database, or by no path and a server.
   std::map<std::pair<std::string, std::string>, inventory::Inventory> tables_;
   inventory::Inventory existing_;
+  std::optional<inventory::ExpectedSinks> expected_;
+  std::optional<Baseline> baseline_;
 };
 
 }  // namespace route_router::cli

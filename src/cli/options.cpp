@@ -158,6 +158,19 @@ void check_estate_options(const Options& options, bool has_operands) {
   }
 }
 
+void check_review_options(const Options& options) {
+  if (options.new_only && !options.is_migration()) throw misuse("--new-only needs --old or --from");
+  const bool leaves_out = options.new_only || !options.baseline.empty();
+  if (leaves_out && !options.write_baseline.empty()) {
+    throw misuse("--write-baseline records every finding, and takes no --baseline or --new-only");
+  }
+  if (options.write_baseline == "-") throw misuse("--write-baseline takes the name of a file");
+  if (!options.rewrite.empty() &&
+      (leaves_out || !options.write_baseline.empty() || !options.expect.empty())) {
+    throw misuse("--rewrite prints YAML, and takes no baseline or --expect");
+  }
+}
+
 void take_operands(const std::vector<std::string>& operands, Options& options) {
   if (!options.estate.empty()) return check_estate_options(options, !operands.empty());
   if (operands.empty()) throw misuse("no pipeline file was given");
@@ -213,7 +226,12 @@ Options read_options(int argc, char** argv) {
   parser.option("--var", [&](const std::string& pair) { add_variable(pair, options.variables); });
   parser.option("--ignore", [&](const std::string& list) { add_codes(list, options.ignored); });
   parser.choice("--fail-on", fail_on, {"error", "warning"});
-  parser.choice("--format", options.format, {"markdown", "json", "csv", "runbook"});
+  parser.choice("--format", options.format,
+                {"markdown", "text", "github", "gitlab", "sarif", "json", "csv", "runbook"});
+  parser.text("--expect", options.expect);
+  parser.text("--baseline", options.baseline);
+  parser.text("--write-baseline", options.write_baseline);
+  parser.flag("--new-only", options.new_only);
   parser.choice("--rewrite", options.rewrite, {"keep", "adopt"});
   parser.text("-d,--dbname", options.database);
   parser.flag("--check-keys", options.check_keys);
@@ -231,6 +249,7 @@ Options read_options(int argc, char** argv) {
   take_operands(operands, options);
   check_combination(options);
   check_live_options(options);
+  check_review_options(options);
   return options;
 }
 

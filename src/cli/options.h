@@ -35,6 +35,10 @@ struct Options {
   Severity fail_on = Severity::kError;
   std::string format = "markdown";
   std::string rewrite;
+  std::string expect;
+  std::string baseline;
+  std::string write_baseline;
+  bool new_only = false;
   bool check_keys = false;
   std::optional<double> key_budget;  // in seconds
   bool show_keys = false;

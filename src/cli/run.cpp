@@ -9,6 +9,7 @@
 #include "cli/estate_jobs.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
+#include "cli/review.h"
 #include "cli/streams.h"
 #include "migration/rewrite.h"
 #include "output/formats.h"
@@ -71,11 +72,16 @@ audit::Result run_audit(const Options& options, Inputs& inputs) {
                                    .existing = given.existing,
                                    .existing_extent = migration::Extent::kComplete,
                                    .check_keys = key_options(options, progress),
-                                   .check_server = options.check_server};
+                                   .check_server = options.check_server,
+                                   .expected = inputs.expected(),
+                                   .baseline = inputs.baseline(),
+                                   .new_only = options.new_only};
   return audit::run(given.jobs, settings);
 }
 
-void write_result(const audit::Result& result, const std::string& format) {
+void write_result(audit::Result& result, const std::string& format) {
+  tell_of_gone_entries(format, result);
+  if (write_annotations(format, result)) return;
   if (format == "json") return output::write_json(result, print);
   if (format == "runbook") return output::write_runbook(result, print);
   if (format == "csv") return output::write_csv(result, print);
@@ -90,7 +96,8 @@ int run(const Options& options) {
     print(options.help.empty() ? rewritten_rules(options, inputs) : options.help);
     return 0;
   }
-  const audit::Result result = run_audit(options, inputs);
+  audit::Result result = run_audit(options, inputs);
+  if (!options.write_baseline.empty()) record_baseline(options, result);
   write_result(result, options.format);
   return result.exit_status;
 }

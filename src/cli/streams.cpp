@@ -6,6 +6,8 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "output/visible.h"
 
 namespace route_router::cli {
 namespace {
@@ -32,7 +34,11 @@ void finish_output() {
 }
 
 void tell(std::string_view message) {
-  std::fprintf(stderr, "route-audit: %.*s\n", static_cast<int>(message.size()), message.data());
+  std::string text = "route-audit: ";
+  for (const std::string_view line : split(message, '\n')) {
+    text.append(output::log_line(replace_all(line, "\t", "  "))).append("\n");
+  }
+  std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace route_router::cli

@@ -27,8 +27,16 @@ checked. One of the files may be - for standard input.
   --var NAME=VALUE   fill in ${NAME}; may be repeated
   --ignore CODE      leave out the findings of this code; may be repeated
   --fail-on LEVEL    error (default) or warning
-  --format FORMAT    markdown (default), json or csv; in a migration also
+  --format FORMAT    markdown (default), text, github, gitlab, sarif,
+                     json or csv; in a migration also
                      runbook: every step, with its commands and its undo
+  --expect FILE      check that tables go where FILE says: a source table and
+                     a sink on each line
+  --write-baseline FILE
+                     record today's findings in FILE, and exit with 0
+  --baseline FILE    report and fail only on findings that FILE lacks
+  --new-only         with --old or --from, the same for those that the old
+                     side lacks
   --rewrite HOW      with --from, print new rules instead of a report:
                      keep   rules for --version that keep today's sinks
                      adopt  rules for --from that use the new sinks already

@@ -20,6 +20,16 @@ void FindingList::add(const Finding& finding, std::size_t job, std::optional<int
                        texts_.keep(finding.message), keep_advice(finding)});
 }
 
+std::size_t FindingList::remove_if(const std::function<bool(const ListedFinding&)>& removes) {
+  const std::size_t before = size();
+  auto kept = findings_.begin();
+  for (const ListedFinding& finding : findings_) {
+    if (!removes(finding)) *kept++ = finding;
+  }
+  findings_.erase(kept, findings_.end());
+  return before - size();
+}
+
 const Advice* FindingList::keep_advice(const Finding& finding) {
   const std::size_t hint = hints_.add(finding.hint);
   last_with_hint_.resize(hints_.size());

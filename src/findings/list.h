@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,8 @@ struct ListedFinding {
 class FindingList {
  public:
   void add(const Finding& finding, std::size_t job, std::optional<int> line);
+  // Asks about each finding once, in order. Returns how many were removed.
+  std::size_t remove_if(const std::function<bool(const ListedFinding&)>& removes);
 
   std::size_t size() const { return findings_.size(); }
   const ListedFinding& operator[](std::size_t index) const { return findings_[index]; }

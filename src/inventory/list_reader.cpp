@@ -32,24 +32,6 @@ std::optional<std::string> take_quoted_part(std::string_view& text) {
   return std::nullopt;
 }
 
-// An id as SQL spells it, `db`.`t` or db."T", to the id itself.
-std::string unquote_id(std::string_view text) {
-  std::string id;
-  for (std::string part;; text.remove_prefix(1)) {
-    poll_interrupt();
-    part.clear();
-    if (std::optional<std::string> name = take_quoted_part(text)) {
-      append_part(part, *name);
-    } else {
-      part = text.substr(0, text.find('.'));
-      text.remove_prefix(part.size());
-    }
-    id += part;
-    if (text.empty()) return id;
-    id += '.';
-  }
-}
-
 class IdBuilder {
  public:
   explicit IdBuilder(const InventoryLayout& layout) : layout_(layout) {}
@@ -132,6 +114,23 @@ class IdBuilder {
 };
 
 }  // namespace
+
+std::string unquote_id(std::string_view text) {
+  std::string id;
+  for (std::string part;; text.remove_prefix(1)) {
+    poll_interrupt();
+    part.clear();
+    if (std::optional<std::string> name = take_quoted_part(text)) {
+      append_part(part, *name);
+    } else {
+      part = text.substr(0, text.find('.'));
+      text.remove_prefix(part.size());
+    }
+    id += part;
+    if (text.empty()) return id;
+    id += '.';
+  }
+}
 
 // A pipeline given in place of a list must be told early: other messages quote a line of the file,
 // which could hold a password. A title such as "source: production" is no block.

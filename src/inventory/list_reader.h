@@ -28,4 +28,7 @@ schema::Kind kind_in_row(const InventoryLayout& layout, const Row& row);
 // Throws Error if the text is a pipeline, given in place of tables.
 void refuse_pipeline(std::string_view text);
 
+// An id as SQL spells it, `db`.`t` or db."T", to the id itself.
+std::string unquote_id(std::string_view text);
+
 }  // namespace route_router::inventory

@@ -1,11 +1,14 @@
 // The command's JSON. Its rows have the columns of the SQL functions.
 #include <algorithm>
 
+#include "audit/known.h"
 #include "estate/stale_sinks.h"
 #include "inventory/plan_rows.h"
 #include "merge/sink.h"
 #include "output/formats.h"
 #include "output/json_object.h"
+#include "output/locations.h"
+#include "output/visible.h"
 
 namespace route_router::output {
 namespace {
@@ -60,7 +63,16 @@ const char* kind_of(const audit::Result& result) {
 
 Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::of(text); }
 
-Value finding_json(const ListedFinding& finding, const audit::Job& job) {
+Value span_json(const Location& location) {
+  if (location.file == nullptr) return {};
+  return object({{"line", location.begin.line},
+                 {"column", location.begin.column},
+                 {"end_line", location.end.line},
+                 {"end_column", location.end.column}});
+}
+
+Value finding_json(const ListedFinding& finding, const audit::Job& job, const Location& location,
+                   std::string_view identity) {
   const Advice& advice = *finding.advice;
   return object({{"severity", name_of(finding.severity)},
                  {"code", finding.code.name()},
@@ -72,7 +84,9 @@ Value finding_json(const ListedFinding& finding, const audit::Job& job) {
                  {"hint", advice.hint.empty() ? Value() : Value::of(advice.hint)},
                  {"details", advice.details},
                  {"job", text_or_null(job.name)},
-                 {"file", text_or_null(job.file)}});
+                 {"file", text_or_null(visible(job.file))},
+                 {"span", span_json(location)},
+                 {"fingerprint", fingerprint_of(identity)}});
 }
 
 void add_moves(const audit::JobResult& job, const Add& add) {
@@ -177,10 +191,17 @@ void write_json(const audit::Result& result, const Write& write) {
                                  {"ignored", counts.ignored},
                                  {"moves", counts.moves}})});
   json.array("findings", [&](const Add& add) {
+    Locations locations(result);
+    audit::ListedIdentities identities(result);
     for (const ListedFinding& finding : result.findings) {
-      add(finding_json(finding, result.jobs[finding.job].job));
+      add(finding_json(finding, result.jobs[finding.job].job, locations.of(finding),
+                       identities.next(finding)));
     }
   });
+  if (result.options.baseline != nullptr || result.options.new_only) {
+    json.member({"baseline", object({{"known", result.known.findings + result.known.moves},
+                                     {"gone", result.known.gone}})});
+  }
   array_of_jobs("moves", add_moves);
   array_of_jobs("steps", add_steps);
   array_of_jobs("tables", add_tables);

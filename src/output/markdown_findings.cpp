@@ -82,9 +82,11 @@ Pieces findings_summary(const audit::Result& result) {
     poll_interrupt();
     ++counts[finding.severity][finding.code];
   }
-  return {labelled("Errors", counts_by_code(counts[Severity::kError])),
-          labelled("Warnings", counts_by_code(counts[Severity::kWarning])),
-          labelled("Ignored on request", counts_by_code(result.ignored))};
+  Pieces summary = {labelled("Errors", counts_by_code(counts[Severity::kError])),
+                    labelled("Warnings", counts_by_code(counts[Severity::kWarning])),
+                    labelled("Ignored on request", counts_by_code(result.ignored))};
+  for (const std::string& note : gone_notes(result)) summary.push_back(prose(note));
+  return summary;
 }
 
 std::string findings_sections(const audit::Result& result) {

@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "output/visible.h"
 
 namespace route_router::output {
 namespace {
@@ -12,29 +13,6 @@ namespace {
 constexpr std::size_t kMaxProseChars = 1000;
 constexpr std::size_t kMaxLabelChars = 60;
 constexpr std::string_view kPunctuation = ".,;:)";
-
-// A fixed list, so that a report does not depend on the version of Unicode.
-constexpr bool is_hidden(char32_t c) {
-  return c < 0x20 || (c >= 0x7F && c <= 0xA0) || c == 0xAD || c == 0x61C ||
-         (c >= 0x200B && c <= 0x200F) || (c >= 0x2028 && c <= 0x202E) ||
-         (c >= 0x2060 && c <= 0x206F) || c == 0xFEFF;
-}
-
-std::string visible(std::string_view text, std::string_view kept = {}) {
-  std::string result;
-  for (std::size_t at = 0; at < text.size();) {
-    poll_interrupt();
-    const bool keep = kept.find(text[at]) != std::string_view::npos;
-    const char32_t c = next_char(text, at);
-    if (keep || !is_hidden(c)) {
-      append_char(result, c);
-      continue;
-    }
-    result += "\\u";
-    for (int shift = 12; shift >= 0; shift -= 4) result += "0123456789ABCDEF"[c >> shift & 15];
-  }
-  return result;
-}
 
 std::string cut(std::string_view text, std::size_t chars) {
   std::size_t size = 0;

@@ -41,17 +41,37 @@ VerdictText verdict_text(const audit::Result& result) {
                               : number(counts.moves) + " of " + amount(*tables, "table") +
                                     (counts.moves == 1 ? " moves." : " move.");
   }
+  std::string known;
+  if (const std::size_t count = result.known.findings + result.known.moves; count > 0) {
+    known = amount(count, "known finding") + (count == 1 ? " is left out." : " are left out.");
+  }
+  const auto and_known = [&](const std::string& text) {
+    return text + (text.empty() || known.empty() ? "" : " ") + known;
+  };
   switch (result.verdict) {
     case audit::Verdict::kNotReady:
-      return {"Not ready: " + tally, moves};
+      return {"Not ready: " + tally, and_known(moves)};
     case audit::Verdict::kNeedsMigration:
-      return {"Needs migration: " + moves, "The new routing has " + tally};
+      return {"Needs migration: " + moves, and_known("The new routing has " + tally)};
     case audit::Verdict::kNeedsReview:
-      return {"Needs review: " + tally, moves};
+      return {"Needs review: " + tally, and_known(moves)};
     case audit::Verdict::kClean:
       break;
   }
-  return {"Clean: " + tally, moves};
+  return {"Clean: " + tally, and_known(moves)};
+}
+
+std::vector<std::string> gone_notes(const audit::Result& result) {
+  constexpr std::size_t kShown = 20;
+  const std::vector<std::string>& gone = result.known.gone;
+  std::vector<std::string> notes;
+  for (std::size_t i = 0; i < gone.size() && i < kShown; ++i) {
+    notes.push_back("In the baseline, and no longer occurs: " + gone[i]);
+  }
+  if (gone.size() > kShown) {
+    notes.push_back("And " + number(gone.size() - kShown) + " more; --format json lists them all.");
+  }
+  return notes;
 }
 
 }  // namespace route_router::output

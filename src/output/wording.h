@@ -24,4 +24,7 @@ struct VerdictText {
 
 VerdictText verdict_text(const audit::Result& result);
 
+// Lines that name the entries of the baseline that no longer occur. None if all do.
+std::vector<std::string> gone_notes(const audit::Result& result);
+
 }  // namespace route_router::output

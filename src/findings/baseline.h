@@ -1,0 +1,42 @@
+// The findings that a team knows of, and does not want to fail on. As text, a baseline has a line
+// for each: its severity and its identity (identity.h). The lines are sorted, and nothing else in
+// the file depends on them, so git can merge two people's changes.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text_pool.h"
+#include "findings/registry.h"
+
+namespace route_router {
+
+class Baseline {
+ public:
+  void add(Severity severity, std::string_view identity);
+
+  // Entries are numbered from 0.
+  std::size_t size() const { return severities_.size(); }
+  std::optional<std::size_t> find(std::string_view identity) const {
+    return identities_.find(identity);
+  }
+  // Whether the finding is listed, and has not become worse since.
+  bool covers(Severity severity, std::string_view identity) const;
+  // Nothing if this release has no such code.
+  std::optional<Code> code(std::size_t entry) const;
+  std::string line(std::size_t entry) const;
+
+  std::string text() const;
+
+ private:
+  TextPool identities_;
+  std::vector<Severity> severities_;
+};
+
+// Throws Error, which names the line and does not quote it: the file may be a pipeline by mistake.
+Baseline read_baseline(std::string_view text);
+
+}  // namespace route_router

@@ -1,0 +1,38 @@
+// What makes a finding the same finding in another run. An identity is built from the names of the
+// finding's objects, and from no line or rule number, so it outlives moved lines and added rules:
+//
+//   case_mismatch table="shop.Orders" rule=["shop.orders","ods.orders"]
+//
+// A baseline lists identities, and a fingerprint is the hash of one. Users store both, so a change
+// here makes their known findings new again.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text_pool.h"
+#include "findings/list.h"
+#include "pipeline/document.h"
+
+namespace route_router {
+
+// Names the findings of one audit, in their order.
+class Identities {
+ public:
+  // Findings with the same objects, as on two equal rules, are told apart by ` repeat=2` and so on.
+  // `job` is empty unless there are several. `families` is how many kinds of table a mixed_merge
+  // has.
+  std::string next(const ListedFinding& finding, std::string_view job,
+                   const pipeline::Document& document, std::size_t families = 0);
+
+ private:
+  TextPool seen_;
+  std::vector<std::uint32_t> repeats_;  // in step with `seen_`
+};
+
+// 32 hexadecimal digits.
+std::string fingerprint_of(std::string_view identity);
+
+}  // namespace route_router

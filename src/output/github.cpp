@@ -1,0 +1,88 @@
+// Workflow commands of GitHub Actions, which become annotations on a pull request:
+//
+//   ::warning file=pipeline.yaml,line=4,endLine=4,col=19,endColumn=32,title=reversed_dot::message
+//
+// The runner keeps the first ten of each level from a step, and drops the rest in silence. So ten
+// are chosen, the tenth tells of the rest, and those are plain lines of the log.
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "output/annotations.h"
+#include "output/remarks.h"
+#include "output/visible.h"
+#include "output/wording.h"
+
+namespace route_router::output {
+namespace {
+
+constexpr std::size_t kAnnotationsForLevel = 10;
+constexpr std::string_view kGithubLevels[] = {"error", "warning", "notice"};
+
+std::string escape_data(std::string_view text) { return replace_all(log_line(text), "%", "%25"); }
+
+std::string escape_property(std::string_view text) {
+  return replace_all(replace_all(escape_data(text), ":", "%3A"), ",", "%2C");
+}
+
+std::string annotation(const Remark& remark, const audit::Result& result,
+                       const std::string& last_words) {
+  const auto& [path, file, node, begin, end] = remark.location;
+  const ListedFinding& finding = *remark.first;
+  std::string line = "::" + std::string(kGithubLevels[static_cast<int>(finding.severity)]) +
+                     " file=" + escape_property(path) + ",line=" + std::to_string(begin.line) +
+                     ",endLine=" + std::to_string(end.line);
+  // Columns are allowed only within one line.
+  if (begin.line == end.line) {
+    line += ",col=" + std::to_string(begin.column) + ",endColumn=" + std::to_string(end.column);
+  }
+  line += ",title=" + std::string(finding.code.name()) +
+          "::" + escape_data(message_and_hint(finding, result));
+  for (const std::string& more : {remark.others, last_words}) {
+    if (!more.empty()) line += "%0A" + escape_data(more);
+  }
+  return line + "\n";
+}
+
+// The first of each code, then the second of each, so that one code cannot crowd out the others.
+std::vector<const Remark*> in_turns(const std::vector<Remark>& remarks, Severity severity) {
+  std::map<Code, std::size_t> seen;
+  std::multimap<std::size_t, const Remark*> by_turn;
+  for (const Remark& remark : remarks) {
+    if (remark.first->severity == severity) by_turn.emplace(seen[remark.first->code]++, &remark);
+  }
+  std::vector<const Remark*> ordered;
+  for (const auto& [turn, remark] : by_turn) ordered.push_back(remark);
+  return ordered;
+}
+
+}  // namespace
+
+void write_github(const audit::Result& result, const Write& write) {
+  const Remarks remarks(result);
+  for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kInfo}) {
+    const std::vector<const Remark*> ordered = in_turns(remarks.shown, severity);
+    const std::size_t annotated = std::min(ordered.size(), kAnnotationsForLevel);
+    for (std::size_t i = 0; i < annotated; ++i) {
+      const bool tells_of_rest = i + 1 == annotated && annotated < ordered.size();
+      write(annotation(*ordered[i], result,
+                       tells_of_rest ? "GitHub shows ten annotations of a level; the log has " +
+                                           number(ordered.size() - annotated) + " more."
+                                     : ""));
+    }
+    for (std::size_t i = annotated; i < ordered.size(); ++i) {
+      const Remark& remark = *ordered[i];
+      write(log_line(position_text(remark.location) + ": " + std::string(name_of(severity)) + "[" +
+                     std::string(remark.first->code.name()) +
+                     "]: " + message_and_hint(*remark.first, result) +
+                     (remark.others.empty() ? "" : " " + remark.others)) +
+            "\n");
+    }
+  }
+  for (const std::string& note : remarks.notes) write(log_line(note) + "\n");
+  write(verdict_line(result) + "\n");
+}
+
+}  // namespace route_router::output

@@ -1,0 +1,84 @@
+// Findings as a compiler prints them:
+//
+//   pipeline.yaml:4:19: warning[reversed_dot]: what is wrong
+//     4 |   - source-table: shop.orders.*
+//       |                   ^^^^^^^^^^^^^
+//       = help: what to do
+#include <algorithm>
+#include <string>
+
+#include "output/annotations.h"
+#include "output/excerpt.h"
+#include "output/remarks.h"
+#include "output/visible.h"
+
+namespace route_router::output {
+namespace {
+
+// Parameters of the terminal's "select graphic rendition".
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kBoldGreen = "1;32";
+constexpr std::string_view kSeverityColours[] = {"1;31", "1;33", "1;36"};
+
+class TextWriter {
+ public:
+  TextWriter(const audit::Result& result, const Write& write, bool in_colour)
+      : result_(result), write_(write), in_colour_(in_colour) {}
+
+  void write_remark(const Remark& remark) const {
+    const ListedFinding& finding = *remark.first;
+    const std::string_view colour = kSeverityColours[static_cast<int>(finding.severity)];
+    const std::string label =
+        std::string(name_of(finding.severity)) + "[" + std::string(finding.code.name()) + "]";
+    std::string text = paint(kBold, log_line(position_text(remark.location))) + ": " +
+                       paint(colour, label) + ": " + log_line(message_with_job(finding, result_)) +
+                       "\n";
+    const std::string number = "  " + std::to_string(remark.location.begin.line);
+    const std::string margin(number.size(), ' ');
+    if (const auto excerpt = excerpt_at(remark.location, finding.advice->place)) {
+      const std::string before = log_line("| " + excerpt->before);
+      const std::string upto_end = log_line("| " + excerpt->before + excerpt->marked);
+      const std::size_t start = terminal_width(before);
+      const std::size_t width = std::max(terminal_width(upto_end), start + 1) - start;
+      text += number + " " + log_line(upto_end + excerpt->after) + "\n";
+      text += margin + " |" + std::string(start - 1, ' ') + paint(colour, std::string(width, '^'));
+      text += "\n";
+    }
+    if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
+    const std::string& hint = finding.advice->hint;
+    if (!hint.empty()) text += margin + log_line(" = help: " + hint) + "\n";
+    write_(text + "\n");
+  }
+
+  void write_verdict() const {
+    const std::string_view colour = result_.verdict == audit::Verdict::kClean ? kBoldGreen
+                                    : result_.verdict == audit::Verdict::kNotReady
+                                        ? kSeverityColours[0]
+                                        : kSeverityColours[1];
+    write_(paint(colour, verdict_line(result_)) + "\n");
+  }
+
+ private:
+  std::string paint(std::string_view colour, const std::string& text) const {
+    return in_colour_ ? "\x1B[" + std::string(colour) + "m" + text + "\x1B[0m" : text;
+  }
+
+  const audit::Result& result_;
+  const Write& write_;
+  bool in_colour_;
+};
+
+}  // namespace
+
+void write_text(const audit::Result& result, const Write& write, bool in_colour) {
+  const TextWriter writer(result, write, in_colour);
+  const Remarks remarks(result);
+  for (const Remark& remark : remarks.shown) writer.write_remark(remark);
+  for (const std::string& note : remarks.notes) write(log_line(note) + "\n");
+  for (const std::string& sentence : audit::all_unchecked(result)) {
+    write(log_line("Not checked: " + sentence) + "\n");
+  }
+  writer.write_verdict();
+}
+
+}  // namespace route_router::output
