@@ -3,9 +3,9 @@
 \pset tuples_only on
 
 -- A table that reaches a destination twice is one of its three examples.
-SELECT regexp_matches(
+SELECT regexp_matches(split_part(
   route_migration_report('{d.t1,d.t2,d.t10,d.t11}', '[]', route_from_yaml(
-    '[{source-table: d.t\d+, sink-table: o.a1}, {source-table: d.t\d+, sink-table: o.a2}]')),
+    '[{source-table: d.t\d+, sink-table: o.a1}, {source-table: d.t\d+, sink-table: o.a2}]')), '## Steps', 1),
   '^\| `(d\.t\d+)` \|', 'gn');
 
 SELECT route_inventory(E'\uFEFFTABLE_SCHEMA;TABLE_NAME\r\nshop;orders\r\n\r\nshop;"a.b"\r\n');
