@@ -111,7 +111,7 @@ steps route_migration_plan(tables, rules, rules, '3.6')
 tables route_plan(tables, rules)
 CALLS
 expect_eq "--existing warns of stale rows" '[["reload",true]]' \
-  "$(json '[.steps[] | [.action, .stale_data]]' renamed.yaml clean.txt --old clean.yaml --existing <(echo ods.all))"
+  "$(json '[.steps[] | [.action, .stale_data]]' renamed.yaml clean.txt --old clean.yaml --existing <(printf '%s\n' ods.orders ods.all))"
 printf '%s\n' table_id '=1+1.t' +a.t -a.t @a.t 1.10 "'a.t" '"a""b,c.t"' 库.表 >cells.txt
 route-audit <(echo '- {source-table: x.y, sink-table: x.z}') cells.txt --format csv >cells.csv
 expect_eq "CSV cells stay text" "''a.t|'+a.t|'-a.t|'1.10|'=1+1.t|'@a.t|a\"b,c.t|库.表" "$(sql "
