@@ -19,9 +19,10 @@ constexpr std::size_t kLongestNameBytes = 300;
 // The details that say what is wrong. The others are examples, counts and suggestions, which change
 // while the fault stays the same.
 constexpr auto kNamingDetails = std::to_array<std::string_view>(
-    {"block", "changes", "column", "columns", "entry", "expected", "family", "frozen_sources",
-     "gap_sources", "jobs", "key", "old_sinks", "other_job", "question", "refused_by",
-     "requirement", "sinks", "state", "variable"});
+    {"block",      "changes",        "column",      "columns",  "entry",     "expected",
+     "family",     "frozen_sources", "gap_sources", "jobs",     "key",       "new_topic",
+     "new_type",   "old_sinks",      "old_topic",   "old_type", "other_job", "question",
+     "refused_by", "requirement",    "sinks",       "state",    "variable"});
 
 // The table of these findings is one example of many.
 constexpr auto kCodesWithExample =
@@ -78,7 +79,7 @@ std::string objects_of(const ListedFinding& finding, const pipeline::Document& d
   const Value& details = finding.advice->details;
   for (std::size_t i = 0; !details.keys.empty() && i < kNamingDetails.size(); ++i) {
     const Value* detail = details.find(kNamingDetails[i]);
-    if (detail == nullptr) continue;
+    if (detail == nullptr || detail->type == Value::Type::kNumber) continue;
     const bool repeats_place =
         !place.key.empty() && ((kNamingDetails[i] == "key" && detail->text == place.key) ||
                                (kNamingDetails[i] == "block" && detail->text == place.block));
