@@ -20,7 +20,7 @@ sink:
   jdbc-url: jdbc:mysql://u:QQQ@h/db?x=QQQ
   token: &QQQ [QQQ, {type: QQQ}]
   key: |
-    type: QQQ
+    see {type: QQQ}
 route:
   - source-table: é.${T} # QQQ
     description: "QQQ,
