@@ -11,7 +11,6 @@
 namespace route_router::checks {
 namespace {
 
-using regex::Kind;
 using regex::Node;
 
 constexpr std::size_t kNowhere = std::string_view::npos;
@@ -25,19 +24,19 @@ std::string_view reference_at(std::string_view text) {
 
 // Counts dots within `group`, or within the node if `inside`.
 std::size_t count_dots(const Node& node, int group, bool inside) {
-  inside |= node.kind == Kind::kGroup && node.group == group;
+  inside |= node.kind == regex::Kind::kGroup && node.group == group;
   std::vector<std::size_t> counts;
   counts.reserve(node.children.size());
   for (const Node& child : node.children) counts.push_back(count_dots(child, group, inside));
   switch (node.kind) {
-    case Kind::kLiteral:
+    case regex::Kind::kLiteral:
       return inside ? std::ranges::count(node.text, '.') : 0;
-    case Kind::kAlternation:
+    case regex::Kind::kAlternation:
       return std::ranges::min(counts);
-    case Kind::kRepeat:
+    case regex::Kind::kRepeat:
       return node.min == 0 ? 0 : counts.front();
-    case Kind::kLookahead:
-    case Kind::kLookbehind:
+    case regex::Kind::kLookahead:
+    case regex::Kind::kLookbehind:
       return 0;
     default:
       return std::accumulate(counts.begin(), counts.end(), std::size_t{0});
@@ -113,9 +112,10 @@ std::optional<NameGroup> capture_table_name(std::string_view typed) {
     const int before = regex::parse(head, false).group_count;
     const regex::Tree tree = regex::parse(name, false);
     const Node* only = &tree.root;
-    while (only->kind == Kind::kSequence && only->children.size() == 1) only = &only->child();
+    while (only->kind == regex::Kind::kSequence && only->children.size() == 1)
+      only = &only->child();
     if (before + tree.group_count > 8) return std::nullopt;
-    if (only->kind == Kind::kGroup && only->group != 0) {
+    if (only->kind == regex::Kind::kGroup && only->group != 0) {
       return NameGroup{std::string(typed), before + 1, false};
     }
     return NameGroup{head + "(" + name + ")", before + 1, true};

@@ -13,14 +13,15 @@ namespace route_router::cli {
 constexpr std::size_t kMaxRowFileBytes = std::size_t{240} << 20;
 
 const PipelineFile& Inputs::pipeline_file(const std::string& path) {
-  const auto [entry, is_new] = pipeline_files_.try_emplace(path);
-  PipelineFile& file = entry->second;
-  if (!is_new) return file;
-  read_file(path, [&](std::istream& stream) {
-    file.text = read_text(stream);
-    file.rules = pipeline::read_yaml(file.text, options_.variables);
-  });
-  return file;
+  if (!pipeline_files_.contains(path)) {
+    read_file(path, [&](std::istream& stream) { set_pipeline_text(path, read_text(stream)); });
+  }
+  return pipeline_files_.at(path);
+}
+
+void Inputs::set_pipeline_text(const std::string& path, std::string text) {
+  Value rules = pipeline::read_yaml(text, options_.variables);
+  pipeline_files_[path] = {std::move(text), std::move(rules)};
 }
 
 audit::Pipeline Inputs::pipeline(const std::string& path, const std::string& version) {
@@ -62,9 +63,11 @@ const inventory::Inventory* Inputs::tables(const std::string& path, const std::s
 }
 
 const inventory::Inventory* Inputs::existing(const std::string& path) {
-  if (path.empty()) return nullptr;
-  read_file(path, [&](std::istream& stream) { existing_ = inventory::read_inventory(stream, ""); });
-  return existing_.size() > 0 ? &existing_ : nullptr;
+  if (!existing_ && !path.empty()) {
+    read_file(path,
+              [&](std::istream& stream) { existing_ = inventory::read_inventory(stream, ""); });
+  }
+  return existing_ && existing_->size() > 0 ? &*existing_ : nullptr;
 }
 
 const inventory::ExpectedSinks* Inputs::expected() {

@@ -27,6 +27,8 @@ class Inputs {
   explicit Inputs(const Options& options) : options_(options) {}
 
   const PipelineFile& pipeline_file(const std::string& path);
+  // For a file that has just been written.
+  void set_pipeline_text(const std::string& path, std::string text);
   audit::Pipeline pipeline(const std::string& path, const std::string& version);
 
   live::Connection& connection(const std::string& database);
@@ -48,7 +50,7 @@ class Inputs {
   std::map<std::string, std::unique_ptr<live::Connection>> connections_;
   // By a path and its default database, or by no path and a server.
   std::map<std::pair<std::string, std::string>, inventory::Inventory> tables_;
-  inventory::Inventory existing_;
+  std::optional<inventory::Inventory> existing_;
   std::optional<inventory::ExpectedSinks> expected_;
   std::optional<Baseline> baseline_;
 };

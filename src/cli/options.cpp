@@ -158,6 +158,29 @@ void check_estate_options(const Options& options, bool has_operands) {
   }
 }
 
+void check_short_answers(const Options& options) {
+  if (options.unsafe_fixes && !options.mends())
+    throw misuse("--unsafe-fixes needs --fix or --diff");
+  if (options.diff && !options.write_baseline.empty())
+    throw misuse("--diff writes nothing, not even a baseline");
+  if (!options.asks_question()) return;
+  if ((!options.explain.empty() && !options.who_writes.empty()) || options.mends() ||
+      !options.rewrite.empty() || !options.write_baseline.empty()) {
+    throw misuse("--explain and --who-writes each give one answer, and do nothing else");
+  }
+  if (options.format != "markdown" && options.format != "text" && options.format != "json") {
+    throw misuse("--explain and --who-writes answer as text or json");
+  }
+}
+
+// A connection string in the wrong place is no id.
+std::string checked_id(const std::string& id) {
+  if (contains(id, "://") || valid_utf8_prefix(id) < id.size()) {
+    throw misuse("--explain and --who-writes take an id, such as shop.orders");
+  }
+  return id;
+}
+
 void check_review_options(const Options& options) {
   if (options.new_only && !options.is_migration()) throw misuse("--new-only needs --old or --from");
   const bool leaves_out = options.new_only || !options.baseline.empty();
@@ -228,6 +251,12 @@ Options read_options(int argc, char** argv) {
   parser.choice("--fail-on", fail_on, {"error", "warning"});
   parser.choice("--format", options.format,
                 {"markdown", "text", "github", "gitlab", "sarif", "json", "csv", "runbook"});
+  parser.flag("--fix", options.fix);
+  parser.flag("--unsafe-fixes", options.unsafe_fixes);
+  parser.flag("--diff", options.diff);
+  parser.option("--explain", [&](const std::string& id) { options.explain = checked_id(id); });
+  parser.option("--who-writes",
+                [&](const std::string& id) { options.who_writes = checked_id(id); });
   parser.text("--expect", options.expect);
   parser.text("--baseline", options.baseline);
   parser.text("--write-baseline", options.write_baseline);
@@ -250,6 +279,7 @@ Options read_options(int argc, char** argv) {
   check_combination(options);
   check_live_options(options);
   check_review_options(options);
+  check_short_answers(options);
   return options;
 }
 

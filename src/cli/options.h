@@ -18,6 +18,8 @@ inline constexpr std::string_view kFromEstate = "estate";
 // A text is empty if its option was not given.
 struct Options {
   bool is_migration() const { return !from.empty() || !old.empty(); }
+  bool mends() const { return fix || diff; }
+  bool asks_question() const { return !explain.empty() || !who_writes.empty(); }
 
   std::string pipeline;
   std::string tables;
@@ -39,6 +41,11 @@ struct Options {
   std::string baseline;
   std::string write_baseline;
   bool new_only = false;
+  bool fix = false;
+  bool unsafe_fixes = false;
+  bool diff = false;
+  std::string explain;
+  std::string who_writes;
   bool check_keys = false;
   std::optional<double> key_budget;  // in seconds
   bool show_keys = false;

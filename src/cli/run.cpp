@@ -8,13 +8,13 @@
 #include "audit/audit.h"
 #include "cli/estate_jobs.h"
 #include "cli/inputs.h"
+#include "cli/mending.h"
 #include "cli/progress.h"
 #include "cli/review.h"
 #include "cli/streams.h"
-#include "migration/rewrite.h"
+#include "output/answers.h"
 #include "output/formats.h"
 #include "output/wording.h"
-#include "pipeline/yaml_writer.h"
 
 namespace route_router::cli {
 namespace {
@@ -38,18 +38,30 @@ audit::Job read_job(const Options& options, Inputs& inputs) {
   return job;
 }
 
-// A `route:` block that does on one version what the file does on the other.
-std::string rewritten_rules(const Options& options, Inputs& inputs) {
-  const bool keep = options.rewrite == "keep";
-  const audit::Pipeline like =
-      inputs.pipeline(options.pipeline, keep ? options.from : options.version);
-  if (like.refusal) throw Error(*like.refusal);
-  const inventory::RoutedTables routed(*inputs.tables(options.tables, options.database), like.rules,
-                                       like.mode.value_or(routing::Mode::kAllMatch));
-  const Progress progress("Rewriting the rules");
-  return pipeline::write_route_block(pipeline::read_document(migration::rewrite(
-      inputs.pipeline_file(options.pipeline).rules, routed,
-      routing::find_version(keep ? options.version : options.from), std::nullopt)));
+GivenJobs read_jobs(const Options& options, Inputs& inputs) {
+  if (!options.estate.empty()) return read_estate(options, inputs);
+  return {{read_job(options, inputs)}, inputs.existing(options.existing)};
+}
+
+template <typename Row>
+std::vector<output::Answer<Row>> ask_each(const GivenJobs& given, std::string_view name,
+                                          std::vector<Row> (*ask)(const audit::Job&,
+                                                                  std::string_view)) {
+  std::vector<output::Answer<Row>> answers;
+  answers.reserve(given.jobs.size());
+  for (const audit::Job& job : given.jobs) answers.push_back({job, ask(job, name)});
+  return answers;
+}
+
+void answer_question(const GivenJobs& given, const Options& options) {
+  const bool as_json = options.format == "json";
+  if (options.explain.empty()) {
+    output::write_writers(options.who_writes,
+                          ask_each(given, options.who_writes, audit::who_writes), as_json, print);
+  } else {
+    output::write_trace(options.explain, ask_each(given, options.explain, audit::trace), as_json,
+                        print);
+  }
 }
 
 std::optional<live::KeyOptions> key_options(const Options& options, Progress& progress) {
@@ -62,10 +74,7 @@ std::optional<live::KeyOptions> key_options(const Options& options, Progress& pr
   return keys;
 }
 
-audit::Result run_audit(const Options& options, Inputs& inputs) {
-  const GivenJobs given = options.estate.empty() ? GivenJobs{{read_job(options, inputs)},
-                                                             inputs.existing(options.existing)}
-                                                 : read_estate(options, inputs);
+audit::Result run_audit(const GivenJobs& given, const Options& options, Inputs& inputs) {
   Progress progress("Routing");
   const audit::Options settings = {.ignored = options.ignored,
                                    .fail_on = options.fail_on,
@@ -91,14 +100,25 @@ void write_result(audit::Result& result, const std::string& format) {
 }  // namespace
 
 int run(const Options& options) {
-  Inputs inputs(options);
-  if (!options.help.empty() || !options.rewrite.empty()) {
-    print(options.help.empty() ? rewritten_rules(options, inputs) : options.help);
+  if (!options.help.empty()) {
+    print(options.help);
     return 0;
   }
-  audit::Result result = run_audit(options, inputs);
+  Inputs inputs(options);
+  GivenJobs given = read_jobs(options, inputs);
+  if (options.asks_question()) {
+    answer_question(given, options);
+    return 0;
+  }
+  if (!options.rewrite.empty()) {
+    rewrite_rules(given.jobs.front(), options, inputs);
+    return 0;
+  }
+  if (options.mends() && mend_files(given.jobs, options, inputs))
+    given = read_jobs(options, inputs);
+  audit::Result result = run_audit(given, options, inputs);
   if (!options.write_baseline.empty()) record_baseline(options, result);
-  write_result(result, options.format);
+  if (!options.diff) write_result(result, options.format);
   return result.exit_status;
 }
 

@@ -40,6 +40,12 @@ checked. One of the files may be - for standard input.
   --rewrite HOW      with --from, print new rules instead of a report:
                      keep   rules for --version that keep today's sinks
                      adopt  rules for --from that use the new sinks already
+  --fix              mend the file in place, where no table's selection, rows or
+                     sinks change, and audit it; with --rewrite, put the rules in
+  --unsafe-fixes     also make the fixes that change those
+  --diff             print those changes as a unified diff, and write nothing
+  --explain ID       what each stage does with this table, and why
+  --who-writes SINK  the tables and rules that reach this sink
   -d, --dbname DATABASE
                      read the tables from this server: a mysql:// URL, or a
                      name, a connection string or a URI as for psql

@@ -13,11 +13,9 @@
 
 namespace route_router::connectors {
 
-using sqltext::Syntax;
-
 struct SinkStatements::Dialect {
   std::string_view type;
-  Syntax syntax = Syntax::kMySql;
+  sqltext::Syntax syntax = sqltext::Syntax::kMySql;
   // ALTER TABLE a <this> b <and this> exchanges the names of two tables atomically.
   std::string_view exchange = {};
   std::string_view exchange_end = {};
@@ -68,7 +66,7 @@ std::string escape_names(std::string_view text) {
   return result.append(text);
 }
 
-std::string quote_id(std::string_view id, Syntax syntax) {
+std::string quote_id(std::string_view id, sqltext::Syntax syntax) {
   std::vector<std::string> names;
   for (const std::string_view part : split(id, '.')) {
     names.push_back(sqltext::quote_name(part, syntax));
@@ -85,14 +83,14 @@ std::string sum_of(std::span<const std::string> counts, std::string_view column)
 
 SinkStatements::SinkStatements(const std::optional<Connector>& sink) : sink_(sink) {
   static constexpr Dialect kDialects[] = {
-      {.type = "", .syntax = Syntax::kPostgres},
+      {.type = "", .syntax = sqltext::Syntax::kPostgres},
       {.type = "doris",
        .exchange = "REPLACE WITH TABLE",
        .exchange_end = " PROPERTIES('swap' = 'true')"},
       {.type = "starrocks", .exchange = "SWAP WITH"},
       {.type = "oceanbase"},
-      {.type = "paimon", .syntax = Syntax::kCalcite, .before_query = kBatchMode},
-      {.type = "iceberg", .syntax = Syntax::kCalcite, .before_query = kBatchMode},
+      {.type = "paimon", .syntax = sqltext::Syntax::kCalcite, .before_query = kBatchMode},
+      {.type = "iceberg", .syntax = sqltext::Syntax::kCalcite, .before_query = kBatchMode},
   };
   for (const Dialect& dialect : kDialects) {
     if (dialect.type == (sink ? std::string_view(sink->type) : "")) dialect_ = &dialect;
@@ -100,24 +98,24 @@ SinkStatements::SinkStatements(const std::optional<Connector>& sink) : sink_(sin
 }
 
 bool SinkStatements::creates_tables() const {
-  return dialect_ == nullptr || dialect_->syntax != Syntax::kPostgres;
+  return dialect_ == nullptr || dialect_->syntax != sqltext::Syntax::kPostgres;
 }
 
 std::string SinkStatements::name(std::string_view id) const {
   const std::string quoted = quote_id(downstream_name(sink_, id), dialect_->syntax);
-  return dialect_->syntax == Syntax::kPostgres ? escape_names(quoted) : quoted;
+  return dialect_->syntax == sqltext::Syntax::kPostgres ? escape_names(quoted) : quoted;
 }
 
 std::string SinkStatements::rename(std::string_view from, std::string_view to) const {
   const std::string statement = rename_statement(sink_, from, to).value_or("");
-  const bool postgres = dialect_ != nullptr && dialect_->syntax == Syntax::kPostgres;
+  const bool postgres = dialect_ != nullptr && dialect_->syntax == sqltext::Syntax::kPostgres;
   return postgres ? escape_names(statement) : statement;
 }
 
 // In one transaction, where the dialect has them for such statements.
 std::string SinkStatements::together(const std::string& first, const std::string& second) const {
   const std::string both = first + "\n" + second;
-  return dialect_->syntax == Syntax::kPostgres ? "BEGIN;\n" + both + "\nCOMMIT;" : both;
+  return dialect_->syntax == sqltext::Syntax::kPostgres ? "BEGIN;\n" + both + "\nCOMMIT;" : both;
 }
 
 std::string SinkStatements::exchange(std::string_view table, std::string_view other) const {
@@ -160,7 +158,8 @@ std::string count_in_source(const std::optional<Connector>& source,
   const std::string_view type = source ? std::string_view(source->type) : "";
   const auto name = [&](std::string_view id) {
     // Oracle and SQL Server quote as PostgreSQL does, but have no escapes.
-    const std::string quoted = quote_id(id, type == "mysql" ? Syntax::kMySql : Syntax::kPostgres);
+    const std::string quoted =
+        quote_id(id, type == "mysql" ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres);
     return type.empty() || type == "postgres" ? escape_names(quoted) : quoted;
   };
   if (ids.size() == 1) return "SELECT count(*) AS source_rows FROM " + name(ids.front()) + ";";

@@ -29,3 +29,4 @@ SELECT :ext.route_migration_report(tables, rules, changed, new, new, mode, mode,
 SELECT * FROM :ext.route_finding_codes;
 SELECT r.* FROM sample.input, :ext.route_jobs_audit(tables, pg_catalog.jsonb_build_object('rules', rules, 'history', ARRAY[old]), new, existing) r;
 SELECT r.* FROM sample.input, :ext.route_reconcile(tables, pg_catalog.jsonb_build_object('rules', rules, 'history', ARRAY[old]), new, existing) r;
+SELECT r.* FROM sample.input, :ext.route_trace(id, rules, mode, old) r;

@@ -1,0 +1,103 @@
+#include "cli/mending.h"
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "cli/progress.h"
+#include "cli/replace_file.h"
+#include "cli/streams.h"
+#include "fix/mend.h"
+#include "fix/rewritten_rules.h"
+#include "migration/rewrite.h"
+#include "output/unified_diff.h"
+#include "output/wording.h"
+#include "pipeline/yaml_writer.h"
+
+namespace route_router::cli {
+namespace {
+
+const routing::Version& version_of(const audit::Pipeline& pipeline) {
+  return pipeline.rules.router().version();
+}
+
+// `rules` is the job's pipeline as a value.
+Value rewritten(const Value& rules, const audit::Job& job, const Options& options) {
+  const audit::Pipeline& today = job.old ? *job.old : job.pipeline;
+  const bool keep = options.rewrite == "keep";
+  const audit::Pipeline& like = keep ? today : job.pipeline;
+  if (like.refusal) throw Error(*like.refusal);
+  const Progress progress("Rewriting the rules");
+  return migration::rewrite(rules,
+                            {*job.tables, like.rules, like.mode.value_or(routing::Mode::kAllMatch)},
+                            version_of(keep ? job.pipeline : today), std::nullopt);
+}
+
+// Whether the file was written.
+bool deliver(const std::string& path, std::string text, const Options& options, Inputs& inputs) {
+  const std::string& before = inputs.pipeline_file(path).text;
+  if (options.diff) {
+    const output::UnifiedDiff diff = output::unified_diff(path, before, text);
+    print(diff.text);
+    if (diff.is_masked)
+      tell(path +
+           ": a changed line may hold a credential, which the diff hides; use --fix to apply it");
+    return false;
+  }
+  if (!std::filesystem::is_regular_file(path)) {
+    throw Error(ErrorKind::kInvalidValue, "--fix needs the pipeline in a file, and not in a pipe",
+                "Use --diff to see the changes.");
+  }
+  if (text == before) return false;
+  replace_file(path, text);
+  inputs.set_pipeline_text(path, std::move(text));
+  return true;
+}
+
+bool apply_fixes(const std::string& path, const fix::Request& request, const Options& options,
+                 Inputs& inputs) {
+  fix::Mended mended;
+  {
+    const Progress progress("Trying fixes");
+    mended = fix::mend(inputs.pipeline_file(path).text, request);
+  }
+  const bool written = deliver(path, std::move(mended.text), options, inputs);
+  tell(path + ": " + output::amount(mended.fixes, "fix", "fixes") +
+       (options.diff ? " to make" : " made") +
+       (mended.unsafe_left == 0
+            ? ""
+            : "; " + output::number(mended.unsafe_left) +
+                  " more with --unsafe-fixes, which can change where tables go"));
+  return written;
+}
+
+}  // namespace
+
+void rewrite_rules(const audit::Job& job, const Options& options, Inputs& inputs) {
+  const PipelineFile& file = inputs.pipeline_file(job.file);
+  const auto rewrite = [&](const Value& rules) { return rewritten(rules, job, options); };
+  if (options.mends()) {
+    deliver(job.file, fix::with_rewritten_rules(file.text, options.variables, rewrite), options,
+            inputs);
+  } else {
+    print(pipeline::write_route_block(pipeline::read_document(rewrite(file.rules))));
+  }
+}
+
+bool mend_files(std::span<const audit::Job> jobs, const Options& options, Inputs& inputs) {
+  // Several jobs can share a file, and in an upgrade it runs on today's version too.
+  std::map<std::string, fix::Request> requests;
+  for (const audit::Job& job : jobs) {
+    const fix::Request empty = {options.variables, {}, options.ignored, options.unsafe_fixes};
+    std::vector<fix::Use>& uses = requests.try_emplace(job.file, empty).first->second.uses;
+    uses.push_back({&version_of(job.pipeline), job.tables});
+    if (job.old && options.old.empty()) uses.push_back({&version_of(*job.old), job.tables, false});
+  }
+  bool written = false;
+  for (const auto& [path, request] : requests)
+    written |= apply_fixes(path, request, options, inputs);
+  return written;
+}
+
+}  // namespace route_router::cli

@@ -1,0 +1,85 @@
+#!/bin/bash
+# --fix, --diff and --rewrite on files, and the short answers of --explain and --who-writes.
+# shellcheck source=test/lib.sh
+source test/lib.sh
+
+tables=$ROOT/docs/examples/tables.txt
+cd "$SCRATCH" || exit
+mkdir jobs
+sed 's/$/\r/' "$ROOT/docs/examples/pipeline.yaml" >original.yaml
+fresh() { install -m 640 original.yaml jobs/p.yaml; }
+count() { route-audit "${@:2}" --format json | jq "$1"; }
+moves() { count .counts.moves jobs/p.yaml "$tables" --old original.yaml "$@"; }
+
+fresh
+ln -s jobs/p.yaml link.yaml
+expect_status "--fix audits the result" 0 route-audit link.yaml "$tables" --fix
+expect_contains "and says what it did" "link.yaml: 3 fixes made" "$OUTPUT"
+expect_eq "the leaks are gone, and no table moves" "0 0" \
+  "$(count '[.findings[] | select(.code == "suffix_leak")] | length' jobs/p.yaml) $(moves)"
+expect_eq "the link, the mode and CRLF stay, and no file is left over" "jobs/p.yaml 640 0 p.yaml" \
+  "$(readlink link.yaml) $(stat -c %a jobs/p.yaml) $(grep -vc $'\r$' jobs/p.yaml) $(ls -A jobs)"
+before=$(stat -c %i.%y jobs/p.yaml)
+expect_contains "a second run has nothing to do" "no fixes made" "$(route-audit jobs/p.yaml "$tables" --fix 2>&1)"
+expect_eq "and does not write" "$before" "$(stat -c %i.%y jobs/p.yaml)"
+cp jobs/p.yaml fixed.yaml
+
+for apply in "git apply --whitespace=nowarn" "patch -p1 --binary --no-backup-if-mismatch"; do
+  fresh
+  route-audit jobs/p.yaml "$tables" --diff >fix.diff 2>/dev/null
+  check "--diff writes nothing" cmp original.yaml jobs/p.yaml
+  expect_eq "its context has no password" "" "$(grep not-a-real fix.diff)"
+  # shellcheck disable=SC2086 # A command and its arguments.
+  check "$apply takes it" $apply <fix.diff
+  check "and gives what --fix does" cmp fixed.yaml jobs/p.yaml
+done
+
+for running in "--version 3.6" "--from 3.6"; do
+  fresh
+  # shellcheck disable=SC2086 # An option and its value.
+  expect_contains "with $running, a fix that moves tables there is left" "3 more with --unsafe-fixes" \
+    "$(route-audit jobs/p.yaml "$tables" $running --fix 2>&1)"
+done
+route-audit jobs/p.yaml "$tables" --version 3.6 --fix --unsafe-fixes >/dev/null 2>&1
+expect_eq "--unsafe-fixes makes it" 377 "$(moves --version 3.6)"
+fresh
+expect_contains "an ignored code is not fixed" "no fixes made" \
+  "$(route-audit jobs/p.yaml "$tables" --fix --ignore suffix_leak 2>&1)"
+
+expect_status "--rewrite keep --fix" 0 route-audit jobs/p.yaml "$tables" --from 3.6 --rewrite keep --fix
+expect_eq "then the upgrade moves nothing" 0 "$(moves --from 3.6)"
+expect_eq "and only rules have changed" "" "$(diff original.yaml jobs/p.yaml | grep '^[<>]' | grep -vE '(source|sink)-table')"
+fresh
+route-audit jobs/p.yaml "$tables" --from 3.6 --rewrite adopt --fix >/dev/null 2>&1
+expect_eq "--rewrite adopt --fix uses the new sinks on the old version" 0 \
+  "$(count .counts.moves original.yaml "$tables" --old jobs/p.yaml --from 3.6)"
+
+fresh
+expect_status "standard input cannot be mended in place" 2 route-audit - --fix <original.yaml
+expect_status "nor can a pipe" 2 route-audit <(cat original.yaml) --fix
+expect_status "--unsafe-fixes needs --fix or --diff" 2 route-audit jobs/p.yaml --unsafe-fixes
+expect_status "a write that fails is status 2" 2 bash -c 'ulimit -f 1; route-audit jobs/p.yaml --fix >/dev/null'
+expect_eq "and leaves the file whole" "p.yaml" "$(cmp original.yaml jobs/p.yaml && ls -A jobs)"
+
+expect_eq "--explain" 'order_db_1.orders_13 on Flink CDC 3.6
+  selection   read as order_db_1.orders_13 (tables, original.yaml:6)
+  transform   none
+  route       routed to ods.orders3 (rule 1, original.yaml:13)
+              "order_db_([1-9]|1[0-6]).orders_([1-9]|[12][0-9]|3[0-2])" matches it
+  downstream  written to ods.orders3' "$(route-audit original.yaml --version 3.6 --explain order_db_1.orders_13)"
+expect_eq "its JSON has the rows of route_trace" \
+  "$(sql "SELECT to_json(t) FROM route_trace('shop.coupon', route_from_yaml(:'yaml')) t" -v yaml="$(<original.yaml)" | jq -c .)" \
+  "$(route-audit original.yaml --explain shop.coupon --format json | jq -c '.stages[] | del(.file, .job)')"
+expect_contains "a view is not read" "it is a view" \
+  "$(route-audit original.yaml <(printf 'table_schema,table_name,table_type\nshop,v,VIEW\n') --explain shop.v)"
+expect_contains "a table that the inventory lacks" "no such table" "$(route-audit original.yaml "$tables" --explain shop.nil)"
+expect_status "the status is 0 even for a pipeline that is refused" 0 route-audit <(echo '- {source-table: a.(, sink-table: a.b}') --explain a.b
+expect_eq "--who-writes" 'ods.lead is written by 2 tables on Flink CDC 3.7
+  rule 9, original.yaml:29
+    crm.lead
+    crm.lead_source' "$(route-audit original.yaml "$tables" --who-writes ods.lead)"
+expect_eq "its JSON has each table" 512 "$(count '.writers | length' original.yaml "$tables" --who-writes ods.orders)"
+expect_eq "a sink that no table reaches" 0 "$(count '.writers | length' original.yaml "$tables" --who-writes ods.nil)"
+expect_status "--who-writes needs tables" 2 route-audit original.yaml --who-writes ods.lead
+expect_status "an answer has no CSV" 2 route-audit original.yaml --explain a.b --format csv
+finish
