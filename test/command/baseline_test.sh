@@ -13,8 +13,9 @@ record() { route-audit --write-baseline known.txt "$@" >/dev/null 2>&1; }
 sed 's/^route:/# moved\nroute:\n  - {source-table: other.nothing, sink-table: ods.nothing}/' "${sample[0]}" >moved.yaml
 for version in 3.5 3.6 3.7; do
   # The last of the overlaps that a rule lists may be pushed off that list.
-  prints() { json '.findings[] | select(.details.capped | not).fingerprint' "$1" "${sample[1]}" --version "$version" | sort; }
-  expect_eq "on $version, every fingerprint outlives an added rule" "" "$(comm -23 <(prints "${sample[0]}") <(prints moved.yaml))"
+  prints() { json ".findings[] | select($2).fingerprint" "$1" "${sample[1]}" --version "$version" | sort; }
+  expect_eq "on $version, every fingerprint outlives an added rule" "" \
+    "$(comm -23 <(prints "${sample[0]}" '.details.capped | not') <(prints moved.yaml true))"
 done
 printf -- '- {source-table: a.x, sink-table: c.d}\n' >once.yaml
 cat once.yaml once.yaml >twice.yaml
