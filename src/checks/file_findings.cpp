@@ -84,7 +84,8 @@ Finding refused_or_ignored(bool is_refused, Code code, Place place, std::optiona
   const Place& at = finding.place;
   if (!at.block.empty()) finding.details = about_key(at.key.empty() ? at.block : at.key);
   if (!at.key.empty()) finding.details.add("block", Value::string(at.block));
-  if (at.item && at.block == "transform") finding.details.add("transform", rule_number(*at.item));
+  if (at.item && at.block == "transform")
+    finding.details.add("transform_no", rule_number(*at.item));
   return finding;
 }
 
