@@ -46,13 +46,14 @@ std::string uri_of(std::string_view path) {
 
 Value sarif_tool() {
   Value rules = Value::array();
-  for (const auto& [code, summary, help] : explanations()) {
-    const Severity usual = code.registered().severities.front().value_or(Severity::kError);
+  for (const Explanation& each : explanations()) {
+    const Severity usual = each.code.registered().severities.front().value_or(Severity::kError);
     rules.items.push_back(object(
-        {{"id", code.name()},
-         {"shortDescription", sarif_message(summary)},
-         {"fullDescription", sarif_message(std::string(summary) + " " + std::string(help))},
-         {"help", sarif_message(help)},
+        {{"id", each.code.name()},
+         {"shortDescription", sarif_message(each.summary)},
+         {"fullDescription",
+          sarif_message(std::string(each.summary) + " " + std::string(each.help))},
+         {"help", sarif_message(each.help)},
          {"defaultConfiguration", object({{"level", kSarifLevels[static_cast<int>(usual)]}})}}));
   }
   return object({{"driver", object({{"name", "route-audit"}, {"rules", rules}})}});

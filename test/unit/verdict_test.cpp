@@ -25,7 +25,9 @@ TEST(Registry, ExplainsEachCodeOnce) {
   std::vector<Code> explained;
   for (const Explanation& each : explanations()) {
     explained.push_back(each.code);
-    EXPECT_FALSE(each.summary.empty() || each.help.empty()) << each.code.name();
+    for (std::string_view text : {each.summary, each.help, each.text, each.bad, each.good}) {
+      EXPECT_FALSE(text.empty()) << each.code.name();
+    }
   }
   EXPECT_TRUE(explained == Code::all());
   EXPECT_EQ(severities_of("reversed_dot"), "warning or error");

@@ -1,0 +1,145 @@
+// The explanations of one family of findings: columns and keys.
+#include "findings/explanation_families.h"
+
+namespace route_router {
+namespace {
+
+constexpr Explanation kMergeExplanations[] = {
+    {.code = "no_primary_key",
+     .summary = "The source or the sink refuses a table without a key.",
+     .help = "Give the table a key, or do not select it.",
+     .text = R"(
+For MySQL, a UNIQUE key counts as a key.
+
+| Refused by | Cure, other than a key or leaving the table out |
+|---|---|
+| `mysql` and `postgres`, when they take a snapshot | `scan.incremental.snapshot.chunk.key-column` |
+| `starrocks` and `hudi`; `doris` before 3.5, if the first column is a STRING | `primary-keys` in a transform |
+)",
+     .details = "`refused_by`, which is `source` or `sink`.",
+     .bad = R"(
+$ cat pipeline.yaml
+source:
+  type: mysql
+  tables: shop.\.*
+$ cat tables.sql
+CREATE TABLE shop.events (id BIGINT);
+$ route-audit pipeline.yaml tables.sql
+)",
+     .good = R"(
+$ cat tables.sql
+CREATE TABLE shop.events (id BIGINT PRIMARY KEY);
+$ route-audit pipeline.yaml tables.sql
+)"},
+
+    {.code = "merge_columns",
+     .summary = "Tables that share a sink differ in their columns.",
+     .help = "Align the tables, or give them separate sinks.",
+     .text = R"(
+The table is compared with `other_table`, the first with the sink's most common columns. The message
+says the worst that [then happens](shard-merge.md#what-a-merge-does) under the pipeline's
+`schema.change.behavior`. It is an error if the job stops, and else a warning.
+
+The order of columns does not count, nor do types that Flink CDC reads alike. `NOT NULL` counts only
+where it does harm.
+)",
+     .details = R"(
+`other_table`; `columns`, with `type` and `other_type` for each that differs.
+)",
+     .bad = R"(
+$ cat pipeline.yaml
+route:
+  - source-table: shop.orders_\d+
+    sink-table: ods.orders
+$ cat tables.sql
+CREATE TABLE shop.orders_1 (id BIGINT PRIMARY KEY, total INT);
+CREATE TABLE shop.orders_2 (id BIGINT PRIMARY KEY, amount INT);
+$ route-audit pipeline.yaml tables.sql
+)",
+     .good = R"(
+$ cat tables.sql
+CREATE TABLE shop.orders_1 (id BIGINT PRIMARY KEY, total INT);
+CREATE TABLE shop.orders_2 (id BIGINT PRIMARY KEY, total INT);
+$ route-audit pipeline.yaml tables.sql
+)"},
+
+    {.code = "merge_key",
+     .summary = "Tables that share a sink differ in their primary keys.",
+     .help = "Give them all the same key.",
+     .text = R"(
+The sink keeps the key of the table that arrives first. This table has no primary key, or not that
+of `other_table`, the first with the sink's most common key; or a key column is NULL in every row.
+It is an error if the sink would refuse that, and else a warning. A foreign table cannot declare a
+key, and is passed over.
+)",
+     .details = "`key`, `other_key`, `other_table`.",
+     .bad = R"(
+$ cat pipeline.yaml
+route:
+  - source-table: shop.orders_\d+
+    sink-table: ods.orders
+$ cat tables.sql
+CREATE TABLE shop.orders_1 (id BIGINT PRIMARY KEY, total INT);
+CREATE TABLE shop.orders_2 (id BIGINT, total INT, PRIMARY KEY (id, total));
+$ route-audit pipeline.yaml tables.sql
+)",
+     .good = R"(
+$ cat tables.sql
+CREATE TABLE shop.orders_1 (id BIGINT PRIMARY KEY, total INT);
+CREATE TABLE shop.orders_2 (id BIGINT PRIMARY KEY, total INT);
+$ route-audit pipeline.yaml tables.sql
+)"},
+
+    {.code = "key_collision",
+     .summary = "A sink's key cannot tell its tables apart.",
+     .help = "Add the table's name to the key with a transform.",
+     .text = R"(
+Rows with equal keys overwrite each other. It is a warning, once for each sink, if the key's values
+are generated (AUTO_INCREMENT, serial, identity), or if the key has a name column that does not
+suffice. A key of nothing but names and constants is reported for each table. The hint has a
+[transform to paste](shard-merge.md#3-paste-the-cure).
+
+With [`--check-keys`](live-source.md) it is an error once real values collide, whatever the key.
+Once they are proved disjoint it is gone, or info if they are generated.
+)",
+     .details = R"(
+`key`, `other_table`, `lost_rows`. The cure is in `yaml`, and as a list of rules in `transform`.
+`replaces` has the numbers of the transforms to remove, and `narrows` of those to keep off these
+tables.
+)",
+     .bad = R"(
+$ cat pipeline.yaml
+route:
+  - source-table: shop.orders_\d+
+    sink-table: ods.orders
+$ cat tables.sql
+CREATE TABLE shop.orders_1 (id BIGINT AUTO_INCREMENT PRIMARY KEY);
+CREATE TABLE shop.orders_2 LIKE shop.orders_1;
+$ route-audit pipeline.yaml tables.sql
+)",
+     .good = R"(
+$ cat pipeline.yaml
+transform:
+  - source-table: shop.orders_\d+
+    projection: \*, __table_name__ AS shard
+    primary-keys: shard, id
+route:
+  - source-table: shop.orders_\d+
+    sink-table: ods.orders
+$ route-audit pipeline.yaml tables.sql
+)"},
+};
+
+}  // namespace
+
+constinit const FindingFamily kMergeFamily = {
+    .title = "Columns and keys",
+    .introduction = R"(
+These need [definitions](tables.md), such as a dump. They judge what each table delivers after its
+transforms, and hold for any order in which the tables arrive. Tables that are
+[one name downstream](connectors.md#sinks) share a sink too.
+)",
+    .explanations = kMergeExplanations,
+};
+
+}  // namespace route_router

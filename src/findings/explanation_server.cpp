@@ -1,0 +1,42 @@
+// The explanations of one family of findings: the live server.
+#include "findings/explanation_families.h"
+
+namespace route_router {
+namespace {
+
+constexpr Explanation kServerExplanations[] = {
+    {.code = "source_not_ready",
+     .summary = "A setting or a missing privilege would stop the source.",
+     .help = "Run the statement that the hint gives.",
+     .text = R"(
+The account is that of `-d`, so connect as the job does. Some settings also need a restart of the
+server.
+)",
+     .details = R"(
+`requirement`, one of [those that are checked](live-source.md#is-the-server-ready); `statement`, or
+null where no statement cures it.
+)",
+     .bad = R"(
+$ cat pipeline.yaml
+source:
+  type: mysql
+  tables: shop.\.*
+$ mysql -e "SET GLOBAL binlog_format = 'STATEMENT'"
+$ route-audit pipeline.yaml -d mysql://cdc@mysql.example.com --check-server
+)",
+     .good = R"(
+$ mysql -e "SET GLOBAL binlog_format = 'ROW'"
+$ route-audit pipeline.yaml -d mysql://cdc@mysql.example.com --check-server
+)",
+     .needs_server = true},
+};
+
+}  // namespace
+
+constinit const FindingFamily kServerFamily = {
+    .title = "The live server",
+    .introduction = "This needs `--check-server`, and a [live source](live-source.md).",
+    .explanations = kServerExplanations,
+};
+
+}  // namespace route_router
