@@ -1,6 +1,6 @@
 # make, make install, make installcheck: as for any PGXS extension.
 # make command, install-command: route-audit alone, which needs no PostgreSQL server.
-# make demo, test, test-all, lint, bench, fuzz, dist, deb, freeze: see docs/development.md.
+# make demo, test, test-all, lint, bench, fuzz, findings-page, dist, deb, freeze: see docs/development.md.
 
 PG_CONFIG ?= pg_config
 export PG_CONFIG
@@ -30,7 +30,8 @@ OPTIMIZE ?= -O2 -g1 -Wno-restrict
 CORE_FLAGS := $(STRICT) $(OPTIMIZE) -fPIC -fvisibility=hidden
 
 # These goals install what they need, so they must work before PGXS is there.
-STANDALONE := command install-command demo test test-all lint bench fuzz dist deb unit $(BUILD)/%
+STANDALONE := command install-command findings-page \
+  demo test test-all lint bench fuzz dist deb unit $(BUILD)/%
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -88,9 +89,20 @@ command: $(COMMAND)
 $(COMMAND): $(COMMAND_OBJECTS) $(CORE_OBJECTS)
 	$(CXX) $^ $(CORE_LIBS) -lpq -lmariadb -pthread -o $@
 
+$(BUILD)/core/src/cli/about.o: route_router.control
+$(BUILD)/core/src/cli/about.o: CORE_FLAGS += -DROUTE_ROUTER_RELEASE='"$(EXTVERSION)"'
+
+# The manual page is --help, and what route-audit.h2m adds to it.
+$(COMMAND).1: $(COMMAND) src/cli/route-audit.h2m
+	help2man --no-info --version-option=--release --include=src/cli/route-audit.h2m --output=$@ $<
+
 PREFIX ?= /usr/local
-install-command: $(COMMAND)
+install-command: $(COMMAND) $(COMMAND).1
 	install -D $(COMMAND) '$(DESTDIR)$(PREFIX)/bin/route-audit'
+	install -D -m 644 $(COMMAND).1 '$(DESTDIR)$(PREFIX)/share/man/man1/route-audit.1'
+
+findings-page: $(COMMAND)
+	$(COMMAND) --describe all >docs/findings.md
 
 $(BUILD)/core/%.o: %.cpp
 	@mkdir -p $(@D)
@@ -127,5 +139,5 @@ deb:
 	@test/packages.sh build deb
 	@MAKE='$(MAKE)' src/packaging/deb.sh $(EXTVERSION)
 
-.PHONY: command install-command demo test test-all lint bench fuzz dist deb freeze FORCE
+.PHONY: command install-command findings-page demo test test-all lint bench fuzz dist deb freeze FORCE
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

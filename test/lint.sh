@@ -24,6 +24,7 @@ done
 tidy() {
   local output
   output=$(clang-tidy --quiet "$@" -- -std=c++20 -Isrc -Itest -idirafter test/conda \
+    -DROUTE_ROUTER_RELEASE='"0"' \
     -isystem "$("${PG_CONFIG:-pg_config}" --includedir-server)" 2>&1) && return
   grep -v 'warnings\? generated\.$' <<<"$output"
   return 1

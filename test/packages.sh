@@ -5,14 +5,14 @@ set -euo pipefail
 libraries="libpcre2-dev libyaml-dev libicu-dev libmd-dev nlohmann-json3-dev libcli11-dev libdtl-dev libpq-dev libmariadb-dev"
 # "build" also has a PostgreSQL server and its headers, which the command does not need.
 declare -A groups=(
-  [command]="g++ make $libraries"
+  [command]="g++ make help2man $libraries"
   [build]="g++ make $libraries"
-  [test]="libgtest-dev openjdk-17-jdk-headless ccache git jq unzip dpkg-dev mariadb-server-core mariadb-client-core cmark-gfm"
+  [test]="libgtest-dev openjdk-17-jdk-headless ccache git jq unzip dpkg-dev help2man mariadb-server-core mariadb-client-core cmark-gfm"
   [lint]="clang-format clang-tidy shellcheck libgtest-dev"
   [bench]="openjdk-17-jdk-headless time git"
   [fuzz]="clang libclang-rt-dev"
   [dist]="git"
-  [deb]="dpkg-dev"
+  [deb]="dpkg-dev help2man"
 )
 
 as_root() {

@@ -13,6 +13,7 @@
 #include "base/keys.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "cli/about.h"
 #include "cli/usage.h"
 #include "routing/version.h"
 
@@ -64,6 +65,15 @@ class Parser {
     });
   }
 
+  // The value may be left out, and is then empty.
+  void optional_text(const std::string& name, std::optional<std::string>& target) {
+    const auto take = [&target](const std::vector<std::string>& values) {
+      target = values.back();
+      return true;
+    };
+    app_.add_option(name, take)->expected(0, 1)->take_last();
+  }
+
   void flag(const std::string& names, bool& target) { app_.add_flag(names, target); }
 
   // Returns the operands.
@@ -72,6 +82,10 @@ class Parser {
       app_.parse(argc, argv);
     } catch (const CLI::ArgumentMismatch&) {
       const std::string_view last = argv[argc - 1];
+      if (last == "--version") {
+        throw Error(ErrorKind::kInvalidValue, "--version needs a value: Flink CDC's, such as 3.6",
+                    "For this command's own, run \"route-audit --release\".");
+      }
       throw misuse(std::string(last.substr(0, last.find('='))) + " needs a value");
     } catch (const CLI::Error&) {
       throw misuse("an option that takes no value was given one");
@@ -111,14 +125,7 @@ void add_variable(const std::string& pair, Value& variables) {
 
 void add_codes(std::string_view list, std::set<Code>& codes) {
   for (std::string_view name : split(list, ',')) {
-    if (const std::optional<Code> code = Code::find(name)) {
-      codes.insert(*code);
-    } else if (!trim(name).empty()) {
-      std::vector<std::string> known;
-      for (Code each : Code::all()) known.emplace_back(each.name());
-      throw Error(ErrorKind::kInvalidValue, "--ignore: unknown code" + quoted_if_plain(trim(name)),
-                  "The codes are " + join(known, ", ") + ".");
-    }
+    if (!trim(name).empty()) codes.insert(code_named(name, "--ignore"));
   }
 }
 
@@ -233,6 +240,8 @@ Options read_options(int argc, char** argv) {
   Options options;
   std::string fail_on = "error";
   bool help = false;
+  bool release = false;
+  std::optional<std::string> described;
   Parser parser;
   parser.option("--version", [&](const std::string& value) {
     options.version = checked_version(value);
@@ -268,10 +277,12 @@ Options read_options(int argc, char** argv) {
                 [&](const std::string& value) { options.key_budget = budget_seconds(value); });
   parser.flag("--show-keys", options.show_keys);
   parser.flag("--check-server", options.check_server);
+  parser.optional_text("--describe", described);
+  parser.flag("-V,--release", release);
   parser.flag("-h,--help", help);
   const std::vector<std::string> operands = parser.parse(argc, argv);
-  if (help) {
-    options.help = kUsage;
+  if (help || release || described) {
+    options.help = help ? std::string(kUsage) : release ? release_line() : describe(*described);
     return options;
   }
   if (fail_on == "warning") options.fail_on = Severity::kWarning;

@@ -1,4 +1,5 @@
-// What --help prints.
+// What --help prints. help2man makes the manual page from it, so keep its layout: a heading ends in
+// a colon, two spaces follow an option, and an example starts with "$".
 #pragma once
 
 #include <string_view>
@@ -6,65 +7,97 @@
 namespace route_router::cli {
 
 inline constexpr std::string_view kUsage = R"(Usage: route-audit PIPELINE.yaml [TABLES] [OPTION]...
-       route-audit --estate FILE [OPTION]...
+  or:  route-audit --estate FILE [OPTION]...
 
-Checks where a Flink CDC pipeline's route rules send each table. With --from
-or --old, plans the migration: what moves, why, and the steps to take.
+Says whether a Flink CDC pipeline starts, where it sends each table, and whether
+merged shards lose rows.
 
 TABLES is a list of table ids, a SQL dump, or an export of a catalog. Without
-it, the tables are those of DATABASE; with neither, only the pipeline is
-checked. One of the files may be - for standard input.
+it, the tables are those of -d; with neither, only the pipeline is checked. One
+of the files may be - for standard input.
 
-  --version V        the Flink CDC version, 3.0 to 3.7 (default 3.7)
-  --from V           the version that runs today (default: as --version)
-  --old OLD.yaml     the pipeline that runs today (default: PIPELINE.yaml)
-  --estate FILE      audit the jobs that this file lists, together; there,
-                     --from estate is each job's version in the file
-  --history V,V...   the versions that the pipeline ran on before, oldest first
-  --existing FILE    the tables that the sink already has, in the form of TABLES
-  --default-database NAME
-                     the database of the names in TABLES that have none
-  --var NAME=VALUE   fill in ${NAME}; may be repeated
-  --ignore CODE      leave out the findings of this code; may be repeated
-  --fail-on LEVEL    error (default) or warning
-  --format FORMAT    markdown (default), text, github, gitlab, sarif,
-                     json or csv; in a migration also
-                     runbook: every step, with its commands and its undo
-  --expect FILE      check that tables go where FILE says: a source table and
-                     a sink on each line
-  --write-baseline FILE
-                     record today's findings in FILE, and exit with 0
-  --baseline FILE    report and fail only on findings that FILE lacks
-  --new-only         with --old or --from, the same for those that the old
-                     side lacks
-  --rewrite HOW      with --from, print new rules instead of a report:
-                     keep   rules for --version that keep today's sinks
-                     adopt  rules for --from that use the new sinks already
-  --fix              mend the file in place, where no table's selection, rows or
-                     sinks change, and audit it; with --rewrite, put the rules in
-  --unsafe-fixes     also make the fixes that change those
-  --diff             print those changes as a unified diff, and write nothing
-  --explain ID       what each stage does with this table, and why
-  --who-writes SINK  the tables and rules that reach this sink
-  -d, --dbname DATABASE
-                     read the tables from this server: a mysql:// URL, or a
-                     name, a connection string or a URI as for psql
-  --check-keys       with -d, count the rows that tables which share a sink
-                     would overwrite, from their real key values
-  --key-budget SECONDS
-                     the time that --check-keys may take (default 60)
-  --show-keys        let --check-keys show a key that collides
-  --check-server     with -d, check that the server's settings and this
-                     account allow change capture
-  -h, --help         show this help
+Check a pipeline:
+  --version V              the Flink CDC version, 3.0 to 3.7 (default 3.7)
+  --format FORMAT          markdown (default), text, json, csv, github, gitlab
+                           or sarif; in a migration also runbook, which has
+                           every step with its commands and its undo
+  --var NAME=VALUE         fill in ${NAME}; may be repeated
+  --default-database NAME  the database of the names in TABLES that have none
 
-Exit status: 0 clean, 1 findings at or above --fail-on, 2 could not run.
-In a migration, each table that changes its sinks is a warning, table_moves.
+Ask about one table:
+  --explain ID             say what each stage does with this table, and why
+  --who-writes SINK        list the tables and rules that reach this sink
+
+Mend the file:
+  --fix                    make the fixes that change no table's selection, rows
+                           or sinks, in place, and audit the result; with
+                           --rewrite, put the new rules in the file
+  --unsafe-fixes           also make the fixes that change those
+  --diff                   print the changes as a diff, and write nothing
+
+Guard a pull request:
+  --fail-on LEVEL          error (default) or warning
+  --ignore CODE            leave out the findings of this code; may be repeated
+  --expect FILE            check that tables go where FILE says: a source table
+                           and a sink on each line
+  --write-baseline FILE    record today's findings in FILE, and exit with 0
+  --baseline FILE          report and fail only on findings that FILE lacks
+  --new-only               with --old or --from, report and fail only on
+                           findings that the old side lacks
+
+Plan an upgrade or a change of rules:
+  --from V                 the version that runs today (default: as --version)
+  --old OLD.yaml           the pipeline that runs today (default: PIPELINE.yaml)
+  --existing FILE          the tables that the sink has, in the form of TABLES
+  --rewrite HOW            with --from, print rules instead of a report. HOW is
+                           keep, for rules for --version that keep today's
+                           sinks; or adopt, for rules for --from that use the
+                           new sinks already
+
+Check a live source:
+  -d, --dbname DATABASE    read the tables from this server: a mysql:// URL, or
+                           a name, a connection string or a URI as for psql
+  --check-server           check that the server's settings and this account
+                           allow change capture
+  --check-keys             count the rows that tables which share a sink would
+                           overwrite, from their real key values
+  --key-budget SECONDS     the time that --check-keys may take (default 60)
+  --show-keys              let --check-keys show a key that collides
+
+Check several jobs, or what earlier versions left behind:
+  --estate FILE            audit the jobs that this file lists, together; there,
+                           "--from estate" is each job's version in the file
+  --history V,V...         the versions that the pipeline ran on, oldest first
+
+Learn more:
+  --describe [CODE]        explain a finding's code, with a bad and a good
+                           example; "all" explains each, and no CODE lists them
+  -V, --release            show the release of route-audit itself
+  -h, --help               show this help
+
+Exit status:
+  0  no findings at or above --fail-on
+  1  there are such findings; a table that moves in a migration is a warning
+  2  the audit could not run
 
 Examples:
-  route-audit pipeline.yaml tables.txt --version 3.6
-  route-audit pipeline.yaml tables.txt --from 3.6 --version 3.7 > migration.md
-  route-audit new.yaml --old old.yaml -d shop --fail-on warning
+Check a pipeline against a dump, for Flink CDC 3.6:
+  $ route-audit pipeline.yaml dump.sql --version 3.6 --format text
+
+Ask where one table goes:
+  $ route-audit pipeline.yaml tables.txt --explain shop.orders_10
+
+See what --fix would change:
+  $ route-audit pipeline.yaml tables.txt --diff
+
+Fail a pull request only for the warnings and errors that it adds:
+  $ route-audit new.yaml tables.txt --old old.yaml --new-only --fail-on warning
+
+Plan an upgrade:
+  $ route-audit pipeline.yaml tables.txt --from 3.6 --version 3.7
+
+Count the rows that the shards of a live database would overwrite:
+  $ route-audit pipeline.yaml -d shop --check-keys
 )";
 
 }  // namespace route_router::cli

@@ -43,6 +43,7 @@ CONTROL
 
 root=$work/debian/route-audit
 "${MAKE:-make}" install-command DESTDIR="$root" PREFIX=/usr
+gzip -9n "$root/usr/share/man/man1/route-audit.1"
 mkdir -p "$root/usr/share/doc/route-audit"
 cp -r --no-preserve=mode README.md docs "$root/usr/share/doc/route-audit"
 # The extension's packages of 0.1.0 have /usr/bin/route-audit too.

@@ -80,6 +80,8 @@ if [[ $("$PG_CONFIG" --bindir) == /usr/lib/postgresql/* ]]; then
   expect_eq "deb: they hold what a clone installs" "$installed" \
     "$(staged_files | grep -vE '^\./usr/(bin|share/(doc|man))/')"
   check "deb: the command is still in PostgreSQL's bindir" "$STAGE_BINDIR/route-audit" --help
+  expect_contains "deb: the command has a manual page" "route_router $version" \
+    "$(zcat "$STAGE/usr/share/man/man1/route-audit.1.gz")"
   does_main_job deb "$STAGE/usr/bin"
 else
   expect_status "deb: refused for a server that is not Debian's" 2 project_make -C "$clone" deb
