@@ -192,7 +192,7 @@ UnifiedDiff unified_diff(std::string_view path, std::string_view before, std::st
   // A tab ends a name that holds a space.
   const std::string name = std::string(path.substr(path.starts_with("./") ? 2 : 0)) +
                            (contains(path, " ") ? "\t\n" : "\n");
-  diff.text.insert(0, "--- a/" + name + "+++ b/" + name);
+  diff.text.insert(0, path.starts_with('/') ? "--- " + name + "+++ " + name : "--- a/" + name + "+++ b/" + name);
   return diff;
 }
 

@@ -14,7 +14,7 @@ moves() { count .counts.moves jobs/p.yaml "$tables" --old original.yaml "$@"; }
 fresh
 ln -s jobs/p.yaml link.yaml
 expect_status "--fix audits the result" 0 route-audit link.yaml "$tables" --fix
-expect_contains "and says what it did" "link.yaml: 3 fixes made" "$OUTPUT"
+expect_contains "and says what it did" "link.yaml: 4 fixes made" "$OUTPUT"
 expect_eq "the leaks are gone, and no table moves" "0 0" \
   "$(count '[.findings[] | select(.code == "suffix_leak")] | length' jobs/p.yaml) $(moves)"
 expect_eq "the link, the mode and CRLF stay, and no file is left over" "jobs/p.yaml 640 0 p.yaml" \
@@ -37,14 +37,14 @@ done
 for running in "--version 3.6" "--from 3.6"; do
   fresh
   # shellcheck disable=SC2086 # An option and its value.
-  expect_contains "with $running, a fix that moves tables there is left" "3 more with --unsafe-fixes" \
+  expect_contains "with $running, a fix that moves tables there is left" "4 more with --unsafe-fixes" \
     "$(route-audit jobs/p.yaml "$tables" $running --fix 2>&1)"
 done
 route-audit jobs/p.yaml "$tables" --version 3.6 --fix --unsafe-fixes >/dev/null 2>&1
 expect_eq "--unsafe-fixes makes it" 377 "$(moves --version 3.6)"
 fresh
 expect_contains "an ignored code is not fixed" "no fixes made" \
-  "$(route-audit jobs/p.yaml "$tables" --fix --ignore suffix_leak 2>&1)"
+  "$(route-audit jobs/p.yaml "$tables" --fix --ignore suffix_leak,case_mismatch 2>&1)"
 
 expect_status "--rewrite keep --fix" 0 route-audit jobs/p.yaml "$tables" --from 3.6 --rewrite keep --fix
 expect_eq "then the upgrade moves nothing" 0 "$(moves --from 3.6)"
