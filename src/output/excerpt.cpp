@@ -6,9 +6,9 @@
 #include "base/keys.h"
 #include "base/text.h"
 #include "connectors/kept_values.h"
+#include "output/harmless.h"
 #include "output/visible.h"
 #include "pipeline/keys.h"
-#include "yaml/variables.h"
 
 namespace route_router::output {
 namespace {
@@ -17,33 +17,11 @@ constexpr std::string_view kWithheld = "***";
 constexpr std::size_t kBytesBeforeMark = 100;
 constexpr std::size_t kBytesFromMark = 200;
 
-bool has_harmless_value(std::string_view key) {
-  using namespace pipeline;
-  return (is_one_of(key, kRuleKeys) && key != "description") ||
-         (is_kept_of_transform(key) && key != kTableOptionsKey) || is_one_of(key, kSourceKeys) ||
-         is_one_of(key, kSinkKeys) || is_one_of(key, kPipelineKeys) || connectors::keeps_value(key);
-}
-
 // A key may be the rest of a password that has a comma in it, so only known ones are shown.
 bool is_known_key(std::string_view key) {
   return has_harmless_value(key) || is_one_of(key, pipeline::kBlockKeys) ||
          key == pipeline::kTableOptionsKey || key == "description" || pipeline::names_item(key) ||
          key == "username" || key == "password";
-}
-
-// How much of a value comes before a URL, a login, or something that is set to a credential.
-std::size_t harmless_bytes(std::string_view value) {
-  if (contains(value, "://") || contains(value, "@")) return 0;
-  std::size_t word = 0;
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    if (is_key_char(value[i])) continue;
-    if (i + 1 < value.size() && yaml::names_secret(value.substr(word, i - word))) {
-      const std::size_t next = value.find_first_not_of(" \"'", i);
-      if (next != std::string_view::npos && contains(":=", value.substr(next, 1))) return next + 1;
-    }
-    word = i + 1;
-  }
-  return value.size();
 }
 
 // A text in an expression may be the key of a cipher, or a token to compare with.
@@ -56,18 +34,13 @@ std::string without_sql_texts(std::string_view value, bool in_yaml_quotes) {
 
 class ExcerptBuilder {
  public:
-  // Without a marked node, the whole line goes into `before`.
   ExcerptBuilder(const WrittenPipeline& file, int number, const yaml::Node* marked,
                  const Place& place)
       : text_(file.text()), marked_(marked), place_(place) {
     const yaml::Span line = file.line(number);
-    at_ = line.begin;
-    end_ = line.end;
-    if (marked != nullptr) {
-      const std::size_t mark = std::clamp<std::size_t>(marked->span.begin, at_, end_);
-      at_ = start_of_character(mark - std::min(mark - at_, kBytesBeforeMark));
-      end_ = start_of_character(std::min(end_, mark + kBytesFromMark));
-    }
+    const std::size_t mark = std::clamp(marked->span.begin, line.begin, line.end);
+    at_ = start_of_character(mark - std::min(mark - line.begin, kBytesBeforeMark));
+    end_ = start_of_character(std::min<std::size_t>(line.end, mark + kBytesFromMark));
     if (at_ > line.begin) excerpt_.before = "...";
     add(file.root(), nullptr, 0);
     add_punctuation(end_);
@@ -177,11 +150,6 @@ class ExcerptBuilder {
 std::optional<Excerpt> excerpt_at(const Location& location, const Place& place) {
   if (location.node == nullptr || !location.node->has_own_span) return std::nullopt;
   return ExcerptBuilder(*location.file, location.begin.line, location.node, place).finish();
-}
-
-std::string harmless_line(const WrittenPipeline& file, int number) {
-  if (!file.root().has_own_span) return std::string(kWithheld);
-  return ExcerptBuilder(file, number, nullptr, {}).finish().before;
 }
 
 }  // namespace route_router::output

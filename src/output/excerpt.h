@@ -25,7 +25,4 @@ struct Excerpt {
 // Nothing where the file does not have the pipeline line by line.
 std::optional<Excerpt> excerpt_at(const Location& location, const Place& place);
 
-// A whole line, built in the same way. `number` is from 1.
-std::string harmless_line(const WrittenPipeline& file, int number);
-
 }  // namespace route_router::output

@@ -21,7 +21,7 @@ using estate::SinkState;
 
 constexpr std::size_t kShownSinksOfAdvice = 15;
 
-std::string source_families(const std::vector<std::string_view>& ids) {
+std::string folded_ids(const std::vector<std::string_view>& ids) {
   inventory::FamilyTally tally;
   for (const std::string_view id : ids) tally.add(id);
   return ids.empty() ? "" : families(tally.largest(2), "table");
@@ -53,8 +53,8 @@ std::string advice_block(SinkState state, const std::string& advice,
   for (const ReconciledSink* sink : std::span(sinks).first(shown)) {
     Pieces& row = rows.emplace_back(Pieces{code_span(sink->sink_table)});
     if (!has_sources) continue;
-    row.push_back(source_families(sink->frozen_sources));
-    row.push_back(source_families(sink->gap_sources));
+    row.push_back(folded_ids(sink->frozen_sources));
+    row.push_back(folded_ids(sink->gap_sources));
   }
   const std::string kind = state == SinkState::kLive ? "stale" : std::string(name_of(state));
   return section("### " + amount(sinks.size(), kind + " sink"),

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "connectors/kept_values.h"
 #include "findings/written_pipeline.h"
-#include "pipeline/keys.h"
+#include "output/harmless.h"
 #include "yaml/variables.h"
 
 namespace route_router::output {
@@ -18,16 +18,11 @@ namespace {
 
 constexpr std::size_t kContextLines = 3;
 
-bool is_harmless_value(std::string_view key, const yaml::Node& value) {
-  if (is_one_of(key, pipeline::kRuleKeys) || is_one_of(key, pipeline::kSourceKeys) ||
-      is_one_of(key, pipeline::kSinkKeys) || is_one_of(key, pipeline::kPipelineKeys)) {
-    return !contains(value.text, "://");
-  }
+bool is_harmless_value(std::string_view key, std::string_view value) {
   // A text in an expression may be the key of a cipher.
-  if (pipeline::is_kept_of_transform(key) && key != pipeline::kTableOptionsKey) {
-    return !contains(value.text, "'");
-  }
-  return key == "name" || connectors::kept_value(key, value.text) == value.text;
+  if ((key == "projection" || key == "filter") && contains(value, "'")) return false;
+  if (connectors::keeps_value(key) && connectors::kept_value(key, value) != value) return false;
+  return (has_harmless_value(key) || key == "description") && harmless_bytes(value) == value.size();
 }
 
 bool may_hold_credential(std::string_view comment) {
@@ -83,7 +78,7 @@ class DiffSide {
   }
 
   void hide_values(const yaml::Node& node, std::string_view key) {
-    if (node.items.empty() && !is_harmless_value(key, node)) mark(node.span, true);
+    if (node.items.empty() && !is_harmless_value(key, node.text)) mark(node.span, true);
     for (std::size_t i = node.is_mapping() ? 1 : 0; i < node.items.size();
          i += node.is_mapping() ? 2 : 1) {
       hide_values(node.items[i], node.is_mapping() ? node.items[i - 1].text : key);
@@ -192,7 +187,8 @@ UnifiedDiff unified_diff(std::string_view path, std::string_view before, std::st
   // A tab ends a name that holds a space.
   const std::string name = std::string(path.substr(path.starts_with("./") ? 2 : 0)) +
                            (contains(path, " ") ? "\t\n" : "\n");
-  diff.text.insert(0, path.starts_with('/') ? "--- " + name + "+++ " + name : "--- a/" + name + "+++ b/" + name);
+  diff.text.insert(
+      0, path.starts_with('/') ? "--- " + name + "+++ " + name : "--- a/" + name + "+++ b/" + name);
   return diff;
 }
 

@@ -1,5 +1,6 @@
 // Whatever is done to a pipeline file, its spans lie inside it, and no quoted line has a password.
 #include "output/excerpt.h"
+#include "output/unified_diff.h"
 
 #include <gtest/gtest.h>
 
@@ -65,18 +66,23 @@ TEST(Excerpt, NeverShowsAPassword) {
     }
     ++parsed;
     expect_harmless(*file, file->root());
-    for (int line = 1; line <= file->line_count(); ++line) {
-      EXPECT_FALSE(contains(harmless_line(*file, line), "Q")) << "line " << line;
-    }
+    const std::string edited = replace_all(text, "a.b", "a.c");
+    EXPECT_FALSE(contains(unified_diff("p.yaml", text, edited).text, "Q"));
   }
   EXPECT_GT(parsed, 200);
 }
 
 TEST(Excerpt, KeepsWhatIsHarmless) {
   const WrittenPipeline file(kFileWithSecrets);
-  EXPECT_EQ(harmless_line(file, 1), "source: {type: mysql, ***: ***, tables: a.b}");
-  EXPECT_EQ(harmless_line(file, 3), "  jdbc-url: ***");
-  EXPECT_EQ(harmless_line(file, 8), "  - source-table: é.${T}");
+  const auto line_at = [&](const Place& place) {
+    const yaml::Node* node = file.find(place).value;
+    const Excerpt excerpt = excerpt_at({"", &file, node, file.position_of(node->span.begin)}, place)
+                                .value_or(Excerpt());
+    return excerpt.before + excerpt.marked + excerpt.after;
+  };
+  EXPECT_EQ(line_at({"source", {}, "tables"}), "source: {type: mysql, ***: ***, tables: a.b}");
+  EXPECT_EQ(line_at({"sink", {}, "jdbc-url"}), "  jdbc-url: ***");
+  EXPECT_EQ(line_at({"route", 0, "source-table"}), "  - source-table: é.${T}");
 }
 
 }  // namespace
