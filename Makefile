@@ -17,7 +17,9 @@ UNCHANGED_TOPICS := catalog
 
 # The core is everything but the two front ends. It is built without PostgreSQL's include path.
 CORE_SOURCES := $(filter-out src/pg/% src/cli/%,$(sort $(wildcard src/*/*.cpp)))
-# A folder's sources joined into one file compile in a third of the time. JOINED=1 builds that way.
+# A folder's sources joined into one file compile in a third of the time. `make JOINED=` compiles
+# file by file, which is quicker after a small edit.
+JOINED ?= 1
 JOINED_SOURCES := $(patsubst src/%/,$(BUILD)/joined/%.cpp,$(sort $(dir $(CORE_SOURCES))))
 CORE_OBJECTS := $(if $(JOINED),$(JOINED_SOURCES:.cpp=.o),$(CORE_SOURCES:%.cpp=$(BUILD)/core/%.o))
 CORE_LIBS := -lpcre2-8 -lyaml -licuuc -lmd

@@ -12,7 +12,6 @@ if [[ -z ${PIPELINE:-} && -n ${TABLES:-} ]]; then
 fi
 test/packages.sh command
 echo "Building route-audit" >&2
-[[ -d .build/core/src/base ]] || export JOINED=1
 project_make command
 
 # Findings are no failure here.

@@ -23,7 +23,8 @@ PatternSet& RuleUse::own_patterns() {
 
 void RuleUse::note(std::size_t table) {
   const inventory::Failure* failure = routed_.failure(table);
-  std::optional<std::size_t> winner = failure != nullptr ? failure->rule : std::nullopt;
+  std::optional<std::uint32_t> winner;
+  if (failure != nullptr) winner = failure->rule;
   for (const inventory::Delivery& delivery : routed_.deliveries(table)) {
     winner = delivery.rule;
     if (winner) uses_[*winner].used = true;

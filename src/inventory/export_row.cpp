@@ -134,17 +134,17 @@ std::string ExportRowReader::written_type(const Row& row) const {
     size = number_at(row, mysql && type == "bit" ? precision_ : length_, "the length");
     if (type == "character" && !size) return "bpchar";
   } else if (contains(type, "time") || type == "interval") {
-    // PostgreSQL gives 6 where no precision was written.
     size = number_at(row, time_precision_, "datetime_precision");
-    if (!mysql && size.value_or(0) == 6) size.reset();
     size_at = std::min(type.find(' '), type.size());
     if (const auto fields = value_at(row, interval_); !fields.empty()) {
       return type + " " + std::string(fields);
     }
+    // PostgreSQL gives 6 where no precision was written.
+    if (size == 6 && !mysql) return type;
   }
   if (!size || contains(type, "(")) return type;
-  return type.insert(size_at, "(" + std::to_string(size.value_or(0)) +
-                                  (scale ? "," + std::to_string(*scale) : "") + ")");
+  return type.insert(
+      size_at, "(" + std::to_string(*size) + (scale ? "," + std::to_string(*scale) : "") + ")");
 }
 
 const std::string& ExportRowReader::spelled_type(const Row& row) {

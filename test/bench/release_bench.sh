@@ -24,7 +24,7 @@ take_times() {
 }
 
 read -r command resolve plan < <(take_times | xargs)
-stage_postgres && project_make -C "$old" install DESTDIR="$STAGE" >&2 &&
+stage_postgres && project_make -C "$old" install JOINED=1 DESTDIR="$STAGE" >&2 &&
   server_start "$STAGE_BINDIR" max_parallel_workers_per_gather=0 jit=off &&
   sql 'CREATE EXTENSION route_router' || exit
 read -r old_command old_resolve old_plan < <(take_times | xargs)
