@@ -1,5 +1,5 @@
 // The findings that are proved for every valid table id: suffix_leak, overlap and shadowed, and
-// unproven where one of them could not be decided. docs/proofs.md has the method.
+// unproven where one of them could not be decided. docs/flink-cdc.md has the method.
 #pragma once
 
 #include <vector>

@@ -1,5 +1,5 @@
 // Which tables a pipeline's source reads, and under which id the router sees each.
-// docs/connectors.md has the facts.
+// docs/flink-cdc.md has the facts.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// What each `sink.type` makes of a sink id. Only confirmed facts are used (docs/connectors.md):
+// What each `sink.type` makes of a sink id. Only confirmed facts are used (docs/flink-cdc.md):
 // where there is none, nothing is claimed, and unchecked_for() says so. Ids are printed ids.
 #pragma once
 

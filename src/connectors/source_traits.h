@@ -1,4 +1,4 @@
-// One row of facts for each `source.type`. docs/connectors.md names their sources.
+// One row of facts for each `source.type`. docs/flink-cdc.md names their sources.
 #pragma once
 
 #include <cstdint>

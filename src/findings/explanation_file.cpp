@@ -9,7 +9,7 @@ constexpr Explanation kFileExplanations[] = {
      .summary = "A block or a setting is misplaced, unknown or of the wrong shape.",
      .help = "Move or correct it as the hint says.",
      .text = R"(
-The version refuses [the file's structure](pipeline-files.md#structure), so the job does not start.
+The version refuses [the file's structure](flink-cdc.md#structure), so the job does not start.
 
 - A block is misspelt or misplaced. The rules belong in a top-level list, `route`.
 - A block is empty, or `pipeline` is missing, on a version that refuses that.
@@ -38,7 +38,7 @@ $ route-audit pipeline.yaml
      .help = "Correct the type, or run a version that has it.",
      .text = R"(
 It is an error if the type is a near miss of a known one, or
-[needs a later version](pipeline-files.md#connectors-and-options). Letter case counts. Any other
+[needs a later version](flink-cdc.md#connectors-and-options). Letter case counts. Any other
 type may be a vendor's: that is info, and its options are not checked.
 )",
      .bad = R"(

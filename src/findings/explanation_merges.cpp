@@ -135,9 +135,9 @@ $ route-audit pipeline.yaml tables.sql
 constinit const FindingFamily kMergeFamily = {
     .title = "Columns and keys",
     .introduction = R"(
-These need [definitions](tables.md), such as a dump. They judge what each table delivers after its
+These need [definitions](inputs.md#tables), such as a dump. They judge what each table delivers after its
 transforms, and hold for any order in which the tables arrive. Tables that are
-[one name downstream](connectors.md#sinks) share a sink too.
+[one name downstream](flink-cdc.md#sinks) share a sink too.
 )",
     .explanations = kMergeExplanations,
 };

@@ -121,7 +121,7 @@ $ route-audit pipeline.yaml
 constinit const FindingFamily kProofFamily = {
     .title = "Proved from the rules",
     .introduction = R"(
-These hold for any tables, so they need only the pipeline. [Proofs](proofs.md) says what is proved,
+These hold for any tables, so they need only the pipeline. [Proofs](flink-cdc.md#proofs) says what is proved,
 and how.
 )",
     .explanations = kProofExplanations,

@@ -47,7 +47,7 @@ only if a slip explains it, so one that is a precaution is clean.
 | A part is missing | `shop.bill,member` | `shop.bill,shop.member` |
 | Another syntax | `shop.t_*`, `shop.t_%`, `` `shop`.`t` `` | `shop.t_\.*`, `shop.t` |
 | Another separator | `a.t;a.u`, `a.t\|a.u` | `a.t,a.u` |
-| A space that [counts](connectors.md#following-new-tables) | `a.t, a.u` | `a.t,a.u` |
+| A space that [counts](flink-cdc.md#following-new-tables) | `a.t, a.u` | `a.t,a.u` |
 | A mapping that names source tables | `shop.bill:bills` | `ods.bill:bills` |
 | A view, foreign table or partitioned parent | `app.public.log` | Its tables, such as `app.public.log_\.*` |
 
@@ -80,7 +80,7 @@ $ route-audit pipeline.yaml tables.txt
      .help = "Restart the job for them, or let the source follow new tables.",
      .text = R"(
 `tables` would match a further shard, but the source lists its tables only when the job starts.
-MySQL can [follow new tables](connectors.md#following-new-tables). It is reported once for a
+MySQL can [follow new tables](flink-cdc.md#following-new-tables). It is reported once for a
 pipeline.
 )",
      .details = "`family`.",
@@ -113,7 +113,7 @@ $ route-audit pipeline.yaml tables.txt
      .summary = "The source gives a table's rows under another id than its name.",
      .help = "Rename the table, or route the altered id.",
      .text = R"(
-Some sources [replace unusual characters](connectors.md#names-that-a-source-alters), so that
+Some sources [replace unusual characters](flink-cdc.md#names-that-a-source-alters), so that
 `public.订单` arrives as `public.__`. Rules then miss the table, or two tables meet. Leaving the table
 out cures it too, and so does 3.5 or later for MySQL.
 )",
@@ -135,7 +135,7 @@ $ route-audit pipeline.yaml tables.txt --version 3.5
      .summary = "A statement of a dump was not understood.",
      .help = "Check that table's definition, or dump the live database.",
      .text = R"(
-The [dump](tables.md#dumps-and-ddl) has a statement that would change a table, such as
+The [dump](inputs.md#dumps-and-ddl) has a statement that would change a table, such as
 `CREATE TABLE … AS SELECT`, or code that makes tables. The table keeps its name, and its columns and
 key are not checked. It is also reported where a dump may be cut short, and where an export lacks
 some columns of a table.
@@ -163,7 +163,7 @@ $ route-audit pipeline.yaml tables.sql
 
 constinit const FindingFamily kSelectionFamily = {
     .title = "What the source reads",
-    .introduction = "These compare the source's options with [its tables](tables.md).",
+    .introduction = "These compare the source's options with [its tables](inputs.md#tables).",
     .explanations = kSelectionExplanations,
 };
 

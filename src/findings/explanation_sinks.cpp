@@ -47,7 +47,7 @@ $ route-audit pipeline.yaml tables.txt
      .help = "Route them to distinct names.",
      .text = R"(
 An unrouted table lands in another table's sink. Or two sink ids differ only in letter case, or are
-[one name downstream](connectors.md#sinks), as `a.ods.t` and `b.ods.t` are in Doris.
+[one name downstream](flink-cdc.md#sinks), as `a.ods.t` and `b.ods.t` are in Doris.
 )",
      .details = R"(
 `other_table`, `other_rule`, `other_sink`; `tables`, which counts unrouted tables too, and a table
@@ -79,7 +79,7 @@ $ route-audit pipeline.yaml tables.txt
      .summary = "The sink refuses a name.",
      .help = "Route the table to a name that it accepts.",
      .text = R"(
-Each `sink.type` has [its own rules for names](connectors.md#sinks). It is an error, but a warning
+Each `sink.type` has [its own rules for names](flink-cdc.md#sinks). It is an error, but a warning
 where only older Doris servers refuse the name. `table_id` is the first table that reaches the sink.
 )",
      .details = "`sink_type`.",

@@ -187,7 +187,7 @@ constinit const FindingFamily kTransformFamily = {
     .introduction = R"(
 [Is this shard merge safe?](shard-merge.md) says which transform applies on each version. These
 findings have no `rule_no`: their `details` have `transform_no`, from 1, and the `key` concerned.
-Those on a table's own columns need [definitions](tables.md), such as a dump. For the rest, names
+Those on a table's own columns need [definitions](inputs.md#tables), such as a dump. For the rest, names
 are enough.
 )",
     .explanations = kTransformExplanations,

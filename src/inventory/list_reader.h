@@ -1,4 +1,4 @@
-// A list of tables, as people export one, to table ids. docs/tables.md has the forms.
+// A list of tables, as people export one, to table ids. docs/inputs.md has the forms.
 #pragma once
 
 #include <string>

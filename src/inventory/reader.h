@@ -1,4 +1,4 @@
-// Tables from a file of any form that docs/tables.md describes. The content tells the form.
+// Tables from a file of any form that docs/inputs.md describes. The content tells the form.
 #pragma once
 
 #include <istream>

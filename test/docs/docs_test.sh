@@ -1,5 +1,5 @@
 #!/bin/bash
-# The examples of the README and the manual run, and print what they show.
+# In the README and the manual, the examples print what they show, and the links lead somewhere.
 # shellcheck source=test/docs/lib.sh
 source test/docs/lib.sh
 
@@ -15,6 +15,26 @@ run_command_blocks() {
     [[ ! -v SHOWN[n] ]] || check_block "$n" "$OUTPUT"
   done
 }
+
+prose() { awk '/^ *```/ { fenced = !fenced; next } !fenced' "$1"; }
+anchors() { prose "$1" | sed -n 's/^#\+ //p' | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'; }
+
+# Prints each link of a page that names no file, or no heading of it.
+broken_links() {
+  local target anchor file
+  # shellcheck disable=SC2016 # The backticks are Markdown's.
+  prose "$1" | sed 's/`[^`]*`//g' | grep -oP '\]\(\K(?!https?:)[^)]+' | sort -u |
+    while IFS='#' read -r target anchor; do
+      file=${target:+$(dirname "$1")/$target}
+      if [[ ! -e ${file:=$1} ]] || { [[ -n $anchor ]] && ! grep -qxF -e "$anchor" <(anchors "$file"); }; then
+        echo "$target#$anchor"
+      fi
+    done
+}
+
+printf '# A b, c\n[1](#a-b-c) [2](links.md) [3](#a) [4](gone.md)\n' >"$SCRATCH/links.md"
+expect_eq "the checker finds a missing heading and a missing page" $'#a\ngone.md#' \
+  "$(broken_links "$SCRATCH/links.md" | LC_ALL=C sort)"
 
 mkdir "$SCRATCH/files"
 cp -r docs docs/examples/{pipeline.yaml,tables.txt} "$SCRATCH/files"
@@ -58,8 +78,9 @@ expect_eq "the checker passes a right example, and fails a wrong output and an e
     grep -oE '^\w+: page.md:[0-9]+')"
 
 for page in README.md docs/*.md; do
+  expect_eq "the links of $page lead somewhere" "" "$(broken_links "$page")"
   # The fleet suite runs that page, on several servers.
-  [[ $page != docs/fleet.md ]] || continue
+  [[ $page != docs/live-source.md ]] || continue
   read_page "$page"
   createdb shop
   grep -q '^ *CREATE EXTENSION route_router' "$page" || sql 'CREATE EXTENSION route_router'

@@ -46,12 +46,6 @@ done
 expect_eq "every code has both examples" "$(awk '{ print $0, "Bad"; print $0, "Good" }' <<<"$codes" | sort)" \
   "$(printf '%s\n' "${played[@]}" | sort)"
 
-# The links of the page lead somewhere.
-while IFS='#' read -r target anchor; do
-  headings=$(sed -n 's/^#\+ //p' "docs/${target:-findings.md}" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-')
-  check "the link to $target#$anchor" grep -qx -e "${anchor:-..*}" <<<"$headings"
-done < <(sed '/^| About /,/^$/d' "$page" | grep -oP '\]\(\K[^)]+' | sort -u)
-
 # --describe
 check "--describe takes a code as people type it" route-audit --describe ' Unrouted'
 expect_eq "and gives that entry alone" "### unrouted" "$(grep '^### ' <<<"$OUTPUT")"

@@ -30,7 +30,7 @@ documented() {
 # The rows below the header, in another order.
 shuffled() { sed -u 1q && sort -R --random-source=test/dumps/mysql.sql; }
 
-read_page docs/tables.md
+read_page docs/inputs.md
 file=$SCRATCH/tables
 printf 'route:\n  - source-table: shop_1.orders_[0-9]\n    sink-table: ods.orders\n' >"$SCRATCH/pipeline.yaml"
 
