@@ -11,7 +11,8 @@ take_expected
 in_worker="SET $(sql "SELECT name FROM pg_settings
                       WHERE name IN ('force_parallel_mode', 'debug_parallel_query')") = regress;"
 expect_eq "in a parallel worker" "$EXPECTED" "$(answers "$in_worker")"
-expect_eq "each call had a worker" "$(calls | wc -l)" \
+expect_eq "each call had a worker, but for the one that reads users' tables" \
+  "$(calls | grep -vc route_key_collisions)" \
   "$(sql "${in_worker/regress/on} $(calls | sed 's/^/EXPLAIN ANALYZE /')" -v ext=public |
     grep -c '^  Workers Launched: 1')"
 

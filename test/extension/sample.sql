@@ -19,7 +19,7 @@ CREATE TABLE sample.input (
   id text COLLATE :collation, yaml text COLLATE :collation, list text COLLATE :collation,
   tables text[] COLLATE :collation, existing text[] COLLATE :collation,
   mode text COLLATE :collation, old text COLLATE :collation, new text COLLATE :collation,
-  variables jsonb, rules jsonb, changed jsonb, bad jsonb);
+  definitions jsonb[], variables jsonb, rules jsonb, changed jsonb, bad jsonb);
 
 INSERT INTO sample.input (id, yaml, tables, existing, mode, old, new, variables, changed, bad)
 SELECT format('%s.%s_10', :'a', :'b'),
@@ -64,5 +64,6 @@ $$, :'a', :'b', :'c'),
 
 UPDATE sample.input
 SET rules = :ext.route_from_yaml(yaml, variables), list = array_to_string(tables, E'\n');
+UPDATE sample.input SET definitions = ARRAY(SELECT :ext.route_definitions(list));
 GRANT USAGE ON SCHEMA sample TO PUBLIC;
 GRANT SELECT ON sample.input TO PUBLIC;

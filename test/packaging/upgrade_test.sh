@@ -37,11 +37,10 @@ current=$(fresh "$version")
 expect_contains "the description has definitions" "CREATE FUNCTION public.route_resolve(" "$current"
 
 for frozen in src/extension/released/route_router--*.sql; do
-  [[ -e $frozen ]] || continue
   release=$(basename "${frozen#*--}" .sql)
-  if [[ $release == "$version" ]]; then
-    expect_eq "$version is released, so its SQL stays as frozen (see docs/development.md)" \
-      "$(<"$frozen")" "$(<"$scripts--$version.sql")"
+  if [[ $release == "$version" || $release == *--* ]]; then
+    expect_eq "$release is released, so its SQL stays as frozen (see docs/development.md)" \
+      "$(<"$frozen")" "$(<"$scripts--$release.sql")"
   else
     expect_eq "$release updates to $version" "$current" "$(updated "$release" "$version")"
   fi
