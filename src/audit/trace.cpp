@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/nearest_name.h"
 #include "base/text.h"
 #include "checks/inventory.h"
 #include "connectors/kafka_topic.h"
@@ -40,6 +41,17 @@ std::pair<std::string, std::string_view> name_there(const std::optional<Connecto
   if (!topic) return {std::string(id), {}};
   return {*topic, sink->option(connectors::kTopicKey).empty() ? connectors::kTopicMappingKey
                                                               : connectors::kTopicKey};
+}
+
+// The id that was typed with a slip, in backquotes or without its database.
+std::optional<std::string_view> nearest_id(std::string_view typed, Keys ids) {
+  const std::string bare = replace_all(trim(typed), "`", "");
+  const std::string ending = "." + bare;
+  for (const std::string_view id : ids) {
+    poll_interrupt();
+    if (id == bare || id.ends_with(ending)) return id;
+  }
+  return nearest_name(bare, ids);
 }
 
 class Tracer {
@@ -198,9 +210,13 @@ std::vector<TraceRow> trace(const Job& job, std::string_view table_id) {
   builder.add({std::string(table_id), known ? job.tables->kind(*known) : schema::Kind::kTable});
   const inventory::Inventory table = std::move(builder).finish();
   std::vector<TraceRow> rows = Tracer(pipeline, table, *pipeline.mode).run();
+  const auto remark = [&reason = rows.front().reason](const std::string& text) {
+    reason = (reason ? *reason + "; " : "") + text;
+  };
+  if (!known && !contains(table_id, ".")) remark("the id lacks a database, as in shop.orders");
   if (job.tables != nullptr && !known) {
-    std::optional<std::string>& reason = rows.front().reason;
-    reason = (reason ? *reason + "; " : "") + "the inventory has no such table";
+    const std::optional<std::string_view> meant = nearest_id(table_id, job.tables->ids());
+    remark("the inventory has no such table" + (meant ? ", but has " + quote(*meant) : ""));
   }
   return rows;
 }
@@ -231,6 +247,14 @@ std::vector<Writer> who_writes(const Job& job, std::string_view sink) {
     }
   }
   return writers;
+}
+
+std::optional<std::string> nearest_sink(const Job& job, std::string_view sink) {
+  if (job.tables == nullptr || !job.pipeline.mode) return std::nullopt;
+  const inventory::RoutedTables routed(*job.tables, job.pipeline.rules, *job.pipeline.mode);
+  std::vector<std::string_view> sinks(routed.sinks().size());
+  for (std::size_t number = 0; number < sinks.size(); ++number) sinks[number] = routed.sink(number);
+  return std::optional<std::string>(nearest_id(sink, sinks));
 }
 
 }  // namespace route_router::audit

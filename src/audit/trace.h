@@ -36,4 +36,7 @@ struct Writer {
 // Error if the pipeline is refused.
 std::vector<Writer> who_writes(const Job& job, std::string_view sink);
 
+// For a sink that who_writes() finds no table for: the job's sink that may have been meant.
+std::optional<std::string> nearest_sink(const Job& job, std::string_view sink);
+
 }  // namespace route_router::audit

@@ -40,9 +40,14 @@ bool deliver(const std::string& path, std::string text, const Options& options, 
   if (options.diff) {
     const output::UnifiedDiff diff = output::unified_diff(path, before, text);
     print(diff.text);
-    if (diff.is_masked)
+    if (diff.is_masked) {
       tell(path +
            ": a changed line may hold a credential, which the diff hides; use --fix to apply it");
+    } else if (diff.lacks_context) {
+      tell(path +
+           ": the diff leaves out context that may hold a credential, so git apply needs "
+           "--unidiff-zero");
+    }
     return false;
   }
   if (!std::filesystem::is_regular_file(path)) {
@@ -78,14 +83,26 @@ void rewrite_rules(const audit::Job& job, const Options& options, Inputs& inputs
   const PipelineFile& file = inputs.pipeline_file(job.file);
   const auto rewrite = [&](const Value& rules) { return rewritten(rules, job, options); };
   if (options.mends()) {
-    deliver(job.file, fix::with_rewritten_rules(file.text, options.variables, rewrite), options,
-            inputs);
+    std::string text = fix::with_rewritten_rules(file.text, options.variables, rewrite);
+    const bool is_same = text == file.text;
+    if (deliver(job.file, std::move(text), options, inputs)) {
+      tell(job.file + ": the rules were rewritten for Flink CDC " +
+           (options.rewrite == "keep" ? options.version : options.from));
+    } else if (is_same) {
+      tell(job.file + ": the rules need no rewriting");
+    }
   } else {
     print(pipeline::write_route_block(pipeline::read_document(rewrite(file.rules))));
   }
 }
 
 bool mend_files(std::span<const audit::Job> jobs, const Options& options, Inputs& inputs) {
+  // The audit of the result reads it again.
+  if (!options.diff && !options.estate.empty() &&
+      !std::filesystem::is_regular_file(options.estate)) {
+    throw Error(ErrorKind::kInvalidValue, "--fix needs the estate in a file, and not in a pipe",
+                "Use --diff to see the changes.");
+  }
   // Several jobs can share a file, and in an upgrade it runs on today's version too.
   std::map<std::string, fix::Request> requests;
   for (const audit::Job& job : jobs) {

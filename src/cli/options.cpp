@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -44,12 +45,13 @@ class Parser {
     const std::string name = names.substr(names.rfind(',') + 1);
     const auto take_all = [name, take](const std::vector<std::string>& values) {
       for (const std::string& value : values) {
-        if (value.empty() || value.starts_with("--")) throw misuse(name + " needs a value");
+        if (value.empty()) throw misuse(name + " needs a value");
         take(value);
       }
       return true;
     };
     app_.add_option(names, take_all)->take_all();
+    for (const std::string_view each : split(names, ',')) take_values_.emplace(each);
   }
 
   void text(const std::string& names, std::string& target) {
@@ -78,6 +80,7 @@ class Parser {
 
   // Returns the operands.
   std::vector<std::string> parse(int argc, char** argv) {
+    refuse_missing_values(argc, argv);
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ArgumentMismatch&) {
@@ -107,7 +110,21 @@ class Parser {
   }
 
  private:
+  // CLI11 would take the next argument for the value, be it an option, or a file after `--name=`.
+  void refuse_missing_values(int argc, char** argv) const {
+    for (int i = 1; i < argc && std::string_view(argv[i]) != "--"; ++i) {
+      const std::string argument = argv[i];
+      const std::string name = argument.substr(0, argument.find('='));
+      if (!take_values_.contains(name)) continue;
+      const bool takes_next = argument == name && ++i < argc;
+      if (takes_next ? std::string_view(argv[i]).starts_with("--") : argument == name + "=") {
+        throw misuse(name + " needs a value");
+      }
+    }
+  }
+
   CLI::App app_;
+  std::set<std::string> take_values_;  // the names of the options that do
 };
 
 std::string checked_version(const std::string& value) {

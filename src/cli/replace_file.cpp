@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -26,13 +27,16 @@ bool write_and_close(int file, std::string_view content, bool syncs) {
   return close(file) == 0 && is_whole;
 }
 
-bool replace_regular_file(const std::string& path, std::string_view content, mode_t mode) {
+bool replace_regular_file(const std::string& path, std::string_view content, mode_t mode,
+                          uid_t owner = -1, gid_t group = -1) {
   std::error_code unresolved;
   const std::string target = std::filesystem::weakly_canonical(path, unresolved);
   errno = unresolved.value();
   std::string temporary = target + ".XXXXXX";
   const int file = unresolved ? -1 : mkstemp(temporary.data());
   if (file < 0) return false;
+  // Only root may give a file away, as it must in a container that has the user's checkout.
+  if (fchown(file, owner, group) != 0) std::ignore = fchown(file, -1, group);
   if (write_and_close(file, content, true) && chmod(temporary.c_str(), mode) == 0 &&
       std::rename(temporary.c_str(), target.c_str()) == 0) {
     return true;
@@ -53,8 +57,8 @@ void replace_file(const std::string& path, std::string_view content) {
     umask(mask);
     written = replace_regular_file(path, content, 0666 & ~mask);
   } else if (S_ISREG(old.st_mode)) {
-    written =
-        access(path.c_str(), W_OK) == 0 && replace_regular_file(path, content, old.st_mode & 07777);
+    written = access(path.c_str(), W_OK) == 0 &&
+              replace_regular_file(path, content, old.st_mode & 07777, old.st_uid, old.st_gid);
   } else if (const int file = open(path.c_str(), O_WRONLY); file >= 0) {
     written = write_and_close(file, content, false);
   }

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <iterator>
 
 #include "audit/known.h"
+#include "base/text.h"
+#include "cli/files.h"
 #include "cli/replace_file.h"
 #include "cli/streams.h"
 #include "output/annotations.h"
@@ -52,10 +55,27 @@ void refuse_to_overwrite_input(const Options& options, const audit::Result& resu
   }
 }
 
+// Such as the table list, if the baseline's own name was forgotten.
+void refuse_to_overwrite_other_file(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) return;
+  try {
+    read_file(path, [](std::istream& file) {
+      const std::string text(std::istreambuf_iterator<char>(file), {});
+      // Writing it anew is one way to resolve a merge conflict.
+      read_baseline(std::string_view(text).substr(0, text.find("<<<<<<<")));
+    });
+  } catch (const Error&) {
+    throw Error(ErrorKind::kInvalidValue,
+                "--write-baseline would overwrite " + path + ", which is no baseline",
+                "Give the baseline a file of its own.");
+  }
+}
+
 }  // namespace
 
 void record_baseline(const Options& options, audit::Result& result) {
   refuse_to_overwrite_input(options, result);
+  refuse_to_overwrite_other_file(options.write_baseline);
   const Baseline baseline = audit::baseline_of(result);
   replace_file(options.write_baseline, baseline.text());
   tell("recorded " + output::amount(baseline.size(), "finding") + " in " + options.write_baseline);

@@ -56,8 +56,11 @@ std::vector<output::Answer<Row>> ask_each(const GivenJobs& given, std::string_vi
 void answer_question(const GivenJobs& given, const Options& options) {
   const bool as_json = options.format == "json";
   if (options.explain.empty()) {
-    output::write_writers(options.who_writes,
-                          ask_each(given, options.who_writes, audit::who_writes), as_json, print);
+    auto answers = ask_each(given, options.who_writes, audit::who_writes);
+    for (auto& [job, writers, nearest] : answers) {
+      if (writers.empty()) nearest = audit::nearest_sink(job, options.who_writes);
+    }
+    output::write_writers(options.who_writes, answers, as_json, print);
   } else {
     output::write_trace(options.explain, ask_each(given, options.explain, audit::trace), as_json,
                         print);

@@ -127,7 +127,10 @@ bool does_the_same(const inventory::RoutedTables& before, const inventory::Route
   if (!same_surroundings(before.rules, after.rules)) return false;
   const pipeline::Transforms old_transforms(before.rules.document(), migration::version_of(before));
   const pipeline::Transforms new_transforms(after.rules.document(), migration::version_of(after));
+  bool hides_sinks = false;
   for (std::size_t table = 0; table < after.size(); ++table) {
+    const inventory::Failure* failure = before.failure(table);
+    hides_sinks = hides_sinks || (failure != nullptr && failure->rule);
     const std::string_view id = after.emitted(table);
     if (migration::Change{before, after}.moves(table) || before.emitted(table) != id ||
         (!id.empty() && old_transforms.matching(id) != new_transforms.matching(id))) {
@@ -141,7 +144,8 @@ bool does_the_same(const inventory::RoutedTables& before, const inventory::Route
       return false;
     }
   }
-  return true;
+  // A table that a rule fails on, as over an unfilled ${VAR}, shows none of its other sinks.
+  return !hides_sinks || provably_does_the_same(before.rules, after.rules);
 }
 
 bool provably_does_the_same(const pipeline::RuleSet& before, const pipeline::RuleSet& after) {

@@ -8,7 +8,7 @@
 
 namespace route_router::fix {
 
-// Checked on each table of one inventory.
+// Checked on each table of one inventory; proved, if a rule fails on one of them.
 bool does_the_same(const inventory::RoutedTables& before, const inventory::RoutedTables& after);
 
 // Proved for every table that there could be. False also where the proof does not succeed.

@@ -66,6 +66,7 @@ void write_writers_text(std::string_view sink, const Answer<audit::Writer>& answ
   }
   write_line(std::string(sink) + " is written by " + amount(tables, "table") + in_job(answer.job),
              write);
+  if (answer.nearest) write_line("  the nearest sink is " + *answer.nearest, write);
   for (const auto& [way, sources] : ways) {
     const auto& [rule_no, line, sink_id] = way;
     write_line(
@@ -93,7 +94,7 @@ void write_trace(std::string_view table_id, std::span<const Answer<audit::TraceR
   JsonObject json(write);
   json.member({"table_id", table_id});
   json.array("stages", [&](const auto& add) {
-    for (const auto& [job, rows] : answers) {
+    for (const auto& [job, rows, nearest] : answers) {
       for (const audit::TraceRow& row : rows) {
         add(object({{"stage", row.stage},
                     {"outcome", row.outcome},
@@ -119,7 +120,7 @@ void write_writers(std::string_view sink, std::span<const Answer<audit::Writer>>
   JsonObject json(write);
   json.member({"sink", sink});
   json.array("writers", [&](const auto& add) {
-    for (const auto& [job, rows] : answers) {
+    for (const auto& [job, rows, nearest] : answers) {
       for (const audit::Writer& row : rows) {
         add(object({{"source_table", row.source_table},
                     {"rule_no", row.rule_no},

@@ -1,7 +1,9 @@
 // The answers to --explain and --who-writes, for each job, as text or as JSON.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +16,7 @@ template <typename Row>
 struct Answer {
   const audit::Job& job;
   std::vector<Row> rows;
+  std::optional<std::string> nearest = {};  // the name that may have been meant, if there is no row
 };
 
 void write_trace(std::string_view table_id, std::span<const Answer<audit::TraceRow>> answers,

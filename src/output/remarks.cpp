@@ -72,6 +72,12 @@ Remarks::Remarks(const audit::Result& result)
         "Not shown: " + amount(tally.left_out, "more " + std::string(name_of(kind.first))) +
         " of " + std::string(kind.second.name()) + ". --format json lists them all.");
   }
+  std::vector<std::string> ignored;
+  ignored.reserve(result.ignored.size());
+  for (const auto& [code, count] : result.ignored) {
+    ignored.push_back(number(count) + " " + std::string(code.name()));
+  }
+  if (!ignored.empty()) notes.push_back("Ignored on request: " + join(ignored, ", ") + ".");
   for (std::string& note : gone_notes(result)) notes.push_back(std::move(note));
 }
 

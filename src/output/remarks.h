@@ -23,7 +23,8 @@ class Remarks {
 
   // By job and position. A code has at most a hundred of each severity.
   std::vector<Remark> shown;
-  // Sentences on the rest, and on the entries of the baseline that no longer occur.
+  // Sentences on the rest, on what was ignored, and on the entries of the baseline that no longer
+  // occur.
   std::vector<std::string> notes;
 
  private:

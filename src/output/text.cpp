@@ -6,7 +6,9 @@
 //       = help: what to do
 #include <algorithm>
 #include <string>
+#include <vector>
 
+#include "base/text.h"
 #include "output/annotations.h"
 #include "output/excerpt.h"
 #include "output/remarks.h"
@@ -19,6 +21,20 @@ namespace {
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kBoldGreen = "1;32";
 constexpr std::string_view kSeverityColours[] = {"1;31", "1;33", "1;36"};
+
+// A block to paste has lines of its own, in place of the one line that the hint can end in.
+std::vector<std::string> help_lines(const Advice& advice) {
+  if (advice.hint.empty()) return {};
+  const Value* block = advice.details.find("yaml");
+  const std::string hint =
+      block == nullptr ? advice.hint : advice.hint.substr(0, advice.hint.find(" - {"));
+  std::vector<std::string> lines = {" = help: " + hint};
+  if (block == nullptr) return lines;
+  for (const std::string_view line : split(block->text, '\n')) {
+    if (!line.empty()) lines.push_back("     " + std::string(line));
+  }
+  return lines;
+}
 
 class TextWriter {
  public:
@@ -45,8 +61,9 @@ class TextWriter {
       text += "\n";
     }
     if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
-    const std::string& hint = finding.advice->hint;
-    if (!hint.empty()) text += margin + log_line(" = help: " + hint) + "\n";
+    for (const std::string& line : help_lines(*finding.advice)) {
+      text += margin + log_line(line) + "\n";
+    }
     write_(text + "\n");
   }
 

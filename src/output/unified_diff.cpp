@@ -11,6 +11,7 @@
 #include "connectors/kept_values.h"
 #include "findings/written_pipeline.h"
 #include "output/harmless.h"
+#include "yaml/span_finder.h"
 #include "yaml/variables.h"
 
 namespace route_router::output {
@@ -54,13 +55,13 @@ class DiffSide {
 
   std::string shown(std::size_t line) const {
     const std::size_t start = lines[line].data() - text_.data();
-    const std::size_t comment = lines[line].find(" #");
+    const std::size_t comment = lines[line].find('#');
     const bool hides_comment =
         comment != std::string_view::npos && may_hold_credential(lines[line].substr(comment));
     std::string result;
     for (std::size_t at = 0; at < lines[line].size(); ++at) {
       const char c = lines[line][at];
-      const bool hides = hidden_[start + at] || (hides_comment && at > comment + 1);
+      const bool hides = hidden_[start + at] || (hides_comment && at > comment);
       if (!hides || c == '\n' || c == '\r') {
         result += c;
       } else if (!result.ends_with("***")) {
@@ -77,8 +78,20 @@ class DiffSide {
     std::fill(hidden_.begin() + span.begin, hidden_.begin() + span.end, hidden);
   }
 
+  // A password without quotes may have a # in it, or start with one.
+  void hide_comment_after(std::size_t value_end) {
+    const std::size_t next = text_.find_first_not_of(" \t", value_end);
+    if (next == std::string_view::npos || text_[next] != '#') return;
+    mark({static_cast<std::uint32_t>(next + 1),
+          static_cast<std::uint32_t>(yaml::end_of_line(text_, next))},
+         true);
+  }
+
   void hide_values(const yaml::Node& node, std::string_view key) {
-    if (node.items.empty() && !is_harmless_value(key, node.text)) mark(node.span, true);
+    if (node.items.empty() && !is_harmless_value(key, node.text)) {
+      mark(node.span, true);
+      hide_comment_after(node.span.end);
+    }
     for (std::size_t i = node.is_mapping() ? 1 : 0; i < node.items.size();
          i += node.is_mapping() ? 2 : 1) {
       hide_values(node.items[i], node.is_mapping() ? node.items[i - 1].text : key);
@@ -147,6 +160,7 @@ class DiffWriter {
     // Less context on one side tells patch that the file ends there, and git needs a line below.
     if (last.old_end + below < before_.lines.size()) above = std::min(above, below);
     below = std::min(below, std::max<std::size_t>(above, 1));
+    diff_.lacks_context |= below == 0 && last.old_end < before_.lines.size();
     const auto range = [&](std::size_t begin, std::size_t end) {
       const std::size_t count = end - begin + above + below;
       return std::to_string(begin - above + (count > 0 ? 1 : 0)) + "," + std::to_string(count);

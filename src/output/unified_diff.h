@@ -10,6 +10,8 @@ struct UnifiedDiff {
   std::string text;  // empty if nothing changes
   // A changed line could hold a credential. That part is hidden, so the diff cannot be applied.
   bool is_masked = false;
+  // A change has no line of context below it, which git takes for the end of the file.
+  bool lacks_context = false;
 };
 
 // The context around a change ends before any line that could hold a credential.

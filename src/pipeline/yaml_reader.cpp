@@ -102,7 +102,7 @@ class PipelineReader {
   Value read_blocks() {
     if (!root_.is_list() && !root_.is_mapping()) {
       refuse_shape("the YAML", root_, "a pipeline",
-                   "Give the content of a pipeline file, not its name.");
+                   "Give the content of a pipeline file, not its name, a table list or a dump.");
     }
     Value pipeline = Value::object();
     if (root_.is_list()) return std::move(pipeline.add("route", read_route(root_)));

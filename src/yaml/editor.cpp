@@ -52,18 +52,32 @@ std::size_t Editor::end_of_last_line(const Node& node) const {
   return end_of_line(file_, file_.find_last_not_of(kBlanks, node.span.end - 1));
 }
 
+std::size_t Editor::next_token(std::size_t at) const {
+  while ((at = file_.find_first_not_of(kBlanks, at)) < file_.size() && file_[at] == '#') {
+    at = end_of_line(file_, at);
+  }
+  return std::min(at, file_.size());
+}
+
+std::size_t Editor::start_of_content(const Node& node) const {
+  std::size_t begin = node.span.begin;
+  while (begin < node.span.end && contains("&!", file_.substr(begin, 1))) {
+    begin = next_token(file_.find_first_of(kBlanks, begin));
+  }
+  return std::min<std::size_t>(begin, node.span.end);
+}
+
+std::size_t Editor::dash_of(const Node& list, const Node& item) const {
+  return &item == &list.items.front() ? start_of_content(list) : next_token((&item - 1)->span.end);
+}
+
 std::string Editor::indent_at(std::size_t at) const {
   std::string indent(count_chars(bytes(start_of_line(at), at)), ' ');
   return indent;
 }
 
 Splice Editor::set(const Node& parent, const Node& scalar, std::string_view text) const {
-  std::size_t begin = scalar.span.begin;
-  // An anchor and a tag stay.
-  while (begin < scalar.span.end && contains("&!", file_.substr(begin, 1))) {
-    begin = std::min<std::size_t>(
-        file_.find_first_not_of(kBlanks, file_.find_first_of(kBlanks, begin)), scalar.span.end);
-  }
+  const std::size_t begin = start_of_content(scalar);
   if (begin == scalar.span.end)
     return splice(begin, begin, " " + spell(text, Quoting::kNone, in_brackets(parent)));
   if (scalar.style == Node::Style::kLiteral || scalar.style == Node::Style::kFolded)
@@ -106,7 +120,7 @@ Splice Editor::add_item(const Node& list, const Node& item, bool before,
     return before ? splice(item.span.begin, item.span.begin, mapping + ", ")
                   : splice(item.span.end, item.span.end, ", " + mapping);
   }
-  const std::size_t dash = file_.rfind('-', item.span.begin - 1);
+  const std::size_t dash = dash_of(list, item);
   const std::string next_line = line_break_ + indent_at(dash);
   const std::string lines = "- " + join(pairs, next_line + "  ");
   return before ? splice(dash, dash, lines + next_line)
@@ -114,8 +128,7 @@ Splice Editor::add_item(const Node& list, const Node& item, bool before,
 }
 
 Splice Editor::remove_item(const Node& list, const Node& item) const {
-  return remove(list, item, item,
-                in_brackets(list) ? item.span.begin : file_.rfind('-', item.span.begin - 1));
+  return remove(list, item, item, in_brackets(list) ? item.span.begin : dash_of(list, item));
 }
 
 // Removes the children from `first` to `last`, which are written from `begin` on.
@@ -124,9 +137,14 @@ Splice Editor::remove(const Node& parent, const Node& first, const Node& last,
   const bool is_last = &last == &parent.items.back();
   const std::size_t end = file_.find_last_not_of(kBlanks, last.span.end - 1) + 1;
   if (in_brackets(parent)) {
-    if (!is_last) return splice(begin, file_.find_first_not_of(' ', file_.find(',', end) + 1));
-    return splice(&first == &parent.items.front() ? begin : file_.find(',', (&first - 1)->span.end),
-                  end);
+    // One comma goes too, and a comment between that and the children stays.
+    const bool is_first = &first == &parent.items.front();
+    if (is_first && is_last) return splice(begin, end);
+    const std::size_t comma = next_token(is_last ? (&first - 1)->span.end : end);
+    const std::string_view between = is_last ? bytes(comma + 1, begin) : bytes(end, comma);
+    std::string kept(contains(between, "#") ? between : "");
+    return is_last ? splice(comma, end, std::move(kept))
+                   : splice(begin, file_.find_first_not_of(' ', comma + 1), std::move(kept));
   }
   const std::size_t next = std::min(file_.find_first_not_of(kBlanks, end), file_.size());
   const bool has_comment = next < end_of_line(file_, end);

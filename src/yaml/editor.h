@@ -49,6 +49,11 @@ class Editor {
   std::size_t start_of_line(std::size_t at) const;
   // The end of the line on which the node ends.
   std::size_t end_of_last_line(const Node& node) const;
+  // The first byte from `at` on that is neither blank nor part of a comment.
+  std::size_t next_token(std::size_t at) const;
+  // The same, and after any anchor and tag. At most the end of the node.
+  std::size_t start_of_content(const Node& node) const;
+  std::size_t dash_of(const Node& list, const Node& item) const;
   std::string indent_at(std::size_t at) const;
   Splice set_block(const Node& scalar, std::size_t header, std::string_view text) const;
   Splice remove(const Node& parent, const Node& first, const Node& last, std::size_t begin) const;

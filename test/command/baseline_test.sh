@@ -69,6 +69,11 @@ refuses "a missing baseline" "no such file" once.yaml --baseline absent.txt
 refuses "a pipeline as a baseline" "secret.yaml: line 1 is no entry" once.yaml --baseline secret.yaml
 refuses "a conflict" "line 2 marks a merge conflict" once.yaml --baseline <(printf '\n<<<<<<< HEAD\n')
 refuses "overwriting an input" "would overwrite ab.txt" once.yaml ab.txt --write-baseline ./ab.txt
+refuses "overwriting a list in place of a baseline" "is no baseline" once.yaml --write-baseline ab.txt
+refuses "an empty value before a file" "--write-baseline needs a value" once.yaml --write-baseline= ab.txt
+printf '<<<<<<< HEAD\n' >./--conflict.txt
+check "a conflict may be overwritten, and a value after = may start with --" \
+  route-audit once.yaml --write-baseline=--conflict.txt
 refuses "a folder that is not there" "could not be written" once.yaml --write-baseline absent/known.txt
 refuses "--new-only alone" "needs --old or --from" once.yaml --new-only
 chmod 640 known.txt && ln -s known.txt link.txt

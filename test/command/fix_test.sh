@@ -34,6 +34,19 @@ for apply in "git apply --whitespace=nowarn" "patch -p1 --binary --no-backup-if-
   check "and gives what --fix does" cmp fixed.yaml jobs/p.yaml
 done
 
+printf 'route:\n- sink-table: o.t\n  source-table: d.t_(1|10)\n# next\n' >jobs/p.yaml
+expect_contains "a diff without context says what git needs" "--unidiff-zero" \
+  "$(route-audit jobs/p.yaml --diff 2>&1 >fix.diff)"
+check "and git then takes it" git apply --unidiff-zero fix.diff
+fresh
+expect_status "an estate in a pipe is refused" 2 route-audit --estate - --fix <<<'jobs: [{name: a, pipeline: jobs/p.yaml}]'
+check "before anything is written" cmp original.yaml jobs/p.yaml
+if ((EUID == 0)); then
+  chown 12345:12346 jobs/p.yaml
+  expect_contains "root mends another's file" "fixes made" "$(route-audit jobs/p.yaml "$tables" --fix 2>&1)"
+  expect_eq "and its owner stays" 12345:12346 "$(stat -c %u:%g jobs/p.yaml)"
+fi
+
 for running in "--version 3.6" "--from 3.6"; do
   fresh
   # shellcheck disable=SC2086 # An option and its value.
@@ -47,6 +60,9 @@ expect_contains "an ignored code is not fixed" "no fixes made" \
   "$(route-audit jobs/p.yaml "$tables" --fix --ignore suffix_leak,case_mismatch 2>&1)"
 
 expect_status "--rewrite keep --fix" 0 route-audit jobs/p.yaml "$tables" --from 3.6 --rewrite keep --fix
+expect_contains "says what it did" "rewritten for Flink CDC 3.7" "$OUTPUT"
+expect_contains "and has nothing to do a second time" "need no rewriting" \
+  "$(route-audit jobs/p.yaml "$tables" --from 3.6 --rewrite keep --fix 2>&1)"
 expect_eq "then the upgrade moves nothing" 0 "$(moves --from 3.6)"
 expect_eq "and only rules have changed" "" "$(diff original.yaml jobs/p.yaml | grep '^[<>]' | grep -vE '(source|sink)-table')"
 fresh
@@ -80,6 +96,14 @@ expect_eq "--who-writes" 'ods.lead is written by 2 tables on Flink CDC 3.7
     crm.lead_source' "$(route-audit original.yaml "$tables" --who-writes ods.lead)"
 expect_eq "its JSON has each table" 512 "$(count '.writers | length' original.yaml "$tables" --who-writes ods.orders)"
 expect_eq "a sink that no table reaches" 0 "$(count '.writers | length' original.yaml "$tables" --who-writes ods.nil)"
+# shellcheck disable=SC2016 # MySQL's quotes.
+for typed in coupon shop.cuopon '`shop`.`coupon`'; do
+  expect_contains "--explain $typed names the table" 'but has "shop.coupon"' \
+    "$(route-audit original.yaml "$tables" --explain "$typed")"
+done
+expect_contains "an id without its database" "lacks a database" "$(route-audit original.yaml --explain coupon)"
+expect_contains "--who-writes names a near miss" "the nearest sink is ods.payment" \
+  "$(route-audit original.yaml "$tables" --who-writes ods.payments)"
 expect_status "--who-writes needs tables" 2 route-audit original.yaml --who-writes ods.lead
 expect_status "an answer has no CSV" 2 route-audit original.yaml --explain a.b --format csv
 finish

@@ -110,6 +110,15 @@ else
   not_run "SARIF against its schema: SARIF_SCHEMA is not set"
 fi
 
+echo '- {source-table: d.t_\d, sink-table: o.t}' >merging.yaml
+printf 'CREATE TABLE d.t_%s (id int AUTO_INCREMENT PRIMARY KEY);\n' 1 2 >merging.sql
+expect_contains "text gives a block to paste its own lines" $'\n          primary-keys: id, src_table\n' \
+  "$(route-audit merging.yaml merging.sql --format text)"
+for format in text github; do
+  expect_contains "$format says what was ignored" "Ignored on request: 1 key_collision." \
+    "$(route-audit merging.yaml merging.sql --format "$format" --ignore key_collision)"
+done
+
 on_terminal() { TERM=xterm script -qec "route-audit --format text job.yaml" /dev/null </dev/null | grep -c $'\e\[1;31m'; }
 expect_eq "a terminal gets colour" true "$(on_terminal | jq '. > 0')"
 expect_eq "unless NO_COLOR is set" 0 "$(NO_COLOR=1 on_terminal)"

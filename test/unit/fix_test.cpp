@@ -94,6 +94,21 @@ TEST(Edits, AddRenameAndRemoveKeys) {
             "[{source-table: a.b, 'sink': o.t, replace-symbol: <> }]");
 }
 
+TEST(Edits, DoNotTakeACommentForSyntax) {
+  const Edit removal = {{"route", 0, "replace-symbol"}, kRemove};
+  EXPECT_EQ(edited("[{sink-table: o.t # a, b\n , replace-symbol: x}]", removal),
+            "[{sink-table: o.t # a, b\n }]");
+  EXPECT_EQ(edited("[{sink-table: o.t, # a, b\n replace-symbol: x}]", removal),
+            "[{sink-table: o.t # a, b\n }]");
+  EXPECT_EQ(edited("[{replace-symbol: x # a, b\n , sink-table: o.t}]", removal),
+            "[{ # a, b\n sink-table: o.t}]");
+  EXPECT_EQ(with_pattern("&first # why\n    a.b", "a.c"), "&first # why\n    a.c");
+  EXPECT_EQ(rewritten("- # a-b\n  source-table: d.t_(1|10)\n  sink-table: o.t$1\n", "3.7", "3.5",
+                      {"d.t_1", "d.t_10"}),
+            "- # a-b\n  source-table: d.t_1\n  sink-table: o.t1\n"
+            "- source-table: d.t_10\n  sink-table: o.t10\n");
+}
+
 constexpr const char* kLeaking = "- source-table: d.t_(1|10)\n  sink-table: o.t\n";
 
 TEST(Fixes, AreSafeOnlyIfNoTableOfTheInventoryMoves) {
@@ -103,6 +118,14 @@ TEST(Fixes, AreSafeOnlyIfNoTableOfTheInventoryMoves) {
   EXPECT_EQ(left.unsafe_left, 1U);
   EXPECT_EQ(mended(kLeaking, "3.6", {"d.t_1", "d.t_10"}, true).text,
             mended(kLeaking, "3.6", {"d.t_1"}).text);
+}
+
+TEST(Fixes, AreNotSafeJustBecauseAnotherRuleFails) {
+  const std::string text =
+      std::string("- source-table: d.\\.*\n  sink-table: ${ODS}.all\n") + kLeaking;
+  const Mended result = mended(text, "3.6", {"d.t_1", "d.t_10"});
+  EXPECT_EQ(result.text, text);
+  EXPECT_EQ(result.unsafe_left, 1U);
 }
 
 TEST(Fixes, AreSafeWithoutTablesOnlyIfProved) {
@@ -152,6 +175,16 @@ TEST(RewrittenRules, StandWhereTheirRuleDid) {
   EXPECT_EQ(rewritten("[{source-table: d.t_(1|10), sink-table: o.t$1}]", "3.7", "3.5",
                       {"d.t_1", "d.t_10"}),
             "[{source-table: d.t_1, sink-table: o.t1}, {source-table: d.t_10, sink-table: o.t10}]");
+}
+
+TEST(UnifiedDiff, ShowsNoCredentialInAComment) {
+  for (const std::string line : {"pasword: #hunter2", "pasword: a #hunter2", "pasword: 'a'#hunter2",
+                                 "pasword: [] # hunter2"}) {
+    const std::string text = "source:\n  " + line + "\n";
+    const std::string diff =
+        output::unified_diff("p.yaml", text, replace_all(text, "pasword", "password")).text;
+    EXPECT_TRUE(contains(diff, "+  password:") && !contains(diff, "hunter2")) << diff;
+  }
 }
 
 TEST(UnifiedDiff, ShowsNoCredential) {
