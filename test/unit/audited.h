@@ -83,6 +83,10 @@ inline Value edited(Value pipeline, const std::vector<Edit>& edits) {
       owner.items[at] = Value::string(edit.text);
     } else if (edit.kind == Edit::Kind::kRename) {
       owner.keys[at] = edit.text;
+      // A connector or `pipeline` also lists the names of its options.
+      if (owner.find("_keys") != nullptr) {
+        std::ranges::replace(member(owner, "_keys").keys, edit.place.key, edit.text);
+      }
     } else {
       owner.keys.erase(owner.keys.begin() + at);
       owner.items.erase(owner.items.begin() + at);
