@@ -10,6 +10,7 @@
 #include "connectors/sink_facts.h"
 #include "connectors/sink_traits.h"
 #include "inventory/routed_tables.h"
+#include "pipeline/transform_match_error.h"
 #include "pipeline/transforms.h"
 #include "routing/explain.h"
 #include "schema/definition_json.h"
@@ -127,7 +128,12 @@ class Tracer {
       return add(*refused, "error",
                  "this version refuses the transform, so the job does not start");
     }
-    const pipeline::AppliedRules applied = transforms.apply(transforms.matching(emitted));
+    pipeline::AppliedRules applied;
+    try {
+      applied = transforms.apply(transforms.matching(emitted));
+    } catch (const pipeline::TransformMatchError& error) {
+      return add(error.rule, "error", error.cause);
+    }
     for (std::uint32_t rule : applied.matching) {
       const pipeline::Transform& transform = transforms.rules()[rule];
       const bool takes_rows = std::ranges::binary_search(applied.for_rows, rule);

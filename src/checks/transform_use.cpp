@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "checks/transforms.h"
+#include "pipeline/transform_match_error.h"
 
 namespace route_router::checks {
 namespace {
@@ -16,8 +17,11 @@ std::set<std::uint32_t> transforms_matching_sinks(const merge::TransformedTables
   std::set<std::uint32_t> rules;
   for (std::size_t sink = 0; sink < job.routed.sinks().size(); ++sink) {
     poll_interrupt();
-    for (const std::uint32_t rule : job.transforms.matching(job.routed.sink(sink))) {
-      rules.insert(rule);
+    try {
+      const pipeline::RuleList matching = job.transforms.matching(job.routed.sink(sink));
+      rules.insert(matching.begin(), matching.end());
+    } catch (const pipeline::TransformMatchError&) {
+      break;  // only a hint depends on it
     }
   }
   return rules;
@@ -98,10 +102,14 @@ void check_transform_use(const merge::TransformedTables& job, const Report& repo
   if (transforms.rules().empty() || !job.routed.rules.is_readable()) return;
   TransformUse use(transforms);
   bool has_tables = false;
+  bool is_undecided = false;
   job.for_each_output([&](const merge::Output& output, std::span<const std::uint32_t> /*tables*/) {
     use.add(output.rules);
     has_tables = true;
+    is_undecided = is_undecided ||
+                   std::ranges::count(output.faults, "source-table", &merge::OutputFault::key) > 0;
   });
+  if (is_undecided) return;  // any rule may count for such a table
   TransformUse linted(transforms);
   linted.add_twins();
   std::optional<std::set<std::uint32_t>> matching_sinks;

@@ -11,6 +11,7 @@
 #include "checks/lint.h"
 #include "connectors/sink_facts.h"
 #include "migration/change.h"
+#include "pipeline/transform_match_error.h"
 #include "pipeline/transforms.h"
 
 namespace route_router::fix {
@@ -121,6 +122,15 @@ std::optional<std::string> selecting_pattern(const pipeline::RuleSet& rules, std
   return rules.selection().as_pattern(key, source->option(key));
 }
 
+bool surely_match_alike(const pipeline::Transforms& before, const pipeline::Transforms& after,
+                        std::string_view id) {
+  try {
+    return before.matching(id) == after.matching(id);
+  } catch (const pipeline::TransformMatchError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 bool does_the_same(const inventory::RoutedTables& before, const inventory::RoutedTables& after) {
@@ -133,7 +143,7 @@ bool does_the_same(const inventory::RoutedTables& before, const inventory::Route
     hides_sinks = hides_sinks || (failure != nullptr && failure->rule);
     const std::string_view id = after.emitted(table);
     if (migration::Change{before, after}.moves(table) || before.emitted(table) != id ||
-        (!id.empty() && old_transforms.matching(id) != new_transforms.matching(id))) {
+        (!id.empty() && !surely_match_alike(old_transforms, new_transforms, id))) {
       return false;
     }
   }

@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "pipeline/transform_match_error.h"
 
 namespace route_router::merge {
 namespace {
@@ -69,6 +70,15 @@ schema::TypeOptions read_type_options(const pipeline::Document& document,
   return options;
 }
 
+// Nothing is known of a table that a transform may or may not match.
+Output undecided_output(const pipeline::TransformMatchError& error) {
+  Output output{.has_unknown_columns = true, .is_understood = false};
+  output.rules.matching = {error.rule};
+  output.faults.push_back({OutputFault::Kind::kRefused, error.rule, "source-table", "",
+                           "could not be tried, as " + error.cause, error.hint});
+  return output;
+}
+
 }  // namespace
 
 TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
@@ -85,9 +95,15 @@ TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
   for (std::size_t table = 0; table < routed.size(); ++table) {
     poll_interrupt();
     if (routed.emitted(table).empty()) continue;
-    const auto [found, is_new] = known.try_emplace(
-        Case(routed.tables.shape(table), transforms.matching(routed.emitted(table))),
-        outputs_.size());
+    Case own(routed.tables.shape(table), {});
+    try {
+      own.second = transforms.matching(routed.emitted(table));
+    } catch (const pipeline::TransformMatchError& error) {
+      numbers_[table] = outputs_.size();
+      outputs_.push_back(undecided_output(error));
+      continue;
+    }
+    const auto [found, is_new] = known.try_emplace(std::move(own), outputs_.size());
     const auto& [shape, matching] = found->first;
     if (is_new) outputs_.push_back(make_output(shape, matching, transforms, type_options));
     numbers_[table] = found->second;

@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/meter.h"
 #include "base/text.h"
+#include "pipeline/transform_match_error.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -127,9 +128,11 @@ RuleList Transforms::matching(std::string_view emitted) const {
     try {
       if (patterns_[rule]->selector_matches(selector, id)) found.push_back(rule);
     } catch (Error& error) {
+      std::string cause = error.message;
       error.message = "transform " + std::to_string(rule + 1) + ": " + error.message +
                       ", for table " + quote(emitted);
-      throw;
+      throw TransformMatchError{std::move(error), static_cast<std::uint32_t>(rule),
+                                std::move(cause)};
     }
   }
   return found;
