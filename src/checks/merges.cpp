@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "checks/shared_sink.h"
 #include "checks/transforms.h"
+#include "pipeline/transform_functions.h"
 
 namespace route_router::checks {
 namespace {
@@ -129,9 +130,12 @@ std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
   }
   std::vector<std::string> sentences;
   if (!document.transforms.empty()) {
-    sentences.emplace_back(
-        "The expressions of transforms were not evaluated, and the functions that they call were "
-        "not looked up.");
+    sentences.emplace_back(pipeline::shows_all_functions(document)
+                               ? "The expressions of transforms were not evaluated, nor the "
+                                 "arguments of functions checked."
+                               : "The expressions of transforms were not evaluated, and the "
+                                 "functions that they call were "
+                                 "not looked up.");
   }
   add_unchecked(sentences, "These were not understood, so the columns in them were not checked",
                 unparsed_texts(pipeline::Transforms(document, rules.router().version())));

@@ -1,5 +1,6 @@
 // The findings on transforms that need no tables.
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -7,15 +8,43 @@
 #include "checks/merges.h"
 #include "checks/patterns.h"
 #include "checks/transforms.h"
+#include "connectors/options.h"
+#include "pipeline/transform_functions.h"
 
 namespace route_router::checks {
 namespace {
+
+// The names of the user-defined functions and models, in upper case. Nothing if there may be more.
+std::optional<std::set<std::string>> declared_functions(const pipeline::Document& document) {
+  if (!pipeline::shows_all_functions(document)) return std::nullopt;
+  std::set<std::string> names;
+  for (const auto& [list, key] :
+       {std::pair(&document.functions, "name"), std::pair(&document.models, "model-name")}) {
+    if (!*list) continue;
+    for (const pipeline::Item& item : (*list)->items) {
+      poll_interrupt();
+      const auto name = item.values.find(key);
+      if (name == item.values.end()) continue;
+      if (!find_variable(name->second).empty()) return std::nullopt;
+      names.insert(ascii_upper(name->second));
+    }
+  }
+  return names;
+}
+
+// DATE '2024-01-01' is read as a call, but is none.
+bool is_typed_literal(const pipeline::Expression& call) {
+  return (call.is_call("DATE") || call.is_call("TIME") || call.is_call("TIMESTAMP")) &&
+         call.operands.size() == 1 &&
+         call.operands.front().kind == pipeline::Expression::Kind::kString;
+}
 
 class TransformLint {
  public:
   TransformLint(const pipeline::RuleSet& rules, std::vector<Finding>& findings)
       : rules_(rules),
         transforms_(rules.document(), rules.router().version()),
+        declared_(declared_functions(rules.document())),
         findings_(findings) {}
 
   void run() {
@@ -59,7 +88,8 @@ class TransformLint {
 
   void check_text(std::string_view key, const std::optional<std::string>& typed,
                   const std::optional<pipeline::ParsedText>& parsed) {
-    if (!typed || !parsed || !parsed->fault) return;
+    if (!typed || !parsed) return;
+    if (!parsed->fault) return check_calls(key, *parsed);
     if (const std::string_view variable = find_variable(*typed); !variable.empty()) {
       add(key, unfilled_variable(key, variable));
     }
@@ -68,6 +98,38 @@ class TransformLint {
               .message = "the " + std::string(key) + " of " + transform_name(number_) + " " +
                          parsed->fault->reason,
               .hint = parsed->fault->hint});
+  }
+
+  void check_calls(std::string_view key, const pipeline::ParsedText& parsed) {
+    using enum pipeline::Expression::Kind;
+    if (!declared_) return;
+    std::set<std::string> reported;
+    const auto refuse = [&](const std::string& reason, std::string hint) {
+      if (!reported.insert(reason).second) return;
+      add(key,
+          {.code = "invalid_transform",
+           .message = "the " + std::string(key) + " of " + transform_name(number_) + " " + reason,
+           .hint = std::move(hint)});
+    };
+    const auto check_part = [&](const pipeline::Expression& part) {
+      if ((part.kind != kCall && part.kind != kCast) || is_typed_literal(part)) return;
+      const std::string name = part.kind == kCast ? "CAST" : part.text;
+      if (declared_->contains(name)) return;
+      const auto since = pipeline::first_release_with(name);
+      if (!since) {
+        refuse(
+            "calls " + quote(name) + ", which is no function of Flink CDC",
+            "Use a built-in function, or declare this one under pipeline.user-defined-function.");
+      } else if (transforms_.version().release < *since) {
+        refuse("calls " + quote(name) + ", which this version lacks",
+               "Do without it, or run " + std::string(connectors::name_of(*since)) + " or later.");
+      } else if (part.kind == kCast && !pipeline::is_cast_type(part.text)) {
+        refuse("casts to " + quote(part.text) + ", which Flink CDC cannot do",
+               "Cast to VARCHAR, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL "
+               "or TIMESTAMP. TO_DATE makes a date from text.");
+      }
+    };
+    for (const pipeline::SelectItem& item : parsed.items) for_each_part(item.value, check_part);
   }
 
   void check_other_keys(const pipeline::Transform& rule) {
@@ -90,6 +152,7 @@ class TransformLint {
 
   const pipeline::RuleSet& rules_;
   const pipeline::Transforms transforms_;
+  const std::optional<std::set<std::string>> declared_;
   std::vector<Finding>& findings_;
   std::uint32_t number_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "base/keys.h"
 #include "base/text.h"
+#include "pipeline/transform_functions.h"
 #include "schema/source_types.h"
 
 namespace route_router::merge {
@@ -66,18 +67,51 @@ bool are_of_two_classes(const Type& a, const Type& b) {
 }
 
 // How to write `other` so that it has the class of `type`.
-std::string hint_at_cast(const Type& type, const Expression& other) {
+std::string hint_at_cast(const Type& type, const Expression& other, const Scope& scope) {
   const std::string text = shorten(canonical_text(other));
   if (type.root == Root::kBoolean && (text == "0" || text == "1")) {
     return "Write " + std::string(text == "0" ? "FALSE" : "TRUE") + " for " + text +
            ". Flink CDC reads MySQL's tinyint(1) as BOOLEAN.";
   }
+  if (scope.transforms.version().release < pipeline::first_release_with("CAST")) {
+    return "Give both sides one type. This version has no CAST, but compares any numbers with <= "
+           "and >=.";
+  }
   const bool is_plain = other.operands.empty();
   if (!is_plain || !(type.root <= Root::kDouble || type.is_text())) {
-    return "Give both sides one type, with CAST.";
+    return "Give both sides one type, with CAST, TO_DATE or TO_TIMESTAMP.";
   }
   return "Write CAST(" + text + " AS " + (type.is_text() ? "VARCHAR" : name_of(type)) + ") for " +
          text + ".";
+}
+
+std::string describe_sides(const Expression& left, const Type& left_type, const Expression& right,
+                           const Type& right_type) {
+  return "compares " + shorten(canonical_text(left)) + " (" + name_of(left_type) + ") with " +
+         shorten(canonical_text(right)) + " (" + name_of(right_type) + ")";
+}
+
+// Text has no order with anything else. Calcite may add a cast to a projection, but never sees the
+// types in a filter.
+std::optional<OutputFault> find_unordered(const Expression& call, const Scope& scope,
+                                          std::uint32_t rule) {
+  if (!call.is_call("<") && !call.is_call("<=") && !call.is_call(">") && !call.is_call(">=")) {
+    return std::nullopt;
+  }
+  const Expression* left = &call.operands.front();
+  const Expression* right = &call.operands.back();
+  if (left->kind != Expression::Kind::kColumn) std::swap(left, right);
+  const Type type = compiled_type(*left, scope);
+  const Type other = compiled_type(*right, scope);
+  if (!type.is_known() || !other.is_known() || type.is_text() == other.is_text())
+    return std::nullopt;
+  return OutputFault{OutputFault::Kind::kRefused,
+                     rule,
+                     "filter",
+                     left->kind == Expression::Kind::kColumn ? left->text : "",
+                     describe_sides(*left, type, *right, other) + ", and Flink CDC stops at " +
+                         quote(call.text) + " between text and another type",
+                     hint_at_cast(type, *right, scope)};
 }
 
 }  // namespace
@@ -106,12 +140,24 @@ Type type_of(const Expression& expression, const Scope& scope) {
 void check_comparisons(const Expression& expression, const Scope& scope, std::uint32_t rule,
                        std::string_view key, std::vector<OutputFault>& faults) {
   for_each_part(expression, [&](const Expression& call) {
+    if (auto fault = key == "filter" ? find_unordered(call, scope, rule) : std::nullopt) {
+      faults.push_back(std::move(*fault));
+    }
     const bool is_list = call.is_call("IN") || call.is_call("NOT IN");
     if ((!is_list && !call.is_call("=") && !call.is_call("<>")) || call.operands.size() < 2) return;
     for (std::size_t at = 1; at < call.operands.size(); ++at) {
       const Expression* left = &call.operands.front();
       const Expression* right = &call.operands[at];
       if (left->kind != Expression::Kind::kColumn && !is_list) std::swap(left, right);
+      if (!is_list && right->kind == Expression::Kind::kKeyword && right->text == "NULL") {
+        const bool is_equals = call.is_call("=");
+        faults.push_back({OutputFault::Kind::kMixedTypes, rule, key,
+                          left->kind == Expression::Kind::kColumn ? left->text : "",
+                          "compares " + shorten(canonical_text(*left)) + " with NULL, which is " +
+                              (is_equals ? "never" : "always") + " true",
+                          is_equals ? "Write IS NULL." : "Write IS NOT NULL."});
+        return;
+      }
       const Type type = compiled_type(*left, scope);
       const Type other = compiled_type(*right, scope);
       if (!are_of_two_classes(type, other)) continue;
@@ -120,10 +166,8 @@ void check_comparisons(const Expression& expression, const Scope& scope, std::ui
                                                : R"(to Flink CDC "<>" is then always true)";
       faults.push_back({is_list ? OutputFault::Kind::kRefused : OutputFault::Kind::kMixedTypes,
                         rule, key, left->kind == Expression::Kind::kColumn ? left->text : "",
-                        "compares " + shorten(canonical_text(*left)) + " (" + name_of(type) +
-                            ") with " + shorten(canonical_text(*right)) + " (" + name_of(other) +
-                            "), and " + result,
-                        hint_at_cast(type, *right)});
+                        describe_sides(*left, type, *right, other) + ", and " + result,
+                        hint_at_cast(type, *right, scope)});
       return;
     }
   });

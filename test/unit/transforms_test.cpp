@@ -168,6 +168,61 @@ TEST(TransformFindings, OnComparisons) {
   EXPECT_EQ(kept.summary(), "");
 }
 
+TEST(TransformFindings, OnOrderAndNull) {
+  const auto filter = [](const std::string& text) {
+    return Trial(transforms({"filter: \"" + text + "\""}),
+                 {table("db.t", "id bigint!; made datetime; note text")})
+        .summary();
+  };
+  for (const char* text : {"made > '2024-01-01 00:00:00'", "'5' <= id", "note < 5"}) {
+    EXPECT_EQ(filter(text), "error invalid_transform db.t") << text;
+  }
+  for (const char* text :
+       {"made > TO_TIMESTAMP('2024-01-01 00:00:00')", "note >= 'a'", "id > 0.5"}) {
+    EXPECT_EQ(filter(text), "") << text;
+  }
+  EXPECT_EQ(filter("note = NULL"), "warning filter_type");
+  EXPECT_EQ(filter("NULL <> note"), "warning filter_type");
+  EXPECT_TRUE(contains(
+      Trial(transforms({"filter: id = 1"}), one_table(), "3.1").finding("filter_type").hint,
+      "has no CAST"));
+}
+
+TEST(TransformFindings, OnFunctions) {
+  const auto lint = [](const std::string& call, std::string_view version,
+                       const std::string& rest = "pipeline: {parallelism: 1}") {
+    return Trial(transforms({"projection: \"" + call + " AS x\""}) + rest, {}, version).summary();
+  };
+  for (const char* call :
+       {"MD5(a)", "DATE(a)", "CAST(a AS DATE)", "CAST(a AS SIGNED)", "f(f(a))"}) {
+    EXPECT_EQ(lint(call, "3.7"), "error invalid_transform") << call;
+  }
+  for (const auto& [call, lacks, has] : {std::tuple("ifnull(a, 0)", "3.6", "3.7"),
+                                         std::tuple("CAST(a AS DECIMAL(9, 2))", "3.1", "3.2"),
+                                         std::tuple("TIMESTAMPDIFF(DAY, a, b)", "3.2", "3.3")}) {
+    EXPECT_EQ(lint(call, lacks), "error invalid_transform") << call;
+    EXPECT_EQ(lint(call, has), "") << call;
+  }
+  EXPECT_EQ(lint("CASE WHEN NOT a IS NULL AND b NOT IN (1) OR c LIKE 'x' THEN -d * 2 + 1 ELSE "
+                 "UPPER(e || LOCALTIME) END",
+                 "3.1"),
+            "");
+  EXPECT_EQ(
+      lint("MD5(a)", "3.7", "pipeline: {user-defined-function: [{name: md5, classpath: a.B}]}"),
+      "");
+  EXPECT_EQ(lint("chat(a)", "3.5", "pipeline: {model: [{model-name: CHAT, class-name: B}]}"), "");
+  EXPECT_EQ(lint("MD5(a)", "3.7", ""), "");
+  EXPECT_EQ(lint("MD5(a)", "3.7", "source: {type: mysql}\nsink: {type: hologres}"), "");
+}
+
+TEST(TransformFindings, APatternPastItsBudgetIsAFindingOnThatTable) {
+  const std::string slow = "db." + times("a", 60) + "c";
+  const Trial trial(
+      transforms({R"(source-table: 'db.(a|aa|a?)+(?=b)\1', projection: id)", "projection: gone"}),
+      {table("db.t", "id int!", {}), table(slow, "id int!")});
+  EXPECT_EQ(trial.summary(), "error invalid_transform " + slow + "; error missing_column db.t");
+}
+
 TEST(TransformFindings, OnUse) {
   const Trial of_sink(transforms({"source-table: o.all, projection: id"}) +
                           "route: [{source-table: db.t, sink-table: o.all}]",
