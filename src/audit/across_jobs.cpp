@@ -96,7 +96,8 @@ AcrossJobs::AcrossJobs(std::span<const JobResult> jobs, const Options& options)
 void AcrossJobs::plan(std::size_t job, JobResult& own, const Options& options) const {
   const migration::Change change = {*own.old_routed, *own.routed};
   const auto plan_with = [&](const migration::ExistingTables& existing) {
-    own.migration.emplace(change, existing, sinks_of_others_[job]);
+    own.migration.emplace(change, existing, sinks_of_others_[job],
+                          estate_.jobs().size() > 1 ? job + 1 : 0);
   };
   if (!is_listed(job)) {
     // Without a list, nothing says that a sink of the past was dropped.

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "inventory/counted.h"
 
 namespace route_router::audit {
 namespace {
@@ -21,14 +22,15 @@ Transition transition_of(const migration::Change& change, std::size_t table, boo
 }  // namespace
 
 Migration::Migration(const migration::Change& change, const migration::ExistingTables& existing,
-                     std::span<const std::string_view> of_other_jobs)
+                     std::span<const std::string_view> of_other_jobs, std::size_t job_number)
     : change(change),
       moves(migration::find_moves(change)),
       destinations(move_destinations(change, moves)),
-      plan(change, existing, of_other_jobs) {
+      plan(change, existing, of_other_jobs, job_number) {
   auto next = moves.begin();
   for (std::size_t table = 0; table < change.after.size(); ++table) {
     poll_interrupt();
+    if (!is_counted(change.after.tables, table)) continue;
     const bool moved = next != moves.end() && next->table == table;
     ++transitions[{transition_of(change, table, moved), moved ? next++->causes : 0}];
   }

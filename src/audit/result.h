@@ -38,7 +38,7 @@ enum class Transition : std::uint8_t {
 
 struct Migration {
   Migration(const migration::Change& change, const migration::ExistingTables& existing,
-            std::span<const std::string_view> of_other_jobs = {});
+            std::span<const std::string_view> of_other_jobs = {}, std::size_t job_number = 0);
 
   migration::Change change;
   std::vector<migration::Move> moves;

@@ -13,8 +13,8 @@
 namespace route_router::migration {
 
 Plan::Plan(const Change& change, const ExistingTables& existing,
-           std::span<const std::string_view> of_other_jobs)
-    : change_(change) {
+           std::span<const std::string_view> of_other_jobs, std::size_t job_number)
+    : change_(change), spare_names_(job_number) {
   SinkIndex sinks(change, existing, of_other_jobs, spare_names_);
   {
     Pairs pairs = pair_sinks(change, sinks);

@@ -24,9 +24,9 @@ namespace route_router::migration {
 class Plan {
  public:
   // `of_other_jobs` has the sink ids that other jobs write to the same system, before the change or
-  // after it. No step renames, replaces or retires one of those.
+  // after it. No step renames, replaces or retires one of those. `job_number` is for SpareNames.
   Plan(const Change& change, const ExistingTables& existing,
-       std::span<const std::string_view> of_other_jobs = {});
+       std::span<const std::string_view> of_other_jobs = {}, std::size_t job_number = 0);
 
   const Change& change() const { return change_; }
   // The fixes, then the renames, then the rest.

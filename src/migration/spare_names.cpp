@@ -18,6 +18,10 @@ std::string beside(std::string_view id, std::string_view name) {
 
 }  // namespace
 
+SpareNames::SpareNames(std::size_t job_number) : prefix_(kSparePrefix) {
+  if (job_number > 0) prefix_ += "job" + std::to_string(job_number) + "_";
+}
+
 void SpareNames::avoid(std::string_view downstream_key) {
   const std::string_view name = table_name_in(downstream_key);
   if (name.starts_with(kSparePrefix)) taken_.add(name);
@@ -26,14 +30,14 @@ void SpareNames::avoid(std::string_view downstream_key) {
 std::string_view SpareNames::for_cycle(std::string_view id) {
   for (;;) {
     poll_interrupt();
-    const std::string name = std::string(kSparePrefix) + "spare_" + std::to_string(++cycles_);
+    const std::string name = prefix_ + "spare_" + std::to_string(++cycles_);
     if (!taken_.find(name)) return cycle_names_.keep(beside(id, name));
   }
 }
 
 std::string SpareNames::for_table(std::string_view id, std::string_view purpose,
                                   std::size_t number) const {
-  std::string stem = std::string(kSparePrefix).append(purpose) + "_" + std::to_string(number) + "_";
+  std::string stem = prefix_ + std::string(purpose) + "_" + std::to_string(number) + "_";
   for (const char c : table_name_in(id).substr(0, kKeptBytes)) {
     if (is_ascii_alnum(c) || c == '_') stem += ascii_lower(c);
   }

@@ -12,6 +12,9 @@ namespace route_router::migration {
 
 class SpareNames {
  public:
+  // Each of several jobs has a number from 1, which keeps their names apart: "route_job2_spare_1".
+  explicit SpareNames(std::size_t job_number = 0);
+
   // Keeps clear of this table's name, in every database.
   void avoid(std::string_view downstream_key);
 
@@ -21,6 +24,7 @@ class SpareNames {
   std::string for_table(std::string_view id, std::string_view purpose, std::size_t number) const;
 
  private:
+  std::string prefix_;
   TextPool taken_;
   TextArena cycle_names_;
   std::size_t cycles_ = 0;
