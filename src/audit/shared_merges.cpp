@@ -41,6 +41,12 @@ void drop_own_outcomes(Result& result, std::span<const estate::SharedSink* const
       across[{job, result.jobs[job].routed->sink(delivery.sink)}] = outcomes[i].result;
     }
   }
+  // One job's keys may be disjoint, but the report must not say so of a sink that loses rows.
+  result.findings.remove_if([&](const ListedFinding& finding) {
+    if (finding.code != "key_collision" || finding.severity != Severity::kInfo) return false;
+    const auto found = across.find({finding.job, finding.sink_table.value_or("")});
+    return found != across.end() && found->second == live::KeyResult::kCollide;
+  });
   for (std::uint32_t job = 0; job < result.jobs.size(); ++job) {
     std::optional<std::vector<live::KeyOutcome>>& keys = result.jobs[job].keys;
     if (!keys) continue;

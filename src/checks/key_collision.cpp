@@ -59,10 +59,15 @@ std::string describe_collision(const live::KeyOutcome& outcome) {
   std::string text =
       "is not unique: " + counted(outcome.lost_rows.value_or(0), "row") + " would be overwritten";
   if (outcome.table_id && outcome.other_table) {
-    text += outcome.table_id == outcome.other_table
-                ? ", as " + quote(*outcome.table_id) + " repeats a key"
-                : ", as " + quote(*outcome.table_id) + " and " + quote(*outcome.other_table) +
-                      " have a key in common";
+    const auto name = [](const std::string& table, const std::string& job) {
+      return quote(table) + (job.empty() ? "" : " of job " + quote(job));
+    };
+    const std::string one = name(*outcome.table_id, outcome.job);
+    const std::string other = name(*outcome.other_table, outcome.other_job);
+    const bool is_one_table =
+        outcome.table_id == outcome.other_table && outcome.job == outcome.other_job;
+    text += ", as " + one +
+            (is_one_table ? " repeats a key" : " and " + other + " have a key in common");
   }
   return outcome.example_key ? text + " (" + shorten(*outcome.example_key) + ")" : text;
 }

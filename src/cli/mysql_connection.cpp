@@ -80,10 +80,14 @@ class MySqlConnection final : public live::Connection {
   schema::Dialect dialect() const override { return schema::Dialect::kMySql; }
 
   std::string description() const override {
+    return (url_.database.empty() ? "" : "database " + quote(url_.database) + " of ") + address();
+  }
+
+  // An id holds its database, so the connection's own does not matter.
+  std::string address() const override {
     const unsigned long version = mysql_get_server_version(get());
     const bool is_socket = contains(mysql_get_host_info(get()), "UNIX socket");
-    return (url_.database.empty() ? "" : "database " + quote(url_.database) + " of ") +
-           (mariadb_connection(get()) != 0 ? "MariaDB " : "MySQL ") +
+    return (mariadb_connection(get()) != 0 ? "MariaDB " : "MySQL ") +
            std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100) + "." +
            std::to_string(version % 100) + " at " +
            (is_socket ? or_empty(get()->unix_socket)

@@ -78,17 +78,19 @@ void Estate::compare_addresses() {
 
 void Estate::find_servers() {
   std::vector<std::optional<std::string>> hosts(jobs_.size());
+  std::vector<std::optional<std::string>> addresses(jobs_.size());
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
     if (jobs_[job].routed == nullptr) continue;
     const pipeline::RuleSet& rules = jobs_[job].routed->rules;
     hosts[job] = connectors::source_server(rules.document().source, rules.selection().database());
+    if (jobs_[job].source != nullptr) addresses[job] = jobs_[job].source->address();
   }
   servers_ = label_linked(jobs_.size(), [&](auto a, auto b) {
     const Job& one = jobs_[a];
     const Job& other = jobs_[b];
     if (one.routed == nullptr || other.routed == nullptr) return false;
     if (&one.routed->tables == &other.routed->tables) return true;
-    if (one.source != nullptr && one.source == other.source) return true;
+    if (addresses[a] && addresses[a] == addresses[b]) return true;
     return hosts[a] && hosts[a] == hosts[b];
   });
 }

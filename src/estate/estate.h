@@ -76,7 +76,7 @@ class Estate {
     return jobs_[period.job].is_routed() && period.routed == jobs_[period.job].routed;
   }
 
-  // Jobs read one server if they have one inventory or one connection, or name the same host.
+  // Jobs read one server if they have one inventory, connect to one address, or name the same host.
   std::uint32_t server_of(std::size_t job) const { return servers_[job]; }
   // A source table is an id on a server. They are numbered from 0.
   std::uint32_t source_of(std::size_t job, std::size_t table) const {

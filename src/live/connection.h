@@ -51,9 +51,10 @@ inline constexpr Setting kPostgresSettings[] = {
     {"bytea_output", "hex"},
 };
 
-// Whether a PostgreSQL error is one that Refused stands for.
+// Whether a PostgreSQL error is one that Refused stands for: no privilege, no such table or
+// column, or a table that this server cannot read, such as an unlogged one on a standby.
 constexpr bool is_refusal(std::string_view sqlstate) {
-  return sqlstate == "42501" || sqlstate == "42P01" || sqlstate == "42703";
+  return sqlstate == "42501" || sqlstate == "42P01" || sqlstate == "42703" || sqlstate == "0A000";
 }
 
 class Connection {
@@ -64,6 +65,8 @@ class Connection {
   virtual schema::Dialect dialect() const = 0;
   // Which server this is, for a report. Never holds a credential.
   virtual std::string description() const = 0;
+  // Equal for two connections, of any accounts, on which one table id means one table.
+  virtual std::string address() const { return description(); }
 
   // Runs `read` in a read-only transaction, so that all its queries see the same data.
   virtual void in_snapshot(const std::function<void()>& read) = 0;

@@ -25,6 +25,14 @@ expect_eq "keys in both" '["ods.t","collide",2,"ods.u","collide",1]' "$(keys)"
 expect_eq "are errors" '["error","error"]' "$(collisions --check-keys)"
 expect_status "and fail the run" 1 route-audit --estate estate.yaml --check-keys
 expect_contains "the report tells the two tables apart" $'`public.t` of job `us`' "$OUTPUT"
+expect_contains "and so does the finding" '"public.t" of job "us"' \
+  "$(json '.findings[].message' --check-keys)"
+in_region eu 'CREATE TABLE t_2 (id serial PRIMARY KEY); INSERT INTO t_2 VALUES (100)'
+SOURCE='type: postgres' job both.yaml 'eu.public.t\.*' 'type: doris' 'public.t\.*' ods.t
+estate "${eu/eu.yaml/both.yaml}" "name: us, pipeline: us.yaml, database: ${PGDATABASE}_us"
+expect_eq "a sink that loses rows is not called disjoint for one job" '["error"]' \
+  "$(collisions --check-keys)"
+in_region eu 'DROP TABLE t_2'
 
 printf 'public.%s\n' t u >us.txt
 estate "$eu" 'name: us, pipeline: us.yaml, tables: us.txt'
@@ -32,5 +40,7 @@ expect_eq "a job without a database" '["ods.t","undecided",null,"ods.u","undecid
 estate "$eu" "${eu/name: eu/name: again}"
 expect_eq "a table that is read twice does not collide with itself" '[] 2' \
   "$(keys) $(found read_twice | wc -l)"
+estate "$eu" "name: again, pipeline: eu.yaml, database: 'dbname=${PGDATABASE}_eu'"
+expect_eq "however its server is spelled" '[] 2' "$(keys) $(found read_twice | wc -l)"
 for region in eu us; do dropdb "${PGDATABASE}_$region"; done
 finish

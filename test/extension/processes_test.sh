@@ -26,6 +26,12 @@ expect_eq "a scan that workers share, while the leader compiles nothing" "$(sql 
           $count SELECT misses FROM route_cache_stats()")"
 sql "DROP TABLE sample.many"
 
+sql "CREATE SCHEMA keyed; SET search_path = keyed;
+     CREATE TABLE a_1 (id int PRIMARY KEY); CREATE TABLE a_2 (id int PRIMARY KEY);
+     CREATE UNLOGGED TABLE b_1 (id int PRIMARY KEY); CREATE TABLE b_2 (id int PRIMARY KEY);
+     INSERT INTO a_1 VALUES (1), (2); INSERT INTO a_2 VALUES (2), (3)"
+EXPECTED=$(answers)
+
 primary=$SERVER
 server_reserve "$STAGE_BINDIR" &&
   as_server_user pg_basebackup --host="$primary" --port="$PGPORT" --username=postgres \
@@ -33,4 +39,8 @@ server_reserve "$STAGE_BINDIR" &&
   server_launch "$SERVER" && server_use "$SERVER" || exit
 expect_eq "the standby is one" t "$(sql 'SELECT pg_is_in_recovery()')"
 expect_eq "on a standby" "$EXPECTED" "$(answers)"
+expect_eq "keys are compared there, but for those of an unlogged table" \
+  $'ods.a|collide|1\nods.b|undecided|' \
+  "$(sql "SELECT sink_table, result, lost_rows FROM route_key_collisions(route_from_yaml(:'yaml'))" \
+    -v yaml="route: [{source-table: 'keyed.([ab])_[12]', sink-table: ods.\$1}]")"
 finish
