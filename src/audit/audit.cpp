@@ -1,5 +1,6 @@
 #include "audit/audit.h"
 
+#include <chrono>
 #include <memory>
 
 #include "audit/known.h"
@@ -10,6 +11,8 @@
 #include "checks/lint.h"
 #include "checks/merges.h"
 #include "checks/source_ready.h"
+#include "checks/unread_statements.h"
+#include "inventory/counted.h"
 #include "live/key_check.h"
 #include "migration/sink_changes.h"
 
@@ -72,6 +75,14 @@ Result route_jobs(std::span<const Job> jobs, const Options& options) {
   return result;
 }
 
+// The budget is for the whole run, so this takes the time that it uses out of `options`.
+std::vector<live::KeyOutcome> check_own_keys(const JobResult& own, live::KeyOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<live::KeyOutcome> keys = live::check_keys(*own.job.source, *own.routed, options);
+  options.budget -= std::chrono::steady_clock::now() - start;
+  return keys;
+}
+
 void audit_job(Result& result, std::size_t number) {
   JobResult& own = result.jobs[number];
   const Job& job = own.job;
@@ -79,8 +90,8 @@ void audit_job(Result& result, std::size_t number) {
   Options options = result.options;
   if (result.across && !result.across->is_listed(number)) options.existing = nullptr;
   if (own.routed) own.transformed = std::make_unique<merge::TransformedTables>(*own.routed);
-  if (options.check_keys && job.source != nullptr && own.routing() != nullptr) {
-    own.keys = live::check_keys(*job.source, *own.routed, *options.check_keys);
+  if (result.options.check_keys && job.source != nullptr && own.routing() != nullptr) {
+    own.keys = check_own_keys(own, *result.options.check_keys);
   }
   checks::check_all(job.pipeline.rules, job.pipeline.asked_mode, own.transformed.get(), report,
                     own.keys ? *own.keys : std::span<const live::KeyOutcome>());
@@ -89,7 +100,8 @@ void audit_job(Result& result, std::size_t number) {
   }
   if (const inventory::RoutedTables* routed = own.routing()) {
     for (std::size_t table = 0; table < routed->size(); ++table) {
-      ++own.statuses[static_cast<int>(routed->status(table))];
+      if (is_counted(routed->tables, table))
+        ++own.statuses[static_cast<int>(routed->status(table))];
     }
     if (job.old) {
       checks::check_transform_changes(merge::TransformedTables(*own.old_routed), *own.transformed,
@@ -158,6 +170,8 @@ Result run(std::span<const Job> jobs, const Options& options) {
     result.across->check(
         result, [&](std::size_t job, const Finding& finding) { collector(result, job)(finding); });
   }
+  if (options.existing != nullptr)
+    checks::check_unread_sinks(*options.existing, collector(result, 0));
   if (options.expected != nullptr) check_expected_sinks(result, *options.expected);
   leave_out_known(result);
   conclude(result);

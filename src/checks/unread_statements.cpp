@@ -23,4 +23,21 @@ void check_unread_statements(const inventory::Inventory& tables, const Report& r
   }
 }
 
+void check_unread_sinks(const inventory::Inventory& existing, const Report& report) {
+  for (const inventory::UnreadStatement& statement : existing.unread) {
+    poll_interrupt();
+    if (statement.table_id) continue;
+    Finding finding = {
+        .severity = Severity::kWarning,
+        .code = "unread_statement",
+        .line = statement.line,
+        .message = "in the file of existing tables, " + inventory::describe(statement),
+        .hint =
+            "The sink may have tables that the file seems to lack, and a plan may take their names "
+            "for free. Correct the file, or list the sink's tables instead."};
+    finding.details.add("line", Value::number(statement.line));
+    report(finding);
+  }
+}
+
 }  // namespace route_router::checks

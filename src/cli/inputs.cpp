@@ -3,6 +3,7 @@
 #include "cli/database.h"
 #include "cli/files.h"
 #include "cli/progress.h"
+#include "inventory/counted.h"
 #include "inventory/reader.h"
 #include "live/catalog.h"
 #include "pipeline/yaml_reader.h"
@@ -54,7 +55,7 @@ const inventory::Inventory* Inputs::tables(const std::string& path, const std::s
       tables = inventory::read_inventory(stream, qualifier);
       if (tables.size() == 0) throw Error(ErrorKind::kInvalidValue, "lists no tables");
     });
-  } else if (tables = live::read_catalog(*server); tables.size() == 0) {
+  } else if (tables = live::read_catalog(*server); count_tables(tables) == 0) {
     throw Error(ErrorKind::kInvalidValue,
                 server->description() + " has no tables that this account can see",
                 "Give a table list, or leave out -d to check only the pipeline.");
@@ -67,7 +68,7 @@ const inventory::Inventory* Inputs::existing(const std::string& path) {
     read_file(path,
               [&](std::istream& stream) { existing_ = inventory::read_inventory(stream, ""); });
   }
-  return existing_ && existing_->size() > 0 ? &*existing_ : nullptr;
+  return existing_ && (existing_->size() > 0 || !existing_->unread.empty()) ? &*existing_ : nullptr;
 }
 
 const inventory::ExpectedSinks* Inputs::expected() {

@@ -138,7 +138,8 @@ $ route-audit pipeline.yaml tables.txt --version 3.5
 The [dump](inputs.md#dumps-and-ddl) has a statement that would change a table, such as
 `CREATE TABLE … AS SELECT`, or code that makes tables. The table keeps its name, and its columns and
 key are not checked. It is also reported where a dump may be cut short, and where an export lacks
-some columns of a table.
+some columns of a table. For a dump given as `--existing`, it is reported only where a table may be
+missing.
 )",
      .details = "`line`. Like the finding's own line, it is a line of the dump.",
      .bad = R"(

@@ -7,6 +7,7 @@
 #include "base/sha256.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "inventory/counted.h"
 #include "inventory/file_errors.h"
 
 namespace route_router::inventory {
@@ -56,9 +57,9 @@ schema::Definition Inventory::definition(std::size_t table) const {
 
 std::string Inventory::sha256() const {
   Sha256 hash;
-  for (std::string_view id : ids_) {
+  for (std::size_t table = 0; table < size(); ++table) {
     poll_interrupt();
-    hash.add(id).add("\n");
+    if (is_counted(*this, table)) hash.add(id(table)).add("\n");
   }
   return hash.finish();
 }

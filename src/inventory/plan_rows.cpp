@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "inventory/counted.h"
+
 namespace route_router::inventory {
 
 void for_each_plan_row(const RoutedTables& routed,
@@ -11,6 +13,7 @@ void for_each_plan_row(const RoutedTables& routed,
   std::vector<std::string> descriptions(specs.size());
   for (std::size_t table = 0; table < routed.size(); ++table) {
     poll_interrupt();
+    if (!is_counted(routed.tables, table)) continue;
     PlanRow row = {routed.tables.id(table), name_of(routed.status(table))};
     const auto visit_for = [&](std::optional<std::uint32_t> rule) {
       if (rule) {

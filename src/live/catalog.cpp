@@ -67,9 +67,9 @@ LEFT JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.att
 LEFT JOIN pg_type AS declared ON declared.oid = a.atttypid
 )sql";
 
-// The same condition as in the view route_catalog.
+// The tables of the view route_catalog, and the views and partitioned parents beside them.
 constexpr std::string_view kPostgresUserTables = R"sql(
-c.relkind IN ('r', 'f') AND c.relpersistence <> 't'
+c.relkind IN ('r', 'f', 'p', 'v', 'm') AND c.relpersistence <> 't'
 AND n.nspname <> 'information_schema' AND NOT starts_with(n.nspname, 'pg_')
 AND NOT EXISTS (
   SELECT FROM pg_depend AS d

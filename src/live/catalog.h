@@ -1,8 +1,8 @@
 // The tables of a live server, with their definitions, in a few queries however many there are.
 //
 // For PostgreSQL these are the tables of the view route_catalog: partitions and foreign tables, but
-// no temporary table and none of an extension. For MySQL they are the tables and views of the
-// connection's database.
+// no temporary table and none of an extension. For MySQL they are those of the connection's
+// database. As in a dump, views and partitioned parents come with them (inventory/counted.h).
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,7 @@
 
 #include "audit/known.h"
 #include "estate/stale_sinks.h"
+#include "inventory/counted.h"
 #include "inventory/plan_rows.h"
 #include "merge/sink.h"
 #include "output/formats.h"
@@ -23,7 +24,8 @@ Value pipeline_json(const audit::Pipeline& pipeline) {
 }
 
 Value list_json(const inventory::Inventory* list) {
-  return list == nullptr ? Value() : object({{"count", list->size()}, {"sha256", list->sha256()}});
+  return list == nullptr ? Value()
+                         : object({{"count", count_tables(*list)}, {"sha256", list->sha256()}});
 }
 
 Value job_inputs_json(const audit::JobResult& result) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "inventory/counted.h"
 #include "output/formats.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_estate.h"
@@ -41,7 +42,7 @@ std::string routing_in_brief(const audit::JobResult& result) {
   } else if (!job.old && job.tables != nullptr && job.tables->size() > 0) {
     sentences.push_back(version + " routes " +
                         number(result.tables_that_are(pipeline::Status::kRouted)) + " of " +
-                        amount(job.tables->size(), "table") + " by a rule.");
+                        amount(count_tables(*job.tables), "table") + " by a rule.");
   }
   return joined(" ", std::move(sentences));
 }
@@ -68,8 +69,8 @@ std::string inputs_section(const audit::JobResult& result, const audit::Options&
   for (const auto& [title, list] :
        {std::pair("Tables", job.tables), std::pair("Existing sinks", options.existing)}) {
     if (list == nullptr) continue;
-    rows.push_back(
-        {title, amount(list->size(), "id"), code_span(list->sha256().substr(0, kShownHashDigits))});
+    rows.push_back({title, amount(count_tables(*list), "id"),
+                    code_span(list->sha256().substr(0, kShownHashDigits))});
   }
   return section("## Inputs", {table({"Input", "Content", "SHA-256 begins"}, rows)});
 }

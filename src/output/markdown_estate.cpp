@@ -8,6 +8,7 @@
 
 #include "base/interrupt.h"
 #include "estate/stale_sinks.h"
+#include "inventory/counted.h"
 #include "inventory/tally.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
@@ -84,7 +85,7 @@ std::string jobs_table(const audit::Result& result) {
          from + prose(job.pipeline.version),
          own.routing() == nullptr
              ? ""
-             : number(job.tables->size() - own.tables_that_are(pipeline::Status::kExcluded)),
+             : number(count_tables(*job.tables) - own.tables_that_are(pipeline::Status::kExcluded)),
          number(findings[i][static_cast<int>(Severity::kError)]),
          number(findings[i][static_cast<int>(Severity::kWarning)])});
   }

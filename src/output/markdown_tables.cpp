@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "inventory/counted.h"
 #include "output/diagram.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
@@ -140,7 +141,8 @@ std::string table_counts(const audit::JobResult& result) {
   for (const auto& [label, count] : counts) {
     if (count > 0) rows.push_back({label, number(count)});
   }
-  if (!rows.empty()) rows.push_back({"**Total**", "**" + number(result.job.tables->size()) + "**"});
+  if (!rows.empty())
+    rows.push_back({"**Total**", "**" + number(count_tables(*result.job.tables)) + "**"});
   return table({"Tables that", "Count:"}, rows);
 }
 

@@ -1,6 +1,7 @@
 #include "output/wording.h"
 
 #include "base/text.h"
+#include "inventory/counted.h"
 
 namespace route_router::output {
 
@@ -30,7 +31,7 @@ VerdictText verdict_text(const audit::Result& result) {
       amount(counts.errors, "error") + " and " + amount(counts.warnings, "warning") + ".";
   std::optional<std::size_t> tables;
   for (const audit::JobResult& job : result.jobs) {
-    if (job.migration) tables = tables.value_or(0) + job.job.tables->size();
+    if (job.migration) tables = tables.value_or(0) + count_tables(*job.job.tables);
   }
   std::string moves;
   if (tables && result.jobs.size() > 1 && counts.moves > 0) {

@@ -152,6 +152,21 @@ job b.yaml db.t_11 'type: doris' db.t_11 ods.copy
 estate 'name: a, pipeline: a.yaml, tables: up.txt' 'name: b, pipeline: b.yaml, tables: up.txt, history: [3.5]'
 expect_eq "another job's copy leaves no gap" '' "$(found stale_sink)"
 
+# Two jobs each load a sink whose name differs from the other's only outside ASCII.
+printf 'db.%s\n' x_1 x_11 y_1 y_11 >spare.txt
+job x.yaml 'db.x_\.*' 'type: doris' 'db.x_(1|11)' ods.t_订单
+job y.yaml 'db.y_\.*' 'type: doris' 'db.y_(1|11)' ods.t_用户
+estate 'name: x, pipeline: x.yaml, tables: spare.txt' 'name: y, pipeline: y.yaml, tables: spare.txt'
+expect_eq "no two jobs use one spare name" 2 "$(route-audit --estate estate.yaml --from 3.6 \
+  --format runbook | grep -o 'sink-table: .*route_.*load_.*' | sort -u | wc -l)"
+
+printf '%s\n' 'CREATE DATABASE ods;' 'CREATE TABLE ods.copy AS SELECT 1;' 'SOURCE more.sql;' >existing.sql
+unread='[.findings[] | select(.code == "unread_statement").line]'
+expect_eq "a statement that may hide existing tables is reported once" '[3]' \
+  "$(json "$unread" --existing existing.sql)"
+sed -i /TABLE/d existing.sql
+expect_eq "also if no table is left" '[2]' "$(json "$unread" --existing existing.sql --from 3.6)"
+
 # Mistakes in the file
 while IFS='|' read -r text message; do
   printf '%b\n' "$text" >estate.yaml

@@ -159,6 +159,12 @@ for type in postgres mysql; do
   expect_contains "$type: a lost connection is named" "the connection was lost" "$(<err)"
 done
 set +m
+# Six jobs wait on the lock. The first uses up the budget, so the server meets only its query.
+{ echo jobs: && printf -- '- {name: j%s, pipeline: postgres.yaml, database: db}\n' {1..6}; } >estate.yaml
+locks() { grep -c 'canceling statement due to' "$PGHOST/log"; }
+before=$(locks)
+route-audit --estate estate.yaml --check-keys --key-budget 0.5 >/dev/null
+expect_eq "the budget is for the whole run" 1 "$(($(locks) - before))"
 exec 3>&- 4>&-
 
 # While rows flow

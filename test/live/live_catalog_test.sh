@@ -6,7 +6,7 @@ source test/live/lib.sh
 
 # What does not depend on where the tables came from.
 result() {
-  route-audit "$@" --format json | jq -S '{findings: [.findings[] | del(.file)], tables, sinks, counts}'
+  route-audit "$@" --format json | jq -S '{findings: [.findings[] | del(.file)], inputs, tables, sinks, counts}'
 }
 
 sql "
@@ -21,13 +21,22 @@ CREATE TABLE shop.events (id bigserial PRIMARY KEY) PARTITION BY HASH (id);
 CREATE TABLE shop.events_0 PARTITION OF shop.events FOR VALUES WITH (MODULUS 2, REMAINDER 0);
 CREATE TABLE shop.events_1 PARTITION OF shop.events FOR VALUES WITH (MODULUS 2, REMAINDER 1);
 CREATE TABLE \"a.b\".\"c.\"\"d\" (); CREATE TABLE shop.\"订单\" (\"编号\" int PRIMARY KEY);
+CREATE VIEW shop.seen AS SELECT 1 AS one; CREATE MATERIALIZED VIEW shop.kept AS SELECT 1 AS one;
 CREATE TABLE shop.member (); ALTER EXTENSION route_router ADD TABLE shop.member" || exit
 pipeline postgres >postgres.yaml
 pg_dump --schema-only >postgres.sql
 live=$(result postgres.yaml -d "$PGDATABASE")
 expect_contains "the PostgreSQL tables have findings" merge_key "$live"
-expect_eq "equal to those of pg_dump, which also lists the partitions' parent as not read" \
-  "$(result postgres.yaml postgres.sql | jq -S 'del(.tables[] | select(.source_table == "shop.events"))')" "$live"
+expect_eq "equal to those of pg_dump" "$(result postgres.yaml postgres.sql)" "$live"
+echo "source: {type: postgres, tables: 'db.shop.events,db.shop.seen,db.shop.orders_1'}" >parent.yaml
+live=$(result parent.yaml -d "$PGDATABASE")
+expect_contains "a parent that the source names is explained" "only through its partitions" "$live"
+expect_eq "as from pg_dump" "$(result parent.yaml postgres.sql)" "$live"
+expect_contains "the report counts no view or parent" "| **Total** | **8** |" \
+  "$(route-audit parent.yaml postgres.sql)"
+printf '%s\n' table_schema,table_name,table_type 'shop,a,BASE TABLE' shop,v,VIEW >list.csv
+expect_eq "but a list's hash covers each of its lines" "$(printf 'shop.%s\n' a v | sha256sum | cut -c-64)" \
+  "$(result parent.yaml list.csv | jq -r .inputs.tables.sha256)"
 
 sql "CREATE FOREIGN DATA WRAPPER nothing; CREATE SERVER nowhere FOREIGN DATA WRAPPER nothing;
      CREATE FOREIGN TABLE shop.orders_3 (id int) SERVER nowhere; CREATE VIEW shop.v AS SELECT 1"
