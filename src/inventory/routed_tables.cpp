@@ -25,7 +25,12 @@ RoutedTables::RoutedTables(const Inventory& tables, const pipeline::RuleSet& rul
     const std::string_view id = tables.id(table);
     placement.place(id, rules, mode);
     statuses_[table] = placement.status();
-    emitted_[table] = placement.emitted() == id ? id : altered_ids_.keep(placement.emitted());
+    if (placement.emitted() == id) {
+      emitted_[table] = kOwnId;
+    } else if (!placement.emitted().empty()) {
+      emitted_[table] = other_ids_.size();
+      other_ids_.push_back(other_texts_.keep(placement.emitted()));
+    }
     if (placement.status() == pipeline::Status::kError) {
       failures_.push_back({table, placement.failed_rule(), placement.error()});
     }

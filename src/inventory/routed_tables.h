@@ -40,7 +40,9 @@ class RoutedTables {
   std::size_t size() const { return tables.size(); }
   pipeline::Status status(std::size_t table) const { return statuses_[table]; }
   // The id that transforms and rules see; empty for an excluded table or an invalid id.
-  std::string_view emitted(std::size_t table) const { return emitted_[table]; }
+  std::string_view emitted(std::size_t table) const {
+    return emitted_[table] == kOwnId ? tables.id(table) : other_ids_[emitted_[table]];
+  }
   // In rule order. An unrouted table has one, to its emitted id; an excluded or failed one, none.
   std::span<const Delivery> deliveries(std::size_t table) const {
     return std::span(deliveries_).subspan(starts_[table], starts_[table + 1] - starts_[table]);
@@ -62,9 +64,12 @@ class RoutedTables {
   const routing::Mode mode;
 
  private:
+  static constexpr std::uint32_t kOwnId = UINT32_MAX;
+
   std::vector<pipeline::Status> statuses_;
-  std::vector<std::string_view> emitted_;
-  TextArena altered_ids_;
+  std::vector<std::uint32_t> emitted_;  // kOwnId, or an index of `other_ids_`
+  std::vector<std::string_view> other_ids_ = {""};
+  TextArena other_texts_;
   std::vector<std::uint32_t> starts_;
   std::vector<Delivery> deliveries_;
   std::deque<Failure> failures_;

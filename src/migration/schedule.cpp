@@ -7,26 +7,34 @@
 #include "base/interrupt.h"
 #include "connectors/sink_facts.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace route_router::migration {
 namespace {
 
+constexpr std::size_t kManyPairs = 200000;
+
 // The names under which one side knows a slot.
 struct Spelling {
-  bool any() const { return first != kNone; }
+  bool any() const { return is_seen; }
   void see(std::uint32_t name) {
-    if (!any()) first = name;
+    if (!is_seen) first = name;
+    is_seen = true;
     several |= first != name;
   }
 
-  std::uint32_t first = kNone;
-  bool several = false;
+  std::uint32_t first : 30 = 0;
+  bool is_seen : 1 = false;
+  bool several : 1 = false;
 };
 
 struct Slot {
   bool live() const { return (written.any() && !missing) || listed.any() || of_other_job; }
   // A table in another letter case would stay behind.
   bool has_twin() const {
-    return listed.several || (listed.any() && listed.first != written.first);
+    return listed.several || (listed.any() && (!written.any() || listed.first != written.first));
   }
   bool vacated() const { return exits > 0 && !has_twin(); }
 
@@ -312,6 +320,10 @@ class Scheduler {
 
 std::vector<Step> schedule(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
                            SpareNames& spare_names) {
+#ifdef __GLIBC__
+  // Pairing the sinks has freed much, which malloc would keep and not use for the arrays below.
+  if (pairs.pairs.size() > kManyPairs) malloc_trim(0);
+#endif
   return Scheduler(change, pairs, sinks, spare_names).run();
 }
 

@@ -15,7 +15,8 @@ setup="CREATE TEMP TABLE id AS SELECT format('svc%s_db_%s.orders_%s', n % 1000, 
          FROM generate_series(0, 999999) AS n ORDER BY md5(n::text);
        SELECT jsonb_agg(jsonb_build_object('source-table', format('svc%s_db_\\d+.orders_\\d+', k),
                                            'sink-table', 'ods.orders_' || k)) AS rules
-       FROM generate_series(0, 999) AS k \\gset"$'\n'"SELECT"
+       FROM generate_series(0, 999) AS k \\gset
+       SELECT"
 # The command on the sample estate, then a million ids through 1,000 rules in two ways.
 take_times() {
   measure "$STAGE_BINDIR/route-audit" docs/examples/pipeline.yaml docs/examples/tables.txt --from 3.6 | cut -d' ' -f1
