@@ -55,6 +55,14 @@ std::optional<std::string_view> nearest_id(std::string_view typed, Keys ids) {
   return nearest_name(bare, ids);
 }
 
+// A text in an expression may be the key of a cipher, so it ends before the first.
+std::string shown_expression(const std::optional<std::string>& expression) {
+  const std::string_view typed = expression ? trim(*expression) : "";
+  const std::size_t text = typed.find_first_of("'\"");
+  return quote(text == std::string_view::npos ? std::string(typed)
+                                              : std::string(typed.substr(0, text)) + "...");
+}
+
 class Tracer {
  public:
   Tracer(const Pipeline& pipeline, const inventory::Inventory& table, routing::Mode mode)
@@ -140,10 +148,10 @@ class Tracer {
       std::vector<std::string> effects;
       if (transform.projection &&
           (takes_rows || std::ranges::binary_search(applied.for_columns, rule))) {
-        effects.push_back("projection " + quote(trim(transform.spec->projection.value_or(""))));
+        effects.push_back("projection " + shown_expression(transform.spec->projection));
       }
       if (transform.filter && takes_rows)
-        effects.push_back("filter " + quote(trim(transform.spec->filter.value_or(""))));
+        effects.push_back("filter " + shown_expression(transform.spec->filter));
       if (applied.for_key == rule)
         effects.push_back("key " + quote(join(transform.primary_keys, ", ")));
       if (takes_rows || !effects.empty()) {

@@ -177,11 +177,11 @@ keeps_secret "Latin-1" "latin1.yaml: line 2 is not UTF-8" latin1.yaml clean.txt
 keeps_secret "a pipeline as the list" "line 1 of the table list opens a pipeline's" plain.yaml broken.yaml
 keeps_secret "one in flow style" "opens a pipeline's" plain.yaml renamed.yaml
 expect_status "--help" 0 route-audit --help
-options=$(grep -oE -- '--[a-z-]+' <<<"$OUTPUT" | sort -u)
-expect_contains "--help has the options" --fail-on "$options"
+named=$(grep -oE -- '--[a-z-]+' <<<"$OUTPUT" | sort -u)
+expect_contains "--help has the options" --fail-on "$named"
 while read -r option; do
   check "the manual has $option" grep -qF -e "\`$option" -e ", $option" "$ROOT/docs/route-audit.md"
-done <<<"$options"
+done <<<"$named"
 
 # Output that cannot be written, and ending early
 seq 20000 | sed 's/^/shop.other_/' >many.txt

@@ -106,4 +106,6 @@ expect_contains "--who-writes names a near miss" "the nearest sink is ods.paymen
   "$(route-audit original.yaml "$tables" --who-writes ods.payments)"
 expect_status "--who-writes needs tables" 2 route-audit original.yaml --who-writes ods.lead
 expect_status "an answer has no CSV" 2 route-audit original.yaml --explain a.b --format csv
+expect_contains "--explain shows no text of an expression" 'projection "AES_ENCRYPT(card, ..."' \
+  "$(route-audit <(echo "transform: [{source-table: a.b, projection: \"AES_ENCRYPT(card, 'hunter2') AS c\"}]") --explain a.b)"
 finish
