@@ -41,7 +41,8 @@ Finding describe_move(const migration::Change& change, const migration::Move& mo
 
   std::vector<checks::WrongSinks::Wanted> wanted;
   for (const inventory::Delivery& delivery : change.before.deliveries(move.table)) {
-    checks::WrongSinks::Wanted& sink = wanted.emplace_back(change.before.sink(delivery.sink));
+    checks::WrongSinks::Wanted& sink =
+        wanted.emplace_back(checks::WrongSinks::Wanted{change.before.sink(delivery.sink)});
     if (!delivery.rule) continue;
     const routing::RuleSpec& rule = change.before.rules.document().rules[*delivery.rule];
     if (rule.sink_table) sink.written = *rule.sink_table;

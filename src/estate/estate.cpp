@@ -58,7 +58,8 @@ void Estate::list_periods() {
 }
 
 std::span<const Period> Estate::periods_of(std::size_t job) const {
-  return std::ranges::equal_range(periods_, job, {}, &Period::job);
+  return {std::ranges::lower_bound(periods_, job, {}, &Period::job),
+          std::ranges::upper_bound(periods_, job, {}, &Period::job)};
 }
 
 // Two front ends of one cluster differ only until a third job lists them both.

@@ -119,10 +119,9 @@ class StepWriter {
   }
 
   void write_renames() {
-    const auto run = std::ranges::equal_range(plan_.steps(), 0, {}, [](const Step& step) {
-      return step.action == Action::kFix ? -1 : step.action == Action::kRename ? 0 : 1;
-    });
-    std::span<const Step> renames(run.begin(), run.end());
+    const auto is_rename = [](const Step& step) { return step.action == Action::kRename; };
+    const auto first = std::ranges::find_if(plan_.steps(), is_rename);
+    std::span<const Step> renames(first, std::find_if_not(first, plan_.steps().end(), is_rename));
     while (!renames.empty()) {
       const std::size_t count = room_ == Room::kReport
                                     ? cut_between_cycles(renames, kShownSteps, kShownToEndCycle)

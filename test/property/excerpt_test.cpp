@@ -66,8 +66,10 @@ TEST(Excerpt, NeverShowsAPassword) {
     }
     ++parsed;
     expect_harmless(*file, file->root());
-    const std::string edited = replace_all(text, "a.b", "a.c");
-    EXPECT_FALSE(contains(unified_diff("p.yaml", text, edited).text, "Q"));
+    // A diff needs the comment of a changed line, and hides it only if it reads like a login.
+    const std::string before = replace_all(text, "# QQQ", "# password QQQ");
+    const std::string diff = unified_diff("p.yaml", before, replace_all(before, "a.b", "a.c")).text;
+    EXPECT_TRUE(contains(diff, "@@") && !contains(diff, "Q")) << diff;
   }
   EXPECT_GT(parsed, 200);
 }

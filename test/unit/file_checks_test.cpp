@@ -143,7 +143,7 @@ TEST(FileChecks, AgreeWithFlinksParser) {
       } catch (const Error& error) {
         EXPECT_EQ(error.kind, ErrorKind::kInvalidValue);
       }
-      SCOPED_TRACE(note + " on " + expected.keys[i] + ": " + found);
+      SCOPED_TRACE(testing::Message() << note << " on " << expected.keys[i] << ": " << found);
       const bool is_refused = expected.items[i].text == "refused";
       // A route in the wrong place is an error even where Flink CDC passes over it.
       EXPECT_EQ(contains(found, "error"), is_refused || note == "sink-table in a transform");

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "audit_support.h"
 #include "base/text.h"
 #include "output/formats.h"
+#include "unit/audit_support.h"
 
 namespace route_router {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "migration_support.h"
+#include "unit/migration_support.h"
 
 namespace route_router {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "audited.h"
 #include "inventory/family.h"
+#include "unit/audited.h"
 
 namespace route_router::audited {
 namespace {

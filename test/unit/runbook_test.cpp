@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "migration_support.h"
+#include "unit/migration_support.h"
 #include "yaml/spelling.h"
 
 namespace route_router {

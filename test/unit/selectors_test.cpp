@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "audited.h"
+#include "unit/audited.h"
 
 namespace route_router::audited {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "audited.h"
 #include "base/meter.h"
 #include "connectors/sink_facts.h"
+#include "unit/audited.h"
 
 namespace route_router::audited {
 namespace {

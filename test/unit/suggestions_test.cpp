@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "audited.h"
 #include "base/json.h"
 #include "inventory/reader.h"
+#include "unit/audited.h"
 
 namespace route_router::audited {
 namespace {
