@@ -28,18 +28,36 @@ std::string transform_names(const pipeline::RuleList& rules) {
   return (rules.size() == 1 ? "transform " : "transforms ") + shorten(join(numbers, ", "));
 }
 
-void suggest_cure(Finding& finding, const merge::KeyCure& cure) {
-  finding.hint = "Add the tables' names to the key, before the sink table is created.";
-  if (!cure.replaced.empty()) {
-    finding.hint += " Remove " + transform_names(cure.replaced) + ", but keep any table-options.";
-  }
+// Their values are not kept, so the cure cannot copy them.
+bool has_table_options(const pipeline::Document& document, const pipeline::RuleList& rules) {
+  return document.written_transforms && std::ranges::any_of(rules, [&](std::uint32_t rule) {
+           return document.written_transforms->items[rule].keys.contains("table-options");
+         });
+}
+
+void suggest_cure(Finding& finding, const merge::KeyCure& cure,
+                  const pipeline::Document& document) {
+  std::string words = "Add the tables' names to the key, before the sink table is created.";
+  if (!cure.replaced.empty()) words += " Remove " + transform_names(cure.replaced) + ".";
   if (!cure.narrowed.empty()) {
-    finding.hint += " Narrow " + transform_names(cure.narrowed) + " to leave these tables out.";
+    words += " Narrow " + transform_names(cure.narrowed) + " to leave these tables out.";
   }
-  const std::string line = merge::flow_yaml(cure.rules);
-  finding.hint += line.size() > kLongestCureInHint
-                      ? R"( Put the "yaml" of the details first among the transforms.)"
-                      : " Put this first among the transforms: " + line;
+  if (has_table_options(document, cure.replaced) || has_table_options(document, cure.narrowed)) {
+    words += " Copy their table-options into the new transform.";
+  }
+  const bool is_new_block = !document.written_transforms;
+  words += is_new_block ? " Add this block to the file" : " Put this first among the transforms";
+
+  // One line can hold a whole block, but only one item of a block that is there already.
+  const std::string items = merge::flow_yaml(cure.rules);
+  if (items.size() > kLongestCureInHint || (!is_new_block && cure.rules.items.size() > 1)) {
+    finding.hint = words + R"(: the "yaml" of the details)" +
+                   (is_new_block ? R"(, under "transform:".)" : ".");
+  } else {
+    finding.hint = words + (is_new_block ? ": transform: [" + items + "]" : ": - " + items);
+  }
+  finding.details.add("instruction", Value::of(words));
+  if (is_new_block) finding.details.add("new_block", Value::of(true));
   finding.details.add("transform", cure.rules)
       .add("yaml", Value::of(merge::block_yaml(cure.rules)))
       .add("replaces", Value::of(numbered_from_one(cure.replaced)))
@@ -121,7 +139,7 @@ void check_key_collision(Variants variants, const live::KeyOutcome* outcome, mer
                     " " + finding.message;
   finding.details.add("key", Value::of(key));
   if (const auto cure = cures != nullptr ? cures->cure(variants) : std::nullopt) {
-    suggest_cure(finding, *cure);
+    suggest_cure(finding, *cure, table->job->document());
   }
   locate(finding, *table);
   report(*table, finding);

@@ -105,7 +105,7 @@ Once they are proved disjoint it is gone, or info if they are generated.
      .details = R"(
 `key`, `other_table`, `lost_rows`. The cure is in `yaml`, and as a list of rules in `transform`.
 `replaces` has the numbers of the transforms to remove, and `narrows` of those to keep off these
-tables.
+tables. `instruction` is the hint without the YAML; `new_block` is set if the file has no `transform:`.
 )",
      .bad = R"(
 $ cat pipeline.yaml

@@ -17,6 +17,9 @@ Transforms conflict if they match one table and disagree on its columns.
 | A reserved word as a name: `order`, `value`, `date` | `` `order` `` |
 | `state == "new" && n > 1` | `state = 'new' AND n > 1` |
 | `id IN (1, 2)`, where `id` is no INT | `id IN (CAST(1 AS BIGINT), CAST(2 AS BIGINT))` |
+| `created > '2024-01-01 00:00:00'` in a filter | `created > TO_TIMESTAMP('2024-01-01 00:00:00')` |
+| A function that the version lacks: `MD5(a)`, or `IFNULL(a, 0)` before 3.7 | A user-defined function, or `COALESCE(a, 0)` |
+| `CAST(a AS DATE)` | `TO_DATE(a)` |
 )",
      .details = "`column`, where one is at fault.",
      .bad = R"(

@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
+#include "sqltext/tokenizer.h"
 
 namespace route_router::merge {
 namespace {
@@ -101,13 +102,28 @@ std::string on_one_line(std::string_view text) {
   return replace_all(replace_all(trim(text), "\r", " "), "\n", " ");
 }
 
+// Without its comments, since a "--" would swallow all that follows it on the line.
+std::string sql_on_one_line(std::string_view text) {
+  std::string line;
+  std::uint64_t last_end = 0;
+  for (const sqltext::Token& token : sqltext::tokenize(text, sqltext::Syntax::kCalcite)) {
+    poll_interrupt();
+    if (token.kind == sqltext::Token::Kind::kComment || token.kind == sqltext::Token::Kind::kEnd)
+      continue;
+    if (token.begin > last_end) line += ' ';
+    line += text.substr(token.begin, token.end - token.begin);
+    last_end = token.end;
+  }
+  return on_one_line(line);
+}
+
 // `model` is the rule that is copied, or null.
 Value cured_rule(const pipeline::Transform* model, const std::string& pattern,
                  std::span<const NameColumn> names, const std::string& key) {
   const pipeline::ParsedText* given =
       model != nullptr && model->projection ? &*model->projection : nullptr;
   std::string projection = given != nullptr ? model->spec->projection.value_or("") : R"(\*)";
-  projection = on_one_line(projection);
+  projection = sql_on_one_line(projection);
   for (const NameColumn& name : names) {
     if (given != nullptr &&
         std::ranges::count(given->items, name.alias, &pipeline::SelectItem::name) > 0) {
@@ -124,7 +140,7 @@ Value cured_rule(const pipeline::Transform* model, const std::string& pattern,
   const auto copy = [&](const char* name, const std::optional<std::string>& text) {
     if (text) rule.add(name, Value::of(on_one_line(*text)));
   };
-  copy("filter", model->spec->filter);
+  if (model->spec->filter) copy("filter", sql_on_one_line(*model->spec->filter));
   copy("partition-keys", model->spec->partition_keys);
   copy("converter-after-transform", model->spec->converter);
   return rule;
@@ -164,8 +180,8 @@ std::string flow_yaml(const Value& rules) {
   std::vector<std::string> items;
   items.reserve(rules.items.size());
   for (const Value& rule : rules.items)
-    items.push_back("- {" + join(yaml_members_of(rule), ", ") + "}");
-  return join(items, " and ");
+    items.push_back("{" + join(yaml_members_of(rule), ", ") + "}");
+  return join(items, ", ");
 }
 
 KeyCures::KeyCures(const TransformedTables& job)

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "inventory/family.h"
 #include "output/markdown_text.h"
+#include "output/paste.h"
 #include "output/wording.h"
 
 namespace route_router::output {
@@ -44,14 +45,11 @@ std::string about_whom(const FindingList& findings, Alike alike) {
   return (tables ? ", for the tables " : ", for the sinks ") + code_span(*family);
 }
 
-// YAML to paste is a block of its own, in place of the one line that the hint ends in.
 std::string hint_item(const Advice& advice) {
-  const Value* yaml = advice.details.find("yaml");
-  if (yaml == nullptr) return prose(advice.hint);
-  const std::string block =
-      code_block("transform:\n" + std::string(yaml->text, 0, yaml->text.size() - 1), "yaml");
-  return prose(advice.hint.substr(0, advice.hint.find(" - {"))) + "\n\n    " +
-         replace_all(block, "\n", "\n    ");
+  const std::optional<Paste> paste = paste_of(advice);
+  if (!paste) return prose(advice.hint);
+  return prose(paste->words) + "\n\n    " +
+         replace_all(code_block(paste->yaml, "yaml"), "\n", "\n    ");
 }
 
 // The first finding stands for those like it.

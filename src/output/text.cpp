@@ -6,11 +6,11 @@
 //       = help: what to do
 #include <algorithm>
 #include <string>
-#include <vector>
 
 #include "base/text.h"
 #include "output/annotations.h"
 #include "output/excerpt.h"
+#include "output/paste.h"
 #include "output/remarks.h"
 #include "output/visible.h"
 
@@ -21,20 +21,6 @@ namespace {
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kBoldGreen = "1;32";
 constexpr std::string_view kSeverityColours[] = {"1;31", "1;33", "1;36"};
-
-// A block to paste has lines of its own, in place of the one line that the hint can end in.
-std::vector<std::string> help_lines(const Advice& advice) {
-  if (advice.hint.empty()) return {};
-  const Value* block = advice.details.find("yaml");
-  const std::string hint =
-      block == nullptr ? advice.hint : advice.hint.substr(0, advice.hint.find(" - {"));
-  std::vector<std::string> lines = {" = help: " + hint};
-  if (block == nullptr) return lines;
-  for (const std::string_view line : split(block->text, '\n')) {
-    if (!line.empty()) lines.push_back("     " + std::string(line));
-  }
-  return lines;
-}
 
 class TextWriter {
  public:
@@ -61,8 +47,12 @@ class TextWriter {
       text += "\n";
     }
     if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
-    for (const std::string& line : help_lines(*finding.advice)) {
-      text += margin + log_line(line) + "\n";
+    const std::optional<Paste> paste = paste_of(*finding.advice);
+    const std::string& hint = paste ? paste->words : finding.advice->hint;
+    if (!hint.empty()) text += margin + log_line(" = help: " + hint) + "\n";
+    if (paste) {
+      // At the margin, so that it is pasted with the right indentation.
+      for (const std::string_view line : split(paste->yaml, '\n')) text += log_line(line) + "\n";
     }
     write_(text + "\n");
   }

@@ -112,7 +112,7 @@ fi
 
 echo '- {source-table: d.t_\d, sink-table: o.t}' >merging.yaml
 printf 'CREATE TABLE d.t_%s (id int AUTO_INCREMENT PRIMARY KEY);\n' 1 2 >merging.sql
-expect_contains "text gives a block to paste its own lines" $'\n'"            primary-keys: 'id, src_table'" \
+expect_contains "text gives a block to paste its own lines" $'\n'"    primary-keys: 'id, src_table'" \
   "$(route-audit merging.yaml merging.sql --format text)"
 for format in text github; do
   expect_contains "$format says what was ignored" "Ignored on request: 1 key_collision." \

@@ -189,6 +189,29 @@ TEST(KeyCollision, TheCureNamesTheDatabaseWhereItMust) {
   EXPECT_TRUE(contains(cure_of(taken), "AS src_table_2"));
 }
 
+TEST(KeyCollision, TheHintIsReadyToPaste) {
+  const Definitions tables = counting({"a.t_1", "a.t_2"});
+  const auto pasted = [&](const std::string& yaml, std::string_view before) {
+    const std::string hint = Trial(yaml, tables).finding("key_collision").hint;
+    return hint.substr(hint.find(before) + before.size());
+  };
+  EXPECT_EQ(Trial(merging(pasted(merging(), "to the file: ")), tables).summary(), "");
+
+  const std::string commented = merging(R"(
+transform:
+  - source-table: a.\.*
+    projection: |
+      id, -- the key
+      '--' AS tag -- the last
+    filter: |
+      id > 0 -- real rows
+      AND id < 9)");
+  const std::string item = pasted(commented, "among the transforms: ");
+  EXPECT_TRUE(contains(item, "'id, ''--'' AS tag, __table_name__ AS src_table'")) << item;
+  EXPECT_TRUE(contains(item, "'id > 0 AND id < 9'")) << item;
+  EXPECT_EQ(Trial(merging("transform:\n  " + item), tables).summary(), "");
+}
+
 TEST(KeyCollision, TheCureTouchesNoOtherTable) {
   const Definitions tables = counting(
       {"s1.t_1", "s1.t_2", "s2.t_1", "s3.t_1", "s3.t_2", "s3.t_3", "s4.it's, $x", "s4.(y)"});
