@@ -26,9 +26,9 @@ $(BUILD)/compare: $(BUILD)/test/differential/compare.o $(CORE_OBJECTS)
 
 $(BUILD)/fuzzed/%.o: %.cpp
 	@mkdir -p $(@D)
-	clang++ $(STRICT) -Itest -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link -c $< -o $@
+	clang++ $(STRICT) -Itest -O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link -c $< -o $@
 
-$(BUILD)/fuzzer: $(patsubst %.cpp,$(BUILD)/fuzzed/%.o,test/fuzz/main.cpp $(CORE_SOURCES))
+$(BUILD)/fuzzer: $(patsubst %.cpp,$(BUILD)/fuzzed/%.o,test/fuzz/main.cpp $(JOINED_SOURCES))
 	clang++ $(SANITIZE) -fsanitize=fuzzer $^ $(CORE_LIBS) -o $@
 
 unit: $(BUILD)/unit

@@ -121,7 +121,7 @@ TEST(Runbook, TheSettingsSelectJustTheSources) {
       std::vector<std::string> ids;
       for (const std::string& name : names) {
         for (const char* database : {"db.", "db1.", "db2.", "db_x."}) {
-          if (random() % 4 > 0) ids.push_back(prefix + database + name);
+          if (random() % 4 > 0) ids.push_back(std::string(prefix).append(database).append(name));
         }
       }
       Auditor auditor;
@@ -173,7 +173,7 @@ std::string renames_shown(int free, int cycle, bool whole) {
   for (int table = 0; table < free + cycle; ++table) {
     const std::string name = "t" + std::to_string(table);
     ids.push_back("db." + name);
-    before.push_back(name + ">o." + name);
+    before.push_back(std::string(name).append(">o.").append(name));
     after.push_back(name + (table < free
                                 ? ">o.new_" + name
                                 : ">o.t" + std::to_string(free + (table - free + 1) % cycle)));
