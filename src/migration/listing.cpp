@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "base/text_pool.h"
 #include "migration/spelling.h"
 
 namespace route_router::migration {
@@ -32,17 +32,18 @@ Lister::Lister(const routing::Version& run, bool exact_case)
 
 std::vector<routing::RuleSpec> Lister::list(std::span<const Route> routes,
                                             const routing::RuleSpec& origin) const {
-  std::unordered_map<std::string_view, std::size_t> sources;
+  TextPool sinks;
+  std::vector<std::size_t> sources(routes.size());  // for each of those
   for (const Route& route : routes) {
     poll_interrupt();
-    ++sources[route.sink];
+    ++sources[sinks.add(route.sink)];
   }
   // Tables that each have a sink of their own can share a rule through the symbol.
   std::map<std::pair<std::string, bool>, std::vector<Route>> groups;
   for (const Route& route : routes) {
     poll_interrupt();
     const std::string shared =
-        run_.has_replace_symbol && sources[route.sink] == 1 ? with_symbol(route) : "";
+        run_.has_replace_symbol && sources[sinks.add(route.sink)] == 1 ? with_symbol(route) : "";
     groups[{shared.empty() ? std::string(route.sink) : shared, !shared.empty()}].push_back(route);
   }
 

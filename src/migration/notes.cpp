@@ -36,7 +36,7 @@ const char* procedure(const Step& step) {
     case Action::kKeep:
       return "Both ids are one table downstream, so no data moves.";
     case Action::kRename:
-      if (step.leads_to_spare()) {
+      if (step.leads_to_spare) {
         return "Stop the job first. The renames form a cycle, so this table waits under a spare "
                "name.";
       }

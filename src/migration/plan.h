@@ -33,6 +33,10 @@ class Plan {
   const std::vector<Step>& steps() const { return steps_; }
 
   std::vector<std::string_view> source_tables(const Step& step) const;
+  // The step's new sink, unless that is a spare name.
+  std::optional<std::string_view> final_sink(const Step& step) const {
+    return step.leads_to_spare ? change_.after.sink(step.to) : step.new_sink;
+  }
   // Only a rename has these two.
   std::optional<std::string> statement(const Step& step) const;
   std::optional<std::string> undo(const Step& step) const;

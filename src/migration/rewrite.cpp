@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/text_pool.h"
 #include "migration/replacements.h"
 #include "pipeline/keys.h"
 
@@ -40,11 +40,13 @@ Value write_rule(const RuleSpec& spec, const Value& origin) {
 // Tails count too, since a part-by-part pattern for db.t also matches T.
 bool has_case_twins(std::span<const Goal> goals, const routing::Version& run) {
   const bool whole = run.dialect == routing::Dialect::kWholeId;
-  std::unordered_map<std::string, std::string_view> spellings;
+  TextPool spellings;
+  TextPool names;
   return std::ranges::any_of(goals, [&](const Goal& goal) {
     poll_interrupt();
     for (std::string_view tail = goal.id;; tail.remove_prefix(tail.find('.') + 1)) {
-      if (spellings.try_emplace(ascii_lower(tail), tail).first->second != tail) return true;
+      // Until there is a twin, both number their texts alike.
+      if (spellings.add(tail) != names.add(ascii_lower(tail))) return true;
       if (whole || !contains(tail, ".")) return false;
     }
   });
@@ -106,6 +108,7 @@ class Rewriter {
     typed.check_selection();
     mode_ = effective_mode(mode_argument_, typed.document().route_mode, run_);
     bool changes = !typed.router().faults().empty();
+    goals_.reserve(like_.size());
     const RoutedTables as_typed(like_.tables, typed, mode_);
     for (std::size_t table = 0; table < like_.size(); ++table) {
       const bool moves = Change{like_, as_typed}.moves(table);
@@ -118,13 +121,12 @@ class Rewriter {
       const std::span<const inventory::Delivery> wanted = like_.deliveries(table);
       if (wanted.empty() || as_typed.emitted(table).empty()) continue;
       if (wanted.size() > 1 && mode_ == Mode::kFirstMatch) allow_fan_out(like_.tables.id(table));
-      Goal& goal = goals_.emplace_back(Goal{std::string(as_typed.emitted(table)), {}, moves});
+      Goal& goal = goals_.emplace_back(Goal{ids_.keep(as_typed.emitted(table)), {}, moves});
       for (const inventory::Delivery& delivery : wanted) {
         const std::string_view sink = like_.sink(delivery.sink);
         // An unrouted table needs a rule of its own if the source emits another id for it.
         if (!delivery.rule && sink == goal.id) continue;
-        goal.wants.push_back(
-            {delivery.rule.value_or(typed.document().rules.size()), std::string(sink)});
+        goal.wants.push_back({delivery.rule.value_or(typed.document().rules.size()), sink});
       }
     }
     return changes;
@@ -214,6 +216,7 @@ class Rewriter {
   const routing::Version& run_;
   std::optional<Mode> mode_argument_;
   Mode mode_ = Mode::kAllMatch;  // in force on `run_`
+  TextArena ids_;
   std::vector<Goal> goals_;
 };
 

@@ -190,6 +190,7 @@ class Scheduler {
       const std::size_t first = steps_.size();
       add_chain(pair);
       steps_[first].new_sink = spare;
+      steps_[first].leads_to_spare = true;
       Step& last = steps_.emplace_back(step_for(pair));
       last.old_sink = spare;
       last.leaves_spare = true;
@@ -282,7 +283,7 @@ class Scheduler {
     if (step.action != Action::kFix) step.savepoint_ok = true;
     const Slot* slot = to(number);
     if (slot == nullptr) return step;
-    step.new_sink = step.final_sink = to_id(number);
+    step.new_sink = to_id(number);
     step.new_shared = slot->of_other_job;
     if (slot->live() && !slot->vacated()) {
       step.target = Target::kOccupied;

@@ -45,11 +45,8 @@ enum class Obstacle : std::uint8_t {
 enum class Target : std::uint8_t { kFree, kFilledByRename, kOccupied };
 
 struct Step {
-  bool leads_to_spare() const { return new_sink != final_sink; }
-
   std::optional<std::string_view> old_sink;
   std::optional<std::string_view> new_sink;
-  std::optional<std::string_view> final_sink;  // `new_sink`, unless that is a spare name
   std::span<const std::uint32_t> tables;
   std::optional<std::uint32_t> failing_table;  // one that cannot be routed on some side
   // The pair's numbers in the SinkIndex, also for a step to or from a spare name.
@@ -58,6 +55,7 @@ struct Step {
   Action action = Action::kFix;
   Obstacle obstacle = Obstacle::kNone;
   Target target = Target::kFree;
+  bool leads_to_spare = false;
   bool leaves_spare = false;
   bool old_stays = false;    // the new pipeline writes the old name too
   bool old_refused = false;  // the sink refuses the old name, and no such table is listed

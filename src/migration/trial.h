@@ -17,10 +17,10 @@ namespace route_router::migration {
 struct Goal {
   struct Want {
     std::size_t rule;
-    std::string sink;
+    std::string_view sink;
   };
 
-  std::string id;           // as the running version's router sees it
+  std::string_view id;      // as the running version's router sees it
   std::vector<Want> wants;  // in rule order
   bool moves = true;        // under the rules as typed
 };

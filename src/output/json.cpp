@@ -116,7 +116,7 @@ void add_steps(const audit::JobResult& job, const Add& add) {
                 {"statement", plan.statement(step)},
                 {"undo", plan.undo(step)},
                 {"note", plan.note(step)},
-                {"final_sink", step.final_sink},
+                {"final_sink", plan.final_sink(step)},
                 {"stale_data", step.stale_data},
                 {"savepoint_ok", step.savepoint_ok}}));
   }

@@ -35,7 +35,7 @@ std::size_t cut_between_cycles(std::span<const Step> renames, std::size_t least,
   bool in_cycle = false;
   for (std::size_t step = 0; step < std::min(renames.size(), most) && cut < least; ++step) {
     poll_interrupt();
-    in_cycle = renames[step].leads_to_spare() || (in_cycle && !renames[step].leaves_spare);
+    in_cycle = renames[step].leads_to_spare || (in_cycle && !renames[step].leaves_spare);
     if (!in_cycle) cut = step + 1;
   }
   return cut;

@@ -8,6 +8,7 @@
 // PostgreSQL's headers come last.
 #include "pg/call_site.h"
 #include "pg/datum.h"
+#include "pg/definitions.h"
 #include "pg/guard.h"
 
 namespace route_router::pg {
@@ -22,9 +23,7 @@ class Call {
   Datum datum(int argument) const { return PG_GETARG_DATUM(argument); }
   std::string_view text(int argument) const { return read_text(datum(argument)); }
 
-  inventory::Inventory tables(int argument) const {
-    return inventory::Inventory(read_text_array(datum(argument)));
-  }
+  inventory::Inventory tables(int argument) const { return read_tables(datum(argument)); }
 
   // The rules, whatever is wrong with them.
   const pipeline::RuleSet& lenient_rules(RuleArguments arguments) {

@@ -13,8 +13,7 @@
 namespace route_router::pg {
 namespace {
 
-// What PostgreSQL allocates while this lives goes into a context of its own. If an error ends the
-// query, that context goes with its parent.
+// What PostgreSQL allocates while this lives goes into a context of its own, and is freed with it.
 class ScratchMemory {
  public:
   ScratchMemory()
@@ -25,7 +24,10 @@ class ScratchMemory {
         outer_(MemoryContextSwitchTo(scratch_)) {}
   ScratchMemory(const ScratchMemory&) = delete;
   ScratchMemory& operator=(const ScratchMemory&) = delete;
-  ~ScratchMemory() { MemoryContextSwitchTo(outer_); }
+  ~ScratchMemory() {
+    MemoryContextSwitchTo(outer_);
+    MemoryContextDelete(scratch_);
+  }
 
   void free_all() { MemoryContextReset(scratch_); }
 
@@ -40,6 +42,11 @@ void warn_of(const inventory::UnreadStatement& statement) {
 }
 
 }  // namespace
+
+inventory::Inventory read_tables(Datum array) {
+  const ScratchMemory memory;
+  return inventory::Inventory(read_text_array(array));
+}
 
 inventory::Inventory read_definitions(Datum array) {
   Datum* elements = nullptr;

@@ -1,4 +1,4 @@
-// A jsonb[] of definitions, as the functions that audit them take it.
+// A text[] of ids or a jsonb[] of definitions, as an inventory.
 #pragma once
 
 #include "inventory/inventory.h"
@@ -6,6 +6,8 @@
 #include "pg/postgres_api.h"
 
 namespace route_router::pg {
+
+inventory::Inventory read_tables(Datum array);
 
 // NULL elements are left out. Throws Error, which names the element.
 inventory::Inventory read_definitions(Datum array);

@@ -60,7 +60,7 @@ SQL_FUNCTION(route_migration_plan) {
   std::size_t number = 0;
   for (const migration::Step& step : plan.steps()) {
     rows.add(++number, name_of(step.action), step.old_sink, step.new_sink, plan.source_tables(step),
-             plan.statement(step), plan.undo(step), plan.note(step), step.final_sink,
+             plan.statement(step), plan.undo(step), plan.note(step), plan.final_sink(step),
              step.stale_data, step.savepoint_ok);
   }
   return Rows::kDone;

@@ -67,7 +67,7 @@ TEST(Excerpt, NeverShowsAPassword) {
     ++parsed;
     expect_harmless(*file, file->root());
     // A diff needs the comment of a changed line, and hides it only if it reads like a login.
-    const std::string before = replace_all(text, "# QQQ", "# password QQQ");
+    const std::string before = replace_all(text, "#", "# password");
     const std::string diff = unified_diff("p.yaml", before, replace_all(before, "a.b", "a.c")).text;
     EXPECT_TRUE(contains(diff, "@@") && !contains(diff, "Q")) << diff;
   }
