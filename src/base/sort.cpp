@@ -21,6 +21,8 @@ void sort_distinct(std::span<Keyed> texts, std::size_t depth,
                    std::vector<std::string_view>& sorted) {
   const bool whole = depth > kMaxTableIdBytes;
   for (Keyed& each : texts) {
+    if (texts.data() + texts.size() - &each > kPrefetched)
+      __builtin_prefetch((&each)[kPrefetched].text.data());
     each.key = 0;
     for (std::size_t at = depth; at < depth + 8; ++at) {
       each.key =

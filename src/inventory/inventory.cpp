@@ -39,6 +39,8 @@ std::string describe(const UnreadStatement& statement) {
 Inventory::Inventory(std::span<const std::string_view> ids) : ids_(sorted_distinct(ids)) {
   for (std::string_view& id : ids_) {
     poll_interrupt();
+    if (ids_.data() + ids_.size() - &id > kPrefetched)
+      __builtin_prefetch((&id)[kPrefetched].data());
     id = arena_.keep(id);
   }
 }
