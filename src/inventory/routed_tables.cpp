@@ -52,13 +52,21 @@ const Failure* RoutedTables::failure(std::size_t table) const {
 
 const Groups<Delivery>& RoutedTables::arrivals() const {
   if (arrivals_) return *arrivals_;
-  TextPool keys;
+  // Most keys are spelled as their id, whose number then stands for them without a lookup.
+  TextPool other_keys;
   std::vector<std::uint32_t> key_of(sinks_.size());
-  for (std::size_t sink = 0; sink < sinks_.size(); ++sink) {
+  std::vector<std::uint32_t> group_of(2 * sinks_.size(), UINT32_MAX);
+  std::uint32_t groups = 0;
+  for (std::uint32_t sink = 0; sink < sinks_.size(); ++sink) {
     poll_interrupt();
-    key_of[sink] = keys.add(connectors::downstream_key(rules.document().sink, sinks_[sink]));
+    const std::string key = connectors::downstream_key(rules.document().sink, sinks_[sink]);
+    const std::optional<std::uint32_t> as_id =
+        key == sinks_[sink] ? std::optional(sink) : sinks_.find(key);
+    std::uint32_t& group = group_of[as_id ? *as_id : sinks_.size() + other_keys.add(key)];
+    if (group == UINT32_MAX) group = groups++;
+    key_of[sink] = group;
   }
-  return arrivals_.emplace(keys.size(), [&](const auto& put) {
+  return arrivals_.emplace(groups, [&](const auto& put) {
     std::vector<std::uint32_t> last_table(sinks_.size(), UINT32_MAX);
     for (const Delivery& delivery : deliveries_) {
       if (last_table[delivery.sink] != delivery.table) put(key_of[delivery.sink], delivery);
