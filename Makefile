@@ -60,6 +60,12 @@ SCRIPTS_built := $(COMMAND)
 override with_llvm = no
 include $(PGXS)
 
+# PGXS would look for the command in a folder below bindir.
+uninstall: uninstall-from-bindir
+uninstall-from-bindir:
+	rm -f '$(DESTDIR)$(bindir)/route-audit'
+.PHONY: uninstall-from-bindir
+
 $(PG_BUILD)/%.o: src/pg/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(STRICT) $(OPTIMIZE) -fPIC -fno-strict-aliasing -fwrapv -isystem $(includedir_server) \
