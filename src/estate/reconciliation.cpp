@@ -178,6 +178,7 @@ class Reconciler {
       if (flow.period->time == time && !name.empty()) names.try_emplace(flow.period->job, name);
     }
     std::vector<std::string_view> jobs;
+    jobs.reserve(names.size());
     for (const auto& [job, name] : names) jobs.push_back(name);
     return jobs;
   }

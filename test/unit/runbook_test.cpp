@@ -174,9 +174,10 @@ std::string renames_shown(int free, int cycle, bool whole) {
     const std::string name = "t" + std::to_string(table);
     ids.push_back("db." + name);
     before.push_back(std::string(name).append(">o.").append(name));
-    after.push_back(name + (table < free
-                                ? ">o.new_" + name
-                                : ">o.t" + std::to_string(free + (table - free + 1) % cycle)));
+    const std::string move = table < free
+                                 ? ">o.new_" + name
+                                 : ">o.t" + std::to_string(free + (table - free + 1) % cycle);
+    after.push_back(name + move);
   }
   const MigrationCase given = {.before = routes(join(before, " ")),
                                .after = routes(join(after, " ")),
