@@ -38,6 +38,8 @@ inline constexpr RegisteredCode kRegistry[] = {
     {"unknown_connector", {Severity::kError, Severity::kInfo}},
     {"invalid_option", {Severity::kError}},
     {"incomplete_pipeline", {Severity::kInfo}},
+    {"not_checked", {Severity::kInfo, Severity::kWarning, Severity::kError}},
+    {"version_unstated", {Severity::kWarning}},
     {"duplicate_key", {Severity::kWarning}},
     {"suffix_leak", {Severity::kWarning, Severity::kInfo}},
     {"overlap", {Severity::kInfo}},
