@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "checks/file_findings.h"
 #include "pipeline/keys.h"
+#include "pipeline/stated_version.h"
 #include "yaml/tree.h"
 
 namespace route_router::checks {
@@ -57,7 +58,10 @@ void check_unknown_block(const Document& document, const ParserTraits& parser,
           quote(name),
       where_it_belongs(name, ""));
   if (is_refused) finding.details.add("sqlstate", Value::of(sqlstate(ErrorKind::kInvalidValue)));
-  if (is_rename) {
+  if (name == pipeline::kVersionKey) {
+    finding.hint =
+        "A version is stated in a comment, as in " + quote(pipeline::version_comment("3.5")) + ".";
+  } else if (is_rename) {
     suggest_name(finding, *meant);
   } else if (finding.hint.empty() && meant) {
     finding.hint = "Move what it holds into " + quote(*meant) + ".";
@@ -98,12 +102,41 @@ std::optional<Finding> empty_block(const FileNote& note, const ParserTraits& par
   return finding;
 }
 
-std::optional<Finding> judge_note(const FileNote& note, const ParserTraits& parser) {
+// Such a comment does no harm where the audit is for its version anyway.
+std::optional<Finding> near_version(const FileNote& note, const Document& document,
+                                    const routing::Version& version) {
+  const std::string& named = note.path.key;
+  if (document.version || !pipeline::is_known_version(named) ||
+      &routing::find_version(named) == &version) {
+    return std::nullopt;
+  }
+  Finding finding = ignored(
+      {}, note.line, "a comment names Flink CDC " + named + ", but not in the form that is read",
+      "Write " + quote(pipeline::version_comment(named)) + " on a line of its own.");
+  finding.details = about_key(pipeline::kVersionKey);
+  return finding;
+}
+
+Finding unread_document(const FileNote& note) {
+  Finding finding = ignored({}, note.line,
+                            "part of the pipeline is in a further YAML document, and Flink CDC "
+                            "reads only the first",
+                            R"(Remove the "---" above it, or give each job its own file.)");
+  finding.details = about_key("---");
+  return finding;
+}
+
+std::optional<Finding> judge_note(const FileNote& note, const Document& document,
+                                  const routing::Version& version) {
   switch (note.kind) {
     case FileNote::Kind::kRepeatedKey:
       return repeated_key(note);
     case FileNote::Kind::kEmptyBlock:
-      return empty_block(note, parser);
+      return empty_block(note, parser_of(version));
+    case FileNote::Kind::kUnreadDocument:
+      return unread_document(note);
+    case FileNote::Kind::kNearVersion:
+      return near_version(note, document, version);
     case FileNote::Kind::kTooLong:
       return refused("pipeline_structure", {}, note.line,
                      "Flink CDC refuses a file of more than " +
@@ -181,7 +214,7 @@ void check_file_structure(const Document& document, const routing::Version& vers
     poll_interrupt();
     // In a fragment, an empty block stands for what was left out.
     if (note.kind == FileNote::Kind::kEmptyBlock && !is_whole_file(document)) continue;
-    std::optional<Finding> finding = judge_note(note, parser);
+    std::optional<Finding> finding = judge_note(note, document, version);
     if (!finding) continue;
     // A value that was edited by hand may have lost the rule.
     if (finding->rule >= document.rules.size()) finding->rule.reset();

@@ -52,6 +52,11 @@ bool is_rule(const Value& item) {
          (keys != nullptr && keys->find("sink-table") != nullptr);
 }
 
+bool has_block(const Value& root) {
+  return std::ranges::any_of(kBlockKeys,
+                             [&](std::string_view key) { return root.find(key) != nullptr; });
+}
+
 bool holds_rules(const Value& block) {
   return block.is_array() && std::ranges::any_of(block.items, is_rule);
 }
@@ -110,10 +115,9 @@ class DocumentReader {
       read_rules(root);
     } else if (!root.is_object()) {
       refuse_scalar(root);
-    } else if (std::any_of(kBlockKeys.begin(), kBlockKeys.end(),
-                           [&](std::string_view key) { return root.find(key) != nullptr; })) {
+    } else if (has_block(root)) {
       read_pipeline(root);
-    } else if (std::any_of(root.keys.begin(), root.keys.end(), means_table)) {
+    } else if (is_single_rule(root)) {
       document_.rules.push_back(read_rule(root));
     } else {
       read_blockless(root);
@@ -173,8 +177,12 @@ class DocumentReader {
     document_.keeps_all = !is_from_first_release(root);
     document_.notes = read_notes(root.find(kNotesKey));
     for_each_member(root, [&](const std::string& key, const Value& block) {
-      at_ = {.block = key};
-      if (key == "route") {
+      at_ = {.block = std::string(key == kDisplacedBlockKey ? kVersionKey : key)};
+      if (key == kVersionKey && block.is_scalar()) {
+        document_.version = block.text;
+        const Value* lines = root.find(kKeysKey);
+        if (lines != nullptr) document_.version_line = positive_number(lines->find(key));
+      } else if (key == "route") {
         read_route(block);
       } else if (key == "source") {
         document_.source = read_connector(key, block, kSourceKeys);
@@ -185,7 +193,7 @@ class DocumentReader {
       } else if (key == "transform") {
         read_transforms(block);
       } else {
-        check_other_block(key, block);
+        check_other_block(at_.block, block);
       }
     });
   }
@@ -298,6 +306,10 @@ class DocumentReader {
 Error too_many_rules() {
   return {ErrorKind::kLimit, "more than " + std::to_string(kMaxRules) + " rules",
           "Let one pattern cover a family of tables."};
+}
+
+bool is_single_rule(const Value& rules) {
+  return !has_block(rules) && std::ranges::any_of(rules.keys, means_table);
 }
 
 Document read_document(const Value& rules) { return DocumentReader().read(rules); }

@@ -28,6 +28,8 @@ struct Document {
   std::vector<routing::RuleSpec> rules;
   std::optional<std::string> route_mode;  // `pipeline.route-mode` as typed
   std::optional<int> route_mode_line;
+  std::optional<std::string> version;  // the stated one, as typed; JSON may state an unknown one
+  std::optional<int> version_line;
   std::optional<connectors::Connector> source;
   std::optional<connectors::Connector> sink;
   std::vector<TransformSpec> transforms;  // one for each item of the list, sound or not
@@ -50,6 +52,9 @@ struct Document {
 };
 
 Error too_many_rules();
+
+// Whether the value is one rule, and not a list or a pipeline.
+bool is_single_rule(const Value& rules);
 
 // Takes an array of rules, one rule, or a whole pipeline. Throws only past kMaxRules.
 Document read_document(const Value& rules);

@@ -11,8 +11,9 @@ namespace route_router::pipeline {
 namespace {
 
 // In the order of FileNote::Kind. Users store these names, so they never change.
-constexpr auto kNoteNames = std::to_array<std::string_view>(
-    {"repeated key", "empty block", "too long", "escaped slash", "alias"});
+constexpr auto kNoteNames =
+    std::to_array<std::string_view>({"repeated key", "empty block", "too long", "escaped slash",
+                                     "alias", "unread document", "near version"});
 
 }  // namespace
 

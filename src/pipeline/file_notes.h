@@ -24,9 +24,11 @@ struct FileNote {
   enum class Kind : std::uint8_t {
     kRepeatedKey,
     kEmptyBlock,
-    kTooLong,       // for SnakeYAML
-    kEscapedSlash,  // `\/` inside double quotes
-    kAlias,         // as a value that routing does not need
+    kTooLong,         // for SnakeYAML
+    kEscapedSlash,    // `\/` inside double quotes
+    kAlias,           // as a value that routing does not need
+    kUnreadDocument,  // part of a pipeline after a `---`
+    kNearVersion,     // a comment that names the version in `path.key`, but does not state it
   };
 
   Kind kind;

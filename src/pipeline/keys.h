@@ -20,6 +20,11 @@ inline constexpr std::string_view kKeysKey = "_keys";
 // The top-level member that lists the FileNotes (document.h).
 inline constexpr std::string_view kNotesKey = "_notes";
 
+// The top-level member whose text is the stated version.
+inline constexpr std::string_view kVersionKey = "flink-cdc";
+// Where a block of that name, which is unknown to Flink CDC, is kept beside a version.
+inline constexpr std::string_view kDisplacedBlockKey = "flink-cdc:";
+
 inline bool is_added_member(std::string_view key) {
   return key == kLineKey || key == kKeysKey || key == kNotesKey;
 }

@@ -13,6 +13,7 @@
 #include "pipeline/blocks.h"
 #include "pipeline/document.h"
 #include "pipeline/keys.h"
+#include "pipeline/stated_version.h"
 #include "pipeline/yaml_members.h"
 #include "yaml/file.h"
 #include "yaml/scalar.h"
@@ -94,6 +95,10 @@ class PipelineReader {
     if (file_.escaped_slash_line) {
       notes_.push_back({FileNote::Kind::kEscapedSlash, {}, file_.escaped_slash_line});
     }
+    if (file_.unread_line) {
+      notes_.push_back({FileNote::Kind::kUnreadDocument, {}, file_.unread_line});
+    }
+    read_version_comments(file_.comments, pipeline, notes_);
     if (!notes_.empty()) pipeline.add(std::string(kNotesKey), write_notes(notes_));
     return pipeline;
   }

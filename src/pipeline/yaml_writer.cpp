@@ -3,6 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "pipeline/stated_version.h"
+#include "routing/version.h"
 #include "yaml/spelling.h"
 
 namespace route_router::pipeline {
@@ -33,7 +35,12 @@ std::string write_route_block(const Document& document) {
   for (const StructureFault& fault : document.faults) {
     if (fault.fatal) throw fault.error;
   }
-  std::string yaml = document.rules.empty() ? "route: []\n" : "route:\n";
+  std::string yaml;
+  if (document.version) {
+    routing::find_version(*document.version);
+    yaml = version_comment(*document.version) + "\n";
+  }
+  yaml += document.rules.empty() ? "route: []\n" : "route:\n";
   std::size_t number = 0;
   for (const routing::RuleSpec& rule : document.rules) {
     ++number;

@@ -9,8 +9,8 @@ namespace route_router::pipeline {
 
 // The `route:` block, which Flink and read_yaml read back as these rules, whatever their text.
 // It has no `pipeline:` block: pasted beside the file's own, the later would replace the earlier.
-// A mode is named in a comment instead. Unknown keys are left out. Throws Error for a fatal fault
-// or a malformed rule.
+// A mode is named in a comment instead, and a stated version in its own. Unknown keys are left out.
+// Throws Error for a fatal fault, a malformed rule or an unknown version.
 std::string write_route_block(const Document& document);
 
 }  // namespace route_router::pipeline

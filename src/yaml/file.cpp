@@ -1,6 +1,8 @@
 #include "yaml/file.h"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -64,12 +66,20 @@ bool looks_like_pipeline(std::string_view text) {
   return route || (source && sink);
 }
 
+// A block, or the rules or transforms that were to go on with one.
+bool is_part_of_pipeline(const Node& node) {
+  if (node.is_list()) return std::ranges::any_of(node.items, is_part_of_pipeline);
+  return std::ranges::any_of(
+      std::array{"source", "sink", "route", "transform", "pipeline", "source-table", "sink-table"},
+      [&](const char* key) { return node.find(key) != nullptr; });
+}
+
 class PipelineFinder {
  public:
   PipelineFinder(std::string_view text, std::string_view file) : file_(file), spans_(text, file) {}
 
   Document find(std::string_view text) {
-    parse(text, {}, nodes_, [this](Document& document) { return visit(document); });
+    read_documents(text, {}, [this](Document& document) { return visit(document); });
     if (!found_ && in_manifest_) {
       throw Error(ErrorKind::kInvalidValue, "the Kubernetes manifest holds no pipeline",
                   R"(Give a ConfigMap with the pipeline file under "data", or the file itself.)");
@@ -78,12 +88,41 @@ class PipelineFinder {
       throw Error(ErrorKind::kInvalidValue, "the YAML is empty",
                   R"(Give the text of a pipeline file, or of its "route" block.)");
     }
-    if (found_->tab_line) throw tab_error(*found_->tab_line);
+    if (found_->tab_error) throw Error(*found_->tab_error);
+    found_->comments = std::move(comments_);
+    found_->unread_line = unread_line_;
     if (!in_manifest_ && contains(file_, "\r\n")) found_->chars += found_->line_ends;
     return std::move(*found_);
   }
 
  private:
+  // Calls `take` for each document until it returns false. Flink reads no further, so the rest need
+  // not even be YAML.
+  template <typename Take>
+  void read_documents(std::string_view text, Origin origin, Take take) {
+    bool is_taken = false;
+    std::size_t lines_read = 0;
+    try {
+      parse(text, origin, nodes_, [&](Document& document) {
+        std::ranges::move(document.comments, std::back_inserter(comments_));
+        lines_read = document.line_ends;
+        if (!is_taken) {
+          is_taken = !take(document);
+        } else if (!unread_line_ && is_part_of_pipeline(document.root)) {
+          unread_line_ = document.root.line;
+        }
+        return true;
+      });
+    } catch (const Error&) {
+      if (!is_taken) throw;
+      std::size_t rest = 0;
+      for (std::size_t line = 0; line < lines_read; ++line) rest = start_of_next_line(text, rest);
+      if (!unread_line_ && looks_like_pipeline(text.substr(rest))) {
+        unread_line_ = origin.first_line + (origin.keeps_lines ? static_cast<int>(lines_read) : 0);
+      }
+    }
+  }
+
   bool visit(Document& document) {
     spans_.convert(document.root);
     if (document.root.is_null()) return true;
@@ -120,7 +159,7 @@ class PipelineFinder {
     }
     found_line_ = entry.line;
     const bool literal = entry.style == Node::Style::kLiteral;
-    parse(text, {entry.line + (literal ? 1 : 0), literal}, nodes_, [this](Document& each) {
+    read_documents(text, {entry.line + (literal ? 1 : 0), literal}, [this](Document& each) {
       found_ = std::move(each);
       return false;
     });
@@ -135,6 +174,8 @@ class PipelineFinder {
   bool in_manifest_ = false;
   int found_line_ = 0;
   std::optional<Document> found_;
+  std::vector<Comment> comments_;
+  std::optional<int> unread_line_;
 };
 
 }  // namespace

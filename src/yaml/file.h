@@ -7,8 +7,8 @@
 
 namespace route_router::yaml {
 
-// Lines and `chars` are those of `file`. Scalars have their variables masked (variables.h). Throws
-// Error.
+// Lines and `chars` are those of `file`, and `comments` those of all its documents. Scalars have
+// their variables masked (variables.h). Throws Error.
 Document find_pipeline(std::string_view file);
 
 }  // namespace route_router::yaml

@@ -38,6 +38,10 @@ void check_directives(std::string_view text) {
   }
 }
 
+Error tab_error(int line) {
+  return error_at(line, "a tab stands where YAML needs spaces", "Replace the tab with spaces.");
+}
+
 struct Event : yaml_event_t {
   Event() : yaml_event_t{} {}
   Event(const Event&) = delete;
@@ -66,10 +70,13 @@ class TreeBuilder {
     next(event);
     Node root = read_node(event, 1);
     next(event);
-    find_tab_before(event.start_mark);
-    return Document{std::move(root), std::exchange(tab_line_, std::nullopt),
-                    std::exchange(escaped_slash_line_, std::nullopt), event.start_mark.index,
-                    event.start_mark.line};
+    scan_up_to(event.start_mark);
+    return Document{std::move(root),
+                    std::exchange(tab_error_, std::nullopt),
+                    std::exchange(escaped_slash_line_, std::nullopt),
+                    event.start_mark.index,
+                    event.start_mark.line,
+                    std::exchange(comments_, {})};
   }
 
  private:
@@ -152,9 +159,17 @@ class TreeBuilder {
                  : scalar.style == YAML_FOLDED_SCALAR_STYLE  ? Node::Style::kFolded
                                                              : Node::Style::kQuoted;
     if (event.end_mark.index == event.start_mark.index) return;
-    find_tab_before(event.start_mark);
+    scan_up_to(event.start_mark);
+    bool in_header = node.style == Node::Style::kLiteral || node.style == Node::Style::kFolded;
     for (bool escaped = false; chars_seen_ < event.end_mark.index && bytes_seen_ < text_.size();) {
       const char32_t c = step();
+      in_header = in_header && c != '#' && c != '\n';
+      if (c == '\t' && in_header && !tab_error_) tab_error_ = tab_error(node.line);
+      if (c == '\t' && escaped && !tab_error_) {
+        tab_error_ =
+            error_at(node.line, "Flink CDC refuses a backslash before a tab in double quotes",
+                     R"(Write \t for a tab, or use single quotes.)");
+      }
       if (escaped && c == '/' && !escaped_slash_line_) escaped_slash_line_ = node.line;
       escaped = !escaped && c == '\\' && scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     }
@@ -177,18 +192,30 @@ class TreeBuilder {
     return next_char(text_, bytes_seen_);
   }
 
-  // Between scalars, SnakeYAML takes a tab only in a comment or right after a plain scalar.
-  void find_tab_before(const yaml_mark_t& mark) {
+  // Reads what stands between scalars. There SnakeYAML takes a tab only in a comment or right after
+  // a plain scalar.
+  void scan_up_to(const yaml_mark_t& mark) {
     bool in_comment = false;
     while (chars_seen_ < mark.index && bytes_seen_ < text_.size()) {
       const char32_t c = step();
-      if (c == '\t' && !in_comment && !after_plain_ && !tab_line_) {
-        tab_line_ = file_line(line_seen_);
+      if (c == '\t' && !in_comment && !after_plain_ && !tab_error_) {
+        tab_error_ = tab_error(file_line(line_seen_));
       }
+      if (c == '#' && !in_comment) keep_comment(bytes_seen_ - 1);
       if (c == '\n') ++line_seen_;
       in_comment = c == '#' || (in_comment && c != '\n');
       after_plain_ = after_plain_ && (c == ' ' || c == '\t');
     }
+  }
+
+  void keep_comment(std::size_t start) {
+    poll_interrupt();
+    const std::string_view comment = text_.substr(start, text_.find('\n', start) - start);
+    if (!contains(ascii_lower(comment), "flink")) return;
+    const std::size_t before = text_.substr(0, start).find_last_not_of(" \t");
+    comments_.push_back({file_line(line_seen_),
+                         before == std::string_view::npos || text_[before] == '\n',
+                         std::string(comment)});
   }
 
   std::string_view line_text(std::size_t line) const {
@@ -259,12 +286,13 @@ class TreeBuilder {
   yaml_parser_t parser_{};
   std::exception_ptr interrupt_;
 
-  // How far the search for tabs has come. libyaml's marks count characters.
+  // How far the search for tabs and comments has come. libyaml's marks count characters.
   std::size_t chars_seen_ = 0;
   std::size_t bytes_seen_ = 0;
   std::size_t line_seen_ = 0;
   bool after_plain_ = false;
-  std::optional<int> tab_line_;
+  std::optional<Error> tab_error_;
+  std::vector<Comment> comments_;
   std::optional<int> escaped_slash_line_;
 };
 
@@ -294,10 +322,6 @@ void parse(std::string_view text, Origin origin, std::size_t& nodes,
 Error error_at(int line, const std::string& problem, std::string hint) {
   return {ErrorKind::kInvalidValue, "line " + std::to_string(line) + ": " + problem,
           std::move(hint)};
-}
-
-Error tab_error(int line) {
-  return error_at(line, "a tab stands where YAML needs spaces", "Replace the tab with spaces.");
 }
 
 std::optional<Error> find_lookalike(std::string_view text, int line) {

@@ -46,15 +46,26 @@ struct Node {
   std::vector<Node> items;  // a list's elements; a mapping's keys and values in turn
 };
 
+struct Comment {
+  int line;
+  bool has_own_line;
+  std::string text;  // from its "#"
+};
+
 struct Document {
   Node root;
-  // The first tab between tokens, which libyaml takes and Flink's SnakeYAML does not.
-  std::optional<int> tab_line;
+  // For the first tab that libyaml takes and Flink's SnakeYAML does not.
+  std::optional<Error> tab_error;
   // The first `\/` inside double quotes, which SnakeYAML does not take either.
   std::optional<int> escaped_slash_line;
   // From the start of the text to the document's end.
   std::size_t chars = 0;
   std::size_t line_ends = 0;
+  // Only those that mention Flink, as one of them may state its version.
+  std::vector<Comment> comments = {};
+  // From find_pipeline(): where a further document, which Flink never reads, has part of a
+  // pipeline.
+  std::optional<int> unread_line = {};
 };
 
 // Where a text stands in the file that the user sees.
@@ -70,7 +81,6 @@ void parse(std::string_view text, Origin origin, std::size_t& nodes,
 
 // "line N: `problem`".
 Error error_at(int line, const std::string& problem, std::string hint);
-Error tab_error(int line);
 
 // An error if the text has a character that a word processor or an input method puts in place of
 // a space, a quote or a colon.

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "pipeline/canonical_text.h"
 #include "pipeline/document.h"
+#include "pipeline/stated_version.h"
 #include "pipeline/yaml_reader.h"
 #include "pipeline/yaml_writer.h"
 
@@ -181,7 +182,7 @@ TEST(Yaml, ReadsFilesAsPeopleSaveThem) {
   for (const std::string& variant :
        {replace_all(clean, "\n", "\r\n"), replace_all(clean, "\n", "\r"), "\uFEFF" + clean,
         "    " + replace_all(clean + "---\n[", "\n", "\n    "), replace_all(clean, "\n", "  \n"),
-        replace_all(clean, "a.b\n", "a.b\t# \u8868\tx\n"), clean + "---\nroute: []\n"}) {
+        replace_all(clean, "a.b\n", "a.b\t# \u8868\tx\n"), clean + "---\nkind: Service\n"}) {
     EXPECT_EQ(outcome(variant), outcome(clean)) << variant;
   }
   for (const char* yaml :
@@ -228,6 +229,99 @@ TEST(Yaml, FindsThePipelineInAManifest) {
       {head + entry + entry, "22023 line 10: the manifest holds a second pipeline"},
       {head + "  a: b\n", "22023 the Kubernetes manifest holds no pipeline"},
   });
+}
+
+constexpr const char* kConfigMap = "kind: ConfigMap\ndata:\n";
+
+TEST(Yaml, NotesAPipelineInAFurtherDocument) {
+  for (const char* rest : {"route: []", "transform:\n- filter: a", "- sink-table: a",
+                           "{\"pipeline\": {}}", "  sink: {}"}) {
+    EXPECT_EQ(outcome(std::string("route: []\n---\n") + rest),
+              "{route=[] _notes=[{note=unread document line=3}]}");
+  }
+  expect_outcomes_start({
+      {"route: []\n---\nroute: [", "{route=[] _notes=[{note=unread document line=2}]}"},
+      {kConfigMap + std::string("  p: |\n    route: []\n    ---\n    sink: {}"),
+       "{route=[] _notes=[{note=unread document line=6}]}"},
+      {"---\nroute: []\n---\n# route:\n", "{route=[]}"},
+  });
+}
+
+// "3.5 at 1", "none", or the error.
+std::string stated(const std::string& yaml) {
+  try {
+    const Document document = read_document(read_yaml(yaml, {}));
+    if (!document.version) return "none";
+    return *document.version + " at " + std::to_string(document.version_line.value_or(0));
+  } catch (const Error& error) {
+    return error.message;
+  }
+}
+
+TEST(StatedVersion, IsReadAsPeopleTypeIt) {
+  const std::string map = kConfigMap;
+  for (const auto& [yaml, expected] : std::initializer_list<Case>{
+           {"# flink-cdc: 3.5\nroute: []", "3.5 at 1"},
+           {"\uFEFF#Flink-CDC:3.5.0 \r\n---\r\nroute: []\r\n", "3.5.0 at 1"},
+           {"route:\n   ##  flink-cdc : \"3.5\"  # since May\n- sink-table: a", "3.5 at 2"},
+           {"- description: |\n    a\n# flink-cdc: v3.5", "3.5 at 3"},
+           {"sink-table: a\n# flink-cdc: 3.5\n# flink-cdc: 3.5.0\n", "3.5 at 2"},
+           {map + "  p: |\n    # flink-cdc: 3.5\n    route: []", "3.5 at 4"},
+           {map + "  # flink-cdc: 3.5\n  p: |\n    route: []", "3.5 at 3"},
+           {map + R"(  p: "# flink-cdc: 3.5\nroute: []")", "3.5 at 3"},
+           {map + "  p: |\n    route: []\n  q: |\n    # flink-cdc: 3.5\n", "none"},
+           {"- description: |\n    # flink-cdc: 3.5\n", "none"},
+           {"- description: 'a\n    # flink-cdc: 3.5\n    '", "none"},
+           {"route: [] # flink-cdc: 3.5", "none"},
+           {"# flink cdc 3.5\nroute: []", "none"},
+           {"# flink-cdc: copies the orders\nroute: []", "none"},
+           {"flink-cdc: '3.5'\nroute: []", "none"},
+           {"route: []\n# flink-cdc: 3.50", R"(line 2: unknown Flink CDC version "3.50")"},
+           {"route: []\n# flink-cdc: latest", R"(line 2: unknown Flink CDC version "latest")"},
+           {"# flink-cdc: 3.5 or 3.6\n[]", "line 1: the comment names no single Flink CDC version"},
+           {"# flink-cdc: 3.5\n[]\n# flink-cdc: 3.6",
+            "line 3: the file states Flink CDC 3.6 here, and 3.5 at line 1"}}) {
+    EXPECT_EQ(stated(yaml), expected) << yaml;
+  }
+  for (const char* near : {"[] # flink-cdc: 3.5", "# Flink CDC version 3.5\n[]",
+                           "# flink_cdc=3.5\n[]", "# flink-cdc\uFF1A3.5\n[]"}) {
+    EXPECT_EQ(outcome(near), "{route=[] _notes=[{note=near version key=3.5 line=1}]}");
+  }
+  EXPECT_EQ(outcome("# Flink CDC 3.5 added this option\n[]"), "{route=[]}");
+}
+
+TEST(StatedVersion, LeavesAKeyOfThatNameUnknown) {
+  const Document both = read_document(read_yaml("# flink-cdc: 3.5\nflink-cdc: 3.6\nroute: []", {}));
+  EXPECT_EQ(both.version, "3.5");
+  ASSERT_EQ(both.unknown_blocks.size(), 1U);
+  EXPECT_EQ(both.unknown_blocks.at("flink-cdc").line, 2);
+}
+
+TEST(StatedVersion, IsSetWithoutChangingTheRest) {
+  for (const Value& rules :
+       {list({rule()}), rule(), object({}), object({{"a", text("b")}}),
+        read_yaml(std::string("# flink-cdc: 3.2\nflink-cdc: 1\n") + kPipeline, {})}) {
+    const Document document = read_document(with_version(with_version(rules, "3.6"), "3.5.0"));
+    EXPECT_EQ(document.version, "3.5.0");
+    EXPECT_EQ(document.version_line, std::nullopt);
+    EXPECT_EQ(canonical_text(document), canonical_text(read_document(rules)));
+  }
+  EXPECT_THROW(with_version(rule(), "4.0"), Error);
+  EXPECT_EQ(write_route_block(read_document(with_version(list({}), "3.5"))),
+            "# flink-cdc: 3.5\nroute: []\n");
+}
+
+TEST(StatedVersion, IsRestatedInPlace) {
+  const std::string map = kConfigMap;
+  for (const std::string& file :
+       {std::string("\uFEFF#Flink-CDC:  '@' # note\r\nroute: []\r\n  # flink-cdc: @"),
+        std::string("- description: |\n    # flink-cdc: 3.5.0\n# flink-cdc: @\n"),
+        map + "  p: |\n    # flink-cdc: @\n    route: []\n# flink-cdc: @\n",
+        map + R"(  p: "# flink-cdc: @\nroute: []")", std::string("route: [] # 3.5.0")}) {
+    EXPECT_EQ(restate_version(replace_all(file, "@", "3.5.0"), "3.7"),
+              replace_all(file, "@", "3.7"));
+  }
+  EXPECT_THROW(restate_version(map + "  p: \"# flink-cdc:\n    3.5\\nroute: []\"", "3.7"), Error);
 }
 
 TEST(Yaml, FillsVariables) {
@@ -280,6 +374,11 @@ TEST(Yaml, NamesTheLineAndTheCause) {
       {"- {source-table: a.b?}", R"(22023 line 1: Flink CDC refuses an unquoted "?")"},
       {start + "    \t\n    sink-table: c", "22023 line 3: a tab"},
       {R"(description: "\ud83d\ude00")", "22023 line 1: a \\u escape is a surrogate"},
+      {start + "    sink-table: |-\t\n      c", "22023 line 3: a tab"},
+      {start + "    sink-table: > \t# x\n      c", "22023 line 3: a tab"},
+      {start + "    sink-table: |- #\tx\n      c\td", "{route="},
+      {start + "    sink-table: \"c\\\td\"", "22023 line 3: Flink CDC refuses a backslash before"},
+      {start + "    sink-table: \"c\\\\\td\"", "{route="},
       {"- source-table:a.b", "22023 line 1: rule 1 is text"},
   });
   EXPECT_EQ(outcome("source: {password: *x}"),
