@@ -9,11 +9,8 @@ BUILD := .build
 EXTENSION := route_router
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" route_router.control)
 
-# The install script's topics, each after those that it calls.
-SQL_TOPICS := routing definitions catalog plan audit merge_check keys migration report estate
-# The release that the upgrade script starts from, and the topics that it leaves as they are.
-PREVIOUS := 0.1.0
-UNCHANGED_TOPICS := catalog
+# The release that this version's upgrade script starts from.
+PREVIOUS := 0.2.0
 
 # The core is everything but the two front ends. It is built without PostgreSQL's include path.
 CORE_SOURCES := $(filter-out src/pg/% src/cli/%,$(sort $(wildcard src/*/*.cpp)))
@@ -49,9 +46,8 @@ OBJS := $(PG_OBJECTS) $(CORE_OBJECTS)
 INSTALL_SQL := $(BUILD)/$(EXTENSION)--$(EXTVERSION).sql
 UPGRADE_SQL := $(BUILD)/$(EXTENSION)--$(PREVIOUS)--$(EXTVERSION).sql
 DATA_built := $(INSTALL_SQL) $(UPGRADE_SQL)
-# The scripts of earlier releases.
-RELEASED := src/extension/released
-DATA := $(filter-out $(DATA_built:$(BUILD)/%=$(RELEASED)/%),$(wildcard $(RELEASED)/*.sql))
+UPGRADES := src/pg/upgrades
+DATA := $(filter-out $(UPGRADES)/$(notdir $(UPGRADE_SQL)),$(wildcard $(UPGRADES)/*.sql))
 SHLIB_LINK := $(CORE_LIBS) -lstdc++ -Wl,--version-script=src/pg/exports.map
 REGRESS := $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS := --load-extension=$(EXTENSION) --encoding=UTF8 --no-locale
@@ -76,20 +72,17 @@ $(shlib): src/pg/exports.map $(BUILD)/linked-for
 $(BUILD)/linked-for: FORCE
 	@mkdir -p $(@D); echo $(OBJS) | cmp -s - $@ || echo $(OBJS) >$@
 
-$(INSTALL_SQL): $(SQL_TOPICS:%=src/extension/%.sql) src/extension/self_check.sql Makefile
-	@mkdir -p $(@D)
-	{ printf '%s\n' '\echo Use "CREATE EXTENSION $(EXTENSION)" to load this file. \quit'; \
-	  cat $(filter %.sql,$^); } >$@
+$(INSTALL_SQL): src/pg/$(EXTENSION).sql
+	install -D -m 644 $< $@
 
-# Users' views depend on the functions, so these are replaced and never dropped.
-$(UPGRADE_SQL): $(patsubst %,src/extension/%.sql,$(filter-out $(UNCHANGED_TOPICS),$(SQL_TOPICS))) \
-    src/extension/retired.sql src/extension/self_check.sql Makefile
+# Users' views depend on the objects, so these are replaced and never dropped. A privilege that a
+# user has revoked stays so.
+$(UPGRADE_SQL): src/pg/$(EXTENSION).sql Makefile
 	@mkdir -p $(@D)
-	{ printf '%s\n' '\echo Use "ALTER EXTENSION $(EXTENSION) UPDATE" to load this file. \quit'; \
-	  sed 's/^CREATE FUNCTION/CREATE OR REPLACE FUNCTION/' $(filter %.sql,$^); } >$@
+	sed -E '1s/CREATE (EXTENSION $(EXTENSION))/ALTER \1 UPDATE/; /^GRANT /d; s/^CREATE /&OR REPLACE /' $< >$@
 
-freeze: $(DATA_built)
-	install -m 644 $^ $(RELEASED)
+freeze: $(UPGRADE_SQL)
+	install -m 644 $^ $(UPGRADES)
 
 endif
 

@@ -1,15 +1,18 @@
 #include "audit/audit.h"
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 
 #include "audit/known.h"
 #include "audit/unchecked.h"
+#include "audit/unstated_version.h"
 #include "base/text.h"
 #include "checks/all.h"
 #include "checks/expectations.h"
 #include "checks/lint.h"
 #include "checks/merges.h"
+#include "checks/not_checked.h"
 #include "checks/source_ready.h"
 #include "checks/unread_statements.h"
 #include "inventory/counted.h"
@@ -18,6 +21,9 @@
 
 namespace route_router::audit {
 namespace {
+
+// They stand in the verdict's line.
+constexpr std::size_t kMostMissingInputs = 3;
 
 std::unique_ptr<inventory::RoutedTables> route(const inventory::Inventory& tables,
                                                const Pipeline& pipeline) {
@@ -37,6 +43,11 @@ void refuse_dead_start(const Job& job) {
 Report collector(Result& result, std::size_t job) {
   return [&result, job](const Finding& finding) {
     const Pipeline& pipeline = result.jobs[job].job.pipeline;
+    if ((finding.code == "not_checked" || finding.code == "incomplete_pipeline") &&
+        result.missing_input.size() < kMostMissingInputs &&
+        std::ranges::count(result.missing_input, finding.hint) == 0) {
+      result.missing_input.push_back(finding.hint);
+    }
     if (pipeline.can_leave_out(finding.severity) && result.options.ignored.contains(finding.code)) {
       ++result.ignored[finding.code];
     } else {
@@ -83,21 +94,42 @@ std::vector<live::KeyOutcome> check_own_keys(const JobResult& own, live::KeyOpti
   return keys;
 }
 
+// Every check that needs only this job as it is now.
+void check_job(JobResult& own, Options& options, const Report& report) {
+  const Job& job = own.job;
+  if (own.routed) own.transformed = std::make_unique<merge::TransformedTables>(*own.routed);
+  if (options.check_keys && job.source != nullptr && own.routing() != nullptr) {
+    own.keys = check_own_keys(own, *options.check_keys);
+  }
+  std::optional<UnstatedVersion> unstated;
+  if (UnstatedVersion::applies_to(job)) unstated.emplace();
+  checks::check_all(
+      job.pipeline.rules, job.pipeline.asked_mode, own.transformed.get(),
+      [&](const Finding& finding) {
+        if (unstated) unstated->note(finding);
+        report(finding);
+      },
+      own.key_outcomes());
+  if (options.check_server && job.source != nullptr && own.routed != nullptr) {
+    checks::check_source_ready(*job.source, *own.routed, report);
+  }
+  if (unstated) unstated->check(own, options, report);
+  checks::check_input_suffices(job.pipeline.rules, own.routed.get(), report);
+  if ((options.check_keys || options.check_server) && job.source == nullptr) {
+    Finding finding = checks::not_checked("server", "the job has no database, so none was checked",
+                                          "Give the job a \"database\".");
+    finding.severity = Severity::kWarning;
+    report(finding);
+  }
+}
+
 void audit_job(Result& result, std::size_t number) {
   JobResult& own = result.jobs[number];
   const Job& job = own.job;
   const Report report = collector(result, number);
+  check_job(own, result.options, report);
   Options options = result.options;
   if (result.across && !result.across->is_listed(number)) options.existing = nullptr;
-  if (own.routed) own.transformed = std::make_unique<merge::TransformedTables>(*own.routed);
-  if (result.options.check_keys && job.source != nullptr && own.routing() != nullptr) {
-    own.keys = check_own_keys(own, *result.options.check_keys);
-  }
-  checks::check_all(job.pipeline.rules, job.pipeline.asked_mode, own.transformed.get(), report,
-                    own.keys ? *own.keys : std::span<const live::KeyOutcome>());
-  if (options.check_server && job.source != nullptr && own.routed != nullptr) {
-    checks::check_source_ready(*job.source, *own.routed, report);
-  }
   if (const inventory::RoutedTables* routed = own.routing()) {
     for (std::size_t table = 0; table < routed->size(); ++table) {
       if (is_counted(routed->tables, table))
@@ -151,13 +183,14 @@ void conclude(Result& result) {
   if (counts.moves > 0 && !result.warns_of_moves()) result.ignored["table_moves"] = counts.moves;
 
   const bool has_moves = counts.moves > result.known.moves && result.warns_of_moves();
-  result.verdict = counts.errors > 0     ? Verdict::kNotReady
-                   : has_moves           ? Verdict::kNeedsMigration
-                   : counts.warnings > 0 ? Verdict::kNeedsReview
-                                         : Verdict::kClean;
-  const bool fails = result.options.fail_on == Severity::kError
-                         ? result.verdict == Verdict::kNotReady
-                         : result.verdict != Verdict::kClean;
+  result.verdict = counts.errors > 0               ? Verdict::kNotReady
+                   : has_moves                     ? Verdict::kNeedsMigration
+                   : counts.warnings > 0           ? Verdict::kNeedsReview
+                   : !result.missing_input.empty() ? Verdict::kPartlyChecked
+                                                   : Verdict::kClean;
+  const bool fails =
+      result.verdict <=
+      (result.options.fail_on == Severity::kError ? Verdict::kNotReady : Verdict::kNeedsReview);
   result.exit_status = fails ? 1 : 0;
 }
 
@@ -176,6 +209,29 @@ Result run(std::span<const Job> jobs, const Options& options) {
   leave_out_known(result);
   conclude(result);
   return result;
+}
+
+void for_each_finding(const Job& job, const Report& report) {
+  Result result = route_jobs({&job, 1}, {});
+  check_job(result.jobs.front(), result.options, report);
+}
+
+void for_each_merge_finding(const Job& job, const Report& report) {
+  for_each_finding({job.pipeline}, [&](const Finding& finding) {
+    if (finding.severity == Severity::kError) report(finding);
+  });
+  Result result = route_jobs({&job, 1}, {});
+  const inventory::RoutedTables& routed = *result.jobs.front().routed;
+  std::vector<bool> is_shared(routed.sinks().size());
+  for (std::size_t group = 0; group < routed.arrivals().size(); ++group) {
+    poll_interrupt();
+    const auto arrivals = routed.arrivals()[group];
+    for (const inventory::Delivery& each : arrivals) is_shared[each.sink] = arrivals.size() > 1;
+  }
+  check_job(result.jobs.front(), result.options, [&](const Finding& finding) {
+    const auto sink = finding.sink_table ? routed.sinks().find(*finding.sink_table) : std::nullopt;
+    if (sink && is_shared[*sink]) report(finding);
+  });
 }
 
 Result reconcile(std::span<const Job> jobs, const Options& options) {

@@ -12,6 +12,12 @@ namespace route_router::audit {
 // from a pipeline that could not have run.
 Result run(std::span<const Job> jobs, const Options& options);
 
+// The findings that run() lists for this job alone, one by one and without keeping them.
+void for_each_finding(const Job& job, const Report& report);
+// The errors of the pipeline itself, and then the findings on sinks that tables share. The job must
+// have tables.
+void for_each_merge_finding(const Job& job, const Report& report);
+
 // Only the state of each sink: the result has a reconciliation, and no findings or verdict. Also
 // throws Error for a pipeline that is refused. Every job must have tables.
 Result reconcile(std::span<const Job> jobs, const Options& options);

@@ -21,7 +21,7 @@ namespace route_router::audit {
 
 // A pipeline on one Flink CDC version.
 struct Pipeline {
-  // `version` names the one that `rules` were compiled for, as the user spelled it.
+  // `version` is the argument that `rules` were compiled for: a version, or PIPELINE.
   Pipeline(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
            std::string_view version);
 
@@ -32,7 +32,8 @@ struct Pipeline {
 
   const pipeline::RuleSet& rules;
   std::optional<routing::Mode> asked_mode;
-  std::string version;
+  bool is_version_asked;              // an argument gave it, and not the pipeline or the default
+  std::string version;                // the one in force, as the user spelled it
   std::optional<routing::Mode> mode;  // the one in force; none if the file names an unknown one
   std::optional<Error> refusal;       // why no table can be routed
   std::string sha256;
@@ -56,7 +57,7 @@ struct Job {
 
 struct Options {
   std::set<Code> ignored = {};
-  Severity fail_on = Severity::kError;
+  Severity fail_on = Severity::kWarning;
   // The tables that the sink already has.
   const inventory::Inventory* existing = nullptr;
   migration::Extent existing_extent = migration::Extent::kPartial;

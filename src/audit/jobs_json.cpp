@@ -43,7 +43,7 @@ std::span<const Value> array_member(const Value& json, std::string_view key) {
 JobsFromJson::JobsFromJson(const Value& json, const inventory::Inventory& tables,
                            std::string_view version)
     : tables_(tables), version_(version) {
-  routing::find_version(version);
+  routing::parse_version_argument(version);
   const std::span<const Value> list = json.is_array() ? json.items : std::span(&json, 1);
   if (list.empty()) throw Error(ErrorKind::kInvalidValue, "there are no jobs");
   std::set<std::string> names;
@@ -85,7 +85,8 @@ Pipeline JobsFromJson::read_pipeline(const Value& json, const Value& job) {
       text_member(json, "version", text_member(job, "version", version_));
   const std::string_view mode = text_member(json, "mode", text_member(job, "mode", "PIPELINE"));
   const Value* rules = json.find("rules") != nullptr ? json.find("rules") : job.find("rules");
-  return {rule_sets_.emplace_back(*rules, routing::find_version(version)),
+  return {rule_sets_.emplace_back(pipeline::read_document(*rules),
+                                  routing::parse_version_argument(version)),
           routing::parse_mode_argument(mode), version};
 }
 

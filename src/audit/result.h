@@ -56,6 +56,9 @@ struct JobResult {
   }
   // Whether the columns and keys of sinks can be shown.
   bool has_sinks() const { return routing() != nullptr && job.tables->has_definitions(); }
+  std::span<const live::KeyOutcome> key_outcomes() const {
+    return keys ? *keys : std::span<const live::KeyOutcome>();
+  }
   std::size_t tables_that_are(pipeline::Status status) const {
     return statuses[static_cast<int>(status)];
   }
@@ -92,7 +95,20 @@ struct Known {
   std::unique_ptr<Baseline> old_side;
 };
 
-enum class Verdict : std::uint8_t { kNotReady, kNeedsMigration, kNeedsReview, kClean };
+// The gravest first.
+enum class Verdict : std::uint8_t {
+  kNotReady,
+  kNeedsMigration,
+  kNeedsReview,
+  kPartlyChecked,
+  kClean,
+};
+
+constexpr std::string_view name_of(Verdict verdict) {
+  constexpr std::string_view kNames[] = {"not ready", "needs migration", "needs review",
+                                         "partly checked", "clean"};
+  return kNames[static_cast<int>(verdict)];
+}
 
 struct Result {
   // Whether each table that moves counts as a warning, table_moves.
@@ -108,6 +124,9 @@ struct Result {
   std::unique_ptr<AcrossJobs> across = {};  // only if looks_across()
   FindingList findings = {};
   std::map<Code, std::size_t> ignored = {};  // how many of each code, table_moves too
+  // What to give so that every check can be made. To ignore a gap does not close it, so this has
+  // the hints of ignored and known findings too.
+  std::vector<std::string> missing_input = {};
   Known known = {};
   Counts counts = {};
   Verdict verdict = Verdict::kClean;

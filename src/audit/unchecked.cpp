@@ -1,5 +1,7 @@
 #include "audit/unchecked.h"
 
+#include <algorithm>
+
 #include "checks/merges.h"
 #include "connectors/sink_facts.h"
 
@@ -8,17 +10,17 @@ namespace {
 
 std::vector<std::string> live_caveats(const JobResult& result, const Options& options) {
   const live::Connection* source = result.job.source;
-  std::vector<std::string> sentences = {
-      result.keys ? "Key values were compared in one snapshot of " + source->description() +
-                        ". Rows that are written later may collide."
-                  : "No rows were read. Tables that share a sink overwrite each other where their "
-                    "keys are equal."};
-  if (options.check_server) {
-    sentences.push_back(source == nullptr
-                            ? "No server was given, so none was checked."
-                            : "Settings and privileges were checked on " + source->description() +
-                                  ", for this connection's account. The pipeline's own host and "
-                                  "account were not tried.");
+  std::vector<std::string> sentences;
+  if (std::ranges::any_of(result.key_outcomes(), [](const live::KeyOutcome& outcome) {
+        return outcome.result == live::KeyResult::kDisjoint;
+      })) {
+    sentences.push_back("Key values were compared in one snapshot of " + source->description() +
+                        ". Rows that are written later may collide.");
+  }
+  if (options.check_server && source != nullptr) {
+    sentences.push_back("Settings and privileges were checked on " + source->description() +
+                        ", for this connection's account. The pipeline's own host and account "
+                        "were not tried.");
   }
   return sentences;
 }
@@ -31,14 +33,12 @@ std::vector<std::string> list_unchecked(const JobResult& result, const Options& 
   const auto add = [&](const std::vector<std::string>& more) {
     sentences.insert(sentences.end(), more.begin(), more.end());
   };
-  add({job.tables == nullptr ? "No tables were given, so only the rules were checked."
-       : job.pipeline.refusal
-           ? "The rules have errors, so no destinations are shown. Findings on tables leave out "
-             "the refused rules."
-           : "Tables that are not in the inventory, or are created later, were not routed."});
-  if (job.tables != nullptr) add(job.tables->caveats);
-  if (job.tables == nullptr || !job.tables->has_definitions()) {
-    add({"The columns and primary keys of tables that share a sink were not compared."});
+  if (job.tables != nullptr) {
+    add({job.pipeline.refusal
+             ? "The rules have errors, so no destinations are shown. Findings on tables leave out "
+               "the refused rules."
+             : "Tables that are not in the inventory, or are created later, were not routed."});
+    add(job.tables->caveats);
   }
   add(live_caveats(result, options));
   add(checks::unchecked_merges(job.pipeline.rules, result.transformed.get()));

@@ -1,4 +1,5 @@
-// The checks that an audit did not make, and so what its verdict does not promise.
+// What even a clean verdict does not promise. A check that more input would allow is a finding
+// instead (checks/not_checked.h).
 #pragma once
 
 #include <string>

@@ -27,10 +27,9 @@ class JobReader {
   }
 
   audit::Job read(const EstateFile::Job& entry) const {
-    const std::string& in_file = entry.version.text;
-    const bool is_overridden = options_.has_version || in_file.empty();
     audit::Job job = {
-        .pipeline = pipeline(entry.pipeline, is_overridden ? options_.version : in_file),
+        .pipeline = pipeline(entry.pipeline,
+                             options_.version.empty() ? entry.version.text : options_.version),
         .name = entry.name.text,
         .file = entry.pipeline.text};
     if (!options_.from.empty()) job.old.emplace(pipeline(entry.pipeline, old_version(entry)));
@@ -59,8 +58,10 @@ class JobReader {
   std::string old_version(const EstateFile::Job& entry) const {
     if (options_.from != kFromEstate) return options_.from;
     if (!entry.version.text.empty()) return entry.version.text;
+    if (const auto stated = pipeline(entry.pipeline, "").document().version) return *stated;
     return at(entry.name, []() -> std::string {
-      throw Error(ErrorKind::kInvalidValue, "--from estate needs the \"version\" of each job");
+      throw Error(ErrorKind::kInvalidValue,
+                  "--from estate needs the \"version\" of each job, here or in its pipeline");
     });
   }
 

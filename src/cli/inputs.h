@@ -29,6 +29,7 @@ class Inputs {
   const PipelineFile& pipeline_file(const std::string& path);
   // For a file that has just been written.
   void set_pipeline_text(const std::string& path, std::string text);
+  // If `version` is empty, it is the file's own.
   audit::Pipeline pipeline(const std::string& path, const std::string& version);
 
   live::Connection& connection(const std::string& database);

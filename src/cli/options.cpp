@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include <unistd.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -255,15 +257,13 @@ void check_combination(const Options& options) {
 
 Options read_options(int argc, char** argv) {
   Options options;
-  std::string fail_on = "error";
+  std::string fail_on;
   bool help = false;
   bool release = false;
   std::optional<std::string> described;
   Parser parser;
-  parser.option("--version", [&](const std::string& value) {
-    options.version = checked_version(value);
-    options.has_version = true;
-  });
+  parser.option("--version",
+                [&](const std::string& value) { options.version = checked_version(value); });
   parser.option("--from", [&](const std::string& value) {
     options.from = value == kFromEstate ? value : checked_version(value);
   });
@@ -302,7 +302,10 @@ Options read_options(int argc, char** argv) {
     options.help = help ? std::string(kUsage) : release ? release_line() : describe(*described);
     return options;
   }
-  if (fail_on == "warning") options.fail_on = Severity::kWarning;
+  if (fail_on == "error") options.fail_on = Severity::kError;
+  if (options.format.empty()) {
+    options.format = isatty(STDOUT_FILENO) == 1 && options.rewrite.empty() ? "text" : "markdown";
+  }
   take_operands(operands, options);
   check_combination(options);
   check_live_options(options);

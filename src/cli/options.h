@@ -25,8 +25,7 @@ struct Options {
   std::string tables;
   std::string default_database;
   std::string database;
-  std::string version = "3.7";
-  bool has_version = false;  // --version was given
+  std::string version;
   std::string estate;
   std::vector<std::string> history;
   std::string from;
@@ -34,8 +33,8 @@ struct Options {
   std::string existing;
   Value variables = Value::object();
   std::set<Code> ignored;
-  Severity fail_on = Severity::kError;
-  std::string format = "markdown";
+  Severity fail_on = Severity::kWarning;
+  std::string format;  // never empty, once the options are read
   std::string rewrite;
   std::string expect;
   std::string baseline;

@@ -19,13 +19,30 @@
 namespace route_router::cli {
 namespace {
 
+audit::Pipeline read_old_side(const audit::Pipeline& new_side, const Options& options,
+                              Inputs& inputs) {
+  audit::Pipeline old =
+      inputs.pipeline(options.old.empty() ? options.pipeline : options.old, options.from);
+  const bool is_same_version = &old.rules.version() == &new_side.rules.version();
+  if (options.old.empty() && options.version.empty() && new_side.document().version &&
+      is_same_version) {
+    throw Error(ErrorKind::kInvalidValue,
+                "--from is the version that the pipeline states, so nothing could move",
+                "Give the version to move to with --version.");
+  }
+  if (old.is_version_asked || old.document().version) return old;
+  if (!options.version.empty()) return inputs.pipeline(options.old, options.version);
+  if (!is_same_version) {
+    tell(options.old + " states no version, and is taken to run on " + old.version +
+         "; --from says otherwise");
+  }
+  return old;
+}
+
 audit::Job read_job(const Options& options, Inputs& inputs) {
   audit::Job job = {.pipeline = inputs.pipeline(options.pipeline, options.version),
                     .file = options.pipeline};
-  if (options.is_migration()) {
-    job.old.emplace(inputs.pipeline(options.old.empty() ? options.pipeline : options.old,
-                                    options.from.empty() ? options.version : options.from));
-  }
+  if (options.is_migration()) job.old.emplace(read_old_side(job.pipeline, options, inputs));
   for (const std::string& version : options.history) {
     job.history.push_back(
         inputs.pipeline(options.old.empty() ? options.pipeline : options.old, version));

@@ -17,10 +17,12 @@ it, the tables are those of -d; with neither, only the pipeline is checked. One
 of the files may be - for standard input.
 
 Check a pipeline:
-  --version V              the Flink CDC version, 3.0 to 3.7 (default 3.7)
-  --format FORMAT          markdown (default), text, json, csv, github, gitlab
-                           or sarif; in a migration also runbook, which has
-                           every step with its commands and its undo
+  --version V              the Flink CDC version, 3.0 to 3.7 (default: that of
+                           the file's line "# flink-cdc: V", or else 3.7)
+  --format FORMAT          text (default on a terminal), markdown (default
+                           elsewhere), json, csv, github, gitlab or sarif; in a
+                           migration also runbook, which has every step with
+                           its commands and its undo
   --var NAME=VALUE         fill in ${NAME}; may be repeated
   --default-database NAME  the database of the names in TABLES that have none
 
@@ -36,7 +38,7 @@ Mend the file:
   --diff                   print the changes as a diff, and write nothing
 
 Guard a pull request:
-  --fail-on LEVEL          error (default) or warning
+  --fail-on LEVEL          warning (default) or error
   --ignore CODE            leave out the findings of this code; may be repeated
   --expect FILE            check that tables go where FILE says: a source table
                            and a sink on each line
@@ -46,7 +48,8 @@ Guard a pull request:
                            findings that the old side lacks
 
 Plan an upgrade or a change of rules:
-  --from V                 the version that runs today (default: as --version)
+  --from V                 the version that runs today (default: the one that
+                           OLD.yaml states, or else as --version)
   --old OLD.yaml           the pipeline that runs today (default: PIPELINE.yaml)
   --existing FILE          the tables that the sink has, in the form of TABLES
   --rewrite HOW            with --from, print rules instead of a report. HOW is
@@ -76,13 +79,13 @@ Learn more:
   -h, --help               show this help
 
 Exit status:
-  0  no findings at or above --fail-on
-  1  there are such findings; a table that moves in a migration is a warning
+  0  the verdict is Clean, or Partly checked
+  1  it is Not ready or, unless --fail-on is error, Needs migration or review
   2  the audit could not run
 
 Examples:
 Check a pipeline against a dump, for Flink CDC 3.6:
-  $ route-audit pipeline.yaml dump.sql --version 3.6 --format text
+  $ route-audit pipeline.yaml dump.sql --version 3.6
 
 Ask where one table goes:
   $ route-audit pipeline.yaml tables.txt --explain shop.orders_10
@@ -91,7 +94,7 @@ See what --fix would change:
   $ route-audit pipeline.yaml tables.txt --diff
 
 Fail a pull request only for the warnings and errors that it adds:
-  $ route-audit new.yaml tables.txt --old old.yaml --new-only --fail-on warning
+  $ route-audit new.yaml tables.txt --old old.yaml --new-only
 
 Plan an upgrade:
   $ route-audit pipeline.yaml tables.txt --from 3.6 --version 3.7

@@ -10,10 +10,10 @@
 namespace route_router {
 namespace {
 
-constexpr const FindingFamily* kFamilies[] = {&kFileFamily,   &kPatternFamily,   &kRuleFamily,
-                                              &kProofFamily,  &kSelectionFamily, &kRoutingFamily,
-                                              &kSinkFamily,   &kTransformFamily, &kMergeFamily,
-                                              &kServerFamily, &kMigrationFamily, &kEstateFamily};
+constexpr const FindingFamily* kFamilies[] = {
+    &kCoverageFamily,  &kFileFamily,      &kPatternFamily, &kRuleFamily,      &kProofFamily,
+    &kSelectionFamily, &kRoutingFamily,   &kSinkFamily,    &kTransformFamily, &kMergeFamily,
+    &kServerFamily,    &kMigrationFamily, &kEstateFamily};
 
 std::vector<Explanation> sorted_explanations() {
   std::vector<Explanation> all;

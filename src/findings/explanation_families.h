@@ -5,6 +5,7 @@
 
 namespace route_router {
 
+extern const FindingFamily kCoverageFamily;
 extern const FindingFamily kFileFamily;
 extern const FindingFamily kPatternFamily;
 extern const FindingFamily kRuleFamily;

@@ -31,18 +31,16 @@ std::string report_title(const audit::JobResult& result) {
 // What follows the verdict in its paragraph.
 std::string routing_in_brief(const audit::JobResult& result) {
   const audit::Job& job = result.job;
-  const std::string version = "Flink CDC " + prose(job.pipeline.version);
-  Pieces sentences = {job.tables == nullptr ? "Only the rules were checked." : ""};
+  Pieces sentences;
   if (job.pipeline.refusal) {
-    sentences.push_back("No table can be routed on " + version + ": " +
-                        prose(job.pipeline.refusal->message) + ".");
+    sentences.push_back("No table can be routed: " + prose(job.pipeline.refusal->message) + ".");
     if (job.old && job.old->refusal) {
       sentences.push_back("The old pipeline is refused too, on " + prose(job.old->version) + ".");
     }
   } else if (!job.old && job.tables != nullptr && job.tables->size() > 0) {
-    sentences.push_back(version + " routes " +
+    sentences.push_back("A rule routes " +
                         number(result.tables_that_are(pipeline::Status::kRouted)) + " of " +
-                        amount(count_tables(*job.tables), "table") + " by a rule.");
+                        amount(count_tables(*job.tables), "table") + ".");
   }
   return joined(" ", std::move(sentences));
 }
@@ -96,7 +94,7 @@ std::string job_chapter(const audit::Result& result, std::size_t number) {
 std::string estate_report(const audit::Result& result) {
   const bool is_migration = std::ranges::any_of(result.jobs, &audit::JobResult::is_migration);
   const VerdictText verdict = verdict_text(result);
-  Pieces blocks = {joined(" ", {"**" + verdict.headline + "**", verdict.rest}),
+  Pieces blocks = {joined(" ", {"**" + verdict.headline + "**", prose(verdict.rest)}),
                    bullets(findings_summary(result)),
                    jobs_table(result),
                    section(is_migration ? "## Findings on the new routing" : "## Findings",
@@ -119,7 +117,7 @@ std::string markdown_report(const audit::Result& result) {
   const audit::JobResult& job = result.jobs.front();
   const VerdictText verdict = verdict_text(result);
   Pieces blocks = {
-      joined(" ", {"**" + verdict.headline + "**", verdict.rest, routing_in_brief(job)}),
+      joined(" ", {"**" + verdict.headline + "**", prose(verdict.rest), routing_in_brief(job)}),
       joined("\n", {bullets(findings_summary(result)),
                     job.migration ? bullets(steps_summary(job.migration->plan)) : ""}),
       table_counts(job), inputs_section(job, result.options)};

@@ -99,7 +99,7 @@ std::string position_text(const Location& location) {
 
 std::string verdict_line(const audit::Result& result) {
   const VerdictText verdict = verdict_text(result);
-  return verdict.headline + (verdict.rest.empty() ? "" : " ") + verdict.rest;
+  return verdict.headline + " " + verdict.rest;
 }
 
 }  // namespace route_router::output

@@ -1,9 +1,25 @@
 #include "output/wording.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "inventory/counted.h"
 
 namespace route_router::output {
+namespace {
+
+std::string versions_sentence(const audit::Result& result) {
+  std::vector<std::string> versions;
+  for (const audit::JobResult& own : result.jobs) {
+    const audit::Job& job = own.job;
+    const bool changes = job.old && job.old->version != job.pipeline.version;
+    std::string version = (changes ? job.old->version + " to " : "") + job.pipeline.version;
+    if (std::ranges::count(versions, version) == 0) versions.push_back(std::move(version));
+  }
+  return "Checked for Flink CDC " + join(versions, ", ") + ".";
+}
+
+}  // namespace
 
 std::string number(std::size_t count) {
   std::string digits = std::to_string(count);
@@ -46,20 +62,17 @@ VerdictText verdict_text(const audit::Result& result) {
   if (const std::size_t count = result.known.findings + result.known.moves; count > 0) {
     known = amount(count, "known finding") + (count == 1 ? " is left out." : " are left out.");
   }
-  const auto and_known = [&](const std::string& text) {
-    return text + (text.empty() || known.empty() ? "" : " ") + known;
-  };
-  switch (result.verdict) {
-    case audit::Verdict::kNotReady:
-      return {"Not ready: " + tally, and_known(moves)};
-    case audit::Verdict::kNeedsMigration:
-      return {"Needs migration: " + moves, and_known("The new routing has " + tally)};
-    case audit::Verdict::kNeedsReview:
-      return {"Needs review: " + tally, and_known(moves)};
-    case audit::Verdict::kClean:
-      break;
+  const bool leads_with_moves = result.verdict == audit::Verdict::kNeedsMigration;
+  std::string name(name_of(result.verdict));
+  name.front() = ascii_upper(name.front());
+  std::vector<std::string> rest = {leads_with_moves ? "The new routing has " + tally : moves,
+                                   known};
+  if (result.verdict == audit::Verdict::kPartlyChecked) {
+    rest.insert(rest.end(), result.missing_input.begin(), result.missing_input.end());
   }
-  return {"Clean: " + tally, and_known(moves)};
+  rest.push_back(versions_sentence(result));
+  std::erase(rest, "");
+  return {name + ": " + (leads_with_moves ? moves : tally), join(rest, " ")};
 }
 
 std::vector<std::string> gone_notes(const audit::Result& result) {

@@ -19,7 +19,7 @@ std::string first_few(std::vector<std::string> items);
 
 struct VerdictText {
   std::string headline;  // "Clean: no errors and no warnings."
-  std::string rest;      // in a migration, what the headline leaves out
+  std::string rest;      // what the headline leaves out, and last the version
 };
 
 VerdictText verdict_text(const audit::Result& result);

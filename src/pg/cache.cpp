@@ -14,12 +14,13 @@ constexpr std::size_t kBookkeepingBytes = 160;
 
 Cache cache;
 
-std::shared_ptr<CacheEntry> Cache::get(Datum rules, const routing::Version& version) {
+std::shared_ptr<CacheEntry> Cache::get(Datum rules, const routing::Version* version) {
   check_document_size(rules, "rules are");
   std::string_view content = payload_of(rules);
   std::string key;
-  key.reserve(version.name.size() + 1 + content.size());
-  key.append(version.name).append(" ").append(content);
+  const std::string_view name = version != nullptr ? version->name : routing::kAsInPipeline;
+  key.reserve(name.size() + 1 + content.size());
+  key.append(name).append(" ").append(content);
   if (auto found = by_key_.find(key); found != by_key_.end()) {
     count_hit();
     order_.splice(order_.begin(), order_, found->second);

@@ -18,8 +18,8 @@
 namespace route_router::pg {
 
 struct CacheEntry {
-  CacheEntry(std::string key, const Value& rules, const routing::Version& version)
-      : key(std::move(key)), rules(rules, version) {}
+  CacheEntry(std::string key, const Value& rules, const routing::Version* version)
+      : key(std::move(key)), rules(pipeline::read_document(rules), version) {}
 
   std::string key;
   pipeline::RuleSet rules;
@@ -37,7 +37,8 @@ class Cache {
     std::uint64_t evictions = 0;
   };
 
-  std::shared_ptr<CacheEntry> get(Datum rules, const routing::Version& version);
+  // `version` is null for the one that the rules state.
+  std::shared_ptr<CacheEntry> get(Datum rules, const routing::Version* version);
   // For what an entry built on first use, and for what it dropped again.
   void grow(CacheEntry& entry, std::size_t bytes) noexcept;
   void shrink(CacheEntry& entry, std::size_t bytes) noexcept;

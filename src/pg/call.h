@@ -1,8 +1,9 @@
-// One call of a SQL function, as its C++ body sees it. Every function is STRICT.
+// One call of a SQL function, as its C++ body sees it.
 #pragma once
 
 #include <string_view>
 
+#include "audit/job.h"
 #include "inventory/inventory.h"
 #include "pipeline/rule_set.h"
 // PostgreSQL's headers come last.
@@ -15,7 +16,16 @@ namespace route_router::pg {
 
 class Call {
  public:
-  explicit Call(FunctionCallInfo fcinfo) : fcinfo(fcinfo) {}
+  // Most functions are STRICT. Those that give findings are not, as no rows would read as clean.
+  explicit Call(FunctionCallInfo fcinfo) : fcinfo(fcinfo) {
+    for (int argument = 0; !fcinfo->flinfo->fn_strict && argument < PG_NARGS(); ++argument) {
+      if (!PG_ARGISNULL(argument)) continue;
+      pg_call([argument] {
+        ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+                errmsg("argument %d is NULL, so nothing was checked", argument + 1));
+      });
+    }
+  }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call() { settle(); }
@@ -28,6 +38,11 @@ class Call {
   // The rules, whatever is wrong with them.
   const pipeline::RuleSet& lenient_rules(RuleArguments arguments) {
     return use(CallSite::of(fcinfo, arguments));
+  }
+
+  audit::Pipeline pipeline(RuleArguments arguments) {
+    const auto mode = routing::parse_mode_argument(arguments.mode_text(fcinfo));
+    return {lenient_rules(arguments), mode, arguments.version_text(fcinfo)};
   }
 
   struct Routing {

@@ -21,6 +21,14 @@ bool is_constant(FunctionCallInfo fcinfo, int argument) {
 
 }  // namespace
 
+std::string_view RuleArguments::mode_text(FunctionCallInfo fcinfo) const {
+  return mode < 0 ? routing::kAsInPipeline : read_text(PG_GETARG_DATUM(mode));
+}
+
+std::string_view RuleArguments::version_text(FunctionCallInfo fcinfo) const {
+  return version < 0 ? routing::kAsInPipeline : read_text(PG_GETARG_DATUM(version));
+}
+
 CallSite::CallSite(FunctionCallInfo fcinfo, RuleArguments arguments)
     : arguments_(arguments),
       constant_rules_(is_constant(fcinfo, arguments.rules)),
@@ -54,8 +62,8 @@ CacheEntry& CallSite::rules(FunctionCallInfo fcinfo) {
     cache.count_hit();
     return *current_;
   }
-  if (version_ == nullptr || !constant_options_) {
-    version_ = &routing::find_version(read_text(PG_GETARG_DATUM(arguments_.version)));
+  if (current_ == nullptr || !constant_options_) {
+    version_ = routing::parse_version_argument(arguments_.version_text(fcinfo));
   }
   recognize(PG_GETARG_DATUM(arguments_.rules));
   return *current_;
@@ -80,7 +88,7 @@ void CallSite::recognize(Datum rules) {
 
   current_ = nullptr;
   mode_.reset();
-  std::shared_ptr<CacheEntry> entry = cache.get(PointerGetDatum(value), *version_);
+  std::shared_ptr<CacheEntry> entry = cache.get(PointerGetDatum(value), version_);
   seen_.push_back({std::string(raw), version_, statement, std::move(entry)});
   current_ = seen_.back().entry.get();
   // Hold no more than the cache may, but always two, so that a pair can alternate at any size.
@@ -94,10 +102,10 @@ void CallSite::recognize(Datum rules) {
 
 routing::Mode CallSite::checked_mode(FunctionCallInfo fcinfo) {
   if (mode_ && constant_options_) return *mode_;
-  auto argument = routing::parse_mode_argument(read_text(PG_GETARG_DATUM(arguments_.mode)));
+  auto argument = routing::parse_mode_argument(arguments_.mode_text(fcinfo));
   current_->rules.check();
-  return mode_.emplace(
-      routing::effective_mode(argument, current_->rules.document().route_mode, *version_));
+  return mode_.emplace(routing::effective_mode(argument, current_->rules.document().route_mode,
+                                               current_->rules.version()));
 }
 
 }  // namespace route_router::pg

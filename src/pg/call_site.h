@@ -12,11 +12,14 @@
 
 namespace route_router::pg {
 
-// Where a function has these arguments. `mode` is -1 if it has none.
+// Where a function has these arguments. Without `mode` or `version`, the pipeline's own holds.
 struct RuleArguments {
+  std::string_view mode_text(FunctionCallInfo fcinfo) const;
+  std::string_view version_text(FunctionCallInfo fcinfo) const;
+
   int rules;
-  int mode;
-  int version;
+  int mode = -1;
+  int version = -1;
 };
 
 class CallSite {
@@ -46,7 +49,7 @@ class CallSite {
   std::uint64_t generation_ = 0;
   std::vector<Seen> seen_;  // a join may alternate between rule sets
   CacheEntry* current_ = nullptr;
-  const routing::Version* version_ = nullptr;
+  const routing::Version* version_ = nullptr;  // as asked; null for the pipeline's own
   std::optional<routing::Mode> mode_;
   std::unique_ptr<CallSite> next_;  // for the function's other `rules` argument
   MemoryContextCallback cleanup_{};

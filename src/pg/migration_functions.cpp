@@ -5,7 +5,7 @@
 #include "migration/plan.h"
 #include "migration/rewrite.h"
 // PostgreSQL's headers come last.
-#include "pg/call.h"
+#include "pg/arguments.h"
 #include "pg/rows.h"
 
 namespace route_router::pg {
@@ -24,15 +24,14 @@ Call::Routing side_of(Call& call, const std::string& label, RuleArguments argume
 }
 
 // The arguments that route_diff and route_migration_plan share.
-struct BothSides {
+struct BothSides : TwoPipelines {
   explicit BothSides(Call& call)
-      : old_side(side_of(call, "old rules", {.rules = 1, .mode = 5, .version = 3})),
-        new_side(side_of(call, "new rules", {.rules = 2, .mode = 6, .version = 4})),
-        tables(call.tables(0)) {}
+      : TwoPipelines(call),
+        old_side(side_of(call, "old rules", old_rules)),
+        new_side(side_of(call, "new rules", new_rules)) {}
 
   Call::Routing old_side;
   Call::Routing new_side;
-  inventory::Inventory tables;
   inventory::RoutedTables before{tables, old_side.rules, old_side.mode};
   inventory::RoutedTables after{tables, new_side.rules, new_side.mode};
   migration::Change change{before, after};
@@ -53,9 +52,8 @@ SQL_FUNCTION(route_diff) {
 
 SQL_FUNCTION(route_migration_plan) {
   const BothSides sides(call);
-  const inventory::Inventory existing = call.tables(7);
   const migration::Plan plan(sides.change,
-                             sides.change.existing(&existing, migration::Extent::kPartial));
+                             sides.change.existing(&sides.existing, migration::Extent::kPartial));
   Rows rows(call.fcinfo);
   std::size_t number = 0;
   for (const migration::Step& step : plan.steps()) {

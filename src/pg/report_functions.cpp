@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "output/formats.h"
 // PostgreSQL's headers come last.
-#include "pg/call.h"
+#include "pg/arguments.h"
 #include "pg/rows.h"
 
 namespace route_router::pg {
@@ -16,15 +16,11 @@ namespace {
 
 constexpr std::size_t kMaxRunbookBytes = std::size_t{256} << 20;
 
-audit::Pipeline pipeline_argument(Call& call, RuleArguments arguments) {
-  const pipeline::RuleSet& rules = call.lenient_rules(arguments);
-  return {rules, routing::parse_mode_argument(call.text(arguments.mode)),
-          call.text(arguments.version)};
-}
-
-std::set<Code> ignored_codes(Datum array) {
+// The forms on this database lack that argument.
+std::set<Code> ignored_codes(const Call& call, int argument) {
   std::set<Code> codes;
-  for (std::string_view name : read_text_array(array)) {
+  if (argument >= call.fcinfo->nargs) return codes;
+  for (std::string_view name : read_text_array(call.datum(argument))) {
     poll_interrupt();
     if (const std::optional<Code> code = Code::find(name)) {
       codes.insert(*code);
@@ -45,17 +41,13 @@ Datum report_datum(const audit::Job& job, const audit::Options& options) {
 }
 
 // The arguments that route_migration_report and route_migration_runbook share.
-struct MigrationArguments {
+struct MigrationArguments : TwoPipelines {
   explicit MigrationArguments(Call& call)
-      : tables(call.tables(0)),
-        existing(call.tables(7)),
-        job{pipeline_argument(call, {.rules = 2, .mode = 6, .version = 4}), &tables,
-            pipeline_argument(call, {.rules = 1, .mode = 5, .version = 3})},
-        options{.ignored = ignored_codes(call.datum(8)),
+      : TwoPipelines(call),
+        job{call.pipeline(new_rules), &tables, call.pipeline(old_rules)},
+        options{.ignored = ignored_codes(call, 8),
                 .existing = existing.size() > 0 ? &existing : nullptr} {}
 
-  inventory::Inventory tables;
-  inventory::Inventory existing;
   audit::Job job;
   audit::Options options;
 };
@@ -63,9 +55,9 @@ struct MigrationArguments {
 }  // namespace
 
 SQL_FUNCTION(route_report) {
-  const inventory::Inventory tables = call.tables(0);
-  return report_datum({pipeline_argument(call, {.rules = 1, .mode = 2, .version = 3}), &tables},
-                      {.ignored = ignored_codes(call.datum(4))});
+  const OnePipeline given(call);
+  return report_datum({call.pipeline(given.rules), &given.tables},
+                      {.ignored = ignored_codes(call, 4)});
 }
 
 SQL_FUNCTION(route_migration_report) {
@@ -75,7 +67,9 @@ SQL_FUNCTION(route_migration_report) {
 
 SQL_FUNCTION(route_migration_runbook) {
   MigrationArguments arguments(call);
-  if (DatumGetBool(call.datum(9))) arguments.options.existing_extent = migration::Extent::kComplete;
+  if (!arguments.is_this_database && DatumGetBool(call.datum(9))) {
+    arguments.options.existing_extent = migration::Extent::kComplete;
+  }
   std::string text;
   output::write_runbook(audit::run({&arguments.job, 1}, arguments.options),
                         [&](std::string_view piece) {
@@ -88,7 +82,7 @@ SQL_FUNCTION(route_migration_runbook) {
 }
 
 SQL_FUNCTION(route_trace) {
-  const audit::Job job = {pipeline_argument(call, {.rules = 1, .mode = 2, .version = 3})};
+  const audit::Job job = {call.pipeline({.rules = 1, .mode = 2, .version = 3})};
   Rows rows(call.fcinfo);
   for (const audit::TraceRow& row : audit::trace(job, call.text(0))) {
     rows.add(row.stage, row.outcome, row.option, row.rule_no, row.line, row.result, row.reason);

@@ -191,6 +191,26 @@ void ThisDatabase::query(const std::string& sql, const live::RowHandler& on_row,
   stream_rows(sql, on_row, deadline, [](const auto& action) { attempt(action); });
 }
 
+Relids::Relids() {
+  ThisDatabase database;
+  database.in_snapshot([&] {
+    database.query(
+        "SELECT nspname, relname, c.oid FROM pg_class AS c "
+        "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE relkind IN ('r', 'f', 'p', 'v', 'm')",
+        [&](live::Row row) {
+          const live::TableName table = {std::string(row[0]), std::string(row[1])};
+          if (ids_.add(table.id()) == oids_.size())
+            oids_.push_back(std::stoul(std::string(row[2])));
+        },
+        live::kNoDeadline);
+  });
+}
+
+std::optional<std::uint32_t> Relids::find(std::optional<std::string_view> table_id) const {
+  const auto number = table_id ? ids_.find(*table_id) : std::nullopt;
+  return number ? std::optional(oids_[*number]) : std::nullopt;
+}
+
 inventory::Inventory read_this_catalog() {
   ThisDatabase database;
   return live::read_catalog(database);

@@ -2,9 +2,14 @@
 // caller's privileges and the calling statement's snapshot.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "base/text_pool.h"
 #include "inventory/inventory.h"
 #include "live/connection.h"
 
@@ -23,5 +28,17 @@ class ThisDatabase final : public live::Connection {
 
 // The tables of route_catalog, with their definitions. For STABLE functions, PARALLEL SAFE or not.
 inventory::Inventory read_this_catalog();
+
+// The OIDs of this database's tables, by their ids.
+class Relids {
+ public:
+  Relids();
+
+  std::optional<std::uint32_t> find(std::optional<std::string_view> table_id) const;
+
+ private:
+  TextPool ids_;
+  std::vector<std::uint32_t> oids_;  // in step with `ids_`
+};
 
 }  // namespace route_router::pg

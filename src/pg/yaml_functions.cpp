@@ -1,5 +1,6 @@
-// Pipeline files in and out: route_from_yaml and route_to_yaml.
+// Pipeline files in and out, and their version.
 #include "pipeline/document.h"
+#include "pipeline/stated_version.h"
 #include "pipeline/yaml_reader.h"
 #include "pipeline/yaml_writer.h"
 // PostgreSQL's headers come last.
@@ -10,6 +11,11 @@ namespace route_router::pg {
 SQL_FUNCTION(route_from_yaml) {
   check_document_size(call.datum(0), "YAML is");
   return json_datum(pipeline::read_yaml(call.text(0), read_json(call.datum(1))));
+}
+
+SQL_FUNCTION(route_on) {
+  check_document_size(call.datum(0), "rules are");
+  return json_datum(pipeline::with_version(read_json(call.datum(0)), call.text(1)));
 }
 
 SQL_FUNCTION(route_to_yaml) {

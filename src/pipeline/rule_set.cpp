@@ -6,8 +6,10 @@
 
 namespace route_router::pipeline {
 
-RuleSet::RuleSet(const Value& rules, const routing::Version& version)
-    : document_(read_document(rules)), router_(document_.rules, version) {
+RuleSet::RuleSet(Document document, const routing::Version* version)
+    : document_(std::move(document)),
+      router_(document_.rules,
+              version != nullptr ? *version : routing::find_version(own_version(document_))) {
   // Compiled at once, or a migration would charge its memory to the other pipeline.
   if (document_.sink) connectors::topic_mapping_of(*document_.sink);
   footprint_.add(document_.rules);

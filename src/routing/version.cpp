@@ -62,9 +62,13 @@ const Version& find_version(std::string_view name) {
                                : "Use 3.0 to 3.7, with or without a patch number.");
 }
 
+const Version* parse_version_argument(std::string_view text) {
+  return equal_ignoring_case(text, kAsInPipeline) ? nullptr : &find_version(text);
+}
+
 std::optional<Mode> parse_mode_argument(std::string_view text) {
   std::optional<Mode> mode = named_mode(text);
-  if (mode || equal_ignoring_case(text, "PIPELINE")) return mode;
+  if (mode || equal_ignoring_case(text, kAsInPipeline)) return mode;
   throw Error(ErrorKind::kInvalidValue, "unknown mode " + quote(text),
               text.starts_with("3.") ? "The mode comes before the version; write version => '...'."
                                      : "Use ALL_MATCH, FIRST_MATCH or PIPELINE.");

@@ -67,6 +67,14 @@ struct Version {
 // Takes "3.6" or "3.6.0". Equal versions give the same object. Throws Error.
 const Version& find_version(std::string_view name);
 
+// As a `version` or `mode` argument: whatever the pipeline says.
+inline constexpr std::string_view kAsInPipeline = "PIPELINE";
+// For rules that state no version. It never changes, since users store answers that rest on it.
+inline constexpr std::string_view kDefaultVersion = "3.7";
+
+// Reads the `version` argument; null for PIPELINE. Throws Error.
+const Version* parse_version_argument(std::string_view text);
+
 // Of rows with a member `since`, oldest first and starting at 3.0, the one that holds on `version`.
 template <typename Row, std::size_t kCount>
 constexpr const Row& row_for(const Row (&rows)[kCount], const Version& version) {

@@ -1,13 +1,14 @@
 #!/bin/bash
-# make demo, on the sample estate and on someone's own files.
+# make demo, on the samples and on someone's own files.
 # shellcheck source=test/lib.sh
 source test/lib.sh
 
-expect_status "the sample has findings, and that is no failure" 0 make --silent demo
-# shellcheck disable=SC2016 # Markdown's backticks.
-expect_contains "where rule 1 sends its tables" '### To `ods.orders`: 368 tables' "$OUTPUT"
-expect_contains "the migration" "377 of 2,000 tables move" "$OUTPUT"
-expect_contains "the cure for the dump's key collision" "primary-keys: 'id, src_db, src_table'" "$OUTPUT"
+expect_status "the samples have findings, and that is no failure" 0 env TMPDIR="$SCRATCH" make --silent demo
+expect_contains "the audit in SQL" "key_collision" "${OUTPUT%%route_key_collisions*}"
+expect_contains "the rows lost" "ods.orders | collide |       800" "$OUTPUT"
+expect_contains "the leak" "public.orders_12 | {ods.orders2} | {ods.orders} | {suffix_leak}" "$OUTPUT"
+expect_contains "the cure for the dump's key collision" "primary-keys: " "${OUTPUT#*'$ route-audit'}"
+expect_eq "no server is left" "" "$(pgrep -af "$SCRATCH")"
 
 pipeline="$SCRATCH/my pipeline.yaml" tables="$SCRATCH/it's.csv"
 echo '- {source-table: "a.t_(1|10)", sink-table: o.t}' >"$pipeline"

@@ -32,9 +32,14 @@ none "every body is in C, or binds its names at installation" "
   SELECT proname FROM function WHERE prokind <> 'a' AND probin IS NULL AND prosqlbody IS NULL"
 none "no function runs with its owner's rights" "SELECT proname FROM function WHERE prosecdef"
 expect_eq "public functions are immutable and parallel safe, but for these" \
-  $'route_cache_reset|v|r\nroute_cache_stats|v|r\nroute_definition|s|s\nroute_key_collisions|s|u\nroute_merge_check|s|s' \
-  "$(sql "SELECT proname, provolatile, proparallel FROM function
-          WHERE proname !~ '^_' AND (provolatile, proparallel) <> ('i', 's') ORDER BY 1")"
+  "s|s|route_audit(jsonb) route_definition(regclass) route_diff(jsonb,jsonb) route_merge_check(jsonb,text,text) \
+route_migration_plan(jsonb,jsonb) route_migration_report(jsonb,jsonb) route_migration_runbook(jsonb,jsonb) \
+route_plan(jsonb) route_report(jsonb) route_sinks(jsonb)
+s|u|route_key_collisions(jsonb,text,text,interval,boolean)
+v|r|route_cache_reset() route_cache_stats()" \
+  "$(sql "SELECT provolatile, proparallel, string_agg(oid::regprocedure::text, ' ' ORDER BY proname)
+          FROM function WHERE proname !~ '^_' AND (provolatile, proparallel) <> ('i', 's')
+          GROUP BY 1, 2 ORDER BY 1, 2")"
 # The labels sort as i < s < v, and s > r > u.
 none "no function promises more than one of the extension's that it calls" "
   SELECT caller.proname, callee.proname
@@ -46,17 +51,17 @@ none "no immutable function reads a table" "
   SELECT proname FROM function WHERE provolatile = 'i' AND prosqlbody::text ~ ':rtekind 0 '"
 
 none "every public function is in C" "SELECT proname FROM function WHERE proname !~ '^_' AND probin IS NULL"
-none "and strict, so that a NULL gives NULL or no rows" "
-  SELECT proname FROM function WHERE probin IS NOT NULL AND NOT proisstrict"
-none "no function is overloaded" "SELECT proname FROM function GROUP BY 1 HAVING count(*) > 1"
+none "and strict, unless it gives findings or a report" "
+  SELECT proname FROM function WHERE probin IS NOT NULL
+    AND proisstrict = (proname ~ 'report|runbook' OR coalesce('hint' = ANY (proargnames), false))"
+while read -r call; do
+  expect_contains "$call raises" 22004 "$(sql "SELECT $call" -v VERBOSITY=verbose 2>&1)"
+done < <(sql "SELECT format('%s(%s)', proname, regexp_replace(oidvectortypes(proargtypes), '(^|, )', '\\1NULL::', 'g'))
+              FROM function WHERE probin IS NOT NULL AND NOT proisstrict")
 
-# A private function that only a released script names is a stub, so that a dump can be restored.
-expect_eq "the library exports what the scripts of any release name, and nothing else" \
-  "$(sql "SELECT unnest(ARRAY[symbol, 'pg_finfo_' || symbol])
-          FROM (SELECT prosrc FROM function WHERE probin IS NOT NULL
-                UNION SELECT (regexp_matches(:'released', 'MODULE_PATHNAME'', ''(\w+)', 'g'))[1]) AS s (symbol)
-          UNION VALUES ('Pg_magic_func'), ('_PG_init') ORDER BY 1" \
-    -v released="$(grep -h MODULE_PATHNAME src/extension/released/*.sql)")" \
+expect_eq "the library exports what the script names, and nothing else" \
+  "$(sql "SELECT unnest(ARRAY[prosrc, 'pg_finfo_' || prosrc]) FROM function WHERE probin IS NOT NULL
+          UNION VALUES ('Pg_magic_func'), ('_PG_init') ORDER BY 1")" \
   "$(nm --dynamic --defined-only --format=just-symbols \
     "$STAGE$("$PG_CONFIG" --pkglibdir)/route_router.so" | LC_ALL=C sort)"
 

@@ -1,12 +1,10 @@
 #!/bin/bash
 # An extension that ALTER EXTENSION has updated equals one that was created at the new version.
-# shellcheck source=test/lib.sh
-source test/lib.sh
+# shellcheck source=test/packaging/releases.sh
+source test/packaging/releases.sh
 
 version=$(sql "SELECT extversion FROM pg_extension WHERE extname = 'route_router'")
-# A stage of its own, because this suite adds versions to it.
-stage_extension && server_start "$STAGE_BINDIR" || exit
-scripts=$STAGE$("$PG_CONFIG" --sharedir)/extension/route_router
+stage_releases
 
 # Runs the statements in a new database, and prints the extension's members and then everything in
 # the database: definitions, comments, privileges and rows. pg_dump leaves out what belongs to an
@@ -30,20 +28,18 @@ describe() (
 
 fresh() { describe "CREATE EXTENSION route_router VERSION '$1'"; }
 updated() {
-  describe "CREATE EXTENSION route_router VERSION '$1'; ALTER EXTENSION route_router UPDATE TO '$2'"
+  describe "$(created "$1"); ALTER EXTENSION route_router UPDATE TO '$2'"
 }
 
 current=$(fresh "$version")
 expect_contains "the description has definitions" "CREATE FUNCTION public.route_resolve(" "$current"
 
-for frozen in src/extension/released/route_router--*.sql; do
-  release=$(basename "${frozen#*--}" .sql)
-  if [[ $release == "$version" || $release == *--* ]]; then
-    expect_eq "$release is released, so its SQL stays as frozen (see docs/development.md)" \
-      "$(<"$frozen")" "$(<"$scripts--$release.sql")"
-  else
-    expect_eq "$release updates to $version" "$current" "$(updated "$release" "$version")"
-  fi
+for frozen in src/pg/upgrades/*.sql; do
+  expect_eq "${frozen##*/} is released, so it stays as frozen (see docs/development.md)" \
+    "$(<"$frozen")" "$(<"${SCRIPTS%/*}/${frozen##*/}")"
+done
+for release in "${RELEASES[@]}"; do
+  expect_eq "$release updates to $version" "$current" "$(updated "$release" "$version")"
 done
 
 # The comparison itself, on a made-up next version and on upgrade scripts with one slip each.
@@ -53,15 +49,15 @@ additions="
   CREATE VIEW route_next_view AS SELECT route_next() AS n;
   GRANT SELECT ON route_next_view TO PUBLIC;
   CREATE TABLE route_next_table AS SELECT 'row' AS content;"
-cat "$scripts--$version.sql" - <<<"$additions" >"$scripts--next.sql"
+cat "$SCRIPTS--$version.sql" - <<<"$additions" >"$SCRIPTS--next.sql"
 next=$(fresh next)
 
-echo "$additions" >"$scripts--$version--next.sql"
+echo "$additions" >"$SCRIPTS--$version--next.sql"
 expect_eq "a right upgrade script gives the same" "$next" "$(updated "$version" next)"
 
 slip() {
   local result
-  sed "$2" <<<"$additions" >"$scripts--$version--next.sql"
+  sed "$2" <<<"$additions" >"$SCRIPTS--$version--next.sql"
   result=$(updated "$version" next) && [[ $result != "$next" ]]
   expect_eq "an upgrade script is caught that $1" 0 $?
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "audit/audit.h"
+#include "inventory/reader.h"
 #include "pipeline/yaml_reader.h"
 
 namespace route_router {
@@ -14,7 +15,8 @@ namespace route_router {
 class Auditor {
  public:
   audit::Pipeline pipeline(std::string_view yaml, std::string_view version = "3.7") {
-    return {rules_.emplace_back(pipeline::read_yaml(yaml, {}), routing::find_version(version)),
+    return {rules_.emplace_back(pipeline::read_document(pipeline::read_yaml(yaml, {})),
+                                routing::parse_version_argument(version)),
             std::nullopt, version};
   }
 
@@ -25,6 +27,15 @@ class Auditor {
   audit::Result audit(std::string_view yaml, const std::vector<std::string_view>& ids,
                       const audit::Options& options = {}) {
     const audit::Job job = {.pipeline = pipeline(yaml), .tables = tables(ids)};
+    return audit::run({&job, 1}, options);
+  }
+
+  // `content` is a dump or a list, or empty for no tables. The version is the pipeline's own.
+  audit::Result audit_file(std::string_view yaml, std::string_view content,
+                           const audit::Options& options = {}) {
+    audit::Job job = {.pipeline = pipeline(yaml, "PIPELINE")};
+    if (!content.empty())
+      job.tables = &tables_.emplace_back(inventory::read_inventory(content, ""));
     return audit::run({&job, 1}, options);
   }
 

@@ -3,13 +3,13 @@
 -- Routing one table, reading and writing pipeline files, and the backend's cache.
 
 CREATE FUNCTION route_resolve(
-  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS text[]
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
 COMMENT ON FUNCTION route_resolve IS 'the sink ids of a table, in rule order';
 
 CREATE FUNCTION route_targets(
-  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   rule_no integer, sink_table text, source_pattern text, description text, captures text[],
   error text)
@@ -17,7 +17,7 @@ AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 50 ROWS 1;
 COMMENT ON FUNCTION route_targets IS 'one row for each sink of a table, with the rule that sends it there';
 
 CREATE FUNCTION route_explain(
-  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (rule_no integer, outcome text, sink_table text, regex text, reason text)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 10;
 COMMENT ON FUNCTION route_explain IS 'what each rule does with a table, and why';
@@ -26,6 +26,11 @@ CREATE FUNCTION route_from_yaml(yaml text, variables jsonb DEFAULT '{}')
 RETURNS jsonb
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION route_from_yaml IS 'a pipeline file as a rules argument, without its credentials';
+
+CREATE FUNCTION route_on(rules jsonb, version text)
+RETURNS jsonb
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION route_on IS 'the same rules, stating this Flink CDC version';
 
 CREATE FUNCTION route_to_yaml(rules jsonb)
 RETURNS text
@@ -96,39 +101,57 @@ GRANT SELECT ON route_catalog TO PUBLIC;
 
 -- What the source selects, and where the tables of an inventory go.
 
-CREATE FUNCTION route_selects(table_id text, rules jsonb, version text DEFAULT '3.7')
+CREATE FUNCTION route_selects(table_id text, rules jsonb, version text DEFAULT 'PIPELINE')
 RETURNS boolean
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
 COMMENT ON FUNCTION route_selects IS 'whether the pipeline''s source reads a table';
 
 CREATE FUNCTION route_plan(
-  tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   source_table text, status text, rule_no integer, sink_table text, description text, error text)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 10000;
-COMMENT ON FUNCTION route_plan IS 'where each table of an inventory goes, and by which rule';
+COMMENT ON FUNCTION route_plan(text[], jsonb, text, text) IS
+  'where each table of an inventory goes, and by which rule';
+
+CREATE FUNCTION route_plan(rules jsonb)
+RETURNS TABLE (
+  source_table text, status text, rule_no integer, sink_table text, description text, error text,
+  relid oid)
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 10000;
+COMMENT ON FUNCTION route_plan(jsonb) IS
+  'where each table of this database goes, and by which rule';
 
 CREATE FUNCTION route_inventory(list text) RETURNS text[]
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
-COMMENT ON FUNCTION route_inventory IS 'the table ids in a list or an export, as a tables argument';
+COMMENT ON FUNCTION route_inventory IS 'the table ids in a list, a dump or an export, as a tables argument';
 
--- Findings, with and without an inventory, and their registry.
+-- Findings, and their registry. No function that gives findings or a report is STRICT: it raises on
+-- a NULL, since no rows would read as clean.
 
-CREATE FUNCTION route_lint(rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+CREATE FUNCTION route_lint(rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10;
 COMMENT ON FUNCTION route_lint IS 'what is wrong with the rules, whatever the tables';
 
 CREATE FUNCTION route_audit(
-  tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
-COMMENT ON FUNCTION route_audit IS
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000;
+COMMENT ON FUNCTION route_audit(text[], jsonb, text, text) IS
   'every table and rule that will not do what its author meant: route_lint, and what the inventory shows';
+
+CREATE FUNCTION route_audit(rules jsonb)
+RETURNS TABLE (
+  severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
+  message text, hint text, details jsonb, relid oid)
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000 ROWS 1000;
+COMMENT ON FUNCTION route_audit(jsonb) IS
+  'every finding on a pipeline that reads this database';
 
 CREATE FUNCTION _route_registry()
 RETURNS TABLE (code text, severity text, summary text, help text)
@@ -142,34 +165,40 @@ GRANT SELECT ON route_finding_codes TO PUBLIC;
 -- What a merge makes of tables' columns and keys.
 
 CREATE FUNCTION route_sinks(
-  definitions jsonb[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  definitions jsonb[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (sink_table text, source_tables text[], columns jsonb, primary_key text[], error text)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
-COMMENT ON FUNCTION route_sinks IS
+COMMENT ON FUNCTION route_sinks(jsonb[], jsonb, text, text) IS
   'the columns and key of each sink, if its tables arrive in the order of their ids';
 
+CREATE FUNCTION route_sinks(rules jsonb)
+RETURNS TABLE (sink_table text, source_tables text[], columns jsonb, primary_key text[], error text)
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
+COMMENT ON FUNCTION route_sinks(jsonb) IS
+  'the columns and key of each sink that this database''s tables reach';
+
 CREATE FUNCTION route_check(
-  definitions jsonb[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  definitions jsonb[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000;
 COMMENT ON FUNCTION route_check IS 'route_audit, and what the tables'' columns and keys show';
 
 CREATE FUNCTION route_merge_check(
-  rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000 ROWS 10;
 COMMENT ON FUNCTION route_merge_check IS
-  'the tables of this database that share a sink, and differ in columns or primary key';
+  'the pipeline''s own errors, and the findings of route_audit(rules) on shared sinks';
 
 -- The real key values of this database's tables.
 
 -- Not PARALLEL SAFE: it reads each table in a subtransaction.
 CREATE FUNCTION route_key_collisions(
-  rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7',
+  rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE',
   time_budget interval DEFAULT '60 seconds', show_keys boolean DEFAULT false)
 RETURNS TABLE (
   sink_table text, result text, lost_rows bigint, compared_rows bigint, key text[], table_id text,
@@ -182,22 +211,38 @@ COMMENT ON FUNCTION route_key_collisions IS
 
 CREATE FUNCTION route_diff(
   tables text[], old_rules jsonb, new_rules jsonb,
-  old_version text DEFAULT '3.7', new_version text DEFAULT '3.7',
+  old_version text DEFAULT 'PIPELINE', new_version text DEFAULT 'PIPELINE',
   old_mode text DEFAULT 'PIPELINE', new_mode text DEFAULT 'PIPELINE')
 RETURNS TABLE (source_table text, old_sinks text[], new_sinks text[], causes text[], error text)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 1000;
-COMMENT ON FUNCTION route_diff IS 'the tables whose sinks change, and why';
+COMMENT ON FUNCTION route_diff(text[], jsonb, jsonb, text, text, text, text) IS
+  'the tables whose sinks change, and why';
+
+CREATE FUNCTION route_diff(old_rules jsonb, new_rules jsonb)
+RETURNS TABLE (source_table text, old_sinks text[], new_sinks text[], causes text[], error text)
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 1000;
+COMMENT ON FUNCTION route_diff(jsonb, jsonb) IS
+  'the tables of this database whose sinks change, and why';
 
 CREATE FUNCTION route_migration_plan(
   tables text[], old_rules jsonb, new_rules jsonb,
-  old_version text DEFAULT '3.7', new_version text DEFAULT '3.7',
+  old_version text DEFAULT 'PIPELINE', new_version text DEFAULT 'PIPELINE',
   old_mode text DEFAULT 'PIPELINE', new_mode text DEFAULT 'PIPELINE',
   existing_sinks text[] DEFAULT '{}')
 RETURNS TABLE (
   step integer, action text, old_sink text, new_sink text, source_tables text[], statement text,
   undo text, note text, final_sink text, stale_data boolean, savepoint_ok boolean)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 100;
-COMMENT ON FUNCTION route_migration_plan IS 'the steps that take the sinks from the old routing to the new, in a safe order';
+COMMENT ON FUNCTION route_migration_plan(text[], jsonb, jsonb, text, text, text, text, text[]) IS
+  'the steps that take the sinks from the old routing to the new, in a safe order';
+
+CREATE FUNCTION route_migration_plan(old_rules jsonb, new_rules jsonb)
+RETURNS TABLE (
+  step integer, action text, old_sink text, new_sink text, source_tables text[], statement text,
+  undo text, note text, final_sink text, stale_data boolean, savepoint_ok boolean)
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 100;
+COMMENT ON FUNCTION route_migration_plan(jsonb, jsonb) IS
+  'the steps of a migration of this database''s tables';
 
 CREATE FUNCTION route_rewrite(
   tables text[], rules jsonb, like_version text, run_version text DEFAULT '3.7',
@@ -210,33 +255,54 @@ COMMENT ON FUNCTION route_rewrite IS
 -- The Markdown reports, and the trace of one table.
 
 CREATE FUNCTION route_report(
-  tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7',
+  tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE',
   ignored_codes text[] DEFAULT '{}')
 RETURNS text
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
-COMMENT ON FUNCTION route_report IS 'the audit of an inventory, as a Markdown report';
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION route_report(text[], jsonb, text, text, text[]) IS
+  'the audit of an inventory, as a Markdown report';
+
+CREATE FUNCTION route_report(rules jsonb)
+RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION route_report(jsonb) IS
+  'the audit of this database, as a Markdown report';
 
 CREATE FUNCTION route_migration_report(
   tables text[], old_rules jsonb, new_rules jsonb,
-  old_version text DEFAULT '3.7', new_version text DEFAULT '3.7',
+  old_version text DEFAULT 'PIPELINE', new_version text DEFAULT 'PIPELINE',
   old_mode text DEFAULT 'PIPELINE', new_mode text DEFAULT 'PIPELINE',
   existing_sinks text[] DEFAULT '{}', ignored_codes text[] DEFAULT '{}')
 RETURNS text
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
-COMMENT ON FUNCTION route_migration_report IS 'what moves, why, and the steps to take, as a Markdown report';
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION route_migration_report(text[], jsonb, jsonb, text, text, text, text, text[], text[]) IS
+  'what moves, why, and the steps to take, as a Markdown report';
+
+CREATE FUNCTION route_migration_report(old_rules jsonb, new_rules jsonb)
+RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION route_migration_report(jsonb, jsonb) IS
+  'a migration of this database''s tables, as a Markdown report';
 
 CREATE FUNCTION route_migration_runbook(
   tables text[], old_rules jsonb, new_rules jsonb,
-  old_version text DEFAULT '3.7', new_version text DEFAULT '3.7',
+  old_version text DEFAULT 'PIPELINE', new_version text DEFAULT 'PIPELINE',
   old_mode text DEFAULT 'PIPELINE', new_mode text DEFAULT 'PIPELINE',
   existing_sinks text[] DEFAULT '{}', ignored_codes text[] DEFAULT '{}',
   existing_is_complete boolean DEFAULT false)
 RETURNS text
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
-COMMENT ON FUNCTION route_migration_runbook IS 'every step of a migration, with its commands and its undo, in Markdown';
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION route_migration_runbook(text[], jsonb, jsonb, text, text, text, text, text[], text[], boolean) IS
+  'every step of a migration, with its commands and its undo, in Markdown';
+
+CREATE FUNCTION route_migration_runbook(old_rules jsonb, new_rules jsonb)
+RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION route_migration_runbook(jsonb, jsonb) IS
+  'the runbook for a migration of this database''s tables';
 
 CREATE FUNCTION route_trace(
-  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT '3.7')
+  table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   stage text, outcome text, option text, rule_no integer, line integer, result text, reason text)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 4;
@@ -245,17 +311,17 @@ COMMENT ON FUNCTION route_trace IS 'what each stage of a pipeline does with a ta
 -- Several jobs, their past, and the tables that the sink has.
 
 CREATE FUNCTION route_jobs_audit(
-  tables text[], jobs jsonb, version text DEFAULT '3.7', existing_sinks text[] DEFAULT '{}',
+  tables text[], jobs jsonb, version text DEFAULT 'PIPELINE', existing_sinks text[] DEFAULT '{}',
   definitions jsonb[] DEFAULT '{}')
 RETURNS TABLE (
   job text, severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000;
 COMMENT ON FUNCTION route_jobs_audit IS
   'the findings of each job, and those across the jobs and their past';
 
 CREATE FUNCTION route_reconcile(
-  tables text[], jobs jsonb, version text DEFAULT '3.7', existing_sinks text[] DEFAULT '{}',
+  tables text[], jobs jsonb, version text DEFAULT 'PIPELINE', existing_sinks text[] DEFAULT '{}',
   definitions jsonb[] DEFAULT '{}')
 RETURNS TABLE (
   sink_table text, state text, frozen_sources text[], gap_sources text[], writers text[], advice text)

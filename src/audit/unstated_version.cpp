@@ -1,0 +1,102 @@
+#include "audit/unstated_version.h"
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "checks/all.h"
+#include "checks/lint.h"
+#include "migration/change.h"
+
+namespace route_router::audit {
+namespace {
+
+constexpr std::string_view kVersionsInUse[] = {"3.5", "3.6"};
+
+// Messages are worded for each version, and so cannot be compared.
+std::uint64_t subject_of(const Finding& finding) {
+  const auto hash = []<typename Part>(const Part& part) { return std::hash<Part>()(part); };
+  const Place& place = finding.place;
+  std::uint64_t subject = 0;
+  for (const std::uint64_t part :
+       {hash(finding.code.name()), hash(finding.rule), hash(finding.table_id),
+        hash(finding.sink_table), hash(place.block), hash(place.item), hash(place.key)}) {
+    subject = subject * 1099511628211 + part;
+  }
+  return subject;
+}
+
+}  // namespace
+
+bool UnstatedVersion::applies_to(const Job& job) {
+  return !job.pipeline.is_version_asked && !job.pipeline.document().version &&
+         !(job.old && job.old->is_version_asked);
+}
+
+void UnstatedVersion::note(const Finding& finding) {
+  if (finding.severity == Severity::kInfo) return;
+  Severity& gravest = gravest_.try_emplace(subject_of(finding), finding.severity).first->second;
+  gravest = std::min(gravest, finding.severity);
+}
+
+bool UnstatedVersion::is_new(const Finding& finding) const {
+  if (finding.severity == Severity::kInfo) return false;
+  const auto known = gravest_.find(subject_of(finding));
+  return known == gravest_.end() || finding.severity < known->second;
+}
+
+// Follows "on 3.6, "; empty if the version makes no difference.
+std::string UnstatedVersion::difference_on(const routing::Version& version, const JobResult& own,
+                                           const Options& options) const {
+  const Pipeline& pipeline = own.job.pipeline;
+  const pipeline::RuleSet rules(pipeline.document(), &version);
+  std::optional<inventory::RoutedTables> routed;
+  std::optional<merge::TransformedTables> transformed;
+  if (own.routed != nullptr) {
+    routed.emplace(own.routed->tables, rules, checks::lenient_mode(rules, pipeline.asked_mode));
+    const migration::Change change = {*routed, *own.routed};
+    for (std::size_t table = 0; table < routed->size(); ++table) {
+      poll_interrupt();
+      if (change.moves(table)) return quote(routed->tables.id(table)) + " goes elsewhere";
+    }
+    transformed.emplace(*routed);
+  }
+  std::optional<Finding> gravest;
+  checks::check_all(
+      rules, pipeline.asked_mode, transformed ? &*transformed : nullptr,
+      [&](const Finding& finding) {
+        if (options.ignored.contains(finding.code) || !is_new(finding)) return;
+        if (!gravest || finding.severity < gravest->severity) gravest = finding;
+      },
+      own.key_outcomes());
+  if (!gravest) return "";
+  return "it gets the " + std::string(name_of(gravest->severity)) + " " +
+         std::string(gravest->code.name());
+}
+
+void UnstatedVersion::check(const JobResult& own, const Options& options,
+                            const Report& report) const {
+  std::vector<std::string> versions;
+  std::vector<std::string> differences;
+  for (const std::string_view version : kVersionsInUse) {
+    const std::string difference = difference_on(routing::find_version(version), own, options);
+    if (difference.empty()) continue;
+    versions.emplace_back(version);
+    differences.push_back("on " + std::string(version) + ", " + difference);
+  }
+  if (versions.empty()) return;
+  Finding finding = {
+      .severity = Severity::kWarning,
+      .code = "version_unstated",
+      .message = "the pipeline states no version, and was checked for " +
+                 std::string(routing::kDefaultVersion) + "; " + join(differences, "; "),
+      .hint = "State the version that you run in a line of the file, as in \"# flink-cdc: " +
+              versions.front() + "\". In SQL, route_on does the same."};
+  finding.details.add("versions", Value::of(versions));
+  report(finding);
+}
+
+}  // namespace route_router::audit
