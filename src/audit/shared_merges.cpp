@@ -41,11 +41,14 @@ void drop_own_outcomes(Result& result, std::span<const estate::SharedSink* const
       across[{job, result.jobs[job].routed->sink(delivery.sink)}] = outcomes[i].result;
     }
   }
-  // One job's keys may be disjoint, but the report must not say so of a sink that loses rows.
+  // What the whole sink shows takes the place of one job's doubts, and of its good news.
   result.findings.remove_if([&](const ListedFinding& finding) {
-    if (finding.code != "key_collision" || finding.severity != Severity::kInfo) return false;
     const auto found = across.find({finding.job, finding.sink_table.value_or("")});
-    return found != across.end() && found->second == live::KeyResult::kCollide;
+    if (found == across.end()) return false;
+    if (finding.code == "not_checked")
+      return finding.severity != Severity::kError || found->second != live::KeyResult::kUndecided;
+    return finding.code == "key_collision" && finding.severity == Severity::kInfo &&
+           found->second == live::KeyResult::kCollide;
   });
   for (std::uint32_t job = 0; job < result.jobs.size(); ++job) {
     std::optional<std::vector<live::KeyOutcome>>& keys = result.jobs[job].keys;
@@ -62,7 +65,8 @@ void drop_own_outcomes(Result& result, std::span<const estate::SharedSink* const
 using Subject = std::tuple<Code, Severity, std::size_t, std::string, std::string>;
 
 std::set<Subject> subjects_of_merges(const FindingList& findings) {
-  const std::set<Code> codes = {"transform_gap", "merge_columns", "merge_key", "key_collision"};
+  const std::set<Code> codes = {"transform_gap", "merge_columns", "merge_key", "key_collision",
+                                "not_checked"};
   std::set<Subject> subjects;
   for (const ListedFinding& finding : findings) {
     poll_interrupt();

@@ -1,81 +1,117 @@
-// `key_collision`: rows of different tables that get one key in their sink.
+// `key_collision`: rows that get one key in their sink. `not_checked`, where that stays unknown.
 #include <algorithm>
 #include <utility>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "checks/shared_sink.h"
+#include "checks/transforms.h"
 #include "merge/key_overlap.h"
+#include "merge/sink_key.h"
 
 namespace route_router::checks {
 namespace {
 
 using live::KeyResult;
+using merge::Contribution;
+using Cause = merge::KeyOverlap::Cause;
 
-// A hint is one line of a table. A longer cure is only in the details.
-constexpr std::size_t kLongestCureInHint = 600;
+// What is, or may be, wrong with a sink's key.
+struct KeyFlaw {
+  Contribution table;
+  std::vector<std::string> key;
+  std::string message;  // follows "the key (id) of sink X"
+  std::string hint;
+  bool is_likely = true;   // else it takes the real values to tell
+  bool is_lasting = true;  // values that are disjoint today do not rule it out
+  Value details = Value::object();
+  std::optional<std::uint32_t> transform = {};  // if one is to blame
+};
 
-std::vector<std::size_t> numbered_from_one(const pipeline::RuleList& rules) {
-  std::vector<std::size_t> numbers(rules.begin(), rules.end());
-  for (std::size_t& number : numbers) ++number;
-  return numbers;
-}
+constexpr const char* kHintAcrossTables =
+    "Give the sink a key that is unique across its tables, such as their own and a column that "
+    "names where each row came from.";
+constexpr const char* kHintWithinTable =
+    "Keep the table's own key columns in the projection and in primary-keys.";
 
-// "transform 2", "transforms 2, 3"
-std::string transform_names(const pipeline::RuleList& rules) {
-  std::vector<std::string> numbers;
-  for (const std::size_t number : numbered_from_one(rules))
-    numbers.push_back(std::to_string(number));
-  return (rules.size() == 1 ? "transform " : "transforms ") + shorten(join(numbers, ", "));
-}
-
-// Their values are not kept, so the cure cannot copy them.
-bool has_table_options(const pipeline::Document& document, const pipeline::RuleList& rules) {
-  return document.written_transforms && std::ranges::any_of(rules, [&](std::uint32_t rule) {
-           return document.written_transforms->items[rule].keys.contains("table-options");
-         });
-}
-
-void suggest_cure(Finding& finding, const merge::KeyCure& cure,
-                  const pipeline::Document& document) {
-  std::string words = "Add the tables' names to the key, before the sink table is created.";
-  if (!cure.replaced.empty()) words += " Remove " + transform_names(cure.replaced) + ".";
-  if (!cure.narrowed.empty()) {
-    words += " Narrow " + transform_names(cure.narrowed) + " to leave these tables out.";
-  }
-  if (has_table_options(document, cure.replaced) || has_table_options(document, cure.narrowed)) {
-    words += " Copy their table-options into the new transform.";
-  }
-  const bool is_new_block = !document.written_transforms;
-  words += is_new_block ? " Add this block to the file" : " Put this first among the transforms";
-
-  // One line can hold a whole block, but only one item of a block that is there already.
-  const std::string items = merge::flow_yaml(cure.rules);
-  if (items.size() > kLongestCureInHint || (!is_new_block && cure.rules.items.size() > 1)) {
-    finding.hint = words + R"(: the "yaml" of the details)" +
-                   (is_new_block ? R"(, under "transform:".)" : ".");
-  } else {
-    finding.hint = words + (is_new_block ? ": transform: [" + items + "]" : ": - " + items);
-  }
-  finding.details.add("instruction", Value::of(words));
-  if (is_new_block) finding.details.add("new_block", Value::of(true));
-  finding.details.add("transform", cure.rules)
-      .add("yaml", Value::of(merge::block_yaml(cure.rules)))
-      .add("replaces", Value::of(numbered_from_one(cure.replaced)))
-      .add("narrows", Value::of(numbered_from_one(cure.narrowed)));
-}
-
-std::string describe_overlap(const merge::KeyOverlap& overlap) {
+KeyFlaw flaw_of(const merge::KeyOverlap& overlap) {
+  constexpr const char* kCauses[] = {
+      ", and each table generates its own values", ", as the names in it are the same",
+      ", as no separator keeps the parts of its text apart", ", unless their values do"};
   const std::string more =
       overlap.repeats > 1 ? ", nor " + counted(overlap.repeats - 1, "more table") : "";
-  return "cannot tell " + quote(overlap.table.table_id()) + " from " +
-         quote(overlap.other.table_id()) + more +
-         (overlap.is_generated ? ", and each table generates its own values"
-                               : ", as the names in it are the same");
+  return {.table = overlap.table,
+          .key = overlap.key,
+          .message = "cannot tell " + quote(overlap.table.table_id()) + " from " +
+                     quote(overlap.other.table_id()) + more +
+                     kCauses[static_cast<int>(overlap.cause)],
+          .hint = kHintAcrossTables,
+          .is_likely = overlap.cause != Cause::kUnknown,
+          .is_lasting = overlap.cause == Cause::kGenerated || overlap.cause == Cause::kRunTogether,
+          .details = Value::object().add("other_table", Value::of(overlap.other.table_id()))};
 }
 
-std::string describe_collision(const live::KeyOutcome& outcome) {
-  std::string text =
-      "is not unique: " + counted(outcome.lost_rows.value_or(0), "row") + " would be overwritten";
+// The first sure loss, or else the first.
+std::optional<KeyFlaw> find_loss(Variants variants) {
+  std::optional<KeyFlaw> flaw;
+  for (const merge::Variant& variant : variants) {
+    poll_interrupt();
+    const merge::Output& output = variant.output();
+    const auto key = sink_key(variant.first());
+    const auto loss = key ? find_key_loss(output, *key) : std::nullopt;
+    if (!loss || (flaw && !loss->is_sure)) continue;
+    flaw = {.table = variant.first(),
+            .key = *key,
+            .message = (loss->is_sure ? "drops or blurs (" : "is computed, and may blur (") +
+                       shorten(join(loss->columns, ", ")) + ") of the key of " +
+                       quote(variant.first().table_id()),
+            .hint = std::string(kHintWithinTable) +
+                    " If the new key is unique too, --check-keys shows that.",
+            .is_likely = loss->is_sure,
+            .details = Value::object().add("lost_columns", Value::of(loss->columns)),
+            .transform = output.rules.for_key.value_or(output.rules.matching.front())};
+    if (loss->is_fixed) {
+      flaw->message = "is the same for all rows of " + quote(variant.first().table_id());
+      flaw->hint = kHintWithinTable;
+    }
+    if (loss->is_sure) break;
+  }
+  return flaw;
+}
+
+// What the definitions show.
+std::optional<KeyFlaw> find_flaw(Variants variants) {
+  const std::optional<merge::KeyOverlap> overlap = find_key_overlap(variants);
+  if (overlap && overlap->cause != Cause::kUnknown) return flaw_of(*overlap);
+  std::optional<KeyFlaw> loss = find_loss(variants);
+  return overlap && !(loss && loss->is_likely) ? flaw_of(*overlap) : loss;
+}
+
+// Whether the definitions show all that there is to know of the key.
+bool has_known_keys(Variants variants) {
+  return std::ranges::all_of(variants, [](const merge::Variant& variant) {
+    const merge::Output& output = variant.output();
+    if (output.shape == nullptr || !output.is_understood || !output.key || output.key->empty())
+      return false;
+    return !output.shape->unique_key.empty() ||
+           (output.shape->primary_key && !output.shape->primary_key->empty());
+  });
+}
+
+const Contribution& find_contribution(Variants variants, std::string_view id) {
+  for (const merge::Variant& variant : variants) {
+    const auto found = std::ranges::find(variant.tables, id, &Contribution::table_id);
+    if (found != variant.tables.end()) return *found;
+  }
+  return variants.front().first();
+}
+
+KeyFlaw flaw_of(const live::KeyOutcome& outcome, Variants variants) {
+  KeyFlaw flaw = {.table = find_contribution(variants, outcome.table_id.value_or("")),
+                  .key = outcome.key,
+                  .message = "is not unique: " + counted(outcome.lost_rows.value_or(0), "row") +
+                             " would be overwritten",
+                  .hint = kHintAcrossTables};
   if (outcome.table_id && outcome.other_table) {
     const auto name = [](const std::string& table, const std::string& job) {
       return quote(table) + (job.empty() ? "" : " of job " + quote(job));
@@ -84,65 +120,74 @@ std::string describe_collision(const live::KeyOutcome& outcome) {
     const std::string other = name(*outcome.other_table, outcome.other_job);
     const bool is_one_table =
         outcome.table_id == outcome.other_table && outcome.job == outcome.other_job;
-    text += ", as " + one +
-            (is_one_table ? " repeats a key" : " and " + other + " have a key in common");
+    flaw.message += ", as " + one +
+                    (is_one_table ? " repeats a key" : " and " + other + " have a key in common");
+    if (is_one_table) flaw.hint = kHintWithinTable;
   }
-  return outcome.example_key ? text + " (" + shorten(*outcome.example_key) + ")" : text;
+  if (outcome.example_key) flaw.message += " (" + shorten(*outcome.example_key) + ")";
+  flaw.details.add("other_table", Value::of(outcome.other_table))
+      .add("lost_rows", Value::of(outcome.lost_rows));
+  return flaw;
 }
 
-const merge::Contribution& find_contribution(Variants variants, std::string_view id) {
-  for (const merge::Variant& variant : variants) {
-    const auto found = std::ranges::find(variant.tables, id, &merge::Contribution::table_id);
-    if (found != variant.tables.end()) return *found;
+void report_flaw(KeyFlaw flaw, Code code, Severity severity, const SinkReport& report) {
+  const Contribution& table = flaw.table;
+  const std::string key = flaw.key.empty() ? "" : "(" + shorten(join(flaw.key, ", ")) + ") ";
+  Finding finding{
+      .severity = severity,
+      .code = code,
+      .message = "the key " + key + "of sink " + quote(table.sink()) + " " + flaw.message,
+      .hint = std::move(flaw.hint),
+      .details = std::move(flaw.details)};
+  finding.details.add("key", Value::of(flaw.key));
+  if (code == "not_checked") finding.details.add("check", Value::of("keys"));
+  if (flaw.transform) {
+    finding = about_transform(std::move(finding), table.job->transforms, *flaw.transform,
+                              table.output().rules.for_key ? "primary-keys" : "projection");
   }
-  return variants.front().first();
+  locate(finding, table);
+  report(table, finding);
+}
+
+void report_undecided(const live::KeyOutcome& outcome, const Contribution& table,
+                      const SinkReport& report) {
+  report_flaw(
+      {.table = table,
+       .key = outcome.key,
+       .message =
+           "was not checked on real values: " + outcome.reason.value_or("they were not read"),
+       .hint = outcome.was_prevented
+                   ? "Give an account that may SELECT all rows, and time enough with --key-budget."
+                   : "Give the sink a key that holds each table's own key and its name."},
+      "not_checked", outcome.was_prevented ? Severity::kError : Severity::kWarning, report);
 }
 
 }  // namespace
 
-void check_key_collision(Variants variants, const live::KeyOutcome* outcome, merge::KeyCures* cures,
+void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
                          const SinkReport& report) {
   const KeyResult result = outcome != nullptr ? outcome->result : KeyResult::kUndecided;
-  const std::optional<merge::KeyOverlap> overlap = find_key_overlap(variants);
-  Finding finding{.severity = Severity::kWarning,
-                  .code = "key_collision",
-                  .hint =
-                      "Give the sink a key that is unique across its tables, such as their own "
-                      "and a column that names where each row came from."};
-  std::vector<std::string> key;
-  const merge::Contribution* table = nullptr;
   if (outcome != nullptr && result == KeyResult::kCollide) {
-    key = outcome->key;
-    table = &find_contribution(variants, outcome->table_id.value_or(""));
-    finding.severity = Severity::kError;
-    finding.message = describe_collision(*outcome);
-    finding.details.add("other_table", Value::of(outcome->other_table))
-        .add("lost_rows", Value::of(outcome->lost_rows));
-  } else if (overlap && (result != KeyResult::kDisjoint || overlap->is_generated)) {
-    key = overlap->key;
-    table = &overlap->table;
-    finding.message = describe_overlap(*overlap);
-    if (result == KeyResult::kDisjoint) {
-      finding.severity = Severity::kInfo;
-      finding.message += "; they are disjoint today, but nothing keeps them so";
-    } else {
-      finding.message += "; rows with equal keys overwrite each other";
-    }
-    if (outcome != nullptr && outcome->reason) {
-      finding.message += " (the real values are undecided: " + *outcome->reason + ")";
-    }
-    finding.details.add("other_table", Value::of(overlap->other.table_id()));
-  } else {
-    return;
+    return report_flaw(flaw_of(*outcome, variants), "key_collision", Severity::kError, report);
   }
-  finding.message = "the key (" + shorten(join(key, ", ")) + ") of sink " + quote(table->sink()) +
-                    " " + finding.message;
-  finding.details.add("key", Value::of(key));
-  if (const auto cure = cures != nullptr ? cures->cure(variants) : std::nullopt) {
-    suggest_cure(finding, *cure, table->job->document());
+  std::optional<KeyFlaw> flaw = find_flaw(variants);
+  if (result == KeyResult::kDisjoint) {
+    if (!flaw || !flaw->is_likely || !flaw->is_lasting) return;
+    flaw->message += "; the values are distinct today, but nothing known keeps them so";
+    return report_flaw(std::move(*flaw), "key_collision", Severity::kInfo, report);
   }
-  locate(finding, *table);
-  report(*table, finding);
+  if (flaw && flaw->is_likely) {
+    flaw->message += "; rows with equal keys overwrite each other";
+    report_flaw(*flaw, "key_collision", Severity::kWarning, report);
+  } else if (flaw && outcome == nullptr) {
+    flaw->message += "; the real values were not compared";
+    flaw->hint = "Compare them with -d and --check-keys, or with route_key_collisions.";
+    report_flaw(*flaw, "not_checked", Severity::kInfo, report);
+  }
+  // A key that is sound by its definition needs no values.
+  if (outcome != nullptr && (flaw || outcome->was_prevented || !has_known_keys(variants))) {
+    report_undecided(*outcome, variants.front().first(), report);
+  }
 }
 
 }  // namespace route_router::checks

@@ -8,6 +8,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "checks/cure_advice.h"
 #include "checks/shared_sink.h"
 #include "checks/transforms.h"
 #include "pipeline/transform_functions.h"
@@ -21,34 +22,38 @@ using merge::TransformedTables;
 
 constexpr std::size_t kMostUncheckedNames = 5;
 
-// Visits the contributions of each table downstream that has several. While a route is refused, a
-// table that seems unrouted may not be.
+// Visits the number and the contributions of each table downstream that has several, or one with a
+// transform. While a route is refused, a table that seems unrouted may not be.
 template <typename Visit>
-void for_each_shared_sink(const TransformedTables& job, const Visit& visit) {
+void for_each_sink_to_check(const TransformedTables& job, const Visit& visit) {
   const pipeline::RuleSet& rules = job.routed.rules;
   const bool trusts_unrouted = rules.is_readable() && rules.router().faults().empty();
   for (std::size_t group = 0; group < job.routed.arrivals().size(); ++group) {
     poll_interrupt();
-    if (job.routed.arrivals()[group].size() < 2) continue;
-    std::vector<Contribution> tables = contributions_of(job, job.routed.arrivals()[group]);
+    const std::span<const inventory::Delivery> arrivals = job.routed.arrivals()[group];
+    if (arrivals.size() == 1 && job.output(arrivals.front().table).rules.matching.empty()) continue;
+    std::vector<Contribution> tables = contributions_of(job, arrivals);
     if (!trusts_unrouted) {
       std::erase_if(tables, [](const Contribution& table) { return !table.delivery.rule; });
     }
-    if (tables.size() > 1) visit(tables);
+    if (!tables.empty()) visit(group, tables);
   }
 }
 
-void check_variants(Variants variants, const live::KeyOutcome* keys, merge::KeyCures* cures,
-                    const SinkReport& report) {
+void check_variants(std::span<const Contribution> tables, const live::KeyOutcome* keys,
+                    merge::KeyCures* cures, const SinkReport& report) {
+  const std::vector<merge::Variant> variants = variants_of(tables);
   // Without all of its transforms, what a job's tables seem to lack may be there.
   const bool knows_transforms = std::ranges::all_of(variants, [](const merge::Variant& variant) {
     const TransformedTables& job = *variant.first().job;
     return job.document().keeps_all && !job.transforms.first_refused();
   });
-  if (knows_transforms) check_transform_gap(variants, cures, report);
-  check_merged_columns(variants, report);
-  check_merged_keys(variants, report);
-  if (knows_transforms || keys != nullptr) check_key_collision(variants, keys, cures, report);
+  if (tables.size() > 1) {
+    if (knows_transforms) check_transform_gap(variants, cures, report);
+    check_merged_columns(variants, report);
+    check_merged_keys(variants, report);
+  }
+  if (knows_transforms || keys != nullptr) check_key_collision(variants, keys, report);
 }
 
 // One sentence for a few names, and how many more there are.
@@ -61,20 +66,6 @@ void add_unchecked(std::vector<std::string>& sentences, const std::string& openi
     shown.push_back("and " + std::to_string(names.size() - kMostUncheckedNames) + " more");
   }
   sentences.push_back(opening + ": " + join(shown, "; ") + ".");
-}
-
-std::set<std::string> unparsed_texts(const pipeline::Transforms& transforms) {
-  std::set<std::string> texts;
-  for (std::uint32_t rule = 0; rule < transforms.rules().size(); ++rule) {
-    poll_interrupt();
-    const auto add = [&](const char* key, const std::optional<pipeline::ParsedText>& text) {
-      if (!text || !text->fault || text->fault->is_refused) return;
-      texts.insert(key + transform_name(rule) + " " + text->fault->reason);
-    };
-    add("the projection of ", transforms.rules()[rule].projection);
-    add("the filter of ", transforms.rules()[rule].filter);
-  }
-  return texts;
 }
 
 }  // namespace
@@ -95,23 +86,38 @@ void check_merges(const TransformedTables& job, std::span<const live::KeyOutcome
   std::map<std::string_view, const live::KeyOutcome*> outcomes;
   for (const live::KeyOutcome& outcome : keys) outcomes[outcome.sink_table] = &outcome;
   merge::KeyCures cures(job);
-  for_each_shared_sink(job, [&](std::span<const Contribution> tables) {
+  // The collisions wait for their one cure.
+  std::vector<std::size_t> colliding_sinks;
+  std::vector<Finding> collisions;
+  for_each_sink_to_check(job, [&](std::size_t sink, std::span<const Contribution> tables) {
     const auto outcome = outcomes.find(tables.front().sink());
-    check_variants(variants_of(tables), outcome == outcomes.end() ? nullptr : outcome->second,
-                   &cures,
-                   [&](const Contribution& /*table*/, const Finding& finding) { report(finding); });
+    check_variants(tables, outcome == outcomes.end() ? nullptr : outcome->second, &cures,
+                   [&](const Contribution& /*table*/, const Finding& finding) {
+                     if (finding.code != "key_collision") return report(finding);
+                     colliding_sinks.push_back(sink);
+                     collisions.push_back(finding);
+                   });
   });
+  const merge::KeyCure cure = cures.cure(colliding_sinks);
+  CureAdvice advice(cure, job);
+  for (std::size_t index = 0; index < collisions.size(); ++index) {
+    poll_interrupt();
+    Finding finding = std::move(collisions[index]);
+    if (std::ranges::binary_search(cure.sinks, colliding_sinks[index])) advice.add_to(finding);
+    report(finding);
+  }
 }
 
 void check_shared_sink(std::span<const Contribution> tables, const live::KeyOutcome* keys,
                        const SinkReport& report) {
-  if (tables.size() > 1) check_variants(variants_of(tables), keys, nullptr, report);
+  if (tables.size() > 1) check_variants(tables, keys, nullptr, report);
 }
 
 void compare_merged_tables(const TransformedTables& job, const Report& report) {
   for (const auto check : {check_merged_columns, check_merged_keys}) {
     std::multimap<std::uint32_t, Finding> by_table;
-    for_each_shared_sink(job, [&](std::span<const Contribution> tables) {
+    for_each_sink_to_check(job, [&](std::size_t /*sink*/, std::span<const Contribution> tables) {
+      if (tables.size() == 1) return;
       check(variants_of(tables), [&](const Contribution& table, const Finding& finding) {
         by_table.emplace(table.delivery.table, finding);
       });
@@ -137,11 +143,8 @@ std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
                                  "functions that they call were "
                                  "not looked up.");
   }
-  add_unchecked(sentences, "These were not understood, so the columns in them were not checked",
-                unparsed_texts(pipeline::Transforms(document, rules.router().version())));
   if (job == nullptr || job->knows_nothing()) return sentences;
 
-  std::set<std::string> computed_keys;
   std::set<std::string> unknown_types;
   job->for_each_output([&](const Output& output, std::span<const std::uint32_t> /*tables*/) {
     for (const merge::OutputColumn& column : output.columns) {
@@ -149,14 +152,8 @@ std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
       if (column.source != nullptr && !column.type.is_known()) {
         unknown_types.insert(quote(column.source->type));
       }
-      if (column.origin == merge::Origin::kComputed && output.key &&
-          std::ranges::count(*output.key, column.name) > 0) {
-        computed_keys.insert(quote(column.name));
-      }
     }
   });
-  add_unchecked(sentences, "These key columns are computed, and were taken to keep rows apart",
-                computed_keys);
   add_unchecked(sentences, "Flink CDC is not known to read these types, and may stop at them",
                 unknown_types);
   const auto mode = document.settings.find("execution.runtime-mode");

@@ -25,8 +25,9 @@ void check_merges(const merge::TransformedTables& job, std::span<const live::Key
 // Takes a finding with the contribution that it is about, whose job its `rule` and `place` are in.
 using SinkReport = std::function<void(const merge::Contribution&, const Finding&)>;
 
-// `transform_gap`, `merge_columns`, `merge_key` and `key_collision` for the tables that are one
-// table downstream. They may have several sink ids and come from several jobs. `keys` may be null.
+// `transform_gap`, `merge_columns`, `merge_key`, `key_collision` and `not_checked` for the tables
+// that are one table downstream. They may have several sink ids and come from several jobs. `keys`
+// may be null.
 void check_shared_sink(std::span<const merge::Contribution> tables, const live::KeyOutcome* keys,
                        const SinkReport& report);
 

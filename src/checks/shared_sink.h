@@ -15,9 +15,12 @@ using Variants = std::span<const merge::Variant>;
 void check_merged_columns(Variants variants, const SinkReport& report);
 void check_merged_keys(Variants variants, const SinkReport& report);
 
-// `cures` is that of the variants' one job, or null. `outcome` is null unless real keys were read.
+// `cures` is that of the variants' one job, or null.
 void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkReport& report);
-void check_key_collision(Variants variants, const live::KeyOutcome* outcome, merge::KeyCures* cures,
+
+// `key_collision`, and `not_checked` for keys; also for a sink with one table. `outcome` is null
+// unless real keys were read.
+void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
                          const SinkReport& report);
 
 // Says which table, sink and route the finding is about.

@@ -92,6 +92,16 @@ class TransformLint {
     if (!parsed->fault) return check_calls(key, *parsed);
     if (const std::string_view variable = find_variable(*typed); !variable.empty()) {
       add(key, unfilled_variable(key, variable));
+    } else if (!parsed->fault->is_refused) {
+      add(key, {.severity = Severity::kInfo,
+                .code = "not_checked",
+                .message = "the " + std::string(key) + " of " + transform_name(number_) + " " +
+                           parsed->fault->reason + ", so " +
+                           (key == "filter" ? "the columns that it uses"
+                                            : "its tables' columns and keys") +
+                           " were not checked",
+                .hint = "Mend it, or write it with plain operators and function calls.",
+                .details = Value::object().add("check", Value::of("expression"))});
     }
     if (!parsed->fault->is_refused) return;
     add(key, {.code = "invalid_transform",

@@ -1,5 +1,6 @@
 #include "cli/mending.h"
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -55,7 +56,7 @@ bool deliver(const std::string& path, std::string text, const Options& options, 
                 "Use --diff to see the changes.");
   }
   if (text == before) return false;
-  replace_file(path, text);
+  replace_file(path, text, before);
   inputs.set_pipeline_text(path, std::move(text));
   return true;
 }
@@ -73,7 +74,7 @@ bool apply_fixes(const std::string& path, const fix::Request& request, const Opt
        (mended.unsafe_left == 0
             ? ""
             : "; " + output::number(mended.unsafe_left) +
-                  " more with --unsafe-fixes, which can change where tables go"));
+                  " more with --unsafe-fixes, which can change where tables go, or their keys"));
   return written;
 }
 
@@ -106,9 +107,12 @@ bool mend_files(std::span<const audit::Job> jobs, const Options& options, Inputs
   // Several jobs can share a file, and in an upgrade it runs on today's version too.
   std::map<std::string, fix::Request> requests;
   for (const audit::Job& job : jobs) {
-    const fix::Request empty = {options.variables, {}, options.ignored, options.unsafe_fixes};
+    fix::Request empty = {options.variables, {}, options.ignored, options.unsafe_fixes};
+    if (options.key_budget)
+      empty.key_options.budget = std::chrono::duration<double>(*options.key_budget);
     std::vector<fix::Use>& uses = requests.try_emplace(job.file, empty).first->second.uses;
-    uses.push_back({&version_of(job.pipeline), job.tables});
+    uses.push_back(
+        {&version_of(job.pipeline), job.tables, true, options.check_keys ? job.source : nullptr});
     if (job.old && options.old.empty()) uses.push_back({&version_of(*job.old), job.tables, false});
   }
   bool written = false;

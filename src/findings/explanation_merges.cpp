@@ -91,19 +91,26 @@ $ route-audit pipeline.yaml tables.sql
 )"},
 
     {.code = "key_collision",
-     .summary = "A sink's key cannot tell its tables apart.",
-     .help = "Add the table's name to the key with a transform.",
+     .summary = "A sink's key cannot tell its rows apart.",
+     .help = "Key the sink by each table's own key and its name, with a transform.",
      .text = R"(
-Rows with equal keys overwrite each other. It is a warning, once for each sink, if the key's values
-are generated (AUTO_INCREMENT, serial, identity), or if the key has a name column that does not
-suffice. A key of nothing but names and constants is reported for each table. The hint has a
-[transform to paste](shard-merge.md#3-paste-the-cure).
+Rows with equal keys overwrite each other. It is a warning, once for each sink, if:
+
+- tables share the sink, and the key's values are generated (AUTO_INCREMENT, serial, identity);
+- the key has a name that does not suffice, or joins a name and a value without a separator;
+- a transform's key [drops or blurs](shard-merge.md#which-keys-are-sound) the table's own, also in a
+  sink with one table.
+
+The hint has [one cure](shard-merge.md#3-apply-the-cure) for the whole pipeline, which
+`--fix --unsafe-fixes` applies.
 
 With [`--check-keys`](live-source.md) it is an error once real values collide, whatever the key.
-Once they are proved disjoint it is gone, or info if they are generated.
+Once they are proved distinct it is info, or gone if only its names gave cause for it.
 )",
      .details = R"(
-`key`, `other_table`, `lost_rows`. The cure is in `yaml`, and as a list of rules in `transform`.
+`key`, `other_table`, `lost_rows`; `lost_columns` are those of the table's own key that it drops or
+blurs. The cure is in `yaml`, and as a list of rules in `transform`, with `<text>` for each quoted
+text. One of over 4,000 bytes is only in the first finding.
 `replaces` has the numbers of the transforms to remove, and `narrows` of those to keep off these
 tables. `instruction` is the hint without the YAML; `new_block` is set if the file has no `transform:`.
 )",

@@ -29,6 +29,10 @@ struct Edit {
     kSet,     // `text` becomes the value; a key that is absent is added
     kRename,  // `text` becomes the key
     kRemove,
+    kAppend,  // `text` is added to the value, which thus need not be repeated here
+    // A new item with `changes` made to it: a copy of the place's item, which it stands before, or
+    // else an empty one at the end of the block.
+    kAddItem,
   };
 
   bool operator==(const Edit&) const = default;
@@ -36,6 +40,7 @@ struct Edit {
   Place place;
   Kind kind = Kind::kSet;
   std::string text = {};
+  std::vector<Edit> changes = {};  // of their places only the key counts
 };
 
 struct Finding {

@@ -40,6 +40,7 @@ class WrittenPipeline {
 
   std::string_view text() const { return text_; }
   const yaml::Node& root() const { return root_; }
+  bool has_only_rules() const { return is_only_rules_; }
 
   // Of a key that is given twice, the last. A file that is only rules counts as its "route" block.
   Written find(const Place& place) const;

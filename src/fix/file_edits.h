@@ -34,6 +34,9 @@ class FileEdits {
 
  private:
   std::optional<yaml::Splice> splice_for(const Edit& edit) const;
+  std::optional<yaml::Splice> copy_item(const Edit& edit) const;
+  bool append_items(const std::string& block, std::span<const yaml::Members> items,
+                    Splices& splices) const;
 
   const Value& variables_;
 };

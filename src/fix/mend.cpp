@@ -11,6 +11,7 @@
 #include "checks/lint.h"
 #include "fix/file_edits.h"
 #include "fix/safety.h"
+#include "live/key_check.h"
 #include "pipeline/yaml_reader.h"
 
 namespace route_router::fix {
@@ -44,13 +45,24 @@ class Pass {
       if (!use.is_audited) continue;
       std::optional<merge::TransformedTables> transformed;
       if (running.routed) transformed.emplace(*running.routed);
-      checks::check_all(running.rules, std::nullopt, transformed ? &*transformed : nullptr,
-                        [this](const Finding& finding) { offer(finding); });
+      // A new key is never a safe fix, so the server is spared unless it can be made.
+      std::vector<live::KeyOutcome> keys;
+      if (use.keys_from != nullptr && request.allows_unsafe && running.routed &&
+          running.rules.is_readable() && running.rules.router().faults().empty()) {
+        keys = live::check_keys(*use.keys_from, *running.routed, request.key_options);
+      }
+      checks::check_all(
+          running.rules, std::nullopt, transformed ? &*transformed : nullptr,
+          [this](const Finding& finding) { offer(finding); }, keys);
     }
   }
 
   Mended run() {
     try_fixes(fixes_);
+    // A cure for keys fits the routes and transforms as they are, so it takes a pass of its own.
+    for (const Splices& cure : key_cures_) {
+      if (mended_.fixes == 0) try_fixes({&cure, 1});
+    }
     return std::move(mended_);
   }
 
@@ -58,14 +70,20 @@ class Pass {
   // Many findings can suggest the same fix.
   void offer(const Finding& finding) {
     if (finding.fix.empty() || request_.ignored.contains(finding.code)) return;
-    std::string key;
-    for (const auto& [place, kind, text] : finding.fix) {
-      key.append(place.block).append(std::to_string(place.item.value_or(0))).append(place.key);
-      key.append(1, static_cast<char>(kind)).append(text);
+    if (const std::size_t known = offered_.size(); offered_.add(key_of(finding.fix)) < known)
+      return;
+    if (std::optional<Splices> splices = file_.splices_for(finding.fix)) {
+      (finding.code == "key_collision" ? key_cures_ : fixes_).push_back(std::move(*splices));
     }
-    if (const std::size_t known = offered_.size(); offered_.add(key) < known) return;
-    if (std::optional<Splices> splices = file_.splices_for(finding.fix))
-      fixes_.push_back(std::move(*splices));
+  }
+
+  static std::string key_of(std::span<const Edit> edits) {
+    std::string key;
+    for (const auto& [place, kind, text, changes] : edits) {
+      key.append(place.block).append(std::to_string(place.item.value_or(0))).append(place.key);
+      key.append(1, static_cast<char>(kind)).append(text).append(key_of(changes));
+    }
+    return key;
   }
 
   // Takes them all if it can. Otherwise each half is tried, which finds a few bad ones among many.
@@ -105,6 +123,7 @@ class Pass {
   std::deque<Running> before_;  // in step with the request's uses
   TextPool offered_;
   std::vector<Splices> fixes_;
+  std::vector<Splices> key_cures_;
   Splices taken_;
   Mended mended_;
 };

@@ -10,6 +10,7 @@
 #include "base/value.h"
 #include "findings/registry.h"
 #include "inventory/inventory.h"
+#include "live/key_comparison.h"
 #include "routing/version.h"
 
 namespace route_router::fix {
@@ -17,8 +18,9 @@ namespace route_router::fix {
 // One way in which the file runs. A safe fix changes none of them.
 struct Use {
   const routing::Version* version;
-  const inventory::Inventory* tables;  // null if safety must be proved
-  bool is_audited = true;              // else its findings are not to be fixed
+  const inventory::Inventory* tables;     // null if safety must be proved
+  bool is_audited = true;                 // else its findings are not to be fixed
+  live::Connection* keys_from = nullptr;  // set if real key values are to be compared
 };
 
 struct Request {
@@ -26,6 +28,7 @@ struct Request {
   std::vector<Use> uses = {};
   std::set<Code> ignored = {};
   bool allows_unsafe = false;
+  live::KeyOptions key_options = {};
 };
 
 struct Mended {

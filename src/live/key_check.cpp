@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "live/catalog.h"
 #include "live/key_plan.h"
+#include "merge/sink_key.h"
 #include "merge/transformed_tables.h"
 
 namespace route_router::live {
@@ -19,13 +20,17 @@ bool is_shared(std::span<const inventory::Delivery> arrivals) {
   return !arrivals.empty() && arrivals.front().table != arrivals.back().table;
 }
 
-// Mere names.
-inventory::Inventory tables_that_share(const inventory::RoutedTables& routed) {
+// Mere names of the tables that share a sink, or have a transform that may change their key.
+inventory::Inventory tables_to_look_up(const inventory::RoutedTables& routed) {
+  const merge::TransformedTables job(routed);
   std::vector<std::string_view> ids;
   for (std::size_t sink = 0; sink < routed.arrivals().size(); ++sink) {
     poll_interrupt();
-    if (!is_shared(routed.arrivals()[sink])) continue;
-    for (const auto& delivery : routed.arrivals()[sink]) {
+    const std::span<const inventory::Delivery> arrivals = routed.arrivals()[sink];
+    if (arrivals.empty() ||
+        (!is_shared(arrivals) && job.output(arrivals.front().table).rules.matching.empty()))
+      continue;
+    for (const auto& delivery : arrivals) {
       ids.push_back(routed.tables.id(delivery.table));
     }
   }
@@ -52,8 +57,11 @@ std::vector<SharedSink> plan_sinks(const inventory::RoutedTables& routed,
   const merge::TransformedTables job(routed);
   std::vector<SharedSink> sinks;
   for (std::size_t sink = 0; sink < routed.arrivals().size(); ++sink) {
-    if (!is_shared(routed.arrivals()[sink])) continue;
-    std::vector<merge::Contribution> tables = merge::contributions_of(job, routed.arrivals()[sink]);
+    const std::span<const inventory::Delivery> arrivals = routed.arrivals()[sink];
+    if (arrivals.empty() ||
+        (!is_shared(arrivals) && !changes_key(job.output(arrivals.front().table))))
+      continue;
+    std::vector<merge::Contribution> tables = merge::contributions_of(job, arrivals);
     // A table that arrives under two spellings of the sink writes the same rows twice.
     const auto is_same = [](const auto& a, const auto& b) { return a.table_id() == b.table_id(); };
     tables.erase(std::unique(tables.begin(), tables.end(), is_same), tables.end());
@@ -141,7 +149,7 @@ void in_snapshots(std::span<Connection* const> servers, const std::function<void
 
 std::vector<KeyOutcome> check_keys(Connection& connection, const inventory::RoutedTables& routed,
                                    const KeyOptions& options) {
-  inventory::Inventory tables = tables_that_share(routed);
+  inventory::Inventory tables = tables_to_look_up(routed);
   std::vector<KeyOutcome> outcomes;
   if (tables.size() == 0) return outcomes;
   connection.in_snapshot([&] {

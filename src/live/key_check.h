@@ -1,5 +1,6 @@
-// The check on real key values: for each sink that several tables share, whether their rows would
-// overwrite each other there. It needs no more than SELECT, and reads one snapshot.
+// The check on real key values: for each sink that several tables share, or whose one table gets
+// another key from a transform, whether rows would overwrite each other there. It needs no more
+// than SELECT, and reads one snapshot.
 #pragma once
 
 #include <cstdint>

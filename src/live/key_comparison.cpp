@@ -83,11 +83,20 @@ class Comparison {
       if (!part.expression.empty()) selected.push_back(part.expression);
       key.push_back(part.constant ? *part.constant : std::string_view());
     }
+    std::vector<std::string> joined(key.size());
     const auto on_row = [&](Row row) {
       auto cell = row.begin();
       for (std::size_t i = 0; i < key.size(); ++i) {
         const KeyPart& part = table.parts[i];
-        if (!part.expression.empty()) key[i] = canonical(*cell++, part.reading);
+        if (part.expression.empty()) continue;
+        joined[i].clear();
+        for (const KeyPart& piece : part.pieces) {
+          const std::string_view value =
+              piece.constant ? *piece.constant : canonical(*cell++, piece.reading);
+          // Java's String.join spells out a null.
+          joined[i] += value.data() == nullptr ? "null" : value;
+        }
+        key[i] = part.pieces.empty() ? canonical(*cell++, part.reading) : joined[i];
       }
       on_key(key);
       if (++keys_read_ % kKeysPerProgress == 0) tell_progress();
@@ -120,7 +129,10 @@ class Comparison {
       if (Fingerprint::of(bytes) != wanted) return;
       std::vector<std::string> parts;
       for (std::size_t i = 0; i < key.size(); ++i) {
-        parts.push_back(outcome.key[i] + " = " + shown_value(key[i], table.parts[i].reading));
+        parts.push_back(outcome.key[i] + " = " +
+                        (table.parts[i].has_quoted_text
+                             ? "'...'"
+                             : shown_value(key[i], table.parts[i].reading)));
       }
       outcome.example_key = join(parts, ", ");
     });
@@ -146,8 +158,10 @@ void compare_keys(Connection& connection, std::span<SharedSink> sinks, const Key
         (comparison.*step)(sink);
       } catch (const Refused& refused) {
         sink.outcome.reason = "the server refused to show the keys: " + refused.message;
+        sink.outcome.was_prevented = true;
       } catch (const OutOfTime& out_of_time) {
         sink.outcome.reason = out_of_time.message;
+        sink.outcome.was_prevented = true;
       }
     }
   }

@@ -1,4 +1,4 @@
-// What the real key values of the tables that share a sink show.
+// What the real key values of a sink's tables show.
 #pragma once
 
 #include <cstdint>
@@ -36,6 +36,7 @@ struct KeyOutcome {
 
   // If undecided, why. Starts in lower case and has no full stop.
   std::optional<std::string> reason = {};
+  bool was_prevented = false;  // a right, a lock or the time was lacking
 };
 
 }  // namespace route_router::live

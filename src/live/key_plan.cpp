@@ -10,6 +10,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "merge/sink_key.h"
 #include "schema/type_merge.h"
 
 namespace route_router::live {
@@ -22,22 +23,52 @@ using schema::Root;
 using schema::Type;
 using KeyNames = std::vector<std::string>;
 
+KeyNames key_of(const Contribution& table) { return sink_key(table).value_or(KeyNames()); }
+
+bool is_hidden(const Contribution& table, const TableName& name) {
+  return name.name.empty() || table.output().shape == nullptr;
+}
+
+// A text of names, literals, and columns whose values the server spells as Java does.
+bool is_plain_join(const OutputColumn& column, const schema::Shape& shape) {
+  const auto is_read = [&](const merge::Piece& piece) {
+    return piece.is_column() && (piece.type.is_text() || piece.type.is_integer()) &&
+           std::ranges::count(shape.columns, piece.expression->text, &schema::Column::name) > 0;
+  };
+  return column.type.is_text() && !column.pieces.empty() &&
+         std::ranges::all_of(column.pieces, [&](const merge::Piece& piece) {
+           return piece.is_fixed || is_read(piece);
+         });
+}
+
+// A mere separator does not count.
+bool has_quoted_text(const pipeline::Expression& expression) {
+  bool found = false;
+  for_each_part(expression, [&](const pipeline::Expression& part) {
+    found = found || (part.kind == pipeline::Expression::Kind::kString && part.text.size() > 1);
+  });
+  return found;
+}
+
 // Why the keys of one table cannot be read, if they cannot.
 std::optional<std::string> obstacle_in(const Contribution& table, const TableName& name) {
   const merge::Output& output = table.output();
   const std::string subject = "table " + quote(table.table_id());
-  if (name.name.empty() || output.shape == nullptr) {
+  if (is_hidden(table, name)) {
     return "the server does not show " + subject + " to this account";
   }
-  if (!output.faults.empty()) return "a transform stops the job at " + subject;
+  if (std::ranges::any_of(output.faults, [](const merge::OutputFault& fault) {
+        return fault.kind != merge::OutputFault::Kind::kMixedTypes;
+      }))
+    return "a transform stops the job at " + subject;
   if (!output.is_understood) return "the projection for " + subject + " was not understood";
   if (!output.key) return "the key of " + subject + " is not known";
   if (output.key->empty()) return subject + " has no key";
   if (output.rules.drops_rows) return "a filter leaves out rows of " + subject;
-  for (const std::string& key : *output.key) {
+  for (const std::string& key : key_of(table)) {
     const OutputColumn* column = output.columns.find(key);
     if (column == nullptr) return subject + " lacks key column " + quote(key);
-    if (column->origin == Origin::kComputed) {
+    if (column->origin == Origin::kComputed && !is_plain_join(*column, *output.shape)) {
       return "key column " + quote(key) + " of " + subject + " is computed";
     }
   }
@@ -125,6 +156,8 @@ class SourceBuilder {
   void add(const OutputColumn& column, Comparing comparing) {
     KeyPart& part =
         source_.parts.emplace_back(KeyPart{.expression = "", .reading = reading_of(column.type)});
+    part.has_quoted_text = column.expression != nullptr && has_quoted_text(*column.expression);
+    if (column.origin == Origin::kComputed) return add_join(column, part);
     if (column.origin != Origin::kSource) {
       if (const auto value = table_.value_of(column))
         part.constant = canonical(*value, part.reading);
@@ -152,6 +185,25 @@ class SourceBuilder {
   }
 
  private:
+  void add_join(const OutputColumn& column, KeyPart& part) const {
+    std::vector<std::string> selected;
+    std::string fixed;
+    for (const merge::Piece& piece : column.pieces) {
+      KeyPart& added =
+          part.pieces.emplace_back(KeyPart{.expression = "", .reading = reading_of(piece.type)});
+      if (piece.is_fixed) {
+        added.constant =
+            merge::fixed_value(*piece.expression, table_.emitted(), table_.job->transforms)
+                .value_or("null");
+        fixed += *added.constant;
+      } else {
+        selected.push_back(sqltext::quote_name(piece.expression->text, syntax_));
+      }
+    }
+    part.expression = join(selected, ", ");
+    if (selected.empty()) part.constant = fixed;
+  }
+
   const Contribution& table_;
   bool is_mysql_;
   sqltext::Syntax syntax_;
@@ -168,7 +220,7 @@ std::optional<Comparing> way_to_compare(std::span<const Contribution> tables,
     poll_interrupt();
     const OutputColumn& column = *table.output().columns.find(key);
     const bool is_constant = column.origin != Origin::kSource;
-    if (is_constant && !table.value_of(column)) continue;
+    if (is_constant && column.origin != Origin::kComputed && !table.value_of(column)) continue;
     types.insert(column.type.with_nullable(true));
     has_constants |= is_constant;
   }
@@ -187,13 +239,13 @@ SharedSink plan_comparison(std::span<const Contribution> tables, const NameOf& n
     sink.outcome.reason = std::move(reason);
     return sink;
   };
-  const KeyNames key = tables.front().output().key.value_or(KeyNames());
-  const auto with_other_key = std::ranges::find_if(tables, [&](const Contribution& table) {
-    return !has_same_columns(key, table.output().key.value_or(KeyNames()));
-  });
+  const KeyNames key = key_of(tables.front());
+  const auto with_other_key = std::ranges::find_if(
+      tables, [&](const Contribution& table) { return !has_same_columns(key, key_of(table)); });
   if (with_other_key == tables.end()) sink.outcome.key = key;
   for (const Contribution& table : tables) {
     poll_interrupt();
+    sink.outcome.was_prevented = is_hidden(table, name_of(table));
     if (auto obstacle = obstacle_in(table, name_of(table))) return undecided(*obstacle);
   }
   if (with_other_key != tables.end()) {

@@ -27,6 +27,9 @@ struct KeyPart {
   std::string expression;  // in SQL; empty if every row of the table has the same value
   Reading reading = Reading::kBytes;
   std::optional<std::string> constant = {};  // that value; unset for NULL
+  // If a transform joins the value from these, `expression` lists their columns.
+  std::vector<KeyPart> pieces = {};
+  bool has_quoted_text = false;  // of a transform, which may be a secret
 };
 
 // How an index orders its values.

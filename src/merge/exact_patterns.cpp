@@ -1,5 +1,6 @@
 #include "merge/exact_patterns.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "base/interrupt.h"
@@ -37,6 +38,64 @@ std::string masked_pattern(std::string_view id, const std::vector<bool>& mask) {
   return pattern;
 }
 
+// Up to so many ids are easier to read as a list.
+constexpr std::size_t kLongestList = 4;
+
+struct FamilyMember {
+  std::vector<std::string_view> numbers;
+  bool is_wanted;
+};
+
+// Spells the wanted members of a family one number at a time. Where others have a number too, the
+// next number decides; all the rest share one entry.
+class NumberSplitter {
+ public:
+  NumberSplitter(std::string_view id, std::vector<std::string>& entries) : entries_(entries) {
+    const char* done = id.data();
+    for (const std::string_view number : inventory::numbers_in(id)) {
+      append_literally(texts_.emplace_back(), {done, number.data()});
+      done = number.data() + number.size();
+    }
+    append_literally(texts_.emplace_back(), {done, id.data() + id.size()});
+  }
+
+  void add(std::vector<FamilyMember> members, std::size_t index = 0, std::string start = "") {
+    start += texts_[index];
+    std::map<std::string_view, std::vector<FamilyMember>> by_number;
+    for (FamilyMember& member : members) {
+      poll_interrupt();
+      const std::string_view number = member.numbers[index];
+      by_number[number].push_back(std::move(member));
+    }
+    std::vector<std::string> wanted;
+    std::vector<std::string> others;
+    for (auto& [number, alike] : by_number) {
+      const std::size_t count = std::ranges::count_if(alike, &FamilyMember::is_wanted);
+      // Ids that differ only in letter case cannot be told apart.
+      const bool is_wanted = count == alike.size() || (count > 0 && index + 2 == texts_.size());
+      (is_wanted ? wanted : others).emplace_back(number);
+      if (!is_wanted && count > 0) add(std::move(alike), index + 1, start + std::string(number));
+    }
+    if (wanted.empty()) return;
+    const std::string& next = texts_[index + 1];
+    const char* end = next.empty() || next.starts_with('.') ? "$" : "\\D";
+    start += others.empty()                   ? "\\d+"
+             : wanted.size() <= others.size() ? any_of(wanted)
+                                              : "(?!" + any_of(others) + end + ")\\d+";
+    entries_.push_back(
+        start +
+        join({texts_.begin() + static_cast<std::ptrdiff_t>(index) + 1, texts_.end()}, "\\d+"));
+  }
+
+ private:
+  static std::string any_of(const std::vector<std::string>& numbers) {
+    return numbers.size() == 1 ? numbers.front() : "(" + join(numbers, "|") + ")";
+  }
+
+  std::vector<std::string> texts_;  // before, between and after the numbers
+  std::vector<std::string>& entries_;
+};
+
 }  // namespace
 
 ExactPatterns::ExactPatterns(const inventory::RoutedTables& routed)
@@ -72,8 +131,16 @@ std::string ExactPatterns::pattern_for(std::span<const std::uint32_t> tables) {
     std::string pattern = masked_pattern(ids.front(), mask);
     if (is_whole || count_matches(family, mask, pattern) == ids.size()) {
       entries.push_back(std::move(pattern));
-    } else {
+    } else if (ids.size() <= kLongestList || first.empty()) {
       for (const std::string_view id : ids) entries.push_back(masked_pattern(id, {}));
+    } else {
+      std::vector<FamilyMember> members;
+      for (const std::uint32_t table : families_[family]) {
+        poll_interrupt();
+        members.push_back({inventory::numbers_in(routed_.emitted(table)),
+                           std::ranges::binary_search(tables, table)});
+      }
+      NumberSplitter(ids.front(), entries).add(std::move(members));
     }
   }
   return join(entries, ",");

@@ -20,8 +20,8 @@ class ExactPatterns {
   explicit ExactPatterns(const inventory::RoutedTables& routed);
 
   // For each family of shards the widest of three that is exact: `\d+` for every number, which also
-  // takes future shards; `\d+` for the numbers that vary; or the ids one by one. The tables are
-  // distinct.
+  // takes future shards; `\d+` for the numbers that vary; or the ids one by one, unless it is
+  // shorter to name the numbers to leave out. The tables are distinct and in order.
   std::string pattern_for(std::span<const std::uint32_t> tables);
 
  private:

@@ -68,7 +68,7 @@ bool are_of_two_classes(const Type& a, const Type& b) {
 
 // How to write `other` so that it has the class of `type`.
 std::string hint_at_cast(const Type& type, const Expression& other, const Scope& scope) {
-  const std::string text = shorten(canonical_text(other));
+  const std::string text = shorten(shown_text(other));
   if (type.root == Root::kBoolean && (text == "0" || text == "1")) {
     return "Write " + std::string(text == "0" ? "FALSE" : "TRUE") + " for " + text +
            ". Flink CDC reads MySQL's tinyint(1) as BOOLEAN.";
@@ -87,8 +87,8 @@ std::string hint_at_cast(const Type& type, const Expression& other, const Scope&
 
 std::string describe_sides(const Expression& left, const Type& left_type, const Expression& right,
                            const Type& right_type) {
-  return "compares " + shorten(canonical_text(left)) + " (" + name_of(left_type) + ") with " +
-         shorten(canonical_text(right)) + " (" + name_of(right_type) + ")";
+  return "compares " + shorten(shown_text(left)) + " (" + name_of(left_type) + ") with " +
+         shorten(shown_text(right)) + " (" + name_of(right_type) + ")";
 }
 
 // Text has no order with anything else. Calcite may add a cast to a projection, but never sees the
@@ -153,7 +153,7 @@ void check_comparisons(const Expression& expression, const Scope& scope, std::ui
         const bool is_equals = call.is_call("=");
         faults.push_back({OutputFault::Kind::kMixedTypes, rule, key,
                           left->kind == Expression::Kind::kColumn ? left->text : "",
-                          "compares " + shorten(canonical_text(*left)) + " with NULL, which is " +
+                          "compares " + shorten(shown_text(*left)) + " with NULL, which is " +
                               (is_equals ? "never" : "always") + " true",
                           is_equals ? "Write IS NULL." : "Write IS NOT NULL."});
         return;

@@ -4,12 +4,13 @@
 #include <map>
 #include <set>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "sqltext/tokenizer.h"
+#include "merge/sink_key.h"
 
 namespace route_router::merge {
 namespace {
@@ -20,6 +21,8 @@ using pipeline::SeveralRules;
 
 // A part of the id, as a column of the key.
 struct NameColumn {
+  auto operator<=>(const NameColumn&) const = default;
+
   Metadata part;
   std::string metadata;
   std::string alias;
@@ -37,10 +40,55 @@ std::vector<std::uint32_t> distinct_tables(std::span<const Variant> variants) {
   return {tables.begin(), tables.end()};
 }
 
-// As few parts from the right as tell the tables apart. None if not even all do.
-std::vector<NameColumn> needed_names(std::span<const std::uint32_t> tables,
-                                     const inventory::RoutedTables& routed) {
+// Sinks that have tables in common. A table has one key for all its sinks, so they change together.
+struct LinkedSinks {
+  std::vector<std::size_t> sinks;
+  std::vector<Variant> variants;
+};
+
+class SinkLinks {
+ public:
+  explicit SinkLinks(const TransformedTables& job)
+      : job_(job), group_of_(job.routed.sinks().size()), is_taken_(job.routed.arrivals().size()) {
+    for (std::size_t group = 0; group < is_taken_.size(); ++group) {
+      poll_interrupt();
+      for (const inventory::Delivery& each : job.routed.arrivals()[group])
+        group_of_[each.sink] = group;
+    }
+  }
+
+  // Empty if an earlier call gave the sink.
+  LinkedSinks take(std::size_t first) {
+    std::vector<std::size_t> sinks;
+    const auto add = [&](std::size_t sink) {
+      if (!is_taken_[sink]) sinks.push_back(sink);
+      is_taken_[sink] = true;
+    };
+    add(first);
+    std::vector<Contribution> tables;
+    for (std::size_t done = 0; done < sinks.size(); ++done) {
+      for (const inventory::Delivery& delivery : job_.routed.arrivals()[sinks[done]]) {
+        poll_interrupt();
+        tables.push_back({&job_, delivery});
+        for (const inventory::Delivery& other : job_.routed.deliveries(delivery.table)) {
+          add(group_of_[other.sink]);
+        }
+      }
+    }
+    return {std::move(sinks), variants_of(tables)};
+  }
+
+ private:
+  const TransformedTables& job_;
+  std::vector<std::size_t> group_of_;
+  std::vector<bool> is_taken_;
+};
+
+// As few parts from the right as tell the tables apart. Nothing if not even all do.
+std::optional<std::vector<NameColumn>> needed_names(std::span<const std::uint32_t> tables,
+                                                    const inventory::RoutedTables& routed) {
   std::vector<NameColumn> names;
+  if (tables.size() == 1) return names;
   for (const NameColumn& next : {NameColumn{Metadata::kTable, "__table_name__", "src_table"},
                                  {Metadata::kSchema, "__schema_name__", "src_db"},
                                  {Metadata::kNamespace, "__namespace_name__", "src_namespace"}}) {
@@ -56,7 +104,7 @@ std::vector<NameColumn> needed_names(std::span<const std::uint32_t> tables,
     }
     if (labels.size() == tables.size()) return names;
   }
-  return {};
+  return std::nullopt;
 }
 
 // The column that some transform already fills with the name, or else one that no table has.
@@ -78,82 +126,120 @@ std::string choose_alias(const NameColumn& name, std::span<const Variant> varian
   return alias;
 }
 
-// The commonest key whose own columns every table has, without its name columns.
-std::optional<std::vector<std::string>> own_key(std::span<const Variant> variants) {
+// The commonest key, with the columns of the tables' own keys that it loses. A name that only some
+// tables have is left out.
+std::optional<std::vector<std::string>> common_key(std::span<const Variant> variants) {
   const std::vector<const Variant*> keyed = by_commonest_key(variants);
   if (keyed.empty()) return std::nullopt;
   const Output& usual = keyed.front()->output();
+  const auto is_missed = [&](const std::string& name) {
+    return std::ranges::any_of(variants, [&](const Variant& variant) {
+      poll_interrupt();
+      const Output& output = variant.output();
+      const OutputColumn* column = usual.columns.find(name);
+      const bool may_be_own =
+          output.has_unknown_columns && (column == nullptr || column->origin == Origin::kSource);
+      return output.columns.find(name) == nullptr && !may_be_own;
+    });
+  };
   std::vector<std::string> key = usual.key.value_or(std::vector<std::string>());
   std::erase_if(key, [&](const std::string& name) {
     const OutputColumn* column = usual.columns.find(name);
-    return column != nullptr && column->origin == Origin::kName;
+    return column != nullptr && column->origin == Origin::kName && is_missed(name);
   });
   for (const Variant& variant : variants) {
-    const Output& output = variant.output();
-    for (const std::string& name : key) {
-      poll_interrupt();
-      if (output.is_complete() && output.columns.find(name) == nullptr) return std::nullopt;
+    const OutputColumns& columns = variant.output().columns;
+    const std::optional<KeyLoss> loss = find_key_loss(variant.output(), key);
+    if (!loss || !loss->is_sure) continue;
+    if (loss->columns.empty()) return std::nullopt;
+    for (const std::string& lost : loss->columns) {
+      // A projection may drop or mask the column on purpose.
+      const auto column = std::ranges::find(columns, lost, &OutputColumn::source_name);
+      if (column == columns.end()) return std::nullopt;
+      key.emplace_back(column->name);
     }
   }
-  return key.empty() ? std::nullopt : std::optional(key);
+  if (key.empty() || std::ranges::any_of(key, is_missed)) return std::nullopt;
+  return key;
 }
 
-std::string on_one_line(std::string_view text) {
-  return replace_all(replace_all(trim(text), "\r", " "), "\n", " ");
+// The transforms that have a say in the table's columns, key or rows.
+RuleList counting_rules(const Output& output, const pipeline::Transforms& transforms) {
+  const pipeline::AppliedRules& rules = output.rules;
+  if (!transforms.traits().first_sets_key || rules.matching.empty()) return rules.matching;
+  std::set<std::uint32_t> counting(rules.for_rows.begin(), rules.for_rows.end());
+  counting.insert(rules.matching.front());
+  return {counting.begin(), counting.end()};
 }
 
-// Without its comments, since a "--" would swallow all that follows it on the line.
-std::string sql_on_one_line(std::string_view text) {
-  std::string line;
-  std::uint64_t last_end = 0;
-  for (const sqltext::Token& token : sqltext::tokenize(text, sqltext::Syntax::kCalcite)) {
-    poll_interrupt();
-    if (token.kind == sqltext::Token::Kind::kComment || token.kind == sqltext::Token::Kind::kEnd)
-      continue;
-    if (token.begin > last_end) line += ' ';
-    line += text.substr(token.begin, token.end - token.begin);
-    last_end = token.end;
+// Tables that get the same rules.
+struct Treatment {
+  auto operator<=>(const Treatment&) const = default;
+
+  RuleList rules;
+  std::string key;
+  std::vector<NameColumn> names;
+};
+using Treatments = std::map<Treatment, std::vector<std::uint32_t>>;
+
+// False if the sinks cannot be mended.
+bool add_treatments(std::span<const Variant> variants, const TransformedTables& job,
+                    Treatments& treatments) {
+  std::optional<std::vector<NameColumn>> names =
+      needed_names(distinct_tables(variants), job.routed);
+  std::optional<std::vector<std::string>> key = common_key(variants);
+  if (!names || !key) return false;
+  for (NameColumn& name : *names) {
+    name.alias = choose_alias(name, variants);
+    if (std::ranges::count(*key, name.alias) == 0) key->push_back(name.alias);
   }
-  return on_one_line(line);
+  // A table without transforms was meant to have those of the tables that are just like it.
+  std::map<const schema::Shape*, std::set<RuleList>> rules_of_shape;
+  for (const Variant& variant : variants) {
+    const Output& output = variant.output();
+    if (output.rules.matching.empty()) continue;
+    rules_of_shape[output.shape].insert(
+        output.rules.drops_rows ? RuleList() : counting_rules(output, job.transforms));
+  }
+  for (const Variant& variant : variants) {
+    RuleList rules = counting_rules(variant.output(), job.transforms);
+    const std::set<RuleList>& of_like = rules_of_shape[variant.output().shape];
+    if (rules.empty() && of_like.size() == 1) rules = *of_like.begin();
+    std::vector<std::uint32_t>& tables = treatments[{rules, join(*key, ", "), *names}];
+    for (const Contribution& table : variant.tables) tables.push_back(table.delivery.table);
+  }
+  return true;
 }
 
-// `model` is the rule that is copied, or null.
-Value cured_rule(const pipeline::Transform* model, const std::string& pattern,
-                 std::span<const NameColumn> names, const std::string& key) {
-  const pipeline::ParsedText* given =
-      model != nullptr && model->projection ? &*model->projection : nullptr;
-  std::string projection = given != nullptr ? model->spec->projection.value_or("") : R"(\*)";
-  projection = sql_on_one_line(projection);
-  for (const NameColumn& name : names) {
+// `model` is one of the treatment's rules, or unset if it has none.
+std::string added_columns(const Treatment& treatment, std::optional<std::uint32_t> model,
+                          const pipeline::Transforms& transforms) {
+  const pipeline::ParsedText* given = nullptr;
+  if (model) {
+    const auto& projection = transforms.rules()[*model].projection;
+    if (projection) given = &*projection;
+    const pipeline::AppliedRules applied = transforms.apply(treatment.rules);
+    const RuleList& projecting = !applied.for_columns.empty() ? applied.for_columns
+                                 : !applied.for_rows.empty()  ? applied.for_rows
+                                                              : applied.matching;
+    if (!projection && !std::ranges::binary_search(projecting, *model)) return "";
+  }
+  std::string columns;
+  for (const NameColumn& name : treatment.names) {
     if (given != nullptr &&
         std::ranges::count(given->items, name.alias, &pipeline::SelectItem::name) > 0) {
       continue;
     }
-    projection += ", " + name.metadata;
-    if (name.alias != name.metadata) projection += " AS " + pipeline::spell_column(name.alias);
+    columns += ", " + name.metadata;
+    if (name.alias != name.metadata) columns += " AS " + pipeline::spell_column(name.alias);
   }
-  Value rule = Value::object();
-  rule.add("source-table", Value::of(pattern))
-      .add("projection", Value::of(projection))
-      .add("primary-keys", Value::of(key));
-  if (model == nullptr) return rule;
-  const auto copy = [&](const char* name, const std::optional<std::string>& text) {
-    if (text) rule.add(name, Value::of(on_one_line(*text)));
-  };
-  if (model->spec->filter) copy("filter", sql_on_one_line(*model->spec->filter));
-  copy("partition-keys", model->spec->partition_keys);
-  copy("converter-after-transform", model->spec->converter);
-  return rule;
+  return columns;
 }
 
-std::vector<std::string> yaml_members_of(const Value& rule) {
-  std::vector<std::string> members;
-  members.reserve(rule.keys.size());
-  for (std::size_t index = 0; index < rule.keys.size(); ++index) {
-    members.push_back(rule.keys[index] + ": '" + replace_all(rule.items[index].text, "'", "''") +
-                      "'");
-  }
-  return members;
+// Whether a copy that stands before the rule keeps it off the copy's tables.
+bool is_hidden_by_copy(const pipeline::Transform& rule, const pipeline::TransformTraits& traits) {
+  return traits.several_rules == SeveralRules::kFirstRule ||
+         (traits.several_rules == SeveralRules::kReachedEqual && !rule.filter);
 }
 
 // How many of the sink's tables each transform matches.
@@ -169,21 +255,6 @@ std::map<std::uint32_t, std::size_t> count_rule_matches(std::span<const std::uin
 
 }  // namespace
 
-std::string block_yaml(const Value& rules) {
-  std::string text;
-  for (const Value& rule : rules.items)
-    text += "  - " + join(yaml_members_of(rule), "\n    ") + "\n";
-  return text;
-}
-
-std::string flow_yaml(const Value& rules) {
-  std::vector<std::string> items;
-  items.reserve(rules.items.size());
-  for (const Value& rule : rules.items)
-    items.push_back("{" + join(yaml_members_of(rule), ", ") + "}");
-  return join(items, ", ");
-}
-
 KeyCures::KeyCures(const TransformedTables& job)
     : job_(job), matches_(job.transforms.rules().size()) {
   job.for_each_output([&](const Output& output, std::span<const std::uint32_t> tables) {
@@ -197,49 +268,66 @@ std::string KeyCures::pattern_for(std::span<const std::uint32_t> tables) {
   return patterns_->pattern_for(tables);
 }
 
-std::optional<KeyCure> KeyCures::cure(std::span<const Variant> variants) {
-  const SeveralRules several = job_.transforms.traits().several_rules;
-  const std::vector<std::uint32_t> tables = distinct_tables(variants);
-  std::vector<NameColumn> names = needed_names(tables, job_.routed);
-  std::optional<std::vector<std::string>> key = own_key(variants);
-  if (several == SeveralRules::kNoTransforms || names.empty() || !key) return std::nullopt;
-  for (NameColumn& name : names) {
-    name.alias = choose_alias(name, variants);
-    key->push_back(name.alias);
-  }
-
-  // Tables whose rows take the same rules keep them. If that is one set of rules, the tables
-  // without any were meant to have it too.
-  std::map<RuleList, std::vector<std::uint32_t>> by_rules;
-  bool drops_rows = false;
-  for (const std::uint32_t table : tables) {
-    poll_interrupt();
-    by_rules[job_.output(table).rules.for_rows].push_back(table);
-    drops_rows = drops_rows || job_.output(table).rules.drops_rows;
-  }
-  if (by_rules.size() == 2 && by_rules.begin()->first.empty() && !drops_rows) {
-    by_rules.erase(by_rules.begin());
-    by_rules.begin()->second = tables;
-  }
-
+KeyCure KeyCures::cure(std::span<const std::size_t> sinks) {
+  const pipeline::Transforms& transforms = job_.transforms;
   KeyCure cure;
-  for (const auto& [rules, members] : by_rules) {
-    const std::string pattern = pattern_for(members);
-    const auto add = [&](const pipeline::Transform* model) {
-      cure.rules.items.push_back(cured_rule(model, pattern, names, join(*key, ", ")));
-    };
-    if (rules.empty()) add(nullptr);
-    for (const std::uint32_t rule : rules) add(&job_.transforms.rules()[rule]);
-  }
-  const bool hides_later_rules = several == SeveralRules::kFirstRule ||
-                                 (several == SeveralRules::kReachedEqual && !drops_rows);
-  for (const auto& [rule, count] : count_rule_matches(tables, job_)) {
-    if (count == matches_[rule]) {
-      cure.replaced.push_back(rule);
-    } else if (!hides_later_rules) {
-      cure.narrowed.push_back(rule);
+  if (sinks.empty() || transforms.traits().several_rules == SeveralRules::kNoTransforms)
+    return cure;
+  Treatments treatments;
+  SinkLinks links(job_);
+  for (const std::size_t sink : sinks) {
+    const LinkedSinks linked = links.take(sink);
+    if (!linked.sinks.empty() && add_treatments(linked.variants, job_, treatments)) {
+      cure.sinks.insert(cure.sinks.end(), linked.sinks.begin(), linked.sinks.end());
     }
   }
+  std::ranges::sort(cure.sinks);
+
+  std::vector<bool> is_treated(job_.routed.size());
+  std::map<std::uint32_t, std::vector<CuredRule>> by_model;
+  std::vector<CuredRule> new_rules;
+  std::set<std::uint32_t> widened;
+  for (auto& [treatment, tables] : treatments) {
+    std::ranges::sort(tables);
+    tables.erase(std::ranges::unique(tables).begin(), tables.end());
+    bool gains_tables = false;
+    for (const std::uint32_t table : tables) {
+      is_treated[table] = true;
+      gains_tables = gains_tables || job_.output(table).rules.matching.empty();
+    }
+    if (gains_tables) widened.insert(treatment.rules.begin(), treatment.rules.end());
+    const std::string pattern = pattern_for(tables);
+    if (treatment.rules.empty()) {
+      new_rules.push_back({{}, pattern, treatment.key, added_columns(treatment, {}, transforms)});
+    }
+    for (const std::uint32_t rule : treatment.rules) {
+      by_model[rule].push_back(
+          {rule, pattern, treatment.key, added_columns(treatment, rule, transforms)});
+    }
+  }
+
+  std::map<std::uint32_t, std::vector<std::uint32_t>> untreated;
+  job_.for_each_output([&](const Output& output, std::span<const std::uint32_t> tables) {
+    for (const std::uint32_t rule : counting_rules(output, transforms)) {
+      poll_interrupt();
+      if (!by_model.contains(rule)) continue;
+      std::ranges::copy_if(tables, std::back_inserter(untreated[rule]),
+                           [&](std::uint32_t table) { return !is_treated[table]; });
+    }
+  });
+  for (auto& [model, rules] : by_model) {
+    std::vector<std::uint32_t>& others = untreated[model];
+    std::ranges::sort(others);
+    const bool has_copies = rules.size() > 1 || !others.empty();
+    const bool must_narrow =
+        has_copies && !is_hidden_by_copy(transforms.rules()[model], transforms.traits());
+    rules.back().replaces_model = others.empty();
+    if (must_narrow || (others.empty() && widened.contains(model))) {
+      cure.patterns[model] = others.empty() ? rules.back().pattern : pattern_for(others);
+    }
+    cure.rules.insert(cure.rules.end(), rules.begin(), rules.end());
+  }
+  cure.rules.insert(cure.rules.end(), new_rules.begin(), new_rules.end());
   return cure;
 }
 

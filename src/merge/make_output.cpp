@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "merge/computed_column.h"
 #include "merge/expression_types.h"
 #include "merge/output.h"
 #include "schema/type_merge.h"
@@ -118,6 +119,7 @@ class OutputMaker {
       column.expression = &value;
       column.type.nullable = !is_bare;
       trace_expression(column, value);
+      if (column.origin == Origin::kComputed) trace_values(column, {own_, nullptr, transforms_});
     }
     if (item.has_alias && !traits_.alias_keeps_type) {
       column.type = column.type.is_text() ? schema::string_type() : column.type.with_nullable(true);

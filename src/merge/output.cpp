@@ -6,12 +6,11 @@
 #include "base/text.h"
 
 namespace route_router::merge {
-namespace {
 
 using pipeline::Expression;
 
-std::optional<std::string> evaluate_fixed(const Expression& expression, std::string_view emitted,
-                                          const pipeline::Transforms& transforms) {
+std::optional<std::string> fixed_value(const Expression& expression, std::string_view emitted,
+                                       const pipeline::Transforms& transforms) {
   if (expression.kind == Expression::Kind::kColumn) {
     const auto metadata = transforms.metadata(expression.text);
     const auto part = metadata ? name_part(*metadata, emitted) : std::nullopt;
@@ -25,12 +24,12 @@ std::optional<std::string> evaluate_fixed(const Expression& expression, std::str
   for (const Expression& operand : expression.operands) {
     poll_interrupt();
     // Java's String.join spells out a null.
-    joined += evaluate_fixed(operand, emitted, transforms).value_or("null");
+    joined += fixed_value(operand, emitted, transforms).value_or("null");
   }
-  return joined;
+  return expression.is_call("UPPER")   ? ascii_upper(joined)
+         : expression.is_call("LOWER") ? ascii_lower(joined)
+                                       : joined;
 }
-
-}  // namespace
 
 void OutputColumns::put(OutputColumn column) {
   poll_interrupt();
@@ -66,7 +65,7 @@ OutputColumns source_columns(const schema::Shape* shape, const schema::TypeOptio
 std::optional<std::string> fixed_value(const OutputColumn& column, std::string_view emitted,
                                        const pipeline::Transforms& transforms) {
   if (column.expression == nullptr) return std::nullopt;
-  return evaluate_fixed(*column.expression, emitted, transforms);
+  return fixed_value(*column.expression, emitted, transforms);
 }
 
 std::string hint_at_name(std::string_view name, const OutputColumns& columns) {

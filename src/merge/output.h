@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,20 @@ enum class Origin : std::uint8_t {
   kComputed,  // anything else, also a column that differs between the rules that take rows
 };
 
+// Whether rows that differ in one of the table's columns differ in a column computed from it.
+enum class Keeping : std::uint8_t { kNot, kPerhaps, kSurely };
+
+// One of the values that a computed text is joined from.
+struct Piece {
+  bool is_column() const {
+    return !is_fixed && expression->kind == pipeline::Expression::Kind::kColumn;
+  }
+
+  const pipeline::Expression* expression;
+  schema::Type type;
+  bool is_fixed;  // a literal or a part of the id, which fixed_value() takes
+};
+
 // Its names and pointers are into the table's shape and the compiled transforms.
 struct OutputColumn {
   std::string_view name;
@@ -35,6 +50,9 @@ struct OutputColumn {
   // For the other origins. Null for a NULL that no rule spells, and where rules differ.
   const pipeline::Expression* expression = nullptr;
   bool generated = false;  // it is, or is computed from, a value that the table counts itself
+  // For kComputed with an expression. What is not joined is one piece.
+  std::vector<Piece> pieces = {};
+  std::map<std::string_view, Keeping> kept = {};  // by the names that the expression uses
 };
 
 // Columns in order, which can also be found by name.
@@ -96,6 +114,9 @@ OutputColumns source_columns(const schema::Shape* shape, const schema::TypeOptio
 // The value that a kName or kConstant column has in every row of the table with that emitted id.
 // Unset is NULL.
 std::optional<std::string> fixed_value(const OutputColumn& column, std::string_view emitted,
+                                       const pipeline::Transforms& transforms);
+std::optional<std::string> fixed_value(const pipeline::Expression& expression,
+                                       std::string_view emitted,
                                        const pipeline::Transforms& transforms);
 
 // The column of `columns` whose name differs from `name` only in letter case, as a hint; or none.

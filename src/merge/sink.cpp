@@ -8,6 +8,7 @@
 #include "base/groups.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "merge/sink_key.h"
 #include "schema/type_merge.h"
 
 namespace route_router::merge {
@@ -107,7 +108,7 @@ MergedSink merge_sink(std::span<const Contribution> tables) {
           distinct, [](const Contribution& table) { return !table.job->document().keeps_all; })) {
     return sink;
   }
-  sink.key = distinct.front().output().key;
+  sink.key = sink_key(distinct.front());
   GrowingSink growing(distinct.front().output());
   bool is_complete = true;
   for (const Contribution& table : distinct) {

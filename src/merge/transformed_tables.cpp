@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "inventory/family.h"
 #include "pipeline/transform_match_error.h"
 
 namespace route_router::merge {
@@ -70,6 +71,33 @@ schema::TypeOptions read_type_options(const pipeline::Document& document,
   return options;
 }
 
+// PaimonDataSinkFactory trims nothing.
+std::optional<ColumnsBySink> read_partitions_in_key(const pipeline::Document& document,
+                                                    const routing::Version& version) {
+  if (!document.sink || document.sink->type != "paimon" || version.release < Release::k3_2_1) {
+    return std::nullopt;
+  }
+  ColumnsBySink partitions;
+  for (const std::string_view entry : split(document.sink->option("partition.key"), ';')) {
+    poll_interrupt();
+    const std::vector<std::string_view> sides = split(entry, ':');
+    if (sides.size() != 2) continue;
+    const std::vector<std::string_view> names = split(sides[1], ',');
+    partitions[sides[0]] = {names.begin(), names.end()};
+  }
+  return partitions;
+}
+
+// Equal for a partition and its parent, if they are in one schema.
+std::string schema_and_columns(const inventory::Inventory& tables, std::size_t table) {
+  std::vector<std::string> names;
+  if (const schema::Shape* shape = tables.shape(table)) {
+    for (const schema::Column& column : shape->columns) names.push_back(column.name);
+  }
+  std::ranges::sort(names);
+  return std::string(inventory::database_of(tables.id(table))) + join(names, ",");
+}
+
 // Nothing is known of a table that a transform may or may not match.
 Output undecided_output(const pipeline::TransformMatchError& error) {
   Output output{.has_unknown_columns = true, .is_understood = false};
@@ -85,7 +113,8 @@ TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
     : routed(routed),
       transforms(routed.rules.document(), routed.rules.router().version()),
       type_options(read_type_options(document(), version())),
-      evolution(read_evolution(document(), version())) {
+      evolution(read_evolution(document(), version())),
+      partitions_in_key(read_partitions_in_key(document(), version())) {
   outputs_.push_back(make_output(nullptr, {}, transforms, type_options));
   if (transforms.rules().empty() && !routed.tables.has_definitions()) return;
 
@@ -94,6 +123,9 @@ TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
   numbers_.resize(routed.size());
   for (std::size_t table = 0; table < routed.size(); ++table) {
     poll_interrupt();
+    if (routed.tables.kind(table) == schema::Kind::kPartitionedTable) {
+      ++parents_[schema_and_columns(routed.tables, table)];
+    }
     if (routed.emitted(table).empty()) continue;
     Case own(routed.tables.shape(table), {});
     try {
@@ -113,6 +145,11 @@ TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
       if (!routed.emitted(table).empty()) put(numbers_[table], table);
     }
   });
+}
+
+bool TransformedTables::has_unknown_parent(std::size_t table) const {
+  const auto found = parents_.find(schema_and_columns(routed.tables, table));
+  return found != parents_.end() && found->second > 1;
 }
 
 std::vector<Contribution> contributions_of(const TransformedTables& job,

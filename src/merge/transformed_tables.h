@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,6 +29,8 @@ struct Evolution {
   bool stops_on_change = false;  // on any that would be made
 };
 
+using ColumnsBySink = std::map<std::string_view, std::vector<std::string>>;
+
 class TransformedTables {
  public:
   // `routed` must outlive this.
@@ -46,6 +49,9 @@ class TransformedTables {
     }
   }
 
+  // For a partition: whether its schema has several partitioned tables that it could be a part of.
+  bool has_unknown_parent(std::size_t table) const;
+
   // True if there are neither definitions nor transforms. for_each_output then visits nothing.
   bool knows_nothing() const { return numbers_.empty(); }
   const pipeline::Document& document() const { return routed.rules.document(); }
@@ -55,8 +61,11 @@ class TransformedTables {
   const pipeline::Transforms transforms;
   const schema::TypeOptions type_options;
   const Evolution evolution;
+  // Set if the sink adds a table's partition columns to its key: those that `partition.key` names.
+  const std::optional<ColumnsBySink> partitions_in_key;
 
  private:
+  std::map<std::string, std::size_t> parents_;  // how many have each schema and columns
   std::deque<Output> outputs_;
   std::vector<std::uint32_t> numbers_;  // for each table, its place in `outputs_`
   Groups<std::uint32_t> tables_;        // for each of `outputs_`

@@ -52,7 +52,8 @@ std::string keys_section(const audit::Result& result) {
     were_compared |= job.keys.has_value();
   }
   if (!were_compared) return "";
-  if (outcomes.empty()) return section("## Key values", {"No tables share a sink."});
+  if (outcomes.empty())
+    return section("## Key values", {"No tables share a sink, and no transform changes a key."});
   Rows rows;
   Pieces counts;
   for (const KeyResult shown : {KeyResult::kCollide, KeyResult::kUndecided, KeyResult::kDisjoint}) {
@@ -65,11 +66,10 @@ std::string keys_section(const audit::Result& result) {
     if (count > 0) counts.push_back(number(count) + " " + std::string(name_of(shown)));
   }
   const std::size_t unshown = outcomes.size() - rows.size();
-  return section(
-      "## Key values",
-      {amount(outcomes.size(), "shared sink") + ": " + joined(", ", std::move(counts)) + ".",
-       table({"Sink", "Key", "Result", "Lost rows:", "Evidence"}, rows),
-       unshown > 0 ? "The JSON output has the other " + number(unshown) + "." : ""});
+  return section("## Key values",
+                 {amount(outcomes.size(), "sink") + ": " + joined(", ", std::move(counts)) + ".",
+                  table({"Sink", "Key", "Result", "Lost rows:", "Evidence"}, rows),
+                  unshown > 0 ? "The JSON output has the other " + number(unshown) + "." : ""});
 }
 
 }  // namespace route_router::output

@@ -53,14 +53,20 @@ class ExpressionParser {
     if (at_end()) give_up();
     return tokens_[at_++];
   }
-  std::string take_keyword() { return ascii_upper(take_any().text); }
+  std::string take_keyword() {
+    if (peek().kind == Token::Kind::kString) give_up();
+    return ascii_upper(take_any().text);
+  }
   bool take(std::string_view word) { return peek().is(word) && !take_any().text.empty(); }
   void expect(std::string_view word) {
     if (!take(word)) give_up();
   }
 
   [[noreturn]] void give_up() const {
-    throw SyntaxFault{false, at_end() ? "ends early" : "is unclear at " + quote(peek().text)};
+    throw SyntaxFault{false, at_end() ? "ends early"
+                             : peek().kind == Token::Kind::kString
+                                 ? "is unclear at a quoted text"
+                                 : "is unclear at " + quote(peek().text)};
   }
 
   // Outside parentheses, where it cannot be a function's keyword, a reserved word is a sure fault.
@@ -242,7 +248,7 @@ class ExpressionParser {
     cast.text = take_keyword();
     if (take("(")) {
       cast.text += "(";
-      while (!take(")")) cast.text += take_any().text;
+      while (!take(")")) cast.text += take_keyword();
       cast.text += ")";
     }
     expect(")");
@@ -265,6 +271,12 @@ ParsedText parse_with(std::string_view text, std::vector<SelectItem> (Expression
   }
 }
 
+void hide_texts(Expression& expression) {
+  poll_interrupt();
+  if (expression.kind == kString) expression.text = "...";
+  for (Expression& operand : expression.operands) hide_texts(operand);
+}
+
 }  // namespace
 
 std::string canonical_text(const Expression& expression) {
@@ -277,6 +289,11 @@ std::string canonical_text(const Expression& expression) {
     operands.push_back(canonical_text(operand));
   }
   return expression.text + "(" + join(operands, ", ") + ")";
+}
+
+std::string shown_text(Expression expression) {
+  hide_texts(expression);
+  return canonical_text(expression);
 }
 
 ParsedText parse_projection(std::string_view text) {

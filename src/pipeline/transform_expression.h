@@ -47,6 +47,9 @@ void for_each_part(const Expression& expression, const Visit& visit) {
 // Equal for expressions that differ only in blanks, quotes and the letter case of keywords.
 std::string canonical_text(const Expression& expression);
 
+// The same for a message: each quoted text, which may be a secret, is '...'.
+std::string shown_text(Expression expression);
+
 struct SelectItem {
   Expression value;
   std::string name = {};  // of the column that it gives; empty for `*`

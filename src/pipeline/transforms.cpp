@@ -100,6 +100,7 @@ Transform Transforms::compile(const TransformSpec& spec) const {
   if (has_text(spec.projection)) rule.projection = parse_projection(*spec.projection);
   if (has_text(spec.filter)) rule.filter = parse_filter(*spec.filter);
   if (has_text(spec.primary_keys)) rule.primary_keys = split_keys(*spec.primary_keys);
+  if (has_text(spec.partition_keys)) rule.partition_keys = split_keys(*spec.partition_keys);
   rule.has_unknown_converter =
       traits_.has_converter && has_text(spec.converter) && spec.converter != kSoftDelete &&
       (rule.projection || rule.filter || traits_.several_rules == SeveralRules::kFirstRule);
@@ -147,9 +148,10 @@ AppliedRules Transforms::apply(RuleList matching) const {
     poll_interrupt();
     const Transform& rule = rules_[number];
     const bool is_first = number == matching.front();
-    if (!rule.primary_keys.empty() && (is_first || !traits_.first_sets_key) &&
+    if ((is_first || !traits_.first_sets_key) &&
         (rule.projection || !traits_.key_needs_projection)) {
-      applied.for_key = number;
+      if (!rule.primary_keys.empty()) applied.for_key = number;
+      if (!rule.partition_keys.empty()) applied.for_partitions = number;
     }
     if (several == kFirstRule ? !is_first : !rule.projection && !rule.filter) continue;
     const bool gives_columns = several == kFirstProjection ? applied.for_columns.empty()

@@ -55,6 +55,7 @@ struct Transform {
   std::optional<ParsedText> projection = {};  // unset if absent or blank, as is the filter
   std::optional<ParsedText> filter = {};
   std::vector<std::string> primary_keys = {};
+  std::vector<std::string> partition_keys = {};
   bool has_unknown_converter = false;
 };
 
@@ -67,6 +68,7 @@ struct AppliedRules {
   RuleList for_columns;  // each one's projection is worked out for the table
   RuleList for_rows;     // a row takes the first of these whose filter it passes
   std::optional<std::uint32_t> for_key;
+  std::optional<std::uint32_t> for_partitions;
   bool drops_rows = false;  // each of `for_rows` has a filter
 };
 

@@ -16,6 +16,20 @@ Splice splice(std::size_t begin, std::size_t end, std::string text = {}) {
   return {{static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)}, std::move(text)};
 }
 
+std::string flow_item(const Members& members) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, text] : members)
+    pairs.push_back(key + ": " + spell(text, Quoting::kNone, true));
+  return "{" + join(pairs, ", ") + "}";
+}
+
+// `next_line` leads to the column of the dash.
+std::string block_item(const Members& members, const std::string& next_line) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, text] : members) pairs.push_back(key + ": " + spell(text));
+  return "- " + join(pairs, next_line + "  ");
+}
+
 }  // namespace
 
 std::optional<std::string> apply(std::string_view file, std::vector<Splice> splices) {
@@ -98,11 +112,16 @@ Splice Editor::set_block(const Node& scalar, std::size_t header, std::string_vie
 }
 
 Splice Editor::add_member(const Node& mapping, std::string_view key, std::string_view text) const {
+  return append_member(mapping,
+                       spell(key) + ": " + spell(text, Quoting::kNone, in_brackets(mapping)));
+}
+
+Splice Editor::append_member(const Node& mapping, const std::string& written) const {
   const bool flow = in_brackets(mapping);
   const std::size_t at =
       flow ? mapping.items.back().span.end : end_of_last_line(mapping.items.back());
   const std::string start = flow ? ", " : line_break_ + indent_at(mapping.items.front().span.begin);
-  return splice(at, at, start + spell(key) + ": " + spell(text, Quoting::kNone, flow));
+  return splice(at, at, start + written);
 }
 
 Splice Editor::remove_member(const Node& mapping, const Node& key) const {
@@ -111,24 +130,43 @@ Splice Editor::remove_member(const Node& mapping, const Node& key) const {
 
 Splice Editor::add_item(const Node& list, const Node& item, bool before,
                         const Members& members) const {
-  const bool flow = in_brackets(list);
-  std::vector<std::string> pairs;
-  for (const auto& [key, text] : members)
-    pairs.push_back(key + ": " + spell(text, Quoting::kNone, flow));
-  if (flow) {
-    const std::string mapping = "{" + join(pairs, ", ") + "}";
+  if (in_brackets(list)) {
+    const std::string mapping = flow_item(members);
     return before ? splice(item.span.begin, item.span.begin, mapping + ", ")
                   : splice(item.span.end, item.span.end, ", " + mapping);
   }
   const std::size_t dash = dash_of(list, item);
   const std::string next_line = line_break_ + indent_at(dash);
-  const std::string lines = "- " + join(pairs, next_line + "  ");
+  const std::string lines = block_item(members, next_line);
   return before ? splice(dash, dash, lines + next_line)
                 : splice(end_of_last_line(item), end_of_last_line(item), next_line + lines);
 }
 
 Splice Editor::remove_item(const Node& list, const Node& item) const {
   return remove(list, item, item, in_brackets(list) ? item.span.begin : dash_of(list, item));
+}
+
+std::string Editor::spell_list(const Node& mapping, std::string_view key,
+                               std::span<const Members> items) const {
+  const bool flow = in_brackets(mapping);
+  const std::string next_line = line_break_ + indent_at(mapping.items.front().span.begin) + "  ";
+  std::vector<std::string> written;
+  for (const Members& item : items) {
+    written.push_back(flow ? flow_item(item) : next_line + block_item(item, next_line));
+  }
+  return spell(key) + (flow ? ": [" + join(written, ", ") + "]" : ":" + join(written, ""));
+}
+
+Splice Editor::add_list(const Node& mapping, std::string_view key,
+                        std::span<const Members> items) const {
+  return append_member(mapping, spell_list(mapping, key, items));
+}
+
+Splice Editor::fill_list(const Node& mapping, const Node& key,
+                         std::span<const Members> items) const {
+  const std::size_t colon = next_token(key.span.end);
+  return splice(key.span.begin, std::max<std::size_t>(colon + 1, (&key + 1)->span.end),
+                spell_list(mapping, key.text, items));
 }
 
 // Removes the children from `first` to `last`, which are written from `begin` on.

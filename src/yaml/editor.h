@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,6 +42,10 @@ class Editor {
   Splice add_item(const Node& list, const Node& item, bool before, const Members& members) const;
   Splice remove_item(const Node& list, const Node& item) const;
 
+  // A list of mappings as a new member, or in place of a member that has an empty value.
+  Splice add_list(const Node& mapping, std::string_view key, std::span<const Members> items) const;
+  Splice fill_list(const Node& mapping, const Node& key, std::span<const Members> items) const;
+
  private:
   std::string_view bytes(std::size_t begin, std::size_t end) const {
     return file_.substr(begin, end - begin);
@@ -55,6 +60,10 @@ class Editor {
   std::size_t start_of_content(const Node& node) const;
   std::size_t dash_of(const Node& list, const Node& item) const;
   std::string indent_at(std::size_t at) const;
+  // `written` is a key and its value.
+  Splice append_member(const Node& mapping, const std::string& written) const;
+  std::string spell_list(const Node& mapping, std::string_view key,
+                         std::span<const Members> items) const;
   Splice set_block(const Node& scalar, std::size_t header, std::string_view text) const;
   Splice remove(const Node& parent, const Node& first, const Node& last, std::size_t begin) const;
 

@@ -47,6 +47,31 @@ if ((EUID == 0)); then
   expect_eq "and its owner stays" 12345:12346 "$(stat -c %u:%g jobs/p.yaml)"
 fi
 
+fresh
+mkfifo slow
+# The tables are opened after the pipeline has been read.
+{ echo '# an edit' >>jobs/p.yaml && cat "$tables"; } >slow &
+expect_status "a file that changed meanwhile is refused" 2 route-audit jobs/p.yaml slow --fix
+expect_contains "with the cause" "has changed since it was read" "$OUTPUT"
+expect_eq "and keeps the edit" "# an edit p.yaml" "$(tail -1 jobs/p.yaml) $(ls -A jobs)"
+
+fresh
+attributes() { python3 -c 'import os; print([(n, os.getxattr("jobs/p.yaml", n)) for n in sorted(os.listxattr("jobs/p.yaml"))])'; }
+# The owner may write, one other user may read, and the group nothing.
+if python3 -c 'import os, struct
+entries = [(1, 6, -1), (2, 4, 54321), (4, 0, -1), (16, 4, -1), (32, 0, -1)]
+os.setxattr("jobs/p.yaml", "system.posix_acl_access", struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *e) for e in entries))
+os.setxattr("jobs/p.yaml", "user.team", b"data")' 2>/dev/null; then
+  before=$(attributes)
+  expect_contains "a file with an ACL is mended" "4 fixes made" "$(route-audit jobs/p.yaml "$tables" --fix 2>&1)"
+  expect_eq "and keeps its attributes" "$before" "$(attributes)"
+fi
+
+cp "$ROOT/docs/examples/shards.yaml" shards.yaml
+collisions() { count '[.findings[] | select(.code == "key_collision")] | length' shards.yaml "$ROOT/docs/examples/shards.sql" "$@" 2>/dev/null; }
+expect_eq "a new key is no safe fix" 1 "$(collisions --fix)"
+expect_eq "--unsafe-fixes cures colliding keys" 0 "$(collisions --fix --unsafe-fixes)"
+
 for running in "--version 3.6" "--from 3.6"; do
   fresh
   # shellcheck disable=SC2086 # An option and its value.

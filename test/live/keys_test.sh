@@ -23,11 +23,15 @@ transforms=(
   "$(transform renamed 'projection: "id AS k", primary-keys: k')"
   "$(transform coarse 'projection: "*", primary-keys: region')"
   "$(transform computed 'projection: "id + 1 AS k", primary-keys: k')"
+  "$(transform alone 'projection: "*", primary-keys: region')"
+  "$(transform joined 'projection: "*, CONCAT(__table_name__, CAST(id AS VARCHAR)) AS k", primary-keys: k')"
   "$(transform filtered 'filter: id > 1')"
 )
 common="$(
   for name in named schema renamed computed filtered; do shards "$name" int '(1), (2)' int '(2), (3)'; done
   shards coarse int '(1), (2)' int '(3)'
+  shards alone int '(1), (2), (3)'
+  shards joined int '(11), (2)' int '(1), (2)' | sed s/joined_2/joined_11/
   shards apart int '(1), (2)' bigint '(3), (4)'
   shards secret 'varchar(40)' "('ann@example.com')" 'varchar(40)' "('ann@example.com'), ('z')"
   shards letters 'varchar(9)' "('a'), ('é'), ('z')" 'varchar(9)' "('A'), ('e'), ('z ')"
@@ -39,13 +43,15 @@ common="$(
 CREATE TABLE shop.keyless_1 (id int); CREATE TABLE shop.keyless_2 (id int);
 CREATE TABLE shop.differ_1 (a int PRIMARY KEY, b int); CREATE TABLE shop.differ_2 (a int, b int PRIMARY KEY);"
 # The sink, its result, the rows lost, and the rows that had to be read.
-common_results='ods.apart disjoint 0 0
+common_results='ods.alone collide 2 3
+ods.apart disjoint 0 0
 ods.coarse collide 2 3
 ods.computed undecided null null
 ods.days disjoint 0 0
 ods.differ undecided null null
 ods.doubles collide 1 3
 ods.filtered undecided null null
+ods.joined collide 1 4
 ods.keyless undecided null null
 ods.letters disjoint 0 6
 ods.mixed collide 1 4
@@ -62,8 +68,9 @@ audit() {
 results() { jq -r '.keys[] | "\(.sink_table) \(.result) \(.lost_rows) \(.compared_rows)"' <<<"$JSON"; }
 result_of() { results | sed -n "s/^ods.$1 //p"; }
 about() { jq -r --arg sink "ods.$1" ".keys[] | select(.sink_table == \$sink) | $2" <<<"$JSON"; }
+# severity_of SINK [CODE]
 severity_of() {
-  jq -r --arg sink "ods.$1" '[.findings[] | select(.code == "key_collision" and .sink_table == $sink)
+  jq -r --arg sink "ods.$1" --arg code "${2:-key_collision}" '[.findings[] | select(.code == $code and .sink_table == $sink)
                               | .severity] | unique | join(",")' <<<"$JSON"
 }
 
@@ -74,6 +81,9 @@ check_common() {
   expect_contains "$1: a filter is named" "a filter" "$(about filtered .reason)"
   expect_contains "$1: a computed key is named" "is computed" "$(about computed .reason)"
   expect_eq "$1: a collision is an error, though nothing is generated" error "$(severity_of secret)"
+  expect_eq "$1: so is one within a table" error "$(severity_of alone)"
+  expect_eq "$1: undecided is a warning" warning "$(severity_of filtered not_checked)"
+  expect_eq "$1: disjoint is checked" "" "$(severity_of apart not_checked)"
   expect_eq "$1: no value is shown" 0 "$(grep -c ann@ <<<"$JSON")"
   OUTPUT=$(route-audit <(pipeline "$1" "${transforms[@]}") -d "$2" --check-keys)
   expect_contains "$1: the report has a section" "## Key values" "$OUTPUT"
@@ -88,6 +98,10 @@ check_common() {
 
 sql "CREATE SCHEMA shop; $common" || exit
 check_common postgres "$PGDATABASE"
+pipeline postgres >fixed.yaml
+printf 'shop.%s\n' secret_1 secret_2 >list.txt
+JSON=$(route-audit fixed.yaml list.txt -d "$PGDATABASE" --check-keys --fix --unsafe-fixes --format json 2>/dev/null)
+expect_eq "--fix cures what only the values show" "ods.secret disjoint 0 0" "$(results)"
 in_sql() {
   sql "$1 SELECT sink_table, result, lost_rows, compared_rows
        FROM public.route_key_collisions(public.route_from_yaml(:'yaml')${2:-})" \
@@ -120,6 +134,7 @@ expect_eq "uuids have ranges" 'disjoint 0 0' "$(result_of uuids)"
 expect_eq "a date is its midnight" 'collide 1 3' "$(result_of times)"
 expect_contains "row-level security" "row-level security" "$(about hidden .reason)"
 expect_contains "no privilege" "permission denied" "$(about denied .reason)"
+expect_eq "a missing right is an error" error "$(severity_of denied not_checked)"
 expect_eq "an undecided sink keeps its warning" warning "$(severity_of denied)"
 expect_eq "the function has the caller's privileges, under any settings" "$(results)" \
   "$(in_sql "SET ROLE keys_reader; SET search_path = ''; SET DateStyle = German; SET extra_float_digits = -9;")"

@@ -106,30 +106,31 @@ TEST(MergeCases, EveryRealJobIsForetold) {
   EXPECT_EQ(stopped, stopped_by_a_third_order);
 }
 
-TEST(MergeCases, PastingTheCureEndsTheCollision) {
+TEST(MergeCases, OneCureEndsAllCollisions) {
   std::size_t cured = 0;
   for (const Value& job : read_cases("jobs.jsonl")) {
-    const Value original = pipeline::read_yaml(job.find("yaml")->text, Value::object());
+    const std::string& yaml = job.find("yaml")->text;
     const Definitions definitions = definitions_of(job);
     for (const char* version : {"3.2", "3.3", "3.4", "3.5", "3.7"}) {
-      SCOPED_TRACE(job.find("yaml")->text + version);
-      Value pipeline = original;
-      // One sink at a time, as a person would.
-      for (std::size_t round = 0;; ++round) {
-        const std::vector<Finding> found = Trial(pipeline, definitions, version).findings();
-        const auto collision = std::ranges::find(found, Code("key_collision"), &Finding::code);
-        if (count_of(found, Severity::kError) > 0) {
-          // The names added to one table's key do not mend a column that another lacks.
-          EXPECT_EQ(round, 0U) << found.front().message;
-          break;
+      SCOPED_TRACE(yaml + version);
+      const std::vector<Finding> before = Trial(yaml, definitions, version).findings();
+      const auto collision = std::ranges::find(before, Code("key_collision"), &Finding::code);
+      if (collision == before.end() || count_of(before, Severity::kError) > 0) continue;
+      ASSERT_NE(collision->details.find("yaml"), nullptr) << collision->message;
+      const auto expect_cured = [&](const Trial& trial) {
+        for (const Finding& finding : trial.findings()) {
+          ASSERT_TRUE(finding.code != "key_collision" &&
+                      std::ranges::count(before, finding.code, &Finding::code) > 0)
+              << finding.message;
         }
-        if (collision == found.end()) break;
-        ASSERT_LT(round, definitions.size()) << collision->message;
-        ASSERT_NE(collision->details.find("yaml"), nullptr) << collision->message;
-        if (!collision->details.find("narrows")->items.empty()) break;
-        pipeline = with_cure(pipeline, *collision);
-        ++cured;
+      };
+      expect_cured(Trial(with_fixed_keys(yaml, definitions, version), definitions, version));
+      if (collision->details.find("narrows")->items.empty() &&
+          !contains(collision->hint, "<text>")) {
+        expect_cured(Trial(with_cure(pipeline::read_yaml(yaml, Value::object()), *collision),
+                           definitions, version));
       }
+      ++cured;
     }
   }
   EXPECT_GT(cured, 300U);

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "checks/all.h"
 #include "checks/merges.h"
+#include "fix/mend.h"
 #include "merge/sink.h"
 #include "pipeline/yaml_reader.h"
 #include "schema/definition_json.h"
@@ -66,15 +67,25 @@ struct Trial {
     return found;
   }
 
-  // "error missing_column db.t_1", joined by "; ".
+  // "error missing_column db.t_1", joined by "; ". doubts() has the infos `not_checked`.
   std::string summary(std::span<const live::KeyOutcome> keys = {}) const {
     std::vector<std::string> lines;
     for (const Finding& finding : findings(keys)) {
+      if (finding.code == "not_checked" && finding.severity == Severity::kInfo) continue;
       lines.push_back(std::string(name_of(finding.severity)) + " " +
                       std::string(finding.code.name()) +
                       (finding.table_id ? " " + *finding.table_id : ""));
     }
     return join(lines, "; ");
+  }
+
+  // The checks that were not made, joined by "; ".
+  std::string doubts(std::span<const live::KeyOutcome> keys = {}) const {
+    std::vector<std::string> checks;
+    for (const Finding& finding : findings(keys)) {
+      if (finding.code == "not_checked") checks.push_back(finding.details.find("check")->text);
+    }
+    return join(checks, "; ");
   }
 
   // Throws if there is none.
@@ -88,6 +99,18 @@ struct Trial {
   inventory::RoutedTables routed;
   merge::TransformedTables job;
 };
+
+// The file after --fix --unsafe-fixes, for key_collision alone.
+inline std::string with_fixed_keys(std::string yaml, const Definitions& definitions,
+                                   std::string_view version = "3.7", Value variables = {}) {
+  const inventory::Inventory tables = inventory_of(definitions);
+  fix::Request request = {
+      std::move(variables), {{&routing::find_version(version), &tables}}, {}, true};
+  for (const Code code : Code::all()) {
+    if (code != "key_collision") request.ignored.insert(code);
+  }
+  return fix::mend(std::move(yaml), request).text;
+}
 
 // The pipeline after doing as a key_collision says: its text is pasted, and what it replaces goes.
 inline Value with_cure(Value pipeline, const Finding& finding) {

@@ -240,8 +240,23 @@ TEST(TransformFindings, OnUse) {
 TEST(TransformFindings, WhatIsNotUnderstoodIsListed) {
   const Trial trial(transforms({"projection: 'TB.gone', primary-keys: x"}), one_table());
   EXPECT_EQ(trial.summary(), "");
-  EXPECT_TRUE(contains(join(checks::unchecked_merges(trial.rules, &trial.job), " "),
-                       "the projection of transform 1 is unclear at \".\""));
+  EXPECT_EQ(trial.doubts(), "expression");
+  EXPECT_TRUE(trial.finding("not_checked")
+                  .message.starts_with("the projection of transform 1 is unclear at \".\""));
+}
+
+TEST(TransformFindings, NoneRepeatsAQuotedText) {
+  for (const char* rule :
+       {R"(filter: "id = 'Zq9'")", R"(filter: "id > 'Zq9'")", R"y(filter: "id IN ('Zq9', 'b')")y",
+        R"y(filter: "NULL = CONCAT('Zq9', 'b')")y", R"(filter: "id = 1 'Zq9'")",
+        R"(projection: "id, CAST(id AS 'Zq9') AS n")"}) {
+    const std::vector<Finding> findings = Trial(transforms({rule}), one_table()).findings();
+    EXPECT_FALSE(findings.empty()) << rule;
+    for (const Finding& finding : findings) {
+      const std::string said = finding.message + finding.hint + to_json(finding.details);
+      EXPECT_FALSE(contains(ascii_lower(said), "zq9")) << said;
+    }
+  }
 }
 
 TEST(TransformFindings, ChangesInAMigration) {
