@@ -182,35 +182,6 @@ struct Treatment {
 };
 using Treatments = std::map<Treatment, std::vector<std::uint32_t>>;
 
-// False if the sinks cannot be mended.
-bool add_treatments(std::span<const Variant> variants, const TransformedTables& job,
-                    Treatments& treatments) {
-  std::optional<std::vector<NameColumn>> names =
-      needed_names(distinct_tables(variants), job.routed);
-  std::optional<std::vector<std::string>> key = common_key(variants);
-  if (!names || !key) return false;
-  for (NameColumn& name : *names) {
-    name.alias = choose_alias(name, variants);
-    if (std::ranges::count(*key, name.alias) == 0) key->push_back(name.alias);
-  }
-  // A table without transforms was meant to have those of the tables that are just like it.
-  std::map<const schema::Shape*, std::set<RuleList>> rules_of_shape;
-  for (const Variant& variant : variants) {
-    const Output& output = variant.output();
-    if (output.rules.matching.empty()) continue;
-    rules_of_shape[output.shape].insert(
-        output.rules.drops_rows ? RuleList() : counting_rules(output, job.transforms));
-  }
-  for (const Variant& variant : variants) {
-    RuleList rules = counting_rules(variant.output(), job.transforms);
-    const std::set<RuleList>& of_like = rules_of_shape[variant.output().shape];
-    if (rules.empty() && of_like.size() == 1) rules = *of_like.begin();
-    std::vector<std::uint32_t>& tables = treatments[{rules, join(*key, ", "), *names}];
-    for (const Contribution& table : variant.tables) tables.push_back(table.delivery.table);
-  }
-  return true;
-}
-
 // `model` is one of the treatment's rules, or unset if it has none.
 std::string added_columns(const Treatment& treatment, std::optional<std::uint32_t> model,
                           const pipeline::Transforms& transforms) {
@@ -234,6 +205,46 @@ std::string added_columns(const Treatment& treatment, std::optional<std::uint32_
     if (name.alias != name.metadata) columns += " AS " + pipeline::spell_column(name.alias);
   }
   return columns;
+}
+
+// So that tables which need the same rules share them.
+Treatment without_given_names(Treatment treatment, const pipeline::Transforms& transforms) {
+  const auto is_complete = [&](std::uint32_t rule) {
+    return added_columns(treatment, rule, transforms).empty();
+  };
+  if (!treatment.rules.empty() && std::ranges::all_of(treatment.rules, is_complete))
+    treatment.names.clear();
+  return treatment;
+}
+
+// False if the sinks cannot be mended.
+bool add_treatments(std::span<const Variant> variants, const TransformedTables& job,
+                    Treatments& treatments) {
+  std::optional<std::vector<NameColumn>> names =
+      needed_names(distinct_tables(variants), job.routed);
+  std::optional<std::vector<std::string>> key = common_key(variants);
+  if (!names || !key) return false;
+  for (NameColumn& name : *names) {
+    name.alias = choose_alias(name, variants);
+    if (std::ranges::count(*key, name.alias) == 0) key->push_back(name.alias);
+  }
+  // A table without transforms was meant to have those of the tables that are just like it.
+  std::map<const schema::Shape*, std::set<RuleList>> rules_of_shape;
+  for (const Variant& variant : variants) {
+    const Output& output = variant.output();
+    if (output.rules.matching.empty()) continue;
+    rules_of_shape[output.shape].insert(
+        output.rules.drops_rows ? RuleList() : counting_rules(output, job.transforms));
+  }
+  for (const Variant& variant : variants) {
+    RuleList rules = counting_rules(variant.output(), job.transforms);
+    const std::set<RuleList>& of_like = rules_of_shape[variant.output().shape];
+    if (rules.empty() && of_like.size() == 1) rules = *of_like.begin();
+    std::vector<std::uint32_t>& tables =
+        treatments[without_given_names({rules, join(*key, ", "), *names}, job.transforms)];
+    for (const Contribution& table : variant.tables) tables.push_back(table.delivery.table);
+  }
+  return true;
 }
 
 // Whether a copy that stands before the rule keeps it off the copy's tables.

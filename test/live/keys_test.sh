@@ -99,9 +99,8 @@ check_common() {
 sql "CREATE SCHEMA shop; $common" || exit
 check_common postgres "$PGDATABASE"
 pipeline postgres >fixed.yaml
-printf 'shop.%s\n' secret_1 secret_2 >list.txt
-JSON=$(route-audit fixed.yaml list.txt -d "$PGDATABASE" --check-keys --fix --unsafe-fixes --format json 2>/dev/null)
-expect_eq "--fix cures what only the values show" "ods.secret disjoint 0 0" "$(results)"
+JSON=$(route-audit fixed.yaml -d "$PGDATABASE" --check-keys --fix --unsafe-fixes --format json 2>/dev/null)
+expect_eq "--fix cures what only the values show" "disjoint 0 0" "$(result_of secret)"
 in_sql() {
   sql "$1 SELECT sink_table, result, lost_rows, compared_rows
        FROM public.route_key_collisions(public.route_from_yaml(:'yaml')${2:-})" \
