@@ -29,31 +29,65 @@ using MySqlResult = std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)>;
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
 
-// Check mysql_errno of the result.
+void set_flag(MYSQL* handle, mysql_option option, bool is_on) {
+  const my_bool value = is_on ? 1 : 0;
+  mysql_options(handle, option, &value);
+}
+
+// The library reads option files only as it connects, and they then replace what was set before.
+// Given an empty list of hosts, it reads them for good and connects nowhere.
+void read_option_files(MYSQL* handle, const std::string& only_file) {
+  mysql_options(handle, MYSQL_READ_DEFAULT_GROUP, "route-audit");  // and [client]
+  if (!only_file.empty()) mysql_options(handle, MYSQL_READ_DEFAULT_FILE, only_file.c_str());
+  mysql_real_connect(handle, ",", nullptr, nullptr, nullptr, 0, nullptr, CLIENT_REMEMBER_OPTIONS);
+  handle->net.last_errno = 0;
+}
+
+void set_tls(MYSQL* handle, const MySqlUrl& url) {
+  if (url.tls) {
+    // Despite its name, this goes on without TLS if the server has none.
+    set_flag(handle, MYSQL_OPT_SSL_ENFORCE,
+             url.tls >= (url.socket.empty() ? TlsMode::kPreferred : TlsMode::kRequired));
+    set_flag(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, url.tls == TlsMode::kVerifyIdentity);
+  }
+  if (url.tls == TlsMode::kDisabled) {
+    // Any of these would turn TLS on.
+    for (const mysql_option option : {MYSQL_OPT_SSL_CA, MYSQL_OPT_SSL_CAPATH, MYSQL_OPT_SSL_CERT,
+                                      MYSQL_OPT_SSL_KEY, MYSQL_OPT_SSL_CIPHER}) {
+      mysql_options(handle, option, nullptr);
+    }
+    return;
+  }
+  if (!url.ssl_ca.empty()) {
+    mysql_options(handle, MYSQL_OPT_SSL_CA, url.ssl_ca.c_str());
+    mysql_options(handle, MYSQL_OPT_SSL_CAPATH, nullptr);  // or those would be trusted too
+  }
+  if (!url.ssl_cert.empty()) mysql_options(handle, MYSQL_OPT_SSL_CERT, url.ssl_cert.c_str());
+  if (!url.ssl_key.empty()) mysql_options(handle, MYSQL_OPT_SSL_KEY, url.ssl_key.c_str());
+}
+
+// Check mysql_errno of the result. The URL beats the option files, and they beat the defaults.
 MySqlHandle open_mysql(const MySqlUrl& url) {
+  constexpr unsigned kConnectSeconds = 10;
+  constexpr unsigned kNoLocalFiles = 0;
   MySqlHandle handle(mysql_init(nullptr), mysql_close);
   if (!handle) throw std::bad_alloc();
-  const auto set = [&](mysql_option option, const void* value) {
-    if (value != nullptr) mysql_options(handle.get(), option, value);
-  };
-  const my_bool yes = 1;
-  const unsigned no_local_files = 0;
-  set(MYSQL_READ_DEFAULT_GROUP, "route-audit");  // and [client]
-  set(MYSQL_READ_DEFAULT_FILE, or_null(url.defaults_file));
-  set(MYSQL_SET_CHARSET_NAME, "utf8mb4");
-  set(MYSQL_OPT_CONNECT_TIMEOUT, &url.connect_timeout);
-  set(MYSQL_OPT_LOCAL_INFILE, &no_local_files);
-  // As in the client, localhost means the default socket unless a port is given.
-  const unsigned protocol = url.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET;
-  if (!url.socket.empty() || !url.port.empty()) set(MYSQL_OPT_PROTOCOL, &protocol);
-  if (url.tls != TlsMode::kDisabled) {
-    // Despite its name, this goes on without TLS if the server has none.
-    if (url.socket.empty() || url.tls != TlsMode::kPreferred) set(MYSQL_OPT_SSL_ENFORCE, &yes);
-    if (url.tls == TlsMode::kVerifyIdentity) set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &yes);
-    set(MYSQL_OPT_SSL_CA, or_null(url.ssl_ca));
-    set(MYSQL_OPT_SSL_CERT, or_null(url.ssl_cert));
-    set(MYSQL_OPT_SSL_KEY, or_null(url.ssl_key));
+  mysql_options(handle.get(), MYSQL_OPT_CONNECT_TIMEOUT, &kConnectSeconds);
+  set_flag(handle.get(), MYSQL_OPT_SSL_ENFORCE, url.socket.empty());
+  read_option_files(handle.get(), url.defaults_file);
+
+  set_tls(handle.get(), url);
+  if (url.connect_timeout) {
+    mysql_options(handle.get(), MYSQL_OPT_CONNECT_TIMEOUT, &*url.connect_timeout);
   }
+  // As in the client, localhost means the default socket unless a port is given.
+  if (!url.socket.empty() || !url.port.empty()) {
+    const unsigned protocol = url.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET;
+    mysql_options(handle.get(), MYSQL_OPT_PROTOCOL, &protocol);
+  }
+  mysql_options(handle.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
+  mysql_options(handle.get(), MYSQL_OPT_LOCAL_INFILE, &kNoLocalFiles);
+  set_flag(handle.get(), MYSQL_OPT_RECONNECT, false);  // which would silently leave the snapshot
   mysql_options(handle.get(), MYSQL_OPT_NONBLOCK, nullptr);
   // Never none: the library would take one from an option file, and hide the others' tables.
   const char* database = url.database.empty() ? live::kAllMySqlDatabases : url.database.c_str();
@@ -68,9 +102,6 @@ class MySqlConnection final : public live::Connection {
  public:
   MySqlConnection(MySqlUrl url, MySqlHandle handle)
       : url_(std::move(url)), handle_(std::move(handle)) {
-    // Whatever an option file says. A silent reconnection would leave the snapshot.
-    const my_bool no = 0;
-    mysql_options(get(), MYSQL_OPT_RECONNECT, &no);
     execute("SET NAMES utf8mb4");
     // With these, no result is cut short, and equal values are equal text.
     execute("SET sql_select_limit = 18446744073709551615, sql_mode = '', time_zone = '+00:00'");
@@ -187,6 +218,7 @@ class MySqlConnection final : public live::Connection {
       case ER_NO_SUCH_TABLE:
       case ER_BAD_FIELD_ERROR:
       case ER_TABLE_DEF_CHANGED:
+      case ER_LOCK_WAIT_TIMEOUT:
         throw live::Refused(message);
       case CR_SERVER_GONE_ERROR:
       case CR_SERVER_LOST:

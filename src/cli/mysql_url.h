@@ -17,12 +17,12 @@ struct MySqlUrl {
   std::string port;  // digits
   std::string database;
   std::string socket;
-  TlsMode tls = TlsMode::kPreferred;
+  std::optional<TlsMode> tls;
   std::string ssl_ca;
   std::string ssl_cert;
   std::string ssl_key;
   std::string defaults_file;
-  unsigned connect_timeout = 10;  // seconds
+  std::optional<unsigned> connect_timeout;  // seconds
 };
 
 // `rest` is what follows "://". Throws Error, which quotes nothing of it.

@@ -18,6 +18,7 @@ sql "CREATE ROLE cdc LOGIN PASSWORD 'SEC/@#%RET'; CREATE DATABASE db ENCODING 'L
 export PGDATABASE=db
 sql "CREATE SCHEMA shop; $shards CREATE TABLE shop.\"café\" (id int PRIMARY KEY); GRANT USAGE ON SCHEMA shop TO cdc;
      GRANT SELECT ON ALL TABLES IN SCHEMA shop TO cdc"
+for table in orders_1 orders_2 café; do sql "ALTER TABLE shop.\"$table\" REPLICA IDENTITY FULL"; done
 
 mariadb_start || exit
 mariadb_sql "CREATE DATABASE shop; $shards CREATE DATABASE other; CREATE TABLE other.t (id int);
@@ -189,6 +190,21 @@ url="mysql://cdc:$escaped@/?$socket"
 expect_eq "TLS" 2 "$(count_tables mysql.yaml -d "$url&ssl-mode=VERIFY_IDENTITY&ssl-ca=$MARIADB/server.pem")"
 refuses "another certificate" certificate mysql.yaml -d "$url&ssl-mode=VERIFY_IDENTITY&ssl-ca=$MARIADB/other.pem"
 refuses "TLS turned off" "Access denied" mysql.yaml -d "$url&ssl-mode=DISABLED"
+option_file() { printf '%s\n' '[client]' "$@" >.my.cnf; }
+option_file ssl-verify-server-cert=0
+refuses "an option file cannot stop the check" certificate mysql.yaml -d "$url&ssl-mode=VERIFY_IDENTITY"
+option_file "ssl-ca=$MARIADB/server.pem"
+refuses "nor replace the URL's authority" certificate mysql.yaml \
+  -d "$url&ssl-mode=VERIFY_IDENTITY&ssl-ca=$MARIADB/other.pem"
+refuses "nor turn TLS on" "Access denied" mysql.yaml -d "$url&ssl-mode=DISABLED"
+expect_eq "but it gives what the URL leaves out" 2 "$(count_tables mysql.yaml -d "$url&ssl-mode=VERIFY_IDENTITY")"
+mkdir trusted && cp "$MARIADB/server.pem" trusted && openssl rehash trusted
+option_file "ssl-capath=$PWD/trusted"
+refuses "it adds no authority to the URL's" certificate mysql.yaml \
+  -d "$url&ssl-mode=VERIFY_IDENTITY&ssl-ca=$MARIADB/other.pem"
+option_file ssl-verify-server-cert=1
+refuses "its own check holds without an ssl-mode" certificate mysql.yaml -d "$url"
+option_file connect-timeout=600
 kill -STOP "$(<"$MARIADB/pid")"
 refuses "a connect timeout" "did not answer in time" mysql.yaml -d "$url&connect-timeout=1"
 kill -CONT "$(<"$MARIADB/pid")"
