@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "inventory/file_errors.h"
 
 namespace route_router::cli {
 namespace {
@@ -54,6 +55,7 @@ std::string read_text(std::istream& file, std::size_t most_bytes) {
       throw Error(ErrorKind::kLimit, "is larger than " + std::to_string(most_bytes >> 20) + " MB");
     }
   }
+  inventory::refuse_utf16(text);
   const std::string_view valid = std::string_view(text).substr(0, valid_utf8_prefix(text));
   if (valid.size() < text.size()) {
     throw Error(

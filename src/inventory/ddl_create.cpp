@@ -17,7 +17,7 @@ class TableMaker {
         elements_(session, name),
         draft_{session.tables.dialect(), name.name} {}
 
-  void read(Cursor cursor) {
+  ScriptTable& read(Cursor cursor) {
     if (!cursor.is_postgres() && cursor.at_any({"LIKE", "( LIKE"})) {
       copy_like(cursor.at("(") ? cursor.group() : cursor);
     } else if (cursor.accept("PARTITION OF")) {
@@ -39,6 +39,7 @@ class TableMaker {
     ScriptTable& table = session_.tables.create(name_, kind_);
     for (ScriptTable* parent : parents_) parent->children.insert(table.number);
     session_.tables.store(table, std::move(draft_));
+    return table;
   }
 
  private:
@@ -78,7 +79,9 @@ class TableMaker {
     DraftColumn& merged = draft_.columns[*position];
     merged.nullable &= column.nullable;
     merged.generated |= column.generated;
-    if (!column.sequence.empty()) merged.sequence = std::move(column.sequence);
+    if (!column.generated && column.default_value.empty()) return;
+    merged.sequence = std::move(column.sequence);
+    merged.default_value = std::move(column.default_value);
   }
 
   // A child draws on its parent's sequences, but has none of its identities.
@@ -86,7 +89,7 @@ class TableMaker {
     parents_.push_back(&session_.table(session_.table_name(cursor)));
     Draft parent = session_.tables.open(*parents_.back());
     for (DraftColumn column : parent.columns) {
-      column.generated = false;
+      drop_identity(column);
       add_column(std::move(column), parents_.size() > 1);
     }
     if (draft_.columns.size() > schema::kMaxColumns) schema::throw_too_many_columns(name_.id());
@@ -95,8 +98,7 @@ class TableMaker {
 
   void read_partition(Cursor& cursor) {
     if (kind_ == schema::Kind::kTable) kind_ = schema::Kind::kPartition;
-    const DraftKey key = inherit_from(cursor).keys.primary;
-    if (!key.columns.empty()) elements_.keys.primary.push_back({"", key.columns});
+    copy_keys(inherit_from(cursor).keys);
     if (cursor.at("(")) read_elements(cursor.group(), false);
   }
 
@@ -126,14 +128,23 @@ class TableMaker {
       cursor.take();
     }
     for (DraftColumn& column : model.columns) {
-      column.generated &= identity;
-      if (!defaults) column.sequence.clear();
+      if (!identity) drop_identity(column);
+      if (!defaults) column.sequence = column.default_value = "";
+      if (column.generated && cursor.is_postgres()) {
+        column.sequence = session_.new_sequence(name_, column.name);
+      }
       add_column(std::move(column), !parents_.empty());
     }
-    if (!indexes) return;
-    const DraftKey& key = model.keys.primary;
-    if (!key.columns.empty()) elements_.keys.primary.push_back({"", key.columns});
-    if (!cursor.is_postgres()) elements_.keys.unique = std::move(model.keys.unique);
+    if (indexes) copy_keys(model.keys);
+  }
+
+  // PostgreSQL names the copies anew.
+  void copy_keys(const DraftKeys& keys) {
+    if (!keys.primary.columns.empty()) elements_.keys.primary.push_back({"", keys.primary.columns});
+    for (const DraftKey& key : keys.unique) {
+      elements_.keys.unique.push_back(
+          {draft_.dialect == schema::Dialect::kMySql ? key.name : "", key.columns});
+    }
   }
 
   Session& session_;
@@ -146,19 +157,19 @@ class TableMaker {
 
 }  // namespace
 
-void create_table(Session& session, Cursor cursor, schema::Kind kind, bool may_replace) {
+void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modifiers& modifiers) {
   const bool may_exist = cursor.accept("IF NOT EXISTS");
   const ObjectName name = session.new_name(cursor);
   const bool exists = session.tables.find(name) != nullptr;
   if (exists && may_exist) return;
   session.subject = name;
-  if (exists && !may_replace) {
+  if (exists && !modifiers.or_replace) {
     throw NotUnderstood{
         "a statement before it creates the same table, perhaps in a database that "
         "the file does not name"};
   }
   try {
-    TableMaker(session, name, kind).read(cursor);
+    TableMaker(session, name, kind).read(cursor).is_logged = !modifiers.unlogged;
   } catch (const NotUnderstood&) {
     // The table is there all the same, if its name ended where it seemed to.
     if (cursor.at_any({"(", "AS", "SELECT", "LIKE", "OF", "PARTITION OF", "ENGINE"})) {

@@ -89,10 +89,9 @@ std::vector<Cursor> Cursor::items() const {
   std::vector<Cursor> items;
   Cursor rest = *this;
   for (bool more = !done(); more; more = rest.accept(",")) {
-    Cursor item = rest;
+    const Cursor item = rest;
     rest.skip_to(",");
-    item.tokens_ = item.tokens_.first(item.tokens_.size() - rest.tokens_.size());
-    items.push_back(item);
+    items.push_back(item.up_to(rest));
   }
   return items;
 }

@@ -46,6 +46,10 @@ class Cursor {
   bool skip_to(std::string_view phrase);
   // Takes "( ... )" and gives what is inside.
   Cursor group();
+  // What stands before `later`, a copy of this cursor that has moved on.
+  Cursor up_to(const Cursor& later) const {
+    return {tokens_.first(tokens_.size() - later.tokens_.size()), syntax_, line_};
+  }
   // What is left, split at the commas that are outside brackets.
   std::vector<Cursor> items() const;
 

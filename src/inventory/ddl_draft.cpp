@@ -75,8 +75,15 @@ void Draft::add_primary_key(DraftKey key) {
 
 void Draft::add_unique_key(DraftKey key) {
   resolve_columns(*this, key);
-  if (key.name.empty() && dialect == schema::Dialect::kMySql) key.name = key.columns.front();
+  if (key.name.empty()) {
+    key.name =
+        dialect == schema::Dialect::kMySql ? key.columns.front() : key_name(table, key, "key");
+  }
   if (keys.unique.size() < kMostUniqueKeys) keys.unique.push_back(std::move(key));
+}
+
+std::string Draft::key_name(std::string_view table, const DraftKey& key, std::string_view ending) {
+  return join({std::string(table), join(key.columns, "_"), std::string(ending)}, "_");
 }
 
 DraftKey* Draft::key_named(std::string_view name) {

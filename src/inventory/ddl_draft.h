@@ -12,11 +12,15 @@
 
 namespace route_router::inventory {
 
-struct DraftColumn : schema::Column {
-  // The sequence that its default draws on. That makes it `generated` only if, in the end, no other
-  // table draws on it too.
-  std::string sequence = {};
-};
+// In a draft, `sequence` is any sequence that the column draws on, and `generated` marks an
+// identity or AUTO_INCREMENT. Only the script's end shows which sequences are shared.
+using DraftColumn = schema::Column;
+
+// For a table that inherits the column, or copies it without its identity.
+inline void drop_identity(DraftColumn& column) {
+  if (column.generated) column.sequence.clear();
+  column.generated = false;
+}
 
 struct DraftKey {
   std::string name = {};  // of the constraint or the index; empty if none was given
@@ -40,6 +44,8 @@ struct Draft {
 
   void add_primary_key(DraftKey key);
   void add_unique_key(DraftKey key);
+  // The name that PostgreSQL gives a unique key; `ending` is "key" or "idx".
+  static std::string key_name(std::string_view table, const DraftKey& key, std::string_view ending);
   // Null if the table has no such key. It may well be another kind of index or constraint.
   DraftKey* key_named(std::string_view name);
   void drop_key(std::string_view name);

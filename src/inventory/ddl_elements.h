@@ -29,6 +29,8 @@ class ElementReader {
   void read_column_options(Cursor& cursor, DraftColumn& column);
   // What follows DEFAULT.
   void read_default(Cursor& cursor, DraftColumn& column) const;
+  // The options that may follow AS IDENTITY or AUTO_INCREMENT.
+  void read_identity(Cursor& cursor, DraftColumn& column);
 
   // False, with nothing taken, if it is a column that comes next.
   bool read_constraint(Cursor cursor);
@@ -41,8 +43,5 @@ class ElementReader {
   Session& session_;
   const ObjectName& table_;
 };
-
-// The sequence that an expression draws on, or nothing.
-std::string sequence_in(Cursor expression, const Session& session);
 
 }  // namespace route_router::inventory

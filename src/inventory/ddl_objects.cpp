@@ -57,9 +57,9 @@ void run_create(Session& session, Cursor cursor) {
     if (!cursor.accept_any({"TABLE IF NOT EXISTS", "TABLE", "VIEW"})) return;
     session.temporary_tables.insert(cursor.dotted_name().back());
   } else if (cursor.accept("TABLE")) {
-    create_table(session, cursor, schema::Kind::kTable, modifiers.or_replace);
+    create_table(session, cursor, schema::Kind::kTable, modifiers);
   } else if (cursor.accept("FOREIGN TABLE")) {
-    create_table(session, cursor, schema::Kind::kForeignTable, false);
+    create_table(session, cursor, schema::Kind::kForeignTable, modifiers);
   } else if (cursor.accept("VIEW")) {
     create_view(session, cursor);
   } else if (cursor.accept("UNIQUE INDEX")) {
@@ -110,6 +110,7 @@ void drop_tables(Session& session, Cursor cursor, bool views, bool only_temporar
     item.expect_end();
     if ((!is_qualified && session.temporary_tables.erase(name.name) > 0) || only_temporary)
       continue;
+    session.awaiting_drop.erase(name);
     ScriptTable* table = session.tables.find(name);
     if (table != nullptr && (table->kind == schema::Kind::kView) == views) {
       session.tables.drop(*table);

@@ -48,6 +48,11 @@ ObjectName Session::type_name(Cursor& cursor) const {
                     [this](const ObjectName& name) { return types.contains(name); });
 }
 
+ObjectName Session::index_name(Cursor& cursor) const {
+  return along_path(read_object_name(cursor, database), *this,
+                    [this](const ObjectName& name) { return unique_indexes.contains(name); });
+}
+
 ScriptTable& Session::table(const ObjectName& name) {
   if (ScriptTable* found = tables.find(name)) return *found;
   throw NotUnderstood{"no statement before it creates " + quote(name.id())};

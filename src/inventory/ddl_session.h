@@ -12,6 +12,7 @@
 #include "inventory/ddl_cursor.h"
 #include "inventory/ddl_tables.h"
 #include "inventory/ddl_types.h"
+#include "inventory/dump_script.h"
 
 namespace route_router::inventory {
 
@@ -23,6 +24,7 @@ struct Session {
   ObjectName new_name(Cursor& cursor) const;
   ObjectName table_name(Cursor& cursor);
   ObjectName type_name(Cursor& cursor) const;
+  ObjectName index_name(Cursor& cursor) const;
 
   // Throws NotUnderstood if the script has not made it.
   ScriptTable& table(const ObjectName& name);
@@ -42,6 +44,10 @@ struct Session {
   // These hide a table of their name, and are not part of the inventory.
   std::set<std::string> temporary_tables;
   std::map<std::string, std::size_t> serial_sequences;  // how often each name was wanted
+  std::map<ObjectName, ScriptTable*> unique_indexes;    // PostgreSQL's, and their tables
+  // pg_dump --clean drops a table's constraints and defaults, and then the table, before it creates
+  // it. These are the tables that are halfway through that, each with its first line.
+  std::map<ObjectName, int> awaiting_drop;
 
   // The table that the statement at hand changes. If the statement is not understood, that table's
   // columns are no longer known.
@@ -49,7 +55,7 @@ struct Session {
 };
 
 // Each takes the cursor after its first words, and throws NotUnderstood.
-void create_table(Session& session, Cursor cursor, schema::Kind kind, bool may_replace);
+void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modifiers& modifiers);
 void alter_table(Session& session, Cursor cursor);
 void create_unique_index(Session& session, Cursor cursor);
 void drop_index(Session& session, Cursor cursor);

@@ -29,13 +29,18 @@ void refuse_repeated_names(const std::vector<schema::Column>& columns, schema::D
   }
 }
 
-// In the order of SHOW CREATE TABLE, where the keys without a nullable column come first.
+// PostgreSQL's are in the order of their names. MySQL's are in that of SHOW CREATE TABLE, where the
+// keys without a nullable column come first.
 std::vector<std::string> first_unique_key(Draft& draft) {
+  if (draft.keys.unique.empty()) return {};
+  if (draft.dialect == schema::Dialect::kPostgres) {
+    return std::ranges::min_element(draft.keys.unique, {}, &DraftKey::name)->columns;
+  }
   const auto is_nullable = [&](const std::string& name) { return draft.column(name).nullable; };
   for (const DraftKey& key : draft.keys.unique) {
     if (std::ranges::none_of(key.columns, is_nullable)) return key.columns;
   }
-  return draft.keys.unique.empty() ? std::vector<std::string>() : draft.keys.unique[0].columns;
+  return draft.keys.unique.front().columns;
 }
 
 }  // namespace
@@ -98,8 +103,7 @@ Draft ScriptTables::open(const ScriptTable& table) const {
     throw NotUnderstood{"the columns of " + quote(table.name.id()) + " are not known"};
   }
   Draft draft = {.dialect = dialect_, .table = table.name.name, .keys = table.keys};
-  draft.columns.reserve((*table.columns)->first.size());
-  for (const schema::Column& column : (*table.columns)->first) draft.columns.push_back({column});
+  draft.columns = (*table.columns)->first;
   for (const auto& [position, name] : table.sequences) draft.columns[position].sequence = name;
   return draft;
 }
@@ -110,16 +114,13 @@ void ScriptTables::store(ScriptTable& table, Draft draft) {
   forget_columns(table);
   std::size_t bytes = bytes_of_key(draft.keys.primary);
   for (const DraftKey& key : draft.keys.unique) bytes += bytes_of_key(key);
-  std::vector<schema::Column> columns;
-  columns.reserve(draft.columns.size());
-  for (DraftColumn& column : draft.columns) {
-    if (!column.sequence.empty()) {
-      bytes += sizeof(std::string) + column.sequence.size();
-      table.sequences.emplace_back(columns.size(), std::move(column.sequence));
-    }
-    columns.push_back(std::move(static_cast<schema::Column&>(column)));
+  for (std::size_t position = 0; position < draft.columns.size(); ++position) {
+    std::string& sequence = draft.columns[position].sequence;
+    if (sequence.empty()) continue;
+    bytes += sizeof(std::string) + sequence.size();
+    table.sequences.emplace_back(position, std::exchange(sequence, {}));
   }
-  table.columns = share(std::move(columns));
+  table.columns = share(std::move(draft.columns));
   table.keys = std::move(draft.keys);
   table.own_bytes = bytes;
   bytes_ += bytes;
@@ -148,7 +149,26 @@ void ScriptTables::forget_columns(ScriptTable& table) {
   table.keys = {};
 }
 
+// A row that is inserted into a partitioned table takes that table's identity or default, whether
+// or not its partition has them. An upper level beats a lower one, as rows come in at the top.
+void ScriptTables::pass_sequences_to_partitions(ScriptTable& parent) {
+  if (parent.kind != schema::Kind::kPartitionedTable || parent.sequences.empty()) return;
+  const Draft model = open(parent);
+  for (ScriptTable* partition : with_descendants(parent)) {
+    if (partition == &parent || !partition->columns) continue;
+    Draft draft = open(*partition);
+    for (const auto& [position, sequence] : parent.sequences) {
+      if (const auto own = draft.find(model.columns[position].name)) {
+        draft.columns[*own].sequence = sequence;
+        draft.columns[*own].generated = false;
+      }
+    }
+    store(*partition, std::move(draft));
+  }
+}
+
 Inventory ScriptTables::finish() && {
+  for (ScriptTable& table : tables_) pass_sequences_to_partitions(table);
   SequenceUsers sequences;
   for (const ScriptTable& table : tables_) {
     for (const auto& [position, name] : table.sequences) sequences.add(name, table.number);
@@ -163,14 +183,12 @@ Inventory ScriptTables::finish() && {
       schema::Shape& shape = definition.shape.emplace(schema::Shape{dialect_});
       // A foreign table cannot declare the key that the table behind it has.
       if (table.kind != schema::Kind::kForeignTable) shape.primary_key = draft.keys.primary.columns;
-      if (dialect_ == schema::Dialect::kMySql && draft.keys.primary.columns.empty()) {
-        shape.unique_key = first_unique_key(draft);
+      if (draft.keys.primary.columns.empty()) shape.unique_key = first_unique_key(draft);
+      if (dialect_ == schema::Dialect::kPostgres && schema::holds_rows(table.kind)) {
+        shape.logging = {table.is_logged, table.replica_identity};
       }
-      shape.columns.reserve(draft.columns.size());
-      for (DraftColumn& column : draft.columns) {
-        column.generated |= sequences.has_one_user(column.sequence);
-        shape.columns.push_back(std::move(static_cast<schema::Column&>(column)));
-      }
+      shape.columns = std::move(draft.columns);
+      for (schema::Column& column : shape.columns) sequences.settle(column);
       forget_columns(table);
     }
     builder.add(definition);

@@ -36,6 +36,8 @@ struct ScriptTable {
   // Its partitions, or the tables that inherit from it.
   std::set<std::size_t> children = {};
   std::size_t number = 0;
+  bool is_logged = true;
+  schema::ReplicaIdentity replica_identity = schema::ReplicaIdentity::kDefault;
 
   // Unset for a view, and for a table about which a statement was not understood.
   std::optional<ColumnLists::iterator> columns = {};
@@ -73,6 +75,7 @@ class ScriptTables {
   Inventory finish() &&;
 
  private:
+  void pass_sequences_to_partitions(ScriptTable& parent);
   ColumnLists::iterator share(std::vector<schema::Column> columns);
 
   schema::Dialect dialect_;

@@ -31,6 +31,10 @@ void DumpFrame::see_comment(const sqltext::Token& comment) {
     cluster_line_ = text == kClusterTitle ? comment.line : 0;
   } else if (is_dump_title(text)) {
     open_dump(comment.line, false);
+    is_phpmyadmin_ = false;
+  } else if (text == "phpMyAdmin SQL Dump") {
+    check_ended();
+    is_phpmyadmin_ = true;
   } else if (text.starts_with("Dumped by pg_dump")) {
     surely_has_end_ = true;
   } else if (text.starts_with("Dump completed") || text == "PostgreSQL database dump complete") {
@@ -65,6 +69,7 @@ void DumpFrame::see_statement(const Statement& statement) {
     throw cut_short(statement.line, "the statement never ends");
   }
   const Cursor cursor = statement.cursor();
+  if (is_phpmyadmin_) return see_in_phpmyadmin(cursor, statement.line);
   if (!cursor.at("SET")) return;
   is_compact_ |= cursor.at("SET @ saved_cs_client");
   if (cursor.at_any({"SET @ OLD_SQL_NOTES =", "SET @ OLD_NOTE_VERBOSITY ="})) {
@@ -80,6 +85,17 @@ void DumpFrame::see_statement(const Statement& statement) {
       dump_line_ = 0;
       is_navicat_ = false;
     }
+  }
+}
+
+// It adds keys and AUTO_INCREMENT last. By its options, it encloses all in a transaction, in the
+// saving and restoring of the character set, or in both.
+void DumpFrame::see_in_phpmyadmin(const Cursor& statement, int line) {
+  if (statement.at_any({"START TRANSACTION", "SET @ OLD_CHARACTER_SET_CLIENT ="})) {
+    if (dump_line_ == 0) open_dump(line, true);
+  } else if (statement.at_any(
+                 {"COMMIT", "SET CHARACTER_SET_CLIENT = @ OLD_CHARACTER_SET_CLIENT"})) {
+    dump_line_ = 0;
   }
 }
 

@@ -27,11 +27,13 @@ class DumpFrame {
  private:
   void open_dump(int line, bool surely_has_end);
   void check_ended();
+  void see_in_phpmyadmin(const Cursor& statement, int line);
   void read_database(const sqltext::Token& comment);
 
   int dump_line_ = 0;  // where the dump that has not ended yet starts, or 0
   bool surely_has_end_ = false;
   bool is_navicat_ = false;
+  bool is_phpmyadmin_ = false;
   bool is_compact_ = false;  // mysqldump wrote it, though it may have no header
   int cluster_line_ = 0;     // the same for pg_dumpall, which holds dumps
   std::optional<std::string> database_;

@@ -54,9 +54,12 @@ class DumpReader {
       session_.subject.reset();
       try {
         run(statement);
-      } catch (NotUnderstood& failure) {
-        record(statement, std::move(failure.reason));
+      } catch (const NotUnderstood& failure) {
+        record(statement, failure.reason);
       }
+    }
+    for (const auto& [name, line] : session_.awaiting_drop) {
+      add_unread(line, "no statement before it creates " + quote(name.id())).table_id = name.id();
     }
     for (UnreadStatement& doubt : frame_.finish()) unread_.push_back(std::move(doubt));
     const bool lacks_database = session_.tables.dialect() == schema::Dialect::kMySql &&
@@ -100,16 +103,21 @@ class DumpReader {
     }
   }
 
-  void record(const Statement& statement, std::string reason) {
+  UnreadStatement& add_unread(int line, const std::string& reason) {
     if (unread_.size() == kMaxUnread) {
       throw Error(ErrorKind::kLimit,
                   "more than " + counted(kMaxUnread, "statement") + " are not understood",
                   "Give a dump of MySQL, MariaDB or PostgreSQL.",
                   "The first: " + describe(unread_.front()) + ".");
     }
-    unread_.push_back({statement.line, "the statement was not read, as " + std::move(reason), {}});
+    unread_.push_back({line, "the statement was not read, as " + reason, {}});
+    return unread_.back();
+  }
+
+  void record(const Statement& statement, const std::string& reason) {
+    UnreadStatement& unread = add_unread(statement.line, reason);
     if (!session_.subject) return;
-    unread_.back().table_id = session_.subject->id();
+    unread.table_id = session_.subject->id();
     if (ScriptTable* table = session_.tables.find(*session_.subject)) {
       for (ScriptTable* each : session_.tables.with_descendants(*table)) {
         session_.tables.forget_columns(*each);

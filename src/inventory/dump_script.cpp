@@ -79,13 +79,15 @@ Modifiers read_modifiers(Cursor& cursor) {
       modifiers.or_replace = true;
     } else if (cursor.accept_any({"TEMPORARY", "TEMP"})) {
       modifiers.temporary = true;
+    } else if (cursor.accept("UNLOGGED")) {
+      modifiers.unlogged = true;
     } else if (cursor.accept_any({"DEFINER =", "ALGORITHM =", "SQL SECURITY"})) {
       while (!cursor.done() &&
              !cursor.at_any({"VIEW", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "PACKAGE"})) {
         cursor.take();
       }
-    } else if (!cursor.accept_any({"GLOBAL", "LOCAL", "UNLOGGED", "MATERIALIZED", "RECURSIVE",
-                                   "ONLINE", "IGNORE", "CONSTRAINT"}) &&
+    } else if (!cursor.accept_any({"GLOBAL", "LOCAL", "MATERIALIZED", "RECURSIVE", "ONLINE",
+                                   "IGNORE", "CONSTRAINT"}) &&
                (cursor.is_postgres() || !cursor.accept("AGGREGATE"))) {
       return modifiers;
     }

@@ -58,6 +58,7 @@ class Script {
 struct Modifiers {
   bool or_replace = false;
   bool temporary = false;
+  bool unlogged = false;
 };
 Modifiers read_modifiers(Cursor& cursor);
 

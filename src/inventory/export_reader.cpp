@@ -13,13 +13,11 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "inventory/ddl_elements.h"
 #include "inventory/export_row.h"
 #include "inventory/file_errors.h"
 #include "inventory/ids.h"
 #include "inventory/list_reader.h"
 #include "inventory/sequence_users.h"
-#include "sqltext/tokenizer.h"
 
 namespace route_router::inventory {
 namespace {
@@ -63,20 +61,28 @@ bool is_catalog_table(std::string_view id) {
 
 class ExportedTables {
  public:
-  explicit ExportedTables(const ExportRowReader& form)
-      : form_(form), names_(schema::Dialect::kPostgres) {}
+  explicit ExportedTables(ExportRowReader& form) : form_(form), names_(form.dialect()) {}
 
-  void add(const std::string& id, schema::Kind kind, ExportedColumn read, int line) {
+  void add(const std::string& id, schema::Kind kind, const Row& row) {
+    // A default names its sequence as the exporting session saw it, in the table's database.
+    const std::vector<std::string> parts = split_id(id);
+    const std::size_t with_database = form_.dialect() == schema::Dialect::kPostgres ? 3 : 2;
+    names_.database = parts.size() == with_database ? parts.front() : "";
+    ExportedColumn read = form_.read(row, names_);
     const std::size_t number = ids_.add(id);
-    if (number == tables_.size()) tables_.push_back({kind});
+    if (number == tables_.size()) tables_.push_back({kind, read.logging});
     std::vector<Entry>& entries = tables_[number].entries;
-    if (contains(read.default_value, "nextval(")) {
-      note_sequence(number, entries.size(), read.default_value, line);
+    std::optional<std::uint32_t> sequence;
+    if (!read.column.sequence.empty()) {
+      bytes_ += 2 * read.column.sequence.size();
+      sequence_users_.add(read.column.sequence, number);
+      sequence = sequences_.add(std::exchange(read.column.sequence, {}));
     }
     const auto [known, is_new] = columns_.insert(std::move(read.column));
     if (is_new) bytes_ += bytes_of({&*known, 1});
     const int position = read.position.value_or(static_cast<int>(entries.size()) + 1);
-    entries.push_back({&*known, position, read.key_position.value_or(-1), line, read.is_unique});
+    entries.push_back({&*known, position, read.key_position.value_or(-1),
+                       read.unique_position.value_or(-1), row.line, sequence});
     bytes_ += sizeof(Entry);
     check_definition_limits(tables_.size(), bytes_);
   }
@@ -87,9 +93,6 @@ class ExportedTables {
     for (std::size_t number = 0; number < tables_.size(); ++number) {
       Table table = std::move(tables_[number]);
       schema::Definition definition = {std::string(ids_[number]), table.kind};
-      for (const auto& [entry, sequence] : table.sequences) {
-        table.entries[entry].has_own_sequence = sequence_users_.has_one_user(sequence);
-      }
       if (table.kind != schema::Kind::kView) {
         put_in_order(table.entries, definition.id);
         definition.shape = shape_of(table);
@@ -113,35 +116,17 @@ class ExportedTables {
   struct Entry {
     const schema::Column* column;
     int position;
-    int key_position;  // or -1
+    int key_position;     // or -1
+    int unique_position;  // likewise
     int line;
-    bool is_unique;
-    bool has_own_sequence = false;
+    std::optional<std::uint32_t> sequence;  // in `sequences_`, so that shards share `column`
   };
 
   struct Table {
     schema::Kind kind;
+    schema::Logging logging;
     std::vector<Entry> entries = {};
-    std::vector<std::pair<std::size_t, std::string>> sequences = {};  // by entry
   };
-
-  // The default names its sequence as the exporting session saw it. Databases are told apart by
-  // the first part of a table's id.
-  void note_sequence(std::size_t table, std::size_t entry, std::string_view expression, int line) {
-    const auto tokens = sqltext::tokenize(expression, sqltext::Syntax::kPostgres);
-    const std::vector<std::string_view> parts = split(ids_[table], '.');
-    names_.database = parts.size() > 2 ? parts.front() : "";
-    std::string sequence;
-    try {
-      sequence = sequence_in({tokens, sqltext::Syntax::kPostgres, line}, names_);
-    } catch (const NotUnderstood&) {
-      sequence = expression;
-    }
-    if (sequence.empty() || form_.dialect() != schema::Dialect::kPostgres) return;
-    bytes_ += 2 * sequence.size();
-    sequence_users_.add(sequence, table);
-    tables_[table].sequences.emplace_back(entry, std::move(sequence));
-  }
 
   // Rows that are given twice, as in exports that were joined, count once.
   static void put_in_order(std::vector<Entry>& entries, const std::string& id) {
@@ -170,24 +155,27 @@ class ExportedTables {
 
   schema::Shape shape_of(const Table& table) const {
     schema::Shape shape = {form_.dialect()};
+    if (schema::holds_rows(table.kind)) shape.logging = table.logging;
     std::multimap<int, std::string> key;
+    std::map<int, std::string> unique;  // of MySQL's keys of one column, this keeps the first
     for (const Entry& entry : table.entries) {
-      shape.columns.push_back(*entry.column);
-      shape.columns.back().generated |= entry.has_own_sequence;
+      schema::Column& column = shape.columns.emplace_back(*entry.column);
+      if (entry.sequence) column.sequence = sequences_[*entry.sequence];
+      sequence_users_.settle(column);
+      if (entry.unique_position >= 0) unique.emplace(entry.unique_position, column.name);
       if (entry.key_position >= 0) key.emplace(entry.key_position, entry.column->name);
     }
     if (!form_.tells_keys() || table.kind == schema::Kind::kForeignTable) return shape;
     shape.primary_key.emplace();
     for (const auto& [position, name] : key) shape.primary_key->push_back(name);
-    const auto unique = std::ranges::find(table.entries, true, &Entry::is_unique);
-    if (key.empty() && unique != table.entries.end() && shape.dialect == schema::Dialect::kMySql) {
-      shape.unique_key = {unique->column->name};
-    }
+    if (!key.empty()) return shape;
+    for (const auto& [position, name] : unique) shape.unique_key.push_back(name);
     return shape;
   }
 
-  const ExportRowReader& form_;
+  ExportRowReader& form_;
   TextPool ids_;
+  TextPool sequences_;
   std::deque<Table> tables_;
   std::set<schema::Column> columns_;
   Session names_;
@@ -219,8 +207,7 @@ Inventory read_export(sqltext::Input& input, const InventoryLayout& layout, cons
     refuse_joined_rows(row, layout.delimiter);
     const std::string id = id_in_row(layout, row, rows.aligned());
     if (id.empty() || is_catalog_table(id)) continue;
-    tables.add(with_database(id, default_database, own_parts), kind_in_row(layout, row),
-               form.read(row), row.line);
+    tables.add(with_database(id, default_database, own_parts), kind_in_row(layout, row), row);
   }
   Inventory inventory = std::move(tables).finish();
   inventory.caveats = form.caveats();

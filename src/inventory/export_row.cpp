@@ -6,6 +6,7 @@
 
 #include "base/keys.h"
 #include "base/text.h"
+#include "inventory/column_default.h"
 #include "inventory/ddl_types.h"
 #include "inventory/list_layout.h"
 #include "sqltext/quoting.h"
@@ -79,7 +80,11 @@ ExportRowReader::ExportRowReader(const Row& header, const std::vector<Row>& firs
       precision_(place_of(header, {"numericprecision"})),
       scale_(place_of(header, {"numericscale"})),
       time_precision_(place_of(header, {"datetimeprecision"})),
-      interval_(place_of(header, {"intervaltype"})) {
+      interval_(place_of(header, {"intervaltype"})),
+      unique_position_(place_of(header, {"uniqueposition"})),
+      root_sequence_(place_of(header, {"rootsequence"})),
+      persistence_(place_of(header, {"relpersistence"})),
+      replica_identity_(place_of(header, {"relreplident"})) {
   const Place schema = place_of(header, {"tableschema"});
   const auto is_postgres_row = [&](const Row& row) {
     return only_postgres_says(value_at(row, data_type_)) ||
@@ -105,6 +110,10 @@ std::vector<std::string> ExportRowReader::caveats() const {
         "generated values, and the keys that collide by them, may be missed");
   lacks(full_type_ || (!mysql && udt_name_ && length_ && precision_ && scale_),
         mysql ? "column_type" : "udt_name, length, precision or scale", "types are not exact");
+  lacks(mysql || !tells_keys() || unique_position_, "unique_position",
+        "a table without a primary key counts as having no unique index either");
+  lacks(mysql || (persistence_ && replica_identity_), "relpersistence or relreplident",
+        "it does not show whether the tables' changes can be captured");
   return caveats;
 }
 
@@ -163,7 +172,7 @@ const std::string& ExportRowReader::spelled_type(const Row& row) {
   }
 }
 
-ExportedColumn ExportRowReader::read(const Row& row) {
+ExportedColumn ExportRowReader::read(const Row& row, const Session& names) {
   const auto is_control = [](unsigned char c) { return c < ' '; };
   if (!name_ || *name_ >= row.cells.size() || row.cells[*name_].empty() ||
       std::ranges::any_of(row.cells[*name_], is_control)) {
@@ -176,7 +185,7 @@ ExportedColumn ExportRowReader::read(const Row& row) {
   const std::string key = ascii_upper(value_at(row, key_));
   if (!key.empty() && key != "PRI" && key != "UNI" && key != "MUL")
     throw bad_cell(row, "column_key");
-  read.is_unique = key == "UNI";
+  read.unique_position = key == "UNI" ? 0 : number_at(row, unique_position_, "unique_position");
   if (key_position_) {
     read.key_position = number_at(row, key_position_, "key_position");
   } else if (key == "PRI") {
@@ -185,7 +194,18 @@ ExportedColumn ExportRowReader::read(const Row& row) {
   read.column.nullable = nullable_ ? yes_at(row, *nullable_, "is_nullable") : !read.key_position;
   read.column.generated = contains(ascii_lower(value_at(row, extra_)), "auto_increment") ||
                           (identity_ && yes_at(row, *identity_, "is_identity"));
-  read.default_value = value_at(row, default_);
+  set_listed_default(read.column, value_at(row, default_), value_at(row, extra_), names);
+  if (const std::string_view sequence = value_at(row, root_sequence_); !sequence.empty()) {
+    try {
+      read.column.sequence = sequence_id(sequence, names);
+    } catch (const NotUnderstood&) {
+      throw bad_cell(row, "root_sequence");
+    }
+  }
+  if (const std::string_view persistence = value_at(row, persistence_); !persistence.empty()) {
+    read.logging.is_logged = persistence == "p";
+  }
+  read.logging.replica_identity = schema::replica_identity_of(value_at(row, replica_identity_));
   return read;
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "inventory/ddl_session.h"
 #include "inventory/list_rows.h"
 #include "schema/definition.h"
 
@@ -16,9 +17,9 @@ namespace route_router::inventory {
 struct ExportedColumn {
   schema::Column column;
   std::optional<int> position = {};
-  std::optional<int> key_position = {};  // 0 if the column is in the key, at an unknown place
-  bool is_unique = false;
-  std::string_view default_value = {};  // a view into the row
+  std::optional<int> key_position = {};     // 0 if the column is in the key, at an unknown place
+  std::optional<int> unique_position = {};  // in the unique key that the source would take
+  schema::Logging logging = {};             // of its table
 };
 
 // Whether a header names a column and its type, as no list of tables does.
@@ -36,7 +37,8 @@ class ExportRowReader {
   std::vector<std::string> caveats() const;
 
   // Throws Error, which names the line.
-  ExportedColumn read(const Row& row);
+  // `names` says what the name of a sequence means.
+  ExportedColumn read(const Row& row, const Session& names);
 
  private:
   using Place = std::optional<std::size_t>;  // of a cell in the row
@@ -46,6 +48,7 @@ class ExportRowReader {
 
   Place name_, position_, nullable_, default_, key_, key_position_, extra_, identity_;
   Place full_type_, data_type_, udt_name_, length_, precision_, scale_, time_precision_, interval_;
+  Place unique_position_, root_sequence_, persistence_, replica_identity_;
   schema::Dialect dialect_ = schema::Dialect::kMySql;
   std::map<std::string, std::string> spellings_;
 };

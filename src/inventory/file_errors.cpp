@@ -10,6 +10,13 @@ Error not_utf8(int line) {
           "Save the file as UTF-8; in a spreadsheet, as \"CSV UTF-8\"."};
 }
 
+void refuse_utf16(std::string_view head) {
+  if (!head.starts_with("\xFF\xFE") && !head.starts_with("\xFE\xFF")) return;
+  throw Error(ErrorKind::kInvalidValue, "line 1 is not UTF-8 text: the file is UTF-16",
+              "Save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8. Windows PowerShell "
+              "writes UTF-16 with >, so let a dump program write the file itself.");
+}
+
 void check_utf8(std::string_view text, int line) {
   const std::size_t valid = valid_utf8_prefix(text);
   if (valid == text.size()) return;
@@ -31,7 +38,10 @@ Error entry_too_large(std::string_view entry, int line) {
 
 std::size_t bytes_of(std::span<const schema::Column> columns) {
   std::size_t bytes = columns.size_bytes();
-  for (const schema::Column& column : columns) bytes += column.name.size() + column.type.size();
+  for (const schema::Column& column : columns) {
+    bytes += column.name.size() + column.type.size() + column.sequence.size() +
+             column.default_value.size();
+  }
   return bytes;
 }
 

@@ -20,6 +20,8 @@ inline constexpr std::size_t kMaxDefinitionBytes = std::size_t{500} << 20;
 
 // Never quotes the bytes, which may be of a password.
 Error not_utf8(int line);
+// Throws Error if the start of a file has the byte order mark of UTF-16.
+void refuse_utf16(std::string_view head);
 // Throws not_utf8 unless the text, which starts on that line, is UTF-8 without a NUL.
 void check_utf8(std::string_view text, int line);
 

@@ -100,7 +100,8 @@ std::optional<Syntax> syntax_of_dump(std::string_view head) {
   sqltext::Input input(head);
   while (!input.at_end() && input.line() <= kHeaderLines) {
     const std::string line = replace_all(input.take_line(200), "\uFEFF", "");
-    if (line.starts_with("/*!") || line.starts_with("/*M!")) return Syntax::kMySql;
+    if (line.starts_with("-- phpMyAdmin") || line.starts_with("/*!") || line.starts_with("/*M!"))
+      return Syntax::kMySql;
     if (line.starts_with("--") && is_dump_title(line.substr(2))) {
       return contains(line, "PostgreSQL") ? Syntax::kPostgres : Syntax::kMySql;
     }

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace route_router::inventory {
 
@@ -13,6 +14,9 @@ namespace route_router::inventory {
 void append_part(std::string& id, std::string_view name);
 
 std::string join_id(std::initializer_list<std::string_view> names);
+
+// The names that join_id was given.
+std::vector<std::string> split_id(std::string_view id);
 
 // The id, with `database` before it unless it has more parts than a name within a database has: one
 // in MySQL, and two in PostgreSQL.

@@ -16,9 +16,13 @@ namespace {
 // Equal for equal shapes. No name holds a NUL.
 std::string key_of(const schema::Shape& shape) {
   std::string key = std::to_string(static_cast<int>(shape.dialect));
+  const auto& [is_logged, identity] = shape.logging;
+  key += !is_logged ? '?' : *is_logged ? 'l' : 'u';
+  key += identity ? std::to_string(static_cast<int>(*identity)) : "?";
   for (const schema::Column& column : shape.columns) {
     key.append(column.nullable ? "?" : "!").append(column.generated ? "+" : "=");
     key.append(column.name).append(1, '\0').append(column.type) += '\0';
+    key.append(column.sequence).append(1, '\0').append(column.default_value) += '\0';
   }
   for (const std::string& name : shape.unique_key) key.append("*").append(name) += '\0';
   if (!shape.primary_key) return key;

@@ -1,10 +1,12 @@
 #include "inventory/reader.h"
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/keys.h"
 #include "base/text.h"
 #include "inventory/dump_reader.h"
@@ -45,11 +47,13 @@ Inventory read_list(sqltext::Input& input, std::string_view default_database) {
   return std::move(builder).finish();
 }
 
-Inventory read_input(sqltext::Input& input, std::string_view default_database) {
+// Unset, with nothing read, if the input is a list.
+std::optional<Inventory> read_defined(sqltext::Input& input, std::string_view default_database) {
   if (valid_utf8_prefix(default_database) < default_database.size()) {
     throw Error(ErrorKind::kInvalidValue, "the default database is not UTF-8 text");
   }
   std::string_view head = input.ahead(kHeadBytes).substr(0, kHeadBytes);
+  refuse_utf16(head);
   refuse_archive(head);
   if (is_json(head)) {
     refuse_pipeline(head.substr(0, head.find('\n', head.find('"'))));
@@ -66,7 +70,12 @@ Inventory read_input(sqltext::Input& input, std::string_view default_database) {
       return read_export(input, layout, *layout.header, default_database);
     }
   }
-  return read_list(input, default_database);
+  return std::nullopt;
+}
+
+Inventory read_input(sqltext::Input& input, std::string_view default_database) {
+  std::optional<Inventory> defined = read_defined(input, default_database);
+  return defined ? std::move(*defined) : read_list(input, default_database);
 }
 
 }  // namespace
@@ -79,6 +88,18 @@ Inventory read_inventory(std::istream& file, std::string_view default_database) 
 Inventory read_inventory(std::string_view content, std::string_view default_database) {
   sqltext::Input input(content);
   return read_input(input, default_database);
+}
+
+TableIds read_table_ids(std::string_view content) {
+  sqltext::Input input(content);
+  const std::optional<Inventory> defined = read_defined(input, "");
+  if (!defined) return {read_table_list(content)};
+  TableIds tables = {.unread = defined->unread};
+  for (std::size_t table = 0; table < defined->size(); ++table) {
+    poll_interrupt();
+    if (schema::is_captured(defined->kind(table))) tables.ids.emplace_back(defined->id(table));
+  }
+  return tables;
 }
 
 }  // namespace route_router::inventory

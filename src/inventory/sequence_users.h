@@ -1,5 +1,5 @@
-// Tables that draw on one sequence never get the same value from it. So a default of nextval()
-// makes a column `generated` only where the sequence has one user.
+// Tables that draw on one sequence never get the same value from it. So a column keeps the name
+// of a sequence that has several users, and is `generated` where the sequence has one.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/text_pool.h"
+#include "schema/definition.h"
 
 namespace route_router::inventory {
 
@@ -19,9 +20,12 @@ class SequenceUsers {
     if (users_[number] != table) users_[number] = kSeveral;
   }
 
-  bool has_one_user(std::string_view sequence) const {
-    const auto number = sequences_.find(sequence);
-    return number && users_[*number] != kSeveral;
+  // Once all users are added.
+  void settle(schema::Column& column) const {
+    const auto number = sequences_.find(column.sequence);
+    if (!number) return;
+    column.generated = users_[*number] != kSeveral;
+    if (column.generated) column.sequence.clear();
   }
 
  private:

@@ -8,6 +8,8 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "inventory/column_default.h"
+#include "inventory/sequence_users.h"
 
 namespace route_router::live {
 namespace {
@@ -24,8 +26,9 @@ std::vector<std::string> in_order(const KeyColumns& key) {
 // A row for each column, or one row for a table without columns. It locks no table.
 //
 // A domain gives its base type. Shards often have a type of their own each, so such a type is known
-// by its bare name. A column is generated if it draws on a sequence that no other table uses;
-// partitions share their parent's. The CASEs on pg_depend leave the planner only the right index:
+// by its bare name. A column is generated if it draws on a sequence that no other table uses.
+// A partition's rows take the identity or the sequence of its root, `top`. Without a table's OID,
+// pg_get_expr takes no lock. The CASEs on pg_depend leave the planner only the right index:
 // with stale statistics it would take the other, and quadratic time.
 constexpr std::string_view kPostgresColumns = R"sql(
 SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
@@ -46,7 +49,7 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
          CROSS JOIN format_type(t.oid, bases.typmod) AS spelled
          WHERE t.typtype <> 'd') END,
   a.attnotnull OR declared.typnotnull,
-  CASE WHEN a.attidentity <> '' THEN NOT c.relispartition
+  CASE WHEN a.attidentity <> '' THEN true
        WHEN a.atthasdef THEN (
          SELECT bool_or((
            SELECT true FROM pg_depend AS other
@@ -59,10 +62,30 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
            AND d.objid = (SELECT oid FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum)
            AND CASE WHEN d.refclassid = 'pg_class'::regclass
                     THEN (SELECT relkind FROM pg_class WHERE oid = d.refobjid) = 'S' END) END,
-  array_position(k.conkey, a.attnum)
+  array_position(coalesce(k.conkey, u.columns), a.attnum), k.oid IS NOT NULL,
+  c.relpersistence, c.relreplident,
+  CASE WHEN a.atthasdef AND a.attgenerated = '' THEN (
+    SELECT pg_get_expr(adbin, 0) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum) END,
+  CASE WHEN c.relispartition OR c.relkind = 'p' THEN (
+    SELECT CASE WHEN top.attidentity <> '' THEN (
+             SELECT format('nextval(%L)', objid::regclass) FROM pg_depend
+             WHERE refclassid = 'pg_class'::regclass AND refobjid = top.attrelid
+               AND refobjsubid = top.attnum AND deptype = 'i'
+               AND CASE WHEN classid = 'pg_class'::regclass THEN true END LIMIT 1)
+           WHEN top.atthasdef AND top.attgenerated = '' THEN (
+             SELECT pg_get_expr(adbin, 0) FROM pg_attrdef
+             WHERE adrelid = top.attrelid AND adnum = top.attnum) END
+    FROM pg_attribute AS top
+    WHERE top.attrelid = pg_partition_root(c.oid) AND top.attname = a.attname
+      AND (c.relispartition OR c.relhassubclass)) END
 FROM pg_class AS c
 JOIN pg_namespace AS n ON n.oid = c.relnamespace
 LEFT JOIN pg_constraint AS k ON k.conrelid = c.oid AND k.contype = 'p'
+LEFT JOIN LATERAL (
+  SELECT (i.indkey::int2[])[0:i.indnkeyatts - 1] AS columns
+  FROM pg_index AS i
+  WHERE k.oid IS NULL AND i.indrelid = c.oid AND i.indisunique AND i.indexprs IS NULL
+  ORDER BY (SELECT relname FROM pg_class WHERE oid = i.indexrelid) LIMIT 1) AS u ON true
 LEFT JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN pg_type AS declared ON declared.oid = a.atttypid
 )sql";
@@ -85,18 +108,38 @@ schema::Kind postgres_kind(std::string_view relkind, bool is_partition) {
 
 void read_postgres(Connection& connection, std::string_view condition,
                    const TableHandler& on_table) {
-  enum { kSchema, kTable, kKind, kPartition, kColumn, kType, kNotNull, kGenerated, kKeyPosition };
+  enum {
+    kSchema,
+    kTable,
+    kKind,
+    kPartition,
+    kColumn,
+    kType,
+    kNotNull,
+    kGenerated,
+    kKeyPosition,
+    kHasPrimaryKey,
+    kPersistence,
+    kReplicaIdentity,
+    kDefault,
+    kRootDefault
+  };
+  const inventory::Session names(schema::Dialect::kPostgres);
   TableName table;
   connection.query(
       "SELECT current_database()", [&](Row row) { table.database = row[0]; }, kNoDeadline);
   schema::Kind kind = schema::Kind::kTable;
   schema::Shape shape;
   KeyColumns key;
+  bool has_primary_key = false;
   const auto finish_table = [&] {
     if (table.name.empty()) return;
     shape.dialect = schema::Dialect::kPostgres;
     // A foreign table cannot declare the key that the table behind it has.
-    if (kind != schema::Kind::kRemoteTable) shape.primary_key = in_order(key);
+    if (kind != schema::Kind::kRemoteTable) {
+      shape.primary_key.emplace();
+      (has_primary_key ? *shape.primary_key : shape.unique_key) = in_order(key);
+    }
     on_table(table, {table.id(), kind, std::exchange(shape, {})});
     key.clear();
   };
@@ -106,12 +149,22 @@ void read_postgres(Connection& connection, std::string_view condition,
       table.schema = row[kSchema];
       table.name = row[kTable];
       kind = postgres_kind(row[kKind], row[kPartition] == "t");
+      has_primary_key = row[kHasPrimaryKey] == "t";
+      if (schema::holds_rows(kind)) {
+        shape.logging = {row[kPersistence] == "p",
+                         schema::replica_identity_of(row[kReplicaIdentity])};
+      }
     }
     if (row[kColumn].empty()) return;
-    shape.columns.push_back({.name = std::string(row[kColumn]),
+    schema::Column column = {.name = std::string(row[kColumn]),
                              .type = std::string(row[kType]),
-                             .nullable = row[kNotNull] != "t",
-                             .generated = row[kGenerated] == "t"});
+                             .nullable = row[kNotNull] != "t"};
+    schema::Column in_root;
+    inventory::set_listed_default(column, row[kDefault], "", names);
+    inventory::set_listed_default(in_root, row[kRootDefault], "", names);
+    column.generated = row[kGenerated] == "t" && in_root.sequence.empty();
+    if (column.generated || !in_root.sequence.empty()) column.sequence = in_root.sequence;
+    shape.columns.push_back(std::move(column));
     if (!row[kKeyPosition].empty()) key[integer_in(row[kKeyPosition])] = row[kColumn];
   };
   connection.query(std::string(kPostgresColumns) + "WHERE " + std::string(condition) +
@@ -195,30 +248,52 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
 
   Name current;
   MySqlColumns columns;
+  inventory::Session names(schema::Dialect::kMySql);
+  // A table that draws on one of MariaDB's sequences waits until all its users are known.
+  std::vector<std::pair<TableName, schema::Shape>> with_sequence;
+  inventory::SequenceUsers sequences;
   const auto finish_table = [&] {
-    if (const auto node = waiting.extract(current)) {
-      const TableName table = {current.first, current.second};
-      on_table(table, {table.id(), schema::Kind::kTable, columns.shape_with(node.mapped())});
+    MySqlColumns read = std::exchange(columns, {});
+    const auto node = waiting.extract(current);
+    if (!node) return;
+    const TableName table = {current.first, current.second};
+    bool has_sequence = false;
+    for (const schema::Column& column : read.seen) {
+      if (column.sequence.empty()) continue;
+      sequences.add(column.sequence, waiting.size());  // a number that no other table gets
+      has_sequence = true;
     }
-    columns = {};
+    std::optional<schema::Shape> shape = read.shape_with(node.mapped());
+    if (shape && has_sequence) {
+      with_sequence.emplace_back(table, std::move(*shape));
+    } else {
+      on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
+    }
   };
   select(
-      ", COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, EXTRA, COLUMN_KEY, ORDINAL_POSITION "
+      ", COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, EXTRA, COLUMN_KEY, ORDINAL_POSITION, "
+      "COLUMN_DEFAULT "
       "FROM information_schema.COLUMNS",
       "ORDER BY CAST(TABLE_SCHEMA AS BINARY), CAST(TABLE_NAME AS BINARY), ORDINAL_POSITION",
       [&](Row row) {
         if (current.first != row[0] || current.second != row[1]) {
           finish_table();
           current = Name(row[0], row[1]);
+          names.database = row[0];
         }
         columns.seen.push_back({.name = std::string(row[2]),
                                 .type = std::string(row[3]),
                                 .nullable = row[4] == "YES",
                                 .generated = contains(row[5], "auto_increment")});
+        inventory::set_listed_default(columns.seen.back(), row[8], row[5], names);
         columns.has_key |= row[6] == "PRI";
         columns.last_position = integer_in(row[7]);
       });
   finish_table();
+  for (auto& [table, shape] : with_sequence) {
+    for (schema::Column& column : shape.columns) sequences.settle(column);
+    on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
+  }
   // An account may have a right on a table that shows it no column.
   for (const auto& [name, key] : waiting) {
     poll_interrupt();

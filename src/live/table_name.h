@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "inventory/ids.h"
 #include "inventory/inventory.h"
@@ -12,6 +14,12 @@
 namespace route_router::live {
 
 struct TableName {
+  // The reverse of id(). The database of an id of three parts is left out.
+  static TableName of_id(std::string_view id) {
+    std::vector<std::string> names = inventory::split_id(id);
+    return {names.size() > 1 ? names[names.size() - 2] : "", names.back()};
+  }
+
   std::string id() const { return inventory::join_id({schema, name}); }
 
   // A list of PostgreSQL's tables may have the database in its ids.
@@ -21,7 +29,8 @@ struct TableName {
   }
 
   std::string in_sql(sqltext::Syntax syntax) const {
-    return sqltext::quote_name(schema, syntax) + "." + sqltext::quote_name(name, syntax);
+    return (schema.empty() ? "" : sqltext::quote_name(schema, syntax) + ".") +
+           sqltext::quote_name(name, syntax);
   }
 
   std::string schema;  // in MySQL, the database

@@ -1,6 +1,7 @@
-// Table definitions in SQL: from a file's content to jsonb, and from jsonb to an inventory.
+// Table definitions in SQL: from a file's content to ids or jsonb, and from jsonb to an inventory.
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "inventory/reader.h"
@@ -69,6 +70,12 @@ inventory::Inventory read_definitions(Datum array) {
     memory.free_all();
   }
   return std::move(builder).finish();
+}
+
+SQL_FUNCTION(route_inventory) {
+  const auto [ids, unread] = inventory::read_table_ids(call.text(0));
+  for (const inventory::UnreadStatement& statement : unread) warn_of(statement);
+  return text_array_datum(std::vector<std::string_view>(ids.begin(), ids.end()));
 }
 
 SQL_FUNCTION(route_definitions) {

@@ -1,19 +1,10 @@
-// Table lists, what the source selects, and where the tables of an inventory go.
-#include <string>
-#include <vector>
-
-#include "inventory/list_reader.h"
+// What the source selects, and where the tables of an inventory go.
 #include "inventory/plan_rows.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/rows.h"
 
 namespace route_router::pg {
-
-SQL_FUNCTION(route_inventory) {
-  const std::vector<std::string> ids = inventory::read_table_list(call.text(0));
-  return text_array_datum(std::vector<std::string_view>(ids.begin(), ids.end()));
-}
 
 SQL_FUNCTION(route_selects) {
   const pipeline::RuleSet& rules = call.lenient_rules({.rules = 1, .mode = -1, .version = 2});

@@ -19,9 +19,16 @@ namespace {
 constexpr auto kDialectNames = std::to_array<std::string_view>({"mysql", "postgres", "flink"});
 constexpr auto kKindNames = std::to_array<std::string_view>(
     {"table", "partition", "partitioned table", "view", "foreign table"});
+constexpr auto kIdentityNames =
+    std::to_array<std::string_view>({"default", "nothing", "full", "index"});
 
 constexpr auto kDefinitionMembers = std::to_array<std::string_view>(
     {"id", "dialect", "kind", "remote", "primary_key", "unique_key", "columns"});
+// A near miss of these is not refused, as a stored definition may have it as the user's own member.
+constexpr std::string_view kLogged = "logged";
+constexpr std::string_view kReplicaIdentity = "replica_identity";
+constexpr std::string_view kSequence = "sequence";
+constexpr std::string_view kDefault = "default";
 constexpr auto kColumnMembers =
     std::to_array<std::string_view>({"name", "type", "nullable", "generated"});
 
@@ -69,6 +76,12 @@ class DefinitionReader {
     return value->text;
   }
 
+  // Empty if it is absent or no string.
+  static std::string optional_text(const Value& object, std::string_view key) {
+    const Value* value = object.find(key);
+    return value != nullptr && value->type == Value::Type::kString ? value->text : "";
+  }
+
   bool flag(const Value& object, std::string_view key, bool otherwise) const {
     const Value* value = object.find(key);
     if (value == nullptr) return otherwise;
@@ -98,10 +111,16 @@ class DefinitionReader {
       const std::string& name = text(column, "name");
       if (!names.insert(name).second) fail("column " + quote(name) + " is given twice");
       shape.columns.push_back({name, text(column, "type"), flag(column, "nullable", true),
-                               flag(column, "generated", false)});
+                               flag(column, "generated", false), optional_text(column, kSequence),
+                               optional_text(column, kDefault)});
     }
     shape.primary_key = read_key(json, "primary_key", names);
     if (auto key = read_key(json, "unique_key", names)) shape.unique_key = std::move(*key);
+    if (json.find(kLogged)) shape.logging.is_logged = flag(json, kLogged, true);
+    if (json.find(kReplicaIdentity)) {
+      shape.logging.replica_identity =
+          static_cast<ReplicaIdentity>(choice(json, kReplicaIdentity, kIdentityNames));
+    }
     return shape;
   }
 
@@ -137,14 +156,22 @@ Value to_value(const Definition& definition) {
   json.add("dialect", Value::of(name_of(shape.dialect)));
   if (shape.primary_key) json.add("primary_key", Value::of(*shape.primary_key));
   if (!shape.unique_key.empty()) json.add("unique_key", Value::of(shape.unique_key));
+  if (const auto is_logged = shape.logging.is_logged)
+    json.add(std::string(kLogged), Value::boolean(*is_logged));
+  if (const auto identity = shape.logging.replica_identity) {
+    json.add(std::string(kReplicaIdentity),
+             Value::of(kIdentityNames[static_cast<std::size_t>(*identity)]));
+  }
   Value columns = Value::array();
   for (const Column& column : shape.columns) {
-    columns.items.push_back(Value::object());
-    columns.items.back()
-        .add("name", Value::of(column.name))
+    Value& item = columns.items.emplace_back(Value::object());
+    item.add("name", Value::of(column.name))
         .add("type", Value::of(column.type))
         .add("nullable", Value::of(column.nullable))
         .add("generated", Value::of(column.generated));
+    if (!column.sequence.empty()) item.add(std::string(kSequence), Value::of(column.sequence));
+    if (!column.default_value.empty())
+      item.add(std::string(kDefault), Value::of(column.default_value));
   }
   json.add("columns", std::move(columns));
   return json;

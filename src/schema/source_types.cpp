@@ -22,7 +22,7 @@ struct SourceTypeTraits {
 
 constexpr SourceTypeTraits kSourceTypeTraits[] = {
     {Release::k3_0_0, false, false, kTimestampTz},
-    {Release::k3_2_0, false, true, kTimestampTz},
+    {Release::k3_2_1, false, true, kTimestampTz},
     {Release::k3_3_0, true, true, kTimestampTz},
     {Release::k3_7_0, true, true, kTimestampLtz},
 };

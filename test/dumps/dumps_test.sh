@@ -43,13 +43,14 @@ dump --no-data "${databases[@]}"
 expected=$(definitions "$file")
 # shellcheck disable=SC2016 # The backticks are part of a name.
 expect_eq "the dump has the script's tables" \
-  '"shop.2".moved "shop.2".订单 `x` shop_1.keyless shop_1.one_unique shop_1.orders_0 shop_1.orders_1 shop_1.recent shop_1.renamed shop_1.types' \
+  '"shop.2".moved "shop.2".订单 `x` shop_1.keyless shop_1.one_unique shop_1.orders_0 shop_1.orders_1 shop_1.recent shop_1.renamed shop_1.seq_own shop_1.seq_shared_1 shop_1.seq_shared_2 shop_1.types' \
   "$(jq -r .id <<<"$expected" | paste -sd ' ')"
 live=$(audited -d "$MARIADB_URL")
 expect_contains "the live catalog gives columns" '"BIGINT' "$live"
 
-# MariaDB adds a display width to a type that has none.
-no_widths='.columns[]?.type |= sub("(?<name>int|year)\\([0-9]+\\)"; .name)'
+# MariaDB adds a display width to a type that has none. A server also spells a default its own way.
+no_defaults='del(.columns[]?.default)'
+no_widths=$no_defaults' | .columns[]?.type |= sub("(?<name>int|year)\\([0-9]+\\)"; .name)'
 expect_eq "the script gives what its dump gives" "$(definitions "$file" "$no_widths")" \
   "$(definitions test/dumps/mysql.sql "$no_widths")"
 
@@ -82,7 +83,7 @@ export_columns --batch "$(documented column_key)" | shuffled >"$file"
 expect_eq "the manual's export from MySQL" "$(jq -c "$either_key" <<<"$expected")" "$(definitions "$file")"
 for layout in --batch --table; do
   export_columns "$layout" "SELECT * FROM information_schema.columns
-    WHERE table_schema LIKE 'shop%' AND table_name <> 'recent' ORDER BY column_name" >"$file"
+    WHERE table_schema LIKE 'shop%' AND table_name NOT IN ('recent', 'own_ids', 'shared_ids') ORDER BY column_name" >"$file"
   expect_eq "every column of the view, with $layout" \
     "$(jq -c "$either_key | select(.columns)" <<<"$expected")" "$(definitions "$file")"
 done
@@ -98,18 +99,23 @@ expected=$(made sql "
     AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')
   ORDER BY convert_to(d ->> 'id', 'UTF8')" |
   jq -c 'del(.remote) | if .kind == "view" then {id, kind} else . end')
-expect_eq "the catalog has the script's tables" 19 "$(wc -l <<<"$expected")"
+expect_eq "the catalog has the script's tables" 22 "$(wc -l <<<"$expected")"
 made sql 'DROP EXTENSION route_router'
-expect_eq "the script gives what the catalog gives" "$expected" "$(definitions test/dumps/postgres.sql)"
+expect_eq "the script gives what the catalog gives" "$(jq -c "$no_defaults" <<<"$expected")" \
+  "$(definitions test/dumps/postgres.sql "$no_defaults")"
+expect_eq "which has defaults, sequences, unique indexes and what is logged" \
+  '["shard_1.counted_id_seq",["b","a"],false,"index","'"'b'::mood"'"]' "$(jq -sc 'INDEX(.id) |
+    [.["shard_1.counted_0"].columns[0].sequence,
+     (.["shard_1.indexed"] | .unique_key, .logged, .replica_identity, .columns[2].default)]' <<<"$expected")"
 
-for options in --schema-only '' '--clean --if-exists' --column-inserts --quote-all-identifiers \
+for options in --schema-only '' --clean '--clean --if-exists' --column-inserts --quote-all-identifiers \
   '--disable-dollar-quoting --use-set-session-authorization'; do
   read -ra arguments <<<"$options"
   pg_dump "${arguments[@]}" made >"$file"
   expect_eq "pg_dump $options" "$expected" "$(definitions "$file")"
 done
-pg_dump --create made >"$file"
-expect_eq "pg_dump --create names the database" "$(jq -c '.id |= "made." + .' <<<"$expected")" \
+pg_dump --create --clean made >"$file"
+expect_eq "pg_dump --create names the database" "$(jq -c '(.id, (.columns[]?.sequence // empty)) |= "made." + .' <<<"$expected")" \
   "$(definitions "$file")"
 head -n -20 "$file" >"$file.cut"
 expect_contains "a pg_dump that is cut short is refused" "cut short" "$(definitions "$file.cut")"

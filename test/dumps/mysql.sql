@@ -48,6 +48,11 @@ CREATE TABLE one_unique (a int UNIQUE, b int);
 DROP INDEX a ON one_unique;
 ALTER TABLE one_unique ADD UNIQUE (b);
 ALTER TABLE keyless ADD INDEX plain (a), DROP KEY by_a;
+CREATE SEQUENCE own_ids;
+CREATE SEQUENCE shared_ids;
+CREATE TABLE seq_own (id bigint DEFAULT NEXT VALUE FOR own_ids PRIMARY KEY, a char(5) DEFAULT 'it''s');
+CREATE TABLE seq_shared_1 (id bigint DEFAULT nextval(shared_ids) PRIMARY KEY);
+CREATE TABLE seq_shared_2 LIKE seq_shared_1;
 CREATE TEMPORARY TABLE scratch (a int);
 CREATE OR REPLACE ALGORITHM = MERGE VIEW recent AS SELECT id FROM orders_0;
 

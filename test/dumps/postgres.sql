@@ -47,6 +47,15 @@ CREATE TABLE events_3 (day date NOT NULL, note text, id int NOT NULL);
 ALTER TABLE events ATTACH PARTITION events_3 FOR VALUES FROM ('2021-01-01') TO ('2022-01-01');
 ALTER TABLE events DETACH PARTITION events_1;
 
+CREATE TABLE counted (id bigint GENERATED ALWAYS AS IDENTITY, a int, UNIQUE (a, id)) PARTITION BY HASH (id);
+CREATE TABLE counted_0 PARTITION OF counted FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+CREATE UNLOGGED TABLE indexed (a text NOT NULL UNIQUE, b int DEFAULT -1, m mood DEFAULT 'b');
+CREATE UNIQUE INDEX by_b ON indexed (b, a) INCLUDE (m);
+CREATE UNIQUE INDEX a_lowered ON indexed (lower(a));
+CREATE UNIQUE INDEX a_gone ON indexed (m);
+DROP INDEX a_gone;
+ALTER TABLE indexed REPLICA IDENTITY USING INDEX indexed_a_key;
+
 CREATE TABLE parent (id serial PRIMARY KEY, a int, b int);
 CREATE TABLE child (a int NOT NULL, c text) INHERITS (parent);
 ALTER TABLE parent ALTER b TYPE bigint USING b + 1;

@@ -59,6 +59,31 @@ expect_eq "domains by base type, other types by bare name" \
 expect_eq "a key in its own order" 'a integer required, b text required key ["b", "a"]' "$(columns shop.pairs_1)"
 expect_eq "partitions share a counter" 'id bigint required key ["id"]' "$(columns shop.events_0)"
 expect_eq "a foreign table's key is unknown" 'id integer key unknown' "$(columns shop.orders_3)"
+# collisions SQL: with that in two schemas, how many sinks collide, by the catalog and by the dump.
+collisions() {
+  for shard in 1 2; do
+    sql "SET client_min_messages = error; DROP SCHEMA IF EXISTS s_$shard CASCADE; CREATE SCHEMA s_$shard;
+         SET search_path = s_$shard; $1"
+  done
+  echo "route: [{source-table: '${2:-s_\d}.t_\d', sink-table: ods.t}]" >shards.yaml
+  pg_dump --schema-only >shards.sql
+  for tables in "-d$PGDATABASE" shards.sql; do
+    route-audit shards.yaml "$tables" --format json |
+      jq '[.findings[] | select(.code == "key_collision")] | length'
+  done | paste -sd ' '
+}
+leaves='PARTITION BY HASH (id); CREATE TABLE t_0 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+        CREATE TABLE t_1 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 1)'
+for counter in bigserial 'bigint GENERATED ALWAYS AS IDENTITY'; do
+  expect_eq "partitions of two tables: $counter" '1 1' "$(collisions "CREATE TABLE t (id $counter PRIMARY KEY) $leaves")"
+  expect_eq "but not those of one" '0 0' "$(collisions "CREATE TABLE t (id $counter PRIMARY KEY) $leaves" s_1)"
+done
+copied='CREATE TABLE t_0 (id serial PRIMARY KEY); CREATE TABLE t_1 (LIKE t_0 INCLUDING ALL)'
+expect_eq "a default that is copied within each schema" '1 1' "$(collisions "$copied")"
+expect_eq "but not within one" '0 0' "$(collisions "$copied" s_1)"
+sql 'CREATE SEQUENCE public.ids'
+expect_eq "one sequence for all" '0 0' \
+  "$(collisions "CREATE TABLE t (id bigint DEFAULT nextval('public.ids') PRIMARY KEY) $leaves")"
 expect_eq "an index has no definition" t "$(sql "SELECT route_definition('shop.orders_1_pkey') IS NULL")"
 
 mariadb_start || exit
@@ -69,6 +94,8 @@ CREATE TABLE orders_2 (id bigint unsigned AUTO_INCREMENT PRIMARY KEY, paid tinyi
 CREATE TABLE Orders_2 (other text); CREATE VIEW orders_9 AS SELECT 1 AS id;
 CREATE TABLE pairs_1 (a int, b varchar(9), PRIMARY KEY (b, a), UNIQUE (a));
 CREATE TABLE pairs_2 (a int, b varchar(9), UNIQUE z (b, a), UNIQUE y (a));
+CREATE SEQUENCE s_1; CREATE TABLE drawn_1 (id bigint DEFAULT nextval(s_1) PRIMARY KEY);
+CREATE SEQUENCE s_2; CREATE TABLE drawn_2 (id bigint DEFAULT nextval(s_2) PRIMARY KEY);
 CREATE TABLE `订单 "``` (`编号` int PRIMARY KEY); CREATE TABLE `a.b`.`c.d` (id int)' || exit
 pipeline mysql >mysql.yaml
 dump=mariadb-dump
@@ -76,6 +103,8 @@ dump=mariadb-dump
 as_mariadb_root "$dump" --databases shop a.b >mysql.sql
 live=$(result mysql.yaml -d "$MARIADB_URL")
 expect_contains "the MySQL tables have findings" key_collision "$live"
+expect_eq "also through sequences" 1 \
+  "$(jq '[.findings[] | select(.code == "key_collision" and .sink_table == "ods.drawn")] | length' <<<"$live")"
 expect_eq "equal to those of the dump" "$(result mysql.yaml mysql.sql)" "$live"
 mariadb_sql 'CREATE USER partial@localhost; GRANT SELECT ON shop.pairs_2 TO partial@localhost;
              GRANT SELECT (b) ON shop.pairs_1 TO partial@localhost'

@@ -56,7 +56,8 @@ TEST(Types, OfMySql) {
                  {"", ""}}) {
     EXPECT_EQ(read_as(Dialect::kMySql, spelled), expected) << spelled;
   }
-  EXPECT_EQ(read_as(Dialect::kMySql, "float(7,2)", "3.1"), "FLOAT");
+  EXPECT_EQ(read_as(Dialect::kMySql, "float(7,2)", "3.2.0"), "FLOAT");
+  EXPECT_EQ(read_as(Dialect::kMySql, "float(7,2)", "3.2.1"), "DOUBLE");
 }
 
 TEST(Types, OfPostgres) {
