@@ -39,9 +39,7 @@ class OutputCheck {
     if (output.shape != nullptr && chunk_keys_.apply()) check_source_key(*output.shape, tables);
     if (const auto refusal = merge::keyless_refusal(output, job_)) {
       Finding finding{.code = "no_primary_key",
-                      .hint =
-                          "Give the table a key, name one in a transform's primary-keys, or "
-                          "leave the table out with tables.exclude.",
+                      .hint = merge::keyless_cures(job_.version()),
                       .place = sink_place("type")};
       finding.details.add("refused_by", Value::of("sink"));
       report_each(tables, "table ", " has no primary key, and " + *refusal, finding);
@@ -70,12 +68,8 @@ class OutputCheck {
       poll_interrupt();
       const auto column = chunk_keys_.column_of(job_.routed.emitted(table));
       if (!column && is_keyless) {
-        Finding finding{.code = "no_primary_key",
-                        .hint =
-                            "Give the table a key, leave it out of the source's tables, or name "
-                            "a NOT NULL column for it in " +
-                            std::string(merge::kChunkKeyOption) + ".",
-                        .place = source_place("tables")};
+        Finding finding{
+            .code = "no_primary_key", .hint = chunk_keys_.cures(), .place = source_place("tables")};
         finding.details.add("refused_by", Value::of("source"));
         report_each({&table, 1}, "table ",
                     " has no primary key, so the source cannot take its snapshot", finding);

@@ -10,14 +10,16 @@ namespace {
 
 struct KeyDemandTraits {
   routing::Release since;
-  bool has_chunk_key_option;
+  bool has_transforms;
+  bool has_chunk_key_option;               // in the mysql source; the postgres source refuses it
   bool doris_distributes_by_first_column;  // of a table without a key; it must not be a STRING
 };
 
 constexpr KeyDemandTraits kKeyDemandTraits[] = {
-    {routing::Release::k3_0_0, false, true},
-    {routing::Release::k3_2_0, true, true},
-    {routing::Release::k3_5_0, true, false},
+    {routing::Release::k3_0_0, false, false, true},
+    {routing::Release::k3_1_0, true, false, true},
+    {routing::Release::k3_2_0, true, true, true},
+    {routing::Release::k3_5_0, true, true, false},
 };
 
 }  // namespace
@@ -28,12 +30,8 @@ ChunkKeys::ChunkKeys(const std::optional<connectors::Connector>& source,
   const std::string mode = ascii_lower(source->option("scan.startup.mode"));
   const std::string_view option = source->option(kChunkKeyOption);
   apply_ = (mode.empty() || mode == "initial" || mode == "snapshot") && !contains(option, "${");
-  if (!apply_ || option.empty() || !row_for(kKeyDemandTraits, version).has_chunk_key_option) return;
-  if (source->type == "postgres") {
-    for_all_ = option;
-  } else {
-    apply_ = read_list(option, version);
-  }
+  has_option_ = source->type == "mysql" && row_for(kKeyDemandTraits, version).has_chunk_key_option;
+  if (apply_ && has_option_ && !option.empty()) apply_ = read_list(option, version);
 }
 
 // "db.t_\d+:id;db.log:seq"
@@ -56,7 +54,7 @@ bool ChunkKeys::read_list(std::string_view list, const routing::Version& version
 }
 
 std::optional<std::string_view> ChunkKeys::column_of(std::string_view emitted) const {
-  if (!index_) return for_all_;
+  if (!index_) return std::nullopt;
   std::optional<std::string_view> column;  // the last entry that matches holds
   const routing::TableId id(emitted);
   for (const std::uint32_t number : index_->find(id)) {
@@ -65,6 +63,20 @@ std::optional<std::string_view> ChunkKeys::column_of(std::string_view emitted) c
     if (patterns_[entry].selector_matches(selector, id)) column = columns_[entry];
   }
   return column;
+}
+
+std::string ChunkKeys::cures() const {
+  if (!has_option_) return "Give the table a key, or leave it out of the source's tables.";
+  return "Give the table a key, leave it out of the source's tables, or name a NOT NULL column for "
+         "it in " +
+         std::string(kChunkKeyOption) + ".";
+}
+
+std::string keyless_cures(const routing::Version& version) {
+  return row_for(kKeyDemandTraits, version).has_transforms
+             ? "Give the table a key, name one in a transform's primary-keys, or leave it out of "
+               "the source's tables."
+             : "Give the table a key, or leave it out of the source's tables.";
 }
 
 std::optional<std::string> keyless_refusal(const Output& output, const TransformedTables& job) {

@@ -25,12 +25,14 @@ class ChunkKeys {
   // False where the source is not known to take a snapshot so, or the option cannot be read.
   bool apply() const { return apply_; }
   std::optional<std::string_view> column_of(std::string_view emitted) const;
+  // A hint for a table without a key, with only what this source and version have.
+  std::string cures() const;
 
  private:
   bool read_list(std::string_view list, const routing::Version& version);
 
   bool apply_ = false;
-  std::optional<std::string_view> for_all_;
+  bool has_option_ = false;
   std::deque<routing::TablePattern> patterns_;
   std::vector<std::string_view> columns_;  // in step with `patterns_`
   std::optional<routing::PatternIndex> index_;
@@ -38,5 +40,7 @@ class ChunkKeys {
 
 // If the output has no key and the job's sink refuses that, a clause that says so.
 std::optional<std::string> keyless_refusal(const Output& output, const TransformedTables& job);
+// A hint for that, with only what this version has.
+std::string keyless_cures(const routing::Version& version);
 
 }  // namespace route_router::merge
