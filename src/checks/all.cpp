@@ -6,6 +6,7 @@
 #include "checks/lint.h"
 #include "checks/merges.h"
 #include "checks/sink_clashes.h"
+#include "checks/source_ready.h"
 #include "checks/unread_statements.h"
 
 namespace route_router::checks {
@@ -17,6 +18,7 @@ void check_all(const pipeline::RuleSet& rules, std::optional<routing::Mode> aske
   if (tables == nullptr) return;
   check_unread_statements(tables->routed.tables, report);
   check_inventory(tables->routed, report);
+  check_tables_ready(tables->routed, report);
   check_sink_clashes(tables->routed, report);
   check_merges(*tables, keys, report);
 }

@@ -8,6 +8,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "checks/source_limits.h"
 #include "findings/finding.h"
 #include "inventory/routed_tables.h"
 #include "live/server_state.h"
@@ -41,6 +42,16 @@ class Readiness {
     report_(finding);
   }
 
+  void unchecked(const live::Unanswered& question) const {
+    Finding finding{.code = "not_checked",
+                    .message = "the server was not fully checked, as " + question.subject +
+                               " could not be read: " + question.reason,
+                    .hint = "Grant what is missing, or run the check again once the lock is gone.",
+                    .place = {.block = "source", .key = "type"}};
+    finding.details.add("check", Value::of("server"));
+    report_(finding);
+  }
+
   // In lower case, as the sources read their choices.
   std::string choice(std::string_view key, std::string_view otherwise) const {
     const std::string_view value = option(key);
@@ -54,12 +65,20 @@ class Readiness {
   bool takes_snapshot() const {
     return startup_mode() == "initial" || startup_mode() == "snapshot";
   }
+  bool reads_changes() const {
+    const auto& document = routed_.rules.document();
+    return !document.source || !reads_only_snapshot(document, *document.source);
+  }
 
+  const inventory::RoutedTables& routed() const { return routed_; }
+  bool is_selected(std::size_t table) const {
+    poll_interrupt();
+    return routed_.status(table) != pipeline::Status::kExcluded;
+  }
   // The table's id, if the source reads it.
   std::optional<std::string> selected(const live::TableName& table) const {
-    poll_interrupt();
     const auto number = table.find_in(routed_.tables);
-    if (!number || routed_.status(*number) == pipeline::Status::kExcluded) return std::nullopt;
+    if (!number || !is_selected(*number)) return std::nullopt;
     return std::string(routed_.tables.id(*number));
   }
 

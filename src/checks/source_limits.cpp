@@ -19,13 +19,6 @@ using connectors::kBinlogTablesKey;
 using connectors::kExcludeKey;
 using connectors::kTablesKey;
 
-// Whether the job ends after its snapshot.
-bool reads_only_snapshot(const pipeline::Document& document, const connectors::Connector& source) {
-  const auto runtime = document.settings.find("execution.runtime-mode");
-  return equal_ignoring_case(source.option("scan.startup.mode"), "snapshot") ||
-         (runtime != document.settings.end() && equal_ignoring_case(runtime->second, "batch"));
-}
-
 bool would_select_new(const inventory::RoutedTables& routed, std::string_view id) {
   try {
     return !routed.tables.find(id) && routed.rules.selection().selects(id);
@@ -53,6 +46,12 @@ std::optional<std::string> find_open_family(const inventory::RoutedTables& route
 }
 
 }  // namespace
+
+bool reads_only_snapshot(const pipeline::Document& document, const connectors::Connector& source) {
+  const auto runtime = document.settings.find("execution.runtime-mode");
+  return equal_ignoring_case(source.option("scan.startup.mode"), "snapshot") ||
+         (runtime != document.settings.end() && equal_ignoring_case(runtime->second, "batch"));
+}
 
 void check_source_limits(const pipeline::RuleSet& rules, std::vector<Finding>& findings) {
   const std::optional<connectors::Connector>& source = rules.document().source;

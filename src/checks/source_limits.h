@@ -9,6 +9,9 @@
 
 namespace route_router::checks {
 
+// Whether the job ends after its snapshot.
+bool reads_only_snapshot(const pipeline::Document& document, const connectors::Connector& source);
+
 // From the pipeline alone: an exclusion that the binlog reader does not know of.
 void check_source_limits(const pipeline::RuleSet& rules, std::vector<Finding>& findings);
 

@@ -11,6 +11,11 @@
 namespace route_router::checks {
 
 // Each finding's details have the "requirement" that is not met, and the "statement" that cures it.
+
+// What the definitions show of the tables of a postgres source, with no server to ask.
+void check_tables_ready(const inventory::RoutedTables& routed, const Report& report);
+
+// The rest. What the server would not tell is a not_checked error.
 void check_source_ready(live::Connection& connection, const inventory::RoutedTables& routed,
                         const Report& report);
 

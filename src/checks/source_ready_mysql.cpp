@@ -1,7 +1,8 @@
 // What a MySQL source needs: a binary log of full rows, the right time zone, and three privileges.
-#include <cstdio>
+#include <algorithm>
 #include <cstdlib>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,7 +18,7 @@ namespace {
 struct MySqlSourceTraits {
   routing::Release since;
   bool checks_row_value_options;
-  bool needs_show_master_status;  // MySQL 8.4 removed that statement
+  bool needs_show_master_status;
 };
 constexpr MySqlSourceTraits kMySqlSourceTraits[] = {
     {routing::Release::k3_0_0, false, true},
@@ -25,22 +26,15 @@ constexpr MySqlSourceTraits kMySqlSourceTraits[] = {
     {routing::Release::k3_6_0, true, false},
 };
 
-std::string_view variable_of(const live::MySqlState& server, std::string_view name) {
-  const auto found = server.variables.find(name);
-  return found == server.variables.end() ? std::string_view() : found->second;
-}
-
 void check_mysql_version(const live::MySqlState& server, const MySqlSourceTraits& traits,
                          const Readiness& ready) {
-  const std::string version(variable_of(server, "version"));
-  std::pair<int, int> number;
-  if (std::sscanf(version.c_str(), "%4d.%4d", &number.first, &number.second) != 2) return;
-  if (number < std::pair(5, 6)) {
+  const std::string version(server.variable("version"));
+  if (!server.release()) return;
+  if (server.release() < std::pair(5, 6)) {
     ready.unmet({.requirement = "version",
                  .message = "the server is " + version + ", and the source needs 5.6 or later",
                  .advice = "Upgrade the server."});
-  } else if (traits.needs_show_master_status && number >= std::pair(8, 4) &&
-             !contains(version, "MariaDB")) {
+  } else if (traits.needs_show_master_status && !server.has_master_status()) {
     ready.unmet({.requirement = "version",
                  .message = "the server is MySQL " + version +
                             ", which lacks the SHOW MASTER STATUS that this version's source runs",
@@ -50,14 +44,14 @@ void check_mysql_version(const live::MySqlState& server, const MySqlSourceTraits
 
 void check_binary_log(const live::MySqlState& server, const MySqlSourceTraits& traits,
                       const Readiness& ready) {
-  if (variable_of(server, "log_bin") != "ON") {
+  if (server.variable("log_bin") != "ON") {
     ready.unmet({.requirement = "log_bin",
                  .message = "the server's binary log is off",
                  .advice = "Put log_bin and server_id=1 (or another unused id) under [mysqld] in "
                            "its option file, and restart it."});
   }
   const auto require = [&](const std::string& name, const std::string& wanted) {
-    const std::string_view value = variable_of(server, name);
+    const std::string_view value = server.variable(name);
     if (value.empty() || equal_ignoring_case(value, wanted)) return;
     ready.unmet({.requirement = name,
                  .message = name + " is " + std::string(value) + ", and the source needs " +
@@ -68,6 +62,29 @@ void check_binary_log(const live::MySqlState& server, const MySqlSourceTraits& t
   require("binlog_format", "ROW");
   require("binlog_row_image", "FULL");
   if (traits.checks_row_value_options) require("binlog_row_value_options", "");
+}
+
+// Once for each database. Beside binlog-do-db, the server ignores binlog-ignore-db.
+void check_binlog_filters(const live::MySqlState& server, const Readiness& ready) {
+  const bool lists_logged = !server.logged_databases.empty();
+  const std::string& list = lists_logged ? server.logged_databases : server.ignored_databases;
+  if (list.empty() || !ready.reads_changes()) return;
+  const std::string option = lists_logged ? "binlog-do-db" : "binlog-ignore-db";
+  std::set<std::string> seen;
+  for (std::size_t table = 0; table < ready.routed().size(); ++table) {
+    if (!ready.is_selected(table)) continue;
+    const std::string id(ready.routed().tables.id(table));
+    const std::string database = live::TableName::of_id(id).schema;
+    if (!seen.insert(database).second ||
+        contains("," + list + ",", "," + database + ",") == lists_logged)
+      continue;
+    ready.unmet({.requirement = option,
+                 .message = option + " keeps database " + quote(database) +
+                            " out of the binary log, so its changes never arrive",
+                 .advice = (lists_logged ? "Add the database to " : "Take the database out of ") +
+                           option + " in the server's option file, and restart it.",
+                 .table_id = id});
+  }
 }
 
 // Flink CDC allows half an hour either way, and a server that stays on standard time in summer.
@@ -102,13 +119,19 @@ void check_mysql_privileges(const live::MySqlState& server, const Readiness& rea
     lacks("REPLICATION CLIENT");
   }
   if (!ready.takes_snapshot()) return;
-  for (const live::TableName& table : server.unreadable_tables) {
+  const auto may_not_read = [&](const live::TableName& table) {
     if (const auto id = ready.selected(table)) {
       ready.unmet({.requirement = "SELECT",
                    .message = subject + " may not read table " + quote(*id),
                    .statement = "GRANT SELECT ON " + ready.in_sql(table) + " TO " + account + ";",
                    .table_id = id});
     }
+  };
+  std::ranges::for_each(server.unreadable_tables, may_not_read);
+  // A list or a dump may have tables that the account does not even see.
+  if (!server.visible_tables || has("SELECT")) return;
+  for (const std::string_view id : ready.routed().tables.ids()) {
+    if (!server.visible_tables->contains(id)) may_not_read(live::TableName::of_id(id));
   }
 }
 
@@ -121,8 +144,10 @@ void check_source_ready(const live::MySqlState& server, const inventory::RoutedT
       routing::row_for(kMySqlSourceTraits, routed.rules.router().version());
   check_mysql_version(server, traits, ready);
   check_binary_log(server, traits, ready);
+  check_binlog_filters(server, ready);
   check_time_zone(server, ready);
   check_mysql_privileges(server, ready);
+  if (server.unanswered) ready.unchecked(*server.unanswered);
 }
 
 }  // namespace route_router::checks

@@ -6,11 +6,12 @@ namespace {
 
 constexpr Explanation kServerExplanations[] = {
     {.code = "source_not_ready",
-     .summary = "A setting or a missing privilege would stop the source.",
+     .summary = "A setting or a missing privilege would stop the source, or keep changes from it.",
      .help = "Run the statement that the hint gives.",
      .text = R"(
-The account is that of `-d`, so connect as the job does. Some settings also need a restart of the
-server.
+For a `postgres` source, a dump or the catalog shows whether each table is logged and has
+`REPLICA IDENTITY FULL`, so every audit checks those. The rest needs `--check-server`. The account is
+that of `-d`, so connect as the job does. Some settings also need a restart of the server.
 )",
      .details = R"(
 `requirement`, one of [those that are checked](live-source.md#is-the-server-ready); `statement`, or
@@ -35,7 +36,7 @@ $ route-audit pipeline.yaml -d mysql://cdc@mysql.example.com --check-server
 
 constinit const FindingFamily kServerFamily = {
     .title = "The live server",
-    .introduction = "This needs `--check-server`, and a [live source](live-source.md).",
+    .introduction = "Most of this needs `--check-server`, and a [live source](live-source.md).",
     .explanations = kServerExplanations,
 };
 

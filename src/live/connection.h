@@ -23,8 +23,8 @@ inline int integer_in(std::string_view cell) { return std::stoi(std::string(cell
 using Clock = std::chrono::steady_clock;
 inline constexpr Clock::time_point kNoDeadline = Clock::time_point::max();
 
-// The server would not run one query: a privilege is missing, row-level security applies, or the
-// table is gone. The connection is still good.
+// The server would not run one query: a privilege is missing, row-level security applies, the
+// table is gone, or the wait for a lock timed out. The connection is still good.
 struct Refused : Error {
   explicit Refused(std::string reason) : Error(ErrorKind::kInvalidValue, std::move(reason)) {}
 };
@@ -52,9 +52,11 @@ inline constexpr Setting kPostgresSettings[] = {
 };
 
 // Whether a PostgreSQL error is one that Refused stands for: no privilege, no such table or
-// column, or a table that this server cannot read, such as an unlogged one on a standby.
+// column, a lock that was not had in time, or a table that this server cannot read, such as an
+// unlogged one on a standby.
 constexpr bool is_refusal(std::string_view sqlstate) {
-  return sqlstate == "42501" || sqlstate == "42P01" || sqlstate == "42703" || sqlstate == "0A000";
+  return sqlstate == "42501" || sqlstate == "42P01" || sqlstate == "42703" || sqlstate == "55P03" ||
+         sqlstate == "0A000";
 }
 
 class Connection {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "inventory/reader.h"
 #include "pipeline/yaml_reader.h"
 
 namespace route_router::checks {
@@ -52,7 +53,7 @@ TEST(SourceReady, PostgresNeedsDependOnTheStartupMode) {
   server.wal_level = "logical";
   server.max_slots = server.max_senders = 1;
   server.may_replicate = server.is_administrator = true;
-  server.tables = {{{"shop", "t", "db"}, false, false, false}};
+  server.tables = {{{"shop", "t", "db"}, false, {true, schema::ReplicaIdentity::kDefault}}};
   const std::string source = "type: postgres, tables: db.shop.t, scan.startup.mode: ";
   EXPECT_EQ(unmet_requirements(server, "3.7", source + "initial"), "SELECT;REPLICA IDENTITY;");
   EXPECT_EQ(unmet_requirements(server, "3.7", source + "snapshot"), "SELECT;");
@@ -64,6 +65,34 @@ TEST(SourceReady, PostgresNeedsDependOnTheStartupMode) {
   EXPECT_EQ(unmet_requirements(server, "3.7", source + "initial"), "primary;");
   server.major_version = 16;
   EXPECT_EQ(unmet_requirements(server, "3.7", source + "initial"), "");
+}
+
+// The statements that check_tables_ready gives.
+std::string cures_for(const std::string& tables, const std::string& source) {
+  const pipeline::RuleSet rules(pipeline::read_yaml("source: {" + source + "}", Value::object()),
+                                routing::find_version("3.7"));
+  const inventory::Inventory read = inventory::read_inventory(tables, "");
+  std::string found;
+  check_tables_ready(
+      inventory::RoutedTables(read, rules, routing::Mode::kAllMatch),
+      [&](const Finding& finding) { found += finding.details.find("statement")->text; });
+  return found;
+}
+
+TEST(SourceReady, DefinitionsShowWhatPostgresLogs) {
+  const std::string dump = R"(SET search_path = s;
+    CREATE TABLE "a""b" (id int); CREATE UNLOGGED TABLE u (id int); CREATE TABLE other.t (id int);
+    CREATE TABLE p (id int) PARTITION BY HASH (id); ALTER TABLE u REPLICA IDENTITY FULL;)";
+  const std::string source = R"(type: postgres, tables: db.s.\.*)";
+  EXPECT_EQ(cures_for(dump, source),
+            R"(ALTER TABLE "s"."a""b" REPLICA IDENTITY FULL;ALTER TABLE "s"."u" SET LOGGED;)");
+  EXPECT_EQ(cures_for(dump + cures_for(dump, source), source), "");
+  EXPECT_EQ(cures_for(dump, source + ", scan.startup.mode: snapshot"), "");
+  EXPECT_EQ(cures_for(dump, "type: oracle"), "");
+  const std::string stored = R"({"id": "s.t", "dialect": "postgres", "columns": [])";
+  EXPECT_EQ(cures_for(stored + "}", source), "");
+  EXPECT_EQ(cures_for(stored + R"(, "replica_identity": "index"})", source),
+            R"(ALTER TABLE "s"."t" REPLICA IDENTITY FULL;)");
 }
 
 }  // namespace
