@@ -24,7 +24,8 @@ constexpr auto kIdentityNames =
 
 constexpr auto kDefinitionMembers = std::to_array<std::string_view>(
     {"id", "dialect", "kind", "remote", "primary_key", "unique_key", "columns"});
-// A near miss of these is not refused, as a stored definition may have it as the user's own member.
+// Neither a near miss of these nor a strange value is refused: a stored definition may have such a
+// member as the user's own.
 constexpr std::string_view kLogged = "logged";
 constexpr std::string_view kReplicaIdentity = "replica_identity";
 constexpr std::string_view kSequence = "sequence";
@@ -116,10 +117,14 @@ class DefinitionReader {
     }
     shape.primary_key = read_key(json, "primary_key", names);
     if (auto key = read_key(json, "unique_key", names)) shape.unique_key = std::move(*key);
-    if (json.find(kLogged)) shape.logging.is_logged = flag(json, kLogged, true);
-    if (json.find(kReplicaIdentity)) {
+    if (const Value* logged = json.find(kLogged); logged && logged->type == Value::Type::kBoolean) {
+      shape.logging.is_logged = logged->text == "true";
+    }
+    const auto* identity =
+        std::ranges::find(kIdentityNames, ascii_lower(optional_text(json, kReplicaIdentity)));
+    if (identity != kIdentityNames.end()) {
       shape.logging.replica_identity =
-          static_cast<ReplicaIdentity>(choice(json, kReplicaIdentity, kIdentityNames));
+          static_cast<ReplicaIdentity>(identity - kIdentityNames.begin());
     }
     return shape;
   }

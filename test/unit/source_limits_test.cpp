@@ -6,6 +6,7 @@
 
 #include "base/meter.h"
 #include "connectors/sink_facts.h"
+#include "merge/key_demands.h"
 #include "unit/audited.h"
 
 namespace route_router::audited {
@@ -18,6 +19,19 @@ std::vector<Finding> found_with(Code code, const std::string& yaml, const std::s
 
 std::string source_block(const std::string& type, const std::string& tables) {
   return "source:\n  type: " + type + "\n  tables: " + tables + "\n";
+}
+
+TEST(SourceLimits, AKeylessTableIsOfferedOnlyTheCuresThatExist) {
+  const auto cures = [](const std::string& type, const char* version) {
+    std::optional<connectors::Connector> source(std::in_place);
+    source->type = type;
+    return merge::ChunkKeys(source, routing::find_version(version)).cures();
+  };
+  EXPECT_TRUE(contains(cures("mysql", "3.2"), merge::kChunkKeyOption));
+  EXPECT_FALSE(contains(cures("mysql", "3.1"), merge::kChunkKeyOption));
+  EXPECT_FALSE(contains(cures("postgres", "3.7"), merge::kChunkKeyOption));
+  EXPECT_TRUE(contains(merge::keyless_cures(routing::find_version("3.1")), "transform"));
+  EXPECT_FALSE(contains(merge::keyless_cures(routing::find_version("3.0")), "transform"));
 }
 
 TEST(SourceLimits, NamesTheIdThatRowsComeUnder) {

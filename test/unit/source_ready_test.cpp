@@ -91,6 +91,7 @@ TEST(SourceReady, DefinitionsShowWhatPostgresLogs) {
   EXPECT_EQ(cures_for(dump, "type: oracle"), "");
   const std::string stored = R"({"id": "s.t", "dialect": "postgres", "columns": [])";
   EXPECT_EQ(cures_for(stored + "}", source), "");
+  EXPECT_EQ(cures_for(stored + R"(, "logged": "by me", "replica_identity": 7})", source), "");
   EXPECT_EQ(cures_for(stored + R"(, "replica_identity": "index"})", source),
             R"(ALTER TABLE "s"."t" REPLICA IDENTITY FULL;)");
 }
