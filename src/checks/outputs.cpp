@@ -94,23 +94,17 @@ class OutputCheck {
       finding = about_transform(std::move(finding), job_.transforms, rule, "primary-keys");
       report_each(tables, "the key of table ", what, finding);
     };
-    std::size_t fixed = 0;
     for (const std::string& name : key) {
       const OutputColumn* column = output.columns.find(name);
       if (column == nullptr || column->origin == Origin::kSource ||
           column->origin == Origin::kComputed) {
         continue;
       }
-      ++fixed;
       if (!fixed_value(*column, job_.routed.emitted(tables.front()), job_.transforms)) {
         warn("merge_key", " has the column " + quote(name) + ", which is NULL in every row",
              "Fill it in the transform that takes the rows. In an id of two parts the database "
              "is __schema_name__, and __namespace_name__ has no value.");
       }
-    }
-    if (fixed == key.size()) {
-      warn("key_collision", " is the same for all its rows, so each overwrites the last",
-           "Add the table's own key columns to primary-keys.");
     }
   }
 

@@ -62,6 +62,7 @@ class KeyLabeller {
 
   bool is_known = true;
   bool is_generated = false;
+  std::string_view sequence;  // that the key draws on along with other tables
   bool has_name = false;
   bool joins_values = false;
 
@@ -73,6 +74,7 @@ class KeyLabeller {
 
   void add(const OutputColumn& column) {
     is_generated = is_generated || column.generated;
+    if (!column.sequence.empty()) sequence = column.sequence;
     is_known = is_known && !is_random(column);
     joins_values = joins_values || column.pieces.size() > 1;
     if (column.expression == nullptr) {
@@ -155,17 +157,21 @@ std::optional<KeyOverlap> find_overlap_under(const std::vector<std::string>& key
   struct Holder {
     const Contribution* table;
     bool is_generated;
+    std::string_view sequence;
     bool joins_values;
   };
   std::optional<KeyOverlap> overlap;
-  const auto add = [&](const Contribution& table, const Contribution& other,
-                       KeyOverlap::Cause cause) {
-    if (hold_one_table(table, other, outlook)) return;
+  const auto record = [&](const Contribution& table, const Contribution& other,
+                          KeyOverlap::Cause cause) {
     if (overlap) {
       ++overlap->repeats;
     } else {
       overlap = {key, table, other, outlook == Outlook::kBest ? cause : kUnknown};
     }
+  };
+  const auto add = [&](const Contribution& table, const Contribution& other,
+                       KeyOverlap::Cause cause) {
+    if (!hold_one_table(table, other, outlook)) record(table, other, cause);
   };
   TextPool labels;
   std::vector<Holder> holders;  // the first table with each label
@@ -176,11 +182,20 @@ std::optional<KeyOverlap> find_overlap_under(const std::vector<std::string>& key
       poll_interrupt();
       const std::size_t label = labels.add(labeller.label_of(table));
       if (label == holders.size()) {
-        holders.push_back({&table, labeller.is_generated, labeller.joins_values});
+        holders.push_back(
+            {&table, labeller.is_generated, labeller.sequence, labeller.joins_values});
       }
-      const bool is_generated = holders[label].is_generated || labeller.is_generated;
-      if (is_generated || labeller.has_name || outlook == Outlook::kWorst) {
-        add(*holders[label].table, table, is_generated ? kGenerated : kSameNames);
+      const Holder& holder = holders[label];
+      // Sequences of one name on two servers are two sequences.
+      const bool has_other_sequence =
+          holder.sequence != labeller.sequence ||
+          (!holder.sequence.empty() &&
+           &holder.table->job->routed.tables != &table.job->routed.tables);
+      const bool is_generated = holder.is_generated || labeller.is_generated;
+      if (has_other_sequence) {
+        record(*holder.table, table, kGenerated);
+      } else if (is_generated || labeller.has_name || outlook == Outlook::kWorst) {
+        add(*holder.table, table, is_generated ? kGenerated : kSameNames);
       }
     }
   }

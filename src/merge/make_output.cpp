@@ -139,6 +139,7 @@ class OutputMaker {
         is_at_least(metadata && metadata <= pipeline::Metadata::kTable ? Origin::kName
                                                                        : Origin::kComputed);
         column.generated = column.generated || (own != nullptr && own->generated);
+        if (own != nullptr && !own->sequence.empty()) column.sequence = own->sequence;
       } else if (part.kind == Expression::Kind::kCast ||
                  (part.kind == Expression::Kind::kCall && part.text != "||" &&
                   part.text != "CONCAT")) {

@@ -52,12 +52,14 @@ OutputColumns source_columns(const schema::Shape* shape, const schema::TypeOptio
   if (shape == nullptr) return columns;
   for (const schema::Column& column : shape->columns) {
     const bool nullable =
-        column.nullable && std::ranges::count(shape->unique_key, column.name) == 0;
+        column.nullable && (shape->dialect != schema::Dialect::kMySql ||
+                            std::ranges::count(shape->unique_key, column.name) == 0);
     columns.put({.name = column.name,
                  .type = flink_type(column.type, shape->dialect, options).with_nullable(nullable),
                  .source_name = column.name,
                  .source = &column,
-                 .generated = column.generated});
+                 .generated = column.generated,
+                 .sequence = column.sequence});
   }
   return columns;
 }

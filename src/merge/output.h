@@ -50,6 +50,7 @@ struct OutputColumn {
   // For the other origins. Null for a NULL that no rule spells, and where rules differ.
   const pipeline::Expression* expression = nullptr;
   bool generated = false;  // it is, or is computed from, a value that the table counts itself
+  std::string_view sequence = {};  // likewise, from one that it draws along with other tables
   // For kComputed with an expression. What is not joined is one piece.
   std::vector<Piece> pieces = {};
   std::map<std::string_view, Keeping> kept = {};  // by the names that the expression uses

@@ -83,7 +83,8 @@ std::optional<KeyLoss> find_key_loss(const Output& output, const std::vector<std
   if (lost.columns.empty() && doubtful.columns.empty()) return std::nullopt;
   // A counter is unique by itself, as where a date is in the key only for partitioning.
   for (const schema::Column& column : output.shape->columns) {
-    if (column.generated && keeping(column.name) == Keeping::kSurely) return std::nullopt;
+    const bool is_counter = column.generated || !column.sequence.empty();
+    if (is_counter && keeping(column.name) == Keeping::kSurely) return std::nullopt;
   }
   return lost.columns.empty() ? doubtful : lost;
 }

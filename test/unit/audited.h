@@ -103,7 +103,8 @@ inline std::vector<Code> expect_fixes_work(const Value& pipeline,
   const std::vector<Finding> before = findings_of(pipeline, tables, version);
   std::vector<Code> fixed;
   for (const Finding& finding : before) {
-    if (finding.fix.empty()) continue;
+    // The cure for keys adds whole rules, and is tried on files.
+    if (finding.fix.empty() || finding.code == "key_collision") continue;
     fixed.push_back(finding.code);
     SCOPED_TRACE(finding.message + " / " + finding.hint + " / on " + std::string(version));
     for (const Edit& edit : finding.fix) {
