@@ -1,26 +1,29 @@
 #include "audit/known.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
 #include <vector>
 
 #include "audit/audit.h"
 #include "audit/move_findings.h"
 #include "base/interrupt.h"
-#include "inventory/family.h"
 
 namespace route_router::audit {
 namespace {
 
 bool can_be_known(const ListedFinding& finding, const Result& result) {
-  return result.jobs[finding.job].job.pipeline.can_leave_out(finding.severity);
+  return !is_failed_check(finding) &&
+         result.jobs[finding.job].job.pipeline.can_leave_out(finding.severity);
 }
 
-bool is_known(const ListedFinding& finding, std::string_view identity, const Result& result) {
-  const auto covers = [&](const Baseline* baseline) {
-    return baseline != nullptr && baseline->covers(finding.severity, identity);
-  };
-  return can_be_known(finding, result) &&
-         (covers(result.options.baseline) || covers(result.known.old_side.get()));
+std::uint64_t lost_rows_of(const ListedFinding& finding) {
+  std::uint64_t rows = 0;
+  if (const Value* lost = finding.advice->details.find("lost_rows")) {
+    std::from_chars(lost->text.data(), lost->text.data() + lost->text.size(), rows);
+  }
+  return rows;
 }
 
 // The old side is audited as the new one is, so that each check has its say on both.
@@ -45,7 +48,7 @@ std::vector<std::string> gone_entries(const Baseline& baseline, const std::vecto
   std::vector<std::string> gone;
   for (std::size_t entry = 0; entry < baseline.size(); ++entry) {
     poll_interrupt();
-    if (occurs[entry]) continue;
+    if (occurs[baseline.finding_of(entry)]) continue;
     const std::optional<Code> code = baseline.code(entry);
     if (!code || !options.ignored.contains(*code)) gone.push_back(baseline.line(entry));
   }
@@ -68,7 +71,7 @@ void leave_out_known(Result& result) {
     if (baseline != nullptr) {
       if (const auto entry = baseline->find(identity)) occurs[*entry] = true;
     }
-    return is_known(finding, identity, result);
+    return identities.is_known(finding, identity);
   };
   known.findings = result.findings.remove_if(leaves_out);
   // The old side has no moves.
@@ -88,9 +91,15 @@ void leave_out_known(Result& result) {
 Baseline baseline_of(const Result& result) {
   Baseline baseline;
   ListedIdentities identities(result);
+  FindingMembers members(result);
   const auto add = [&](const ListedFinding& finding) {
     const std::string identity = identities.next(finding);
-    if (can_be_known(finding, result)) baseline.add(finding.severity, identity);
+    if (!can_be_known(finding, result)) return;
+    baseline.add(finding.severity, identity, lost_rows_of(finding));
+    for (const std::string& member : members.of(finding)) {
+      poll_interrupt();
+      baseline.add(finding.severity, with_member(identity, member));
+    }
   };
   std::ranges::for_each(result.findings, add);
   std::ranges::for_each(list_moves(result), add);
@@ -102,37 +111,29 @@ std::string ListedIdentities::next(const ListedFinding& finding) {
   std::string identity;
   do {
     identity = next_of_all(finding);
-  } while (is_known(finding, identity, result_));
+  } while (is_known(finding, identity));
   return identity;
 }
 
 std::string ListedIdentities::next_of_all(const ListedFinding& finding) {
   poll_interrupt();
   const Job& job = result_.jobs[finding.job].job;
-  return identities_.next(finding, job.name, job.pipeline.document(),
-                          finding.code == "mixed_merge" ? families_in_sink(finding) : 0);
+  return identities_.next(finding, job.name, job.pipeline.document());
 }
 
-// A sink has one mixed_merge, however many tables meet there. Counting their families lets it stay
-// known when a shard is added, and be new when another kind of table is.
-std::size_t ListedIdentities::families_in_sink(const ListedFinding& finding) {
-  const inventory::RoutedTables* routed = result_.jobs[finding.job].routed.get();
-  const auto sink =
-      routed != nullptr ? routed->sinks().find(finding.sink_table.value_or("")) : std::nullopt;
-  if (!sink) return 0;
-  const auto for_each_delivery = [routed](const auto& put) {
-    for (std::size_t table = 0; table < routed->size(); ++table) {
-      for (const inventory::Delivery& each : routed->deliveries(table)) put(each.sink, each.table);
-    }
-  };
-  const auto entry =
-      tables_by_sink_.try_emplace(finding.job, routed->sinks().size(), for_each_delivery).first;
-  TextPool families;
-  for (const std::uint32_t table : entry->second[*sink]) {
+bool ListedIdentities::is_known(const ListedFinding& finding, const std::string& identity) {
+  const auto covers = [&](std::string_view entry, std::uint64_t lost_rows) {
     poll_interrupt();
-    families.add(inventory::family_key(routed->tables.id(table)));
-  }
-  return families.size();
+    return std::ranges::any_of(
+        std::array<const Baseline*, 2>{result_.options.baseline, result_.known.old_side.get()},
+        [&](const Baseline* each) {
+          return each != nullptr && each->covers(finding.severity, entry, lost_rows);
+        });
+  };
+  return can_be_known(finding, result_) && covers(identity, lost_rows_of(finding)) &&
+         std::ranges::all_of(members_.of(finding), [&](const std::string& member) {
+           return covers(with_member(identity, member), 0);
+         });
 }
 
 }  // namespace route_router::audit

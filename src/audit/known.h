@@ -1,15 +1,19 @@
 // Baselines in an audit: which findings are known already, and so neither listed nor failed on.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <string>
 
+#include "audit/finding_members.h"
 #include "audit/result.h"
 #include "findings/baseline.h"
 #include "findings/identity.h"
 
 namespace route_router::audit {
+
+// A check that was asked for and not made. It may hide any fault, so it is never known.
+inline bool is_failed_check(const ListedFinding& finding) {
+  return finding.code == "not_checked" && finding.severity == Severity::kError;
+}
 
 // Takes out of the result what Options::baseline or, with Options::new_only, the old side has. What
 // has become worse stays, and so does an error that cannot be ignored.
@@ -22,18 +26,18 @@ Baseline baseline_of(const Result& result);
 // the same whether or not a baseline has left others out.
 class ListedIdentities {
  public:
-  explicit ListedIdentities(const Result& result) : result_(result) {}
+  explicit ListedIdentities(const Result& result) : result_(result), members_(result) {}
 
   std::string next(const ListedFinding& finding);
   // For findings that no baseline has been applied to yet.
   std::string next_of_all(const ListedFinding& finding);
+  // Whether a baseline has the finding, with all its tables and no fewer lost rows.
+  bool is_known(const ListedFinding& finding, const std::string& identity);
 
  private:
-  std::size_t families_in_sink(const ListedFinding& finding);
-
   const Result& result_;
   Identities identities_;
-  std::map<std::uint32_t, Groups<std::uint32_t>> tables_by_sink_;  // by job, when first needed
+  FindingMembers members_;
 };
 
 }  // namespace route_router::audit

@@ -8,6 +8,7 @@
 #include "automaton/anchoring.h"
 #include "automaton/leak_dfa.h"
 #include "automaton/search.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "checks/places.h"
 #include "checks/proof_unproven.h"
@@ -132,6 +133,25 @@ Finding leak_finding(const std::string& id, const Replay& replay, const Version&
 }
 
 }  // namespace
+
+std::vector<std::uint32_t> leaking_tables(const inventory::RoutedTables& routed, std::size_t rule,
+                                          std::span<const std::uint32_t> tables) {
+  RuleSpec spec;
+  spec.source_table = routed.rules.document().rules[rule].source_table;
+  spec.sink_table = routed.rules.document().rules[rule].sink_table;
+  const Rule on_3_6(spec, leaking_version());
+  Replay replay(spec, on_3_6);
+  std::vector<std::uint32_t> leaking;
+  for (const std::uint32_t table : tables) {
+    poll_interrupt();
+    try {
+      if (replay.leaks(std::string(routed.emitted(table)))) leaking.push_back(table);
+    } catch (const automaton::OutOfBudget&) {
+      leaking.push_back(table);
+    }
+  }
+  return leaking;
+}
 
 void prove_leak(const routing::Router& router, std::size_t rule, automaton::Budget& budget,
                 std::vector<Finding>& findings) {

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "automaton/budget.h"
 #include "findings/finding.h"
+#include "inventory/routed_tables.h"
 #include "routing/router.h"
 
 namespace route_router::checks {
@@ -13,5 +16,9 @@ namespace route_router::checks {
 // Appends suffix_leak, unproven, or nothing. Throws OutOfBudget.
 void prove_leak(const routing::Router& router, std::size_t rule, automaton::Budget& budget,
                 std::vector<Finding>& findings);
+
+// For a rule that was proved to leak: those of `tables` that it leaks, or may.
+std::vector<std::uint32_t> leaking_tables(const inventory::RoutedTables& routed, std::size_t rule,
+                                          std::span<const std::uint32_t> tables);
 
 }  // namespace route_router::checks

@@ -78,11 +78,15 @@ void record_baseline(const Options& options, audit::Result& result) {
   refuse_to_overwrite_other_file(options.write_baseline);
   const Baseline baseline = audit::baseline_of(result);
   replace_file(options.write_baseline, baseline.text());
-  tell("recorded " + output::amount(baseline.size(), "finding") + " in " + options.write_baseline);
+  tell("recorded " + output::amount(baseline.count_findings(), "finding") + " in " +
+       options.write_baseline);
   if (std::ranges::any_of(result.jobs, [](const audit::JobResult& own) {
         return own.job.pipeline.refusal.has_value();
       })) {
     tell("the errors of a pipeline that can route no table are not recorded, and will still fail");
+  }
+  if (std::ranges::any_of(result.findings, audit::is_failed_check)) {
+    tell("a check that could not be made is not recorded, and will still fail");
   }
   result.exit_status = 0;
 }

@@ -1,18 +1,21 @@
 #include "findings/baseline.h"
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 #include <utility>
 
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "findings/identity.h"
 
 namespace route_router {
 namespace {
 
 constexpr std::string_view kBaselineHeading =
     "# The findings that route-audit --baseline leaves out. Delete a line to see one again.\n";
+constexpr std::string_view kLostRows = "lost_rows=";
 
 // The line's words, parted by blanks outside JSON's quotes. A `#` starts a comment. Nothing if a
 // quote is never closed.
@@ -47,15 +50,21 @@ bool is_named_object(std::string_view word) {
 }
 
 bool read_entry(std::string_view line, Baseline& baseline) {
-  const auto words = words_of_entry(line);
+  auto words = words_of_entry(line);
   if (!words || words->empty()) return words.has_value();
   if (words->size() < 3 || !is_label((*words)[1]) ||
       !std::all_of(words->begin() + 2, words->end(), is_named_object)) {
     return false;
   }
+  std::uint64_t lost_rows = 0;
+  if (const std::string_view last = words->back(); last.starts_with(kLostRows)) {
+    const char* end = last.data() + last.size();
+    if (std::from_chars(last.data() + kLostRows.size(), end, lost_rows).ptr != end) return false;
+    words->pop_back();
+  }
   for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kInfo}) {
     if (words->front() != name_of(severity)) continue;
-    baseline.add(severity, join({words->begin() + 1, words->end()}, " "));
+    baseline.add(severity, join({words->begin() + 1, words->end()}, " "), lost_rows);
     return true;
   }
   return false;
@@ -63,15 +72,27 @@ bool read_entry(std::string_view line, Baseline& baseline) {
 
 }  // namespace
 
-void Baseline::add(Severity severity, std::string_view identity) {
+void Baseline::add(Severity severity, std::string_view identity, std::uint64_t lost_rows) {
   const std::size_t entry = identities_.add(identity);
   if (entry == severities_.size()) severities_.push_back(severity);
   severities_[entry] = std::min(severities_[entry], severity);
+  lost_rows_.resize(size());
+  lost_rows_[entry] = std::max(lost_rows_[entry], lost_rows);
 }
 
-bool Baseline::covers(Severity severity, std::string_view identity) const {
+bool Baseline::covers(Severity severity, std::string_view identity, std::uint64_t lost_rows) const {
   const std::optional<std::size_t> entry = find(identity);
-  return entry && severities_[*entry] <= severity;
+  return entry && severities_[*entry] <= severity && lost_rows <= lost_rows_[*entry];
+}
+
+std::size_t Baseline::finding_of(std::size_t entry) const {
+  return find(without_member(identities_[entry])).value_or(entry);
+}
+
+std::size_t Baseline::count_findings() const {
+  std::size_t count = 0;
+  for (std::size_t entry = 0; entry < size(); ++entry) count += finding_of(entry) == entry ? 1 : 0;
+  return count;
 }
 
 std::optional<Code> Baseline::code(std::size_t entry) const {
@@ -79,7 +100,10 @@ std::optional<Code> Baseline::code(std::size_t entry) const {
 }
 
 std::string Baseline::line(std::size_t entry) const {
-  return std::string(name_of(severities_[entry])).append(" ").append(identities_[entry]);
+  std::string line =
+      std::string(name_of(severities_[entry])).append(" ").append(identities_[entry]);
+  if (lost_rows_[entry] == 0) return line;
+  return line.append(" ").append(kLostRows).append(std::to_string(lost_rows_[entry]));
 }
 
 std::string Baseline::text() const {

@@ -19,15 +19,19 @@ constexpr std::size_t kLongestNameBytes = 300;
 // The details that say what is wrong. The others are examples, counts and suggestions, which change
 // while the fault stays the same.
 constexpr auto kNamingDetails = std::to_array<std::string_view>(
-    {"block",      "changes",        "column",      "columns",  "entry",     "expected",
-     "family",     "frozen_sources", "gap_sources", "jobs",     "key",       "new_topic",
-     "new_type",   "old_sinks",      "old_topic",   "old_type", "other_job", "question",
-     "refused_by", "requirement",    "sinks",       "state",    "variable"});
+    {"block",       "changes",   "check",    "column",    "columns",   "entry",
+     "expected",    "family",    "jobs",     "key",       "new_topic", "new_type",
+     "old_sinks",   "old_topic", "old_type", "other_job", "question",  "refused_by",
+     "requirement", "sinks",     "state",    "variable"});
 
-// The table of these findings is one example of many.
-constexpr auto kCodesWithExample =
-    std::to_array<std::string_view>({"suffix_leak", "overlap", "shadowed", "sink_name",
-                                     "key_collision", "mixed_merge", "shared_across_jobs"});
+// Whether the finding's table is one example of many.
+bool has_example(const ListedFinding& finding) {
+  constexpr auto kOnRules = std::to_array<std::string_view>({"suffix_leak", "overlap", "shadowed"});
+  constexpr auto kOnSinks = std::to_array<std::string_view>(
+      {"sink_name", "key_collision", "mixed_merge", "shared_across_jobs", "not_checked"});
+  return is_one_of(finding.code.name(), kOnRules) || is_about_two_sinks(finding) ||
+         (finding.sink_table && is_one_of(finding.code.name(), kOnSinks));
+}
 
 void add_name(std::string& identity, std::string_view label, const Value& name) {
   const auto needs_no_escape = [](char c) { return c >= ' ' && c != '"' && c != '\\'; };
@@ -64,7 +68,7 @@ void add_item(std::string& identity, const ListedFinding& finding,
 
 std::string objects_of(const ListedFinding& finding, const pipeline::Document& document) {
   std::string objects;
-  const bool has_table = finding.table_id && !is_one_of(finding.code.name(), kCodesWithExample);
+  const bool has_table = finding.table_id && !has_example(finding);
   const bool is_proof = finding.code == "suffix_leak" || finding.code == "overlap";
   const bool has_sink = finding.sink_table && !is_proof;
   if (has_table) add_name(objects, "table", Value::of(finding.table_id));
@@ -97,15 +101,29 @@ std::string objects_of(const ListedFinding& finding, const pipeline::Document& d
 }  // namespace
 
 std::string Identities::next(const ListedFinding& finding, std::string_view job,
-                             const pipeline::Document& document, std::size_t families) {
+                             const pipeline::Document& document) {
   std::string identity(finding.code.name());
   if (!job.empty()) add_name(identity, "job", Value::of(job));
   identity += objects_of(finding, document);
-  if (families > 0) add_name(identity, "families", Value::of(families));
   const std::uint32_t number = seen_.add(identity);
   repeats_.resize(seen_.size());
   if (++repeats_[number] > 1) identity += " repeat=" + std::to_string(repeats_[number]);
   return identity;
+}
+
+std::string with_member(std::string identity, std::string_view member) {
+  add_name(identity, "with", Value::of(member));
+  return identity;
+}
+
+std::string_view without_member(std::string_view identity) {
+  return identity.substr(0, identity.rfind(" with=\""));
+}
+
+bool is_about_two_sinks(const ListedFinding& finding) {
+  if (finding.code != "sink_collision") return false;
+  const Value* other = finding.advice->details.find("other_sink");
+  return other != nullptr && other->text != finding.sink_table;
 }
 
 std::string fingerprint_of(std::string_view identity) {

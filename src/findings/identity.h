@@ -22,15 +22,21 @@ namespace route_router {
 class Identities {
  public:
   // Findings with the same objects, as on two equal rules, are told apart by ` repeat=2` and so on.
-  // `job` is empty unless there are several. `families` is how many kinds of table a mixed_merge
-  // has.
+  // `job` is empty unless there are several.
   std::string next(const ListedFinding& finding, std::string_view job,
-                   const pipeline::Document& document, std::size_t families = 0);
+                   const pipeline::Document& document);
 
  private:
   TextPool seen_;
   std::vector<std::uint32_t> repeats_;  // in step with `seen_`
 };
+
+// The identity of one of the tables that a finding stands for, and the way back.
+std::string with_member(std::string identity, std::string_view member);
+std::string_view without_member(std::string_view identity);
+
+// Whether it is a sink_collision of two sink ids, and not of an unrouted table.
+bool is_about_two_sinks(const ListedFinding& finding);
 
 // 32 hexadecimal digits.
 std::string fingerprint_of(std::string_view identity);

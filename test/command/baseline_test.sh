@@ -29,7 +29,7 @@ expect_eq "the second is new, and keeps its fingerprint" "$(unused | tail -n 1)"
 check "writing one passes whatever is found" route-audit "${sample[@]}" --fail-on warning --write-baseline known.txt
 check "it is sorted" env LC_ALL=C sort -c known.txt
 check "it covers all" route-audit "${sample[@]}" --fail-on warning --baseline known.txt
-expect_contains "and the verdict says so" "$(($(wc -l <known.txt) - 1)) known findings are left out." "$OUTPUT"
+expect_contains "and the verdict says so" "$(($(grep -vc ' with=' known.txt) - 1)) known findings are left out." "$OUTPUT"
 { printf '\xEF\xBB\xBF\r\n' && tac known.txt | sed 's/ /\t /; s/$/  # why\r/'; } >edited.txt
 expect_eq "however it is saved" '[0,[]]' "$(json '[(.findings | length), .baseline.gone]' "${sample[@]}" --baseline edited.txt)"
 expect_eq "an ignored code's entries are not gone" '[]' "$(json .baseline.gone "${sample[@]}" --baseline known.txt --ignore unrouted)"
@@ -56,6 +56,47 @@ printf 'shop.%s\n' orders_1 orders_2 users_1 >mixed.txt
 record all.yaml mixed.txt
 expect_eq "a known mixed_merge may gain a shard" "" "$(codes all.yaml <(cat mixed.txt - <<<shop.users_0) --baseline known.txt)"
 expect_eq "but no other kind of table" mixed_merge "$(codes all.yaml <(cat mixed.txt - <<<shop.zones) --baseline known.txt)"
+
+# grows CODE PIPELINE FEWER MORE [OPTION...]: the finding is new with more tables, not with fewer.
+grows() {
+  local count="[.findings[] | select(.code == \"$1\")] | length"
+  record "$2" "$3" "${@:5}"
+  expect_eq "$1 is known, and new with $4" "0 1" \
+    "$(json "$count" "$2" "$3" --baseline known.txt "${@:5}") $(json "$count" "$2" "$4" --baseline known.txt "${@:5}")"
+  record "$2" "$4" "${@:5}"
+  expect_eq "$1 is known with fewer tables" 0 "$(json "$count" "$2" "$3" --baseline known.txt "${@:5}")"
+  grep -v ' with=' known.txt >coarse.txt
+  expect_eq "$1 is new under an entry without tables" 1 "$(json "$count" "$2" "$4" --baseline coarse.txt "${@:5}")"
+}
+listing() { printf 'shop.%s\n' "${@:2}" >"$1.txt"; }
+listing nine t_1 t_9
+listing ten t_1 t_9 t_10
+listing copy t_1 t_9 t_1_bak
+listing copies t_1 t_9 t_1_bak t_9_bak
+listing other t_1 t_9 t_1_bak items
+echo "- {source-table: 'shop.t_([1-9]|1[0-6])', sink-table: ods.t}" >leaks.yaml
+grows suffix_leak leaks.yaml nine.txt ten.txt --version 3.6
+listing harmless t_1 t_2 t_9 t_10
+expect_eq "a shard that does not leak is not new" "" "$(codes leaks.yaml harmless.txt --version 3.6 --baseline known.txt)"
+expect_eq "a table that has gone is no gone entry" "[]" "$(json .baseline.gone leaks.yaml nine.txt --version 3.6 --baseline known.txt)"
+grows mixed_merge all.yaml copy.txt copies.txt
+grows mixed_merge all.yaml copy.txt other.txt
+printf '%s\n' 'sink: {type: doris}' 'route: [{source-table: shop.\.*, sink-table: t}]' >name.yaml
+grows sink_name name.yaml nine.txt ten.txt
+printf '%s\n' '- {source-table: shop.t_1, sink-table: ods.t}' "- {source-table: 'shop.t_(10|9)', sink-table: ods.T}" >case.yaml
+grows sink_collision case.yaml nine.txt ten.txt
+printf '%s\n' 'transform:' '- {source-table: shop.\.*, filter: id > 1}' '- {source-table: shop.t_\d+, filter: id < 1}' >second.yaml
+grows shadowed_transform second.yaml nine.txt ten.txt
+printf '%s\n' 'sink: {type: kafka, topic: a}' >topic_a.yaml
+printf '%s\n' 'sink: {type: kafka, topic: b}' >topic_b.yaml
+grows sink_changes topic_b.yaml nine.txt ten.txt --old topic_a.yaml
+printf 'CREATE TABLE shop.t_%s (id bigint AUTO_INCREMENT PRIMARY KEY);\n' 2 3 >two.sql
+printf 'CREATE TABLE shop.t_%s (id bigint AUTO_INCREMENT PRIMARY KEY);\n' 1 2 3 >three.sql
+grows key_collision all.yaml two.sql three.sql
+echo "- {source-table: 'shop.t_[23]', sink-table: ods.all}" >narrow.yaml
+expect_eq "--new-only reports a further colliding shard" "key_collision table_moves" \
+  "$(route-audit all.yaml three.sql --old narrow.yaml --new-only --format gitlab |
+    jq -r '[.[] | select(.severity != "info").check_name] | join(" ")')"
 
 expect_eq "--new-only leaves what the edit brought" unused_rule "$(codes moved.yaml "${sample[1]}" --old "${sample[0]}" --new-only)"
 
