@@ -159,6 +159,10 @@ The job starts, and does not do what the setting asks.
 | An unknown block, or key of a rule, transform or function | Never; from 3.6 it is an error |
 | An unknown option of a connector | Never; from 3.2 it is mostly an `invalid_option` |
 | A misspelt option under `pipeline`; a YAML alias; a list where text belongs, or the reverse | Never |
+| A block or a rule in a further YAML document, after `---` | Never |
+
+A comment such as `# Flink CDC 3.5` gets this warning too, in an audit for another version. Only
+`# flink-cdc: 3.5`, on a line of its own, states the version.
 )",
      .bad = R"(
 $ cat pipeline.yaml

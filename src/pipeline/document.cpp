@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "pipeline/blocks.h"
 #include "pipeline/keys.h"
+#include "yaml/credentials.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -94,7 +95,7 @@ routing::RuleSpec read_rule(const Value& value) {
     if (!is_one_of(key, kRuleKeys)) {
       rule.unknown_keys.push_back(key);
     } else if (key == "description") {
-      rule.description = member.text;
+      rule.description = yaml::without_credentials(member.text);
     } else if (!member.is_scalar()) {
       rule.malformed = quote(key) + " is " + shape_of(member) + ", not text";
     } else if (key == "source-table") {

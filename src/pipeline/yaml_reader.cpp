@@ -228,8 +228,9 @@ class PipelineReader {
     if (is_kept && member.name != kTableOptionsKey && node.is_list()) return read_texts(node);
     if (auto shape = empty_of_same_shape(node)) return shape;
     if (!is_kept) return std::nullopt;
+    const bool is_sql = member.name == "projection" || member.name == "filter";
     // A template or an alias stands for a text that is not known here.
-    return Value::string(node.is_scalar() ? yaml::read_transform_value(node, variables_)
+    return Value::string(node.is_scalar() ? yaml::read_transform_value(node, is_sql, variables_)
                                           : "{{ ... }}");
   }
 

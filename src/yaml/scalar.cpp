@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/keys.h"
 #include "base/text.h"
+#include "yaml/credentials.h"
 
 namespace route_router::yaml {
 namespace {
@@ -65,9 +66,14 @@ std::string_view flink_text(const Node& value) {
   return value.text;
 }
 
-// Where a value that goes on below its key has taken in a mis-indented option, or npos. Prose may
-// well have a word before a colon, so `any_option` is for patterns.
-std::size_t find_swallowed_option(const Node& value, bool any_option) {
+// The "..." keeps the value as wrong as it is to Flink.
+std::string without_stray_line(const Node& value) {
+  return value.stray_line > 0 ? value.text.substr(0, value.stray_line) + "..."
+                              : std::string(flink_text(value));
+}
+
+// Where a value that goes on below its key has taken in a mis-indented option, or npos.
+std::size_t find_swallowed_option(const Node& value) {
   constexpr std::size_t kLoginBytes = 200;
   if (!value.below_key) return std::string_view::npos;
   const std::string_view text = value.text;
@@ -83,7 +89,7 @@ std::size_t find_swallowed_option(const Node& value, bool any_option) {
       const bool is_key = c == ':' && word_end == i && trim(text.substr(i + 1, 1)).empty();
       const bool is_url = text.substr(i).starts_with("://");
       const bool has_login = is_url && contains(text.substr(i, kLoginBytes), "@");
-      if ((any_option && is_key) || has_login || names_secret(text.substr(word, word_end - word))) {
+      if (is_key || has_login || names_secret(text.substr(word, word_end - word))) {
         return word;
       }
       word = word_end;
@@ -157,7 +163,7 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
                    "Put the value in single quotes if the ! is part of it.");
   }
   refuse_nul(what, value);
-  if (find_swallowed_option(value, true) != std::string_view::npos) {
+  if (value.stray_line > 0 || find_swallowed_option(value) != std::string_view::npos) {
     throw error_at(value.line, what + " runs on over the next lines and takes in another option",
                    "Close its quote, or indent the next option no further than " + what + ".");
   }
@@ -184,14 +190,12 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
 std::optional<std::string> read_description(const Node& value, Variables& variables) {
   if (!value.is_scalar() || value.is_null()) return std::nullopt;
   refuse_nul("\"description\"", value);
-  const std::size_t cut = find_swallowed_option(value, false);
-  return variables.fill(flink_text(value).substr(0, cut)).text +
-         (cut == std::string_view::npos ? "" : "...");
+  return without_credentials(variables.fill(flink_text(value)).text);
 }
 
 std::optional<std::string> read_option_value(const Node& value, Variables& variables) {
   if (!value.is_scalar() || value.is_null() || value.text.find('\0') != std::string::npos ||
-      find_swallowed_option(value, true) != std::string_view::npos) {
+      find_swallowed_option(value) < (value.stray_line > 0 ? value.stray_line : SIZE_MAX)) {
     return std::nullopt;
   }
   // A plain fraction keeps its value, if not its spelling.
@@ -199,13 +203,14 @@ std::optional<std::string> read_option_value(const Node& value, Variables& varia
       !(contains(value.text, ".") && consists_of(value.text, "0123456789."))) {
     return std::nullopt;
   }
-  Variables::Filled filled = variables.fill(flink_text(value));
+  Variables::Filled filled = variables.fill(without_stray_line(value));
   return filled.withheld ? std::nullopt : std::optional(std::move(filled.text));
 }
 
-std::string read_transform_value(const Node& value, Variables& variables) {
+std::string read_transform_value(const Node& value, bool is_sql, Variables& variables) {
   if (value.is_null()) return "null";
-  std::string text(flink_text(value).substr(0, find_option_in_sql(value)));
+  std::string text = is_sql ? std::string(flink_text(value)) : without_stray_line(value);
+  text.resize(std::min(text.size(), find_option_in_sql(value)));
   std::erase(text, '\0');  // jsonb cannot hold one
   return variables.fill(text).text;
 }

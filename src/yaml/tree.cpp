@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/interrupt.h"
+#include "base/keys.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -40,6 +41,40 @@ void check_directives(std::string_view text) {
 
 Error tab_error(int line) {
   return error_at(line, "a tab stands where YAML needs spaces", "Replace the tab with spaces.");
+}
+
+// Whether a line that no separator joins to the one above is something else than a table's name.
+bool is_stray_line(std::string_view above, std::string_view line) {
+  if (contains(",;|\\", above.substr(above.size() - 1)) || !is_key_char(line.front())) {
+    return false;
+  }
+  const std::string_view after_key =
+      trim({std::ranges::find_if_not(line, is_key_char), line.end()});
+  return after_key.starts_with(':') || after_key.starts_with('=') ||
+         !contains(line.substr(0, line.find(' ')), ".");
+}
+
+// `written` is the scalar as the file has it, and `node` as it was read.
+std::size_t find_stray_line(std::string_view written, const Node& node) {
+  if (node.style == Node::Style::kLiteral || node.style == Node::Style::kFolded) {
+    written.remove_prefix(std::min(written.find('\n'), written.size()));
+  }
+  if (contains(written, "(?x")) return 0;  // a regex in which line ends do not count
+  std::string_view above;
+  std::size_t at = 0;
+  for (std::string_view line : split(written, '\n')) {
+    poll_interrupt();
+    line = trim(line);
+    if (line.empty()) continue;
+    // Up to a quote or an escape, the line is in the text as it was typed.
+    const std::string_view start = line.substr(0, line.find_first_of("\\'\"&!"));
+    at = node.text.find(start, at);
+    if (at == std::string::npos) break;
+    if (!above.empty() && is_stray_line(above, line)) return at;
+    at += start.size();
+    above = line;
+  }
+  return 0;
 }
 
 struct Event : yaml_event_t {
@@ -160,6 +195,7 @@ class TreeBuilder {
                                                              : Node::Style::kQuoted;
     if (event.end_mark.index == event.start_mark.index) return;
     scan_up_to(event.start_mark);
+    const std::size_t first_byte = bytes_seen_;
     bool in_header = node.style == Node::Style::kLiteral || node.style == Node::Style::kFolded;
     for (bool escaped = false; chars_seen_ < event.end_mark.index && bytes_seen_ < text_.size();) {
       const char32_t c = step();
@@ -172,6 +208,9 @@ class TreeBuilder {
       }
       if (escaped && c == '/' && !escaped_slash_line_) escaped_slash_line_ = node.line;
       escaped = !escaped && c == '\\' && scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    }
+    if (event.end_mark.line > event.start_mark.line) {
+      node.stray_line = find_stray_line(text_.substr(first_byte, bytes_seen_ - first_byte), node);
     }
     line_seen_ = event.end_mark.line;
     after_plain_ = node.style == Node::Style::kPlain;

@@ -40,6 +40,9 @@ struct Node {
   // then that of the whole entry, and nothing can be edited in place.
   bool has_own_span : 1 = true;
   int line = 0;
+  // Where in `text` a line starts that looks like another option, or 0. YAML folds such a line into
+  // the value above it if it is indented too far.
+  std::uint32_t stray_line = 0;
   // With its quotes, brackets, tag and anchor, or the `|` of a block. Empty for an absent value.
   Span span;
   std::string text;         // a scalar's content

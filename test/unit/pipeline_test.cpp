@@ -14,6 +14,7 @@
 #include "pipeline/stated_version.h"
 #include "pipeline/yaml_reader.h"
 #include "pipeline/yaml_writer.h"
+#include "yaml/credentials.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -407,11 +408,21 @@ TEST(Yaml, ShowsNoPassword) {
                          "sink:\n  include.schema.changes:\n  - add\n",
                          "transform:\n- table-options: |\n",
                          "pipeline:\n  model:\n  - class-name: a\n"};
-  const char* secrets[] = {
-      "password: hunter2",          "password:hunter2",         "password = hunter2",
-      "password:hunter2: x",        "- password: hunter2",      "password: *hunter2",
-      "password: !hunter2",         "password: \"hunter2\\q\"", "{password: a,hunter2}",
-      "\"s3.secret-key\": hunter2", "url: db://u:hunter2@host", "password: ${P}"};
+  const char* secrets[] = {"password: hunter2",
+                           "password:hunter2",
+                           "password = hunter2",
+                           "password:hunter2: x",
+                           "- password: hunter2",
+                           "password: *hunter2",
+                           "password: !hunter2",
+                           "password: \"hunter2\\q\"",
+                           "{password: a,hunter2}",
+                           "\"s3.secret-key\": hunter2",
+                           "url: db://u:hunter2@host",
+                           "password: ${P}",
+                           "pass:hunter2",
+                           "pasword:hunter2",
+                           "db.pw=hunter2"};
   const Value variables = object({{"P", text("hunter2")}});
   for (const char* host : hosts) {
     for (const char* secret : secrets) {
@@ -422,6 +433,44 @@ TEST(Yaml, ShowsNoPassword) {
         }
       }
     }
+  }
+}
+
+TEST(Yaml, CutsAnyLineThatIsFoldedIntoAnOption) {
+  for (const std::string line : {"foo:hunter2", "a.b = hunter2", "hunter2", "login hunter2"}) {
+    for (const char* value : {"initial\n", "'initial\n", ">\n    initial\n"}) {
+      EXPECT_EQ(outcome("source:\n  scan.startup.mode: " + (value + ("    " + line)) +
+                        (value[0] == '\'' ? "'" : "")),
+                "{source={_line=1 scan.startup.mode=initial ...}}");
+    }
+    expect_outcomes_start(
+        {{"source:\n  tables: a.b\n   " + line, R"(22023 line 2: "tables" runs on)"},
+         {"transform:\n- primary-keys: id\n   " + line,
+          "{transform=[{_line=2 primary-keys=id ...}]}"}});
+  }
+  expect_outcomes_start({
+      {"sink:\n  fenodes: a:1,\n    b:2", "{sink={_line=1 fenodes=a:1, b:2}}"},
+      {"source:\n  connect.timeout:\n    30 s", "{source={_line=1 connect.timeout=30 s}}"},
+      {"source:\n  tables: a.b\n    a.c", "{source={_line=1 tables=a.b a.c}}"},
+  });
+}
+
+TEST(Document, CutsADescriptionAtACredential) {
+  for (const auto& [typed, kept] : std::initializer_list<Case>{
+           {"db login password: Zq9", "db login ..."},
+           {"the Password is swordfish", "the ..."},
+           {"pwd Zq9, ask Ann", "..."},
+           {"password for the replica = x", "..."},
+           {"our API key 'x'", "our ..."},
+           {"from mysql://root:x@db/shop", "from ..."},
+           {"\u5E93\u5BC6\u7801\uFF1Ax", "\u5E93..."},
+           {"Shards 1 to 16: password reset tokens", "Shards 1 to 16: password reset tokens"},
+           {"primary key: id; owner ann@example.com", "primary key: id; owner ann@example.com"},
+           {"bypass: 2 rules", "bypass: 2 rules"}}) {
+    const Value by_hand = object({{"sink-table", text("a")}, {"description", Value::of(typed)}});
+    EXPECT_EQ(read_document(by_hand).rules.at(0).description, kept);
+    EXPECT_EQ(outcome("- description: \"" + typed + '"'),
+              "{route=[{_line=1 description=" + kept + "}]}");
   }
 }
 
@@ -574,7 +623,8 @@ TEST(YamlWriter, AnyTextReadsBack) {
     ASSERT_EQ(after.source_table, before.source_table) << yaml;
     ASSERT_EQ(after.sink_table, before.sink_table) << yaml;
     ASSERT_EQ(after.replace_symbol, before.replace_symbol) << yaml;
-    ASSERT_EQ(after.description, before.description) << yaml;
+    ASSERT_EQ(after.description, yaml::without_credentials(before.description.value_or("")))
+        << yaml;
   }
 }
 
