@@ -115,6 +115,9 @@ void AcrossJobs::check(Result& result, const estate::JobReport& report) {
   if (result.is_estate()) {
     const std::vector<estate::SharedSink> shared = estate::find_shared_sinks(estate_);
     for (const estate::SharedSink& sink : shared) estate::check_sharing(estate_, sink, report);
+    // What one job misses, another may read.
+    result.findings.remove_if([](const ListedFinding& own) { return own.code == "not_read"; });
+    result.ignored.erase("not_read");
     estate::check_unread(estate_, report);
     keys = check_shared_merges(estate_, shared, result, report);
   }

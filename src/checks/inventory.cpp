@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "checks/letter_case.h"
+#include "checks/missed_shards.h"
 #include "checks/near_rules.h"
 #include "checks/places.h"
 #include "checks/rule_use.h"
@@ -54,6 +55,7 @@ class InventoryCheck {
     }
     check_any_routed(selected);
     check_selectors(routed_, report_);
+    check_missed_shards(routed_, report_);
     check_altered_ids(routed_, report_);
     check_later_tables(routed_, report_);
   }

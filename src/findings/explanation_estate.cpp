@@ -87,8 +87,12 @@ $ route-audit --estate estate.yaml
      .summary = "No job reads a shard, though its siblings are read.",
      .help = "Widen the selection of a job.",
      .text = R"(
-Siblings are tables whose ids differ only in their numbers. It is reported in a job that reads one.
-If it is left out on purpose, take it off the table list.
+Siblings are tables whose ids differ only in their numbers. In an estate, it is reported in a job
+that reads one. If it is left out on purpose, take it off the table list.
+
+A job by itself gets the warning where `tables` reads the siblings by a pattern for the number in
+which they differ, and `tables.exclude` does not name the table. So `orders_\d` beside `orders_10`
+warns, and `shop_1.\.*` beside `shop_2` does not.
 )",
      .details = "`other_table`, a shard that is read.",
      .bad = R"(

@@ -84,6 +84,20 @@ done
 job b.yaml 'db.t_3' 'type: doris' 'db.t_\d{1,2}' ods.t
 expect_eq "a refused job fails the estate, and may read anything" '1' "$(across)$(json .exit_status)"
 
+job b.yaml 'db.t_3' 'type: doris' 'db.t_\d' ods.u
+expect_eq "a shard that one job misses and another reads is read" '' "$(found not_read)"
+
+printf 'db.t_%s\n' 1 2 >few.txt
+job past.yaml 'db.\.*' 'type: doris' 'db.t_\d' ods.old
+job now.yaml 'db.\.*' 'type: doris' 'db.t_\d' ods.new
+stale() {
+  estate "name: a, pipeline: now.yaml, tables: $1, history: [{version: '3.7', pipeline: past.yaml}]"
+  route-audit --estate estate.yaml --format json "${@:2}" 2>/dev/null |
+    jq '[.findings[] | select(.code == "stale_sink" and .sink_table == "ods.old")] | length'
+}
+expect_eq "a known stale sink is new with a further table" "1 0 1" \
+  "$(stale few.txt --write-baseline known.txt) $(stale few.txt --baseline known.txt) $(stale one.txt --baseline known.txt)"
+
 mkfifo once
 job b.yaml 'db.t_3' 'type: doris' 'db.t_\d' ods.u
 estate "${a/one.txt/once}" "${b/one.txt/once}"
@@ -99,6 +113,9 @@ job a.yaml 'db.t' 'type: doris' 'db.t' ods.t
 estate 'name: eu, pipeline: a.yaml, tables: eu.sql' 'name: us, pipeline: a.yaml, tables: us.sql'
 expect_eq "one id on two servers is two tables" $'eu db.t ods.t\nus db.t ods.t' \
   "$(for code in key_collision merge_columns read_twice; do found $code; done)"
+route-audit --estate estate.yaml --write-baseline known.txt >/dev/null 2>&1
+expect_eq "a baseline lists the colliding tables of each job" '"eu: db.t" "us: db.t"' \
+  "$(sed -n 's/.* key_collision .* with=//p' known.txt | paste -sd' ')"
 for region in eu us; do
   job $region.yaml 'db.t' 'type: doris' 'db.t' ods.t 'transform:' \
     "  - {source-table: db.t, projection: \"id, '$region' AS region\", primary-keys: 'region, id'}"

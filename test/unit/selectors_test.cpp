@@ -68,6 +68,36 @@ TEST(Selectors, CuresASlipInTables) {
        {"nowhere.nothing", "!"}});
 }
 
+TEST(Selectors, FindsTheShardsThatOutgrewAPattern) {
+  const char* orders = "shop.orders_1 shop.orders_2 shop.orders_10 shop.items_10";
+  const char* grid = "s_1.t_1 s_1.t_2 s_1.t_10 s_2.t_1 s_2.t_2 s_10.t_1 s_10.t_10";
+  for (const ListCase& each : std::vector<ListCase>{
+           {R"(shop.orders_\d)", "shop.orders_10", orders},
+           {R"(SHOP.orders_[1-2])", "shop.orders_10", orders, "3.0"},
+           {R"(shop.orders_\d)", "shop.orders_10", orders, "3.5", kFollowing},
+           {R"(shop.orders_\d)", "", orders, "3.6", "  tables.exclude: shop.orders_10"},
+           {R"(shop.orders_\d+)", "", orders},
+           {"shop.orders_1,shop.orders_2", "", orders},
+           {R"(shop.(orders\_1|orders\_2))", "", orders},
+           {R"(shop.\.*_1,shop.\.*_2)", "", orders},
+           {R"(shop.(a|orders_)1)", "", orders},
+           {R"(s_1.\.*)", "", grid},
+           {R"(s_1.\.*,s_2.\.*)", "", grid},
+           {R"(s_1.t_\d)", "s_1.t_10", grid},
+           {R"(s_\d.t_1)", "s_10.t_1", grid},
+           {R"(s_\d.t_\d)", "s_1.t_10 s_10.t_1 s_10.t_10", grid}}) {
+    const Value pipeline =
+        pipeline_of("source:\n  type: mysql\n  tables: '" + each.list + "'\n" + each.more);
+    std::vector<std::string> missed;
+    for (const Finding& finding :
+         with_code(findings_of(pipeline, tables_of(each.tables), each.version), "not_read")) {
+      missed.push_back(finding.table_id.value_or(""));
+    }
+    std::ranges::sort(missed);
+    EXPECT_EQ(join(missed, " "), each.expected) << each.list;
+  }
+}
+
 TEST(Selectors, ReadsTablesAsTheVersionDoesWhenItFollowsNewOnes) {
   expect_entries(
       "source:\n  type: mysql\n  tables", "tables",
