@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <new>
 #include <string>
 
@@ -10,6 +11,10 @@
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
 #include "pg/guard.h"
+
+extern "C" {
+#include <catalog/namespace.h>
+}
 
 namespace route_router::pg {
 namespace {
@@ -22,6 +27,18 @@ std::string_view convert(char* (*conversion)(const char*, int, int), std::string
   const char* result =
       pg_call([&] { return conversion(text.data(), static_cast<int>(text.size()), PG_UTF8); });
   return result == text.data() ? text : result;
+}
+
+// Whether the database's encoding has this one character.
+bool converts(Oid conversion, std::string_view character) {
+  unsigned char in[MAX_MULTIBYTE_CHAR_LEN];
+  unsigned char out[MAX_MULTIBYTE_CHAR_LEN * MAX_CONVERSION_GROWTH + 1];
+  const int size = static_cast<int>(character.copy(reinterpret_cast<char*>(in), sizeof in));
+  return OidIsValid(conversion) &&
+         size == pg_call([&] {
+           return pg_do_encoding_conversion_buf(conversion, PG_UTF8, GetDatabaseEncoding(), in,
+                                                size, out, sizeof out, true);
+         });
 }
 
 // Without the cost of pg_call, since this runs for every row.
@@ -82,6 +99,37 @@ std::string_view from_utf8(std::string_view utf8) {
   return same_in_utf8(utf8) ? utf8 : convert(pg_any_to_server, utf8);
 }
 
+std::string encodable(std::string_view utf8) {
+  const int encoding = GetDatabaseEncoding();
+  if (same_in_utf8(utf8) || encoding == PG_SQL_ASCII) return std::string(utf8);
+  const Oid conversion =
+      pg_call([encoding] { return FindDefaultConversionProc(PG_UTF8, encoding); });
+  std::string result;
+  std::map<char32_t, bool> is_held;
+  for (std::size_t at = 0; at < utf8.size();) {
+    poll_interrupt();
+    const std::size_t start = at;
+    const char32_t c = next_char(utf8, at);
+    const std::string_view bytes = utf8.substr(start, at - start);
+    if (c >= 0x80 && !is_held.contains(c)) is_held[c] = converts(conversion, bytes);
+    if (c < 0x80 || is_held[c]) {
+      result += bytes;
+      continue;
+    }
+    char escape[sizeof "\\x{FFFFFFFF}"];
+    snprintf(escape, sizeof escape, "\\x{%X}", static_cast<unsigned>(c));
+    result += escape;
+  }
+  return result;
+}
+
+Value encodable(const Value& value) {
+  Value result = {value.type, encodable(value.text), {}, {}};
+  for (const std::string& key : value.keys) result.keys.push_back(encodable(key));
+  for (const Value& item : value.items) result.items.push_back(encodable(item));
+  return result;
+}
+
 std::vector<std::string_view> read_text_array(Datum datum) {
   Datum* elements = nullptr;
   bool* nulls = nullptr;
@@ -99,6 +147,10 @@ std::vector<std::string_view> read_text_array(Datum datum) {
 }
 
 Datum text_datum(std::string_view text) {
+  return same_in_utf8(text) ? exact_text_datum(text) : exact_text_datum(encodable(text));
+}
+
+Datum exact_text_datum(std::string_view text) {
   text = from_utf8(text);
   char* bytes = allocate_varlena(VARHDRSZ + text.size());
   text.copy(bytes + VARHDRSZ, text.size());

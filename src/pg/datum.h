@@ -16,6 +16,10 @@ std::string_view payload_of(Datum datum);
 
 std::string_view to_utf8(std::string_view server_text);
 std::string_view from_utf8(std::string_view utf8);
+// For text that people read, which may quote an example of our own making. A character that the
+// database's encoding lacks becomes a Java escape, such as \x{4E00}.
+std::string encodable(std::string_view utf8);
+Value encodable(const Value& value);
 
 inline std::string_view read_text(Datum datum) { return to_utf8(payload_of(datum)); }
 // A NULL element has a null data().
@@ -23,7 +27,10 @@ std::vector<std::string_view> read_text_array(Datum datum);
 // Throws Error past the limits on a document's size and depth.
 Value read_json(Datum datum);
 
+// Of encodable(text).
 Datum text_datum(std::string_view text);
+// Raises an error for a character that the database's encoding lacks, as do the next two.
+Datum exact_text_datum(std::string_view text);
 // An element with a null data() is NULL.
 Datum text_array_datum(std::span<const std::string_view> texts);
 Datum json_datum(const Value& value);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 // PostgreSQL's headers come last.
+#include "pg/datum.h"
 #include "pg/guard.h"
 
 namespace route_router::pg {
@@ -17,6 +18,15 @@ Error last_error(ErrorKind::kInvalidValue, {});
 
 const char* in_server_encoding(const std::string& utf8) {
   return pg_any_to_server(utf8.c_str(), static_cast<int>(strlen(utf8.c_str())), PG_UTF8);
+}
+
+Datum run_with_encodable_errors(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo) {
+  try {
+    return body(fcinfo);
+  } catch (Error& error) {
+    for (std::string* text : {&error.message, &error.detail, &error.hint}) *text = encodable(*text);
+    throw;
+  }
 }
 
 void report(const Error& error) {
@@ -49,7 +59,7 @@ Datum guard(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo) {
   enum { kPostgres, kInput, kMemory, kInternal } failure = kInternal;
   char what[128];
   try {
-    return body(fcinfo);
+    return run_with_encodable_errors(body, fcinfo);
   } catch (const PostgresError&) {
     failure = kPostgres;
   } catch (Error& error) {

@@ -22,6 +22,10 @@ Rows::Rows(FunctionCallInfo fcinfo)
     MemoryContextSwitchTo(outer_);
     row_memory_ = AllocSetContextCreate(outer_, "route_router row", ALLOCSET_DEFAULT_SIZES);
   });
+  for (int column = 0; column < result_->setDesc->natts; ++column) {
+    const std::string_view name = NameStr(TupleDescAttr(result_->setDesc, column)->attname);
+    is_findings_ = is_findings_ || name == "message";
+  }
 }
 
 Rows::~Rows() {
@@ -51,7 +55,8 @@ void Rows::put_datum(Datum datum, bool null) {
 
 void Rows::put(const Value& json) {
   if (last_json_ != json) {
-    const auto* built = static_cast<const char*>(DatumGetPointer(json_datum(json)));
+    const auto* built = static_cast<const char*>(
+        DatumGetPointer(json_datum(is_findings_ ? encodable(json) : json)));
     last_jsonb_.assign(built, VARSIZE(built));
     last_json_ = json;
   }

@@ -38,7 +38,9 @@ class Rows {
   void put_datum(Datum datum, bool null = false);
 
   void put(std::nullopt_t /*null*/) { put_datum(0, true); }
-  void put(std::string_view text) { put_datum(text_datum(text)); }
+  void put(std::string_view text) {
+    put_datum(is_findings_ ? text_datum(text) : exact_text_datum(text));
+  }
   void put(const std::string& text) { put(std::string_view(text)); }
   void put(const char* text) { put(std::string_view(text)); }
   void put(const Value& json);
@@ -68,6 +70,8 @@ class Rows {
   Datum values_[kMaxColumns] = {};
   bool nulls_[kMaxColumns] = {};
   int column_ = 0;
+  // Findings may name tables that do not exist, in characters that the database cannot hold.
+  bool is_findings_ = false;
   // Neighbouring rows often have the same JSON, which is slow to build.
   std::optional<Value> last_json_;
   std::string last_jsonb_;

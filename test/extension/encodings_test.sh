@@ -31,6 +31,10 @@ same_in LATIN1 "$LATIN"
 expect_status "LATIN1: a name that the database cannot hold is an error" 3 \
   sql 'SELECT route_from_yaml($$[{source-table: a.b, sink-table: "a.\u4e2d"}]$$)'
 expect_contains "LATIN1: that error names the cause" 'no equivalent in encoding "LATIN1"' "$OUTPUT"
+han='$$[{"source-table": "m.\\p{IsHan}+", "sink-table": "o.a"}, {"source-table": "m.\\.*", "sink-table": "o.b"}]$$'
+expect_eq "LATIN1: an example that the database cannot hold is escaped" 'm.\x{4E00}' \
+  "$(sql "SELECT e FROM route_lint($han) f(a, b, c, d, e, f, g) WHERE b = 'overlap'")"
+expect_contains "LATIN1: also in a report" 4E00 "$(sql "SELECT route_report('{m.t}', $han)")"
 
 if ! has_icu; then
   not_run "collations: this server has no ICU"
