@@ -6,6 +6,7 @@
 #include "base/keys.h"
 #include "base/text.h"
 #include "connectors/options.h"
+#include "connectors/options_by_sink.h"
 
 namespace route_router::connectors {
 namespace {
@@ -67,7 +68,8 @@ std::optional<std::string> without_login(std::string_view address) {
 }  // namespace
 
 bool keeps_value(std::string_view key) {
-  return is_one_of(key, kAddressKeys) || is_one_of(key, kPlainKeys) || has_fixed_syntax(key);
+  return is_one_of(key, kAddressKeys) || is_one_of(key, kPlainKeys) || has_fixed_syntax(key) ||
+         is_auto_partition_key(key);
 }
 
 std::optional<std::string> kept_value(std::string_view key, std::string_view text) {

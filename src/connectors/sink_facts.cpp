@@ -104,7 +104,7 @@ std::string downstream_key(const std::optional<Connector>& sink, std::string_vie
 }
 
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
-                                               std::string_view id) {
+                                               std::string_view id, routing::Release release) {
   const SinkTraits& traits = traits_of(sink);
   if (traits.product.empty()) return std::nullopt;
   const auto refusal = [&](const std::string& why, std::string hint) {
@@ -129,7 +129,9 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
     }
     return problem;
   }
-  const std::vector<std::string_view> parts = used_parts(traits, id);
+  const bool needs_two =
+      traits.refuses_namespace_since && release >= traits.refuses_namespace_since;
+  const std::vector<std::string_view> parts = needs_two ? split(id, '.') : used_parts(traits, id);
   if (parts.size() != 2) {
     return refusal(
         "it needs a database and a table",
@@ -153,7 +155,7 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
                                                std::string_view id,
                                                const routing::Version& version) {
-  if (auto problem = check_sink_name(sink, id); problem || !sink) return problem;
+  if (auto problem = check_sink_name(sink, id, version.release); problem || !sink) return problem;
   if (!needs_lower_case(*sink, version)) return std::nullopt;
   std::optional<Breach> breach = check_name({.lower_case = true}, id);
   if (!breach) return std::nullopt;

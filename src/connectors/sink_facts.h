@@ -31,8 +31,9 @@ struct SinkNameProblem {
 
 // Why the sink refuses this id, if it is known to.
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
-                                               std::string_view id);
-// Also what only this version's connector refuses.
+                                               std::string_view id,
+                                               routing::Release release = routing::Release::k3_7_0);
+// Also what only this version's catalog refuses.
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
                                                std::string_view id,
                                                const routing::Version& version);

@@ -37,8 +37,9 @@ constexpr SinkTraits kSinks[] = {
          "The StarRocks server's version was not read; an older one may accept fewer names."},
     {.type = "paimon",
      .product = "Paimon",
-     .naming = kExactlyTwo,
+     .naming = kLastTwo,
      .table = {.never = "$"},
+     .refuses_namespace_since = routing::Release::k3_2_0,
      .hive_takes_upper_case_since = routing::Release::k3_4_0,
      .rename = kQualified,
      .unchecked = "Paimon's catalog and file system were not checked. On an object store a rename "

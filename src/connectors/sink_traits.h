@@ -48,6 +48,7 @@ struct SinkTraits {
   NameRule database = {};
   NameRule table = {};  // or the whole id, where that is the name
   std::optional<NameRule> table_on_older_servers = std::nullopt;
+  std::optional<routing::Release> refuses_namespace_since = std::nullopt;  // in spite of kLastTwo
   // Before this release, the connector's Hive catalog takes only names in lower case.
   routing::Release hive_takes_upper_case_since = routing::Release::k3_0_0;
   Rename rename = Rename::kNone;

@@ -7,6 +7,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "connectors/options_by_sink.h"
 #include "connectors/sink_facts.h"
 #include "migration/notes.h"
 #include "migration/sink_changes.h"
@@ -153,7 +154,14 @@ LoadCommands Runbook::load(std::size_t number) const {
   }
   commands.notes.emplace_back(fate_of_table(load, !staging.empty()));
   commands.target = staging.empty() ? std::string(load.sink) : staging;
-  commands.settings = settings(number, commands.target);
+  const connectors::RestatedOptions options =
+      connectors::restate_options(change.sink(), load.sink, commands.target);
+  for (const std::string& key : options.unknown) {
+    commands.notes.push_back("The value of " + quote(key) + " is not known here. Make it say of " +
+                             quote(staging) + " what it says of " + quote(load.sink) +
+                             ", or the table is partitioned otherwise.");
+  }
+  commands.settings = settings(number, commands.target, options.values);
   commands.sink_count = statements_.count(commands.target);
   if (staging.empty()) return commands;
 
@@ -166,11 +174,11 @@ LoadCommands Runbook::load(std::size_t number) const {
     commands.swap = statements_.rename(staging, load.sink);
     commands.undo = statements_.rename(load.sink, staging);
   }
-  commands.undo += "\n" + statements_.drop(staging);
   return commands;
 }
 
-std::string Runbook::settings(std::size_t number, std::string_view target) const {
+std::string Runbook::settings(std::size_t number, std::string_view target,
+                              const connectors::OptionValues& sink_options) const {
   const inventory::RoutedTables& routing = plan_.change().after;
   const std::span<const std::uint32_t> sources = plan_.sources_of_load(number);
   pipeline::Document one_rule;
@@ -180,9 +188,11 @@ std::string Runbook::settings(std::size_t number, std::string_view target) const
   std::string text = "source:\n  tables: " + yaml::spell(lister_.tables_value(sources));
   text.append("\n  scan.startup.mode: ")
       .append(row_for(kControls, version_of(routing)).snapshot_mode)
-      .append("\n")
-      .append(pipeline::write_route_block(one_rule))
-      .pop_back();
+      .append(sink_options.empty() ? "\n" : "\nsink:\n");
+  for (const auto& [key, value] : sink_options) {
+    text.append("  " + yaml::spell(key) + ": " + yaml::spell(value) + "\n");
+  }
+  text.append(pipeline::write_route_block(one_rule)).pop_back();
   return text;
 }
 
@@ -201,7 +211,8 @@ std::vector<std::string> Runbook::load_advice() const {
   const std::optional<connectors::Connector>& source = routing.rules.document().source;
   std::vector<std::string> advice = {
       "Each load is a job of its own: a copy of the new pipeline, with the step's keys under "
-      "\"source\" and the step's \"route\" in place of its own, started without state.",
+      "\"source\" and \"sink\", and the step's \"route\" in place of its own, started without "
+      "state.",
       std::string(row_for(kControls, version_of(routing)).snapshot_advice)};
   if (source && source->type == "postgres") {
     advice.emplace_back(

@@ -1,6 +1,6 @@
 // What an operator types to carry out a plan, and what to know before each command. A load runs
 // the new pipeline once, on just one sink's sources, into a spare table, which is then swapped in.
-// Nothing is dropped until the very end, so each step has an undo.
+// Nothing is dropped until the very end, so each step has an undo, and no undo drops a table.
 //
 // Sentences are plain text, with names in double quotes. A command is empty where there is none.
 #pragma once
@@ -57,7 +57,8 @@ class Runbook {
   // Empty if the sink's table cannot be replaced.
   std::string staging_table(std::size_t number) const;
   std::string replaced_table(std::size_t number) const;
-  std::string settings(std::size_t number, std::string_view target) const;
+  std::string settings(std::size_t number, std::string_view target,
+                       const connectors::OptionValues& sink_options) const;
   std::vector<std::string> reasons(std::size_t number) const;
 
   const Plan& plan_;

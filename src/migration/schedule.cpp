@@ -55,6 +55,8 @@ class Scheduler {
   Scheduler(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
             SpareNames& spare_names)
       : connector_(change.sink()),
+        old_release_(version_of(change.before).release),
+        new_release_(version_of(change.after).release),
         pairs_(pairs.pairs),
         tables_(pairs.tables),
         sinks_(sinks),
@@ -126,7 +128,7 @@ class Scheduler {
   }
 
   void admit(std::uint32_t pair) {
-    const auto problem = connectors::check_sink_name(connector_, to_id(pair));
+    const auto problem = connectors::check_sink_name(connector_, to_id(pair), new_release_);
     if (from(pair)->missing) {
       obstacles_[pair] = Obstacle::kOldMissing;
     } else if (other_sink_) {
@@ -278,7 +280,7 @@ class Scheduler {
       step.old_missing = slot->missing;
       step.old_shared = slot->of_other_job;
       step.old_refused = !other_sink_ && !slot->missing && !slot->listed.any() &&
-                         connectors::check_sink_name(connector_, from_id(number));
+                         connectors::check_sink_name(connector_, from_id(number), old_release_);
     }
     if (step.action != Action::kFix) step.savepoint_ok = true;
     const Slot* slot = to(number);
@@ -305,6 +307,8 @@ class Scheduler {
   }
 
   const std::optional<connectors::Connector>& connector_;
+  routing::Release old_release_;
+  routing::Release new_release_;
   const std::vector<Pair>& pairs_;
   const Groups<std::uint32_t>& tables_;
   const SinkIndex& sinks_;

@@ -133,6 +133,10 @@ LoadSection load_section(const migration::Runbook& runbook, std::size_t load, st
   blocks.push_back(counts(runbook, load, typed, room));
   blocks.push_back(commands(own.exists ? "Swap it in:" : "Give it its name:", typed.swap, "sql"));
   blocks.push_back(commands("To undo, once any later steps are undone:", typed.undo, "sql"));
+  if (!typed.undo.empty()) {
+    blocks.push_back("The undo leaves " + target +
+                     ". Look at what it holds, and remove it before you load again.");
+  }
   return {section(heading, std::move(blocks)), true};
 }
 

@@ -131,6 +131,11 @@ BEGIN
   before := contents();
 
   FOREACH code IN ARRAY take_steps(markdown) LOOP CALL run(code); END LOOP;
+  -- No undo drops a table, so the operator removes what was loaded.
+  ASSERT NOT EXISTS (SELECT FROM blocks(markdown) b WHERE lead LIKE 'To undo%' AND b.code ~ 'DROP'), markdown;
+  FOR id IN SELECT key FROM jsonb_each(contents()) WHERE key ~ '\.route_load_' AND NOT before ? key LOOP
+    EXECUTE format('DROP TABLE %s', quoted(id));
+  END LOOP;
   ASSERT contents() = before, format('the undos give %s, not %s: %s', contents(), before, markdown);
 
   PERFORM take_steps(markdown);

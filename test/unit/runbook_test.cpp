@@ -74,6 +74,68 @@ TEST(Runbook, SwapsAreInTheSinksDialect) {
   EXPECT_EQ(swap("iceberg"), "");
 }
 
+TEST(Runbook, NoUndoDropsATable) {
+  for (const std::string type : {"''", "doris", "starrocks", "paimon", "oceanbase"}) {
+    Migrator migrator;
+    const std::string sink = "sink: {type: " + type + "}";
+    const migration::Plan& plan =
+        migrator.plan({routes("a>o.x b>o.y", sink), routes("a>o.y b>o.y a>p.z", sink)});
+    ASSERT_EQ(plan.loads().size(), 2U);
+    for (const std::size_t load : {0, 1}) {
+      const std::string undo = migration::Runbook(plan).load(load).undo;
+      EXPECT_TRUE(contains(undo, "RENAME") && !contains(undo, "DROP")) << undo;
+    }
+  }
+}
+
+TEST(Runbook, OptionsThatNameTheSinkAreRestatedForTheSpareTable) {
+  const auto restated = [](const std::string& options) {
+    Migrator migrator;
+    const std::string sink = "sink:\n  type: " + replace_all(options, "\n", "\n  ");
+    const migration::LoadCommands load =
+        migration::Runbook(
+            migrator.plan({routes("a>o.x b>o.y", sink), routes("a>o.y b>o.y", sink)}))
+            .load(0);
+    if (contains(load.notes.back(), "is not known here")) return std::string("unknown");
+    const std::size_t start = load.settings.find("sink:\n");
+    if (start == std::string::npos) return std::string();
+    return load.settings.substr(start + 6, load.settings.find("route:") - start - 6);
+  };
+  EXPECT_EQ(restated("paimon\npartition.key: o.yy:a;o.y:day,region;o.x:b"),
+            "  partition.key: o.route_load_1_y:day,region\n");
+  EXPECT_EQ(restated("paimon\npartition.key: o.x:a; o.y:day"), "");
+  EXPECT_EQ(restated("paimon\npartition.key: ${KEYS}"), "unknown");
+  EXPECT_EQ(restated("iceberg\ncatalog.properties.type: hive\npartition.key: o.x:a; o.y:day(t)"),
+            "  partition.key: o.route_load_1_y:day(t)\n");
+  EXPECT_EQ(restated("iceberg\npartition.key: o.y:day"), "");  // it is loaded in place
+  const auto doris = [&](const char* options) {
+    const std::string_view prefix = "table.create.auto-partition.properties.";
+    return replace_all(restated("doris\n" + replace_all(options, "@", prefix)), prefix, "@");
+  };
+  EXPECT_EQ(doris("@o.y.partition-key: day\n@o.x.partition-unit: year\n@include: o.y"),
+            "  @include: \\.+.\\.+\n  @o.route_load_1_y.partition-key: day\n");
+  EXPECT_EQ(doris("@default-partition-key: day\n@include: o.\\.*"), "");
+  EXPECT_EQ(doris("@exclude: o.y"), "  @exclude: \\.+.\\.+\n");
+  EXPECT_EQ(doris("@exclude: o.r\\.*"), "  @exclude: no.table\n");
+}
+
+TEST(Runbook, PaimonTakesThreePartsUntil32) {
+  const auto sink_errors = [](const char* version) {
+    Auditor auditor;
+    const audit::Job job = {auditor.pipeline(routes("a>c.o.x", "sink: {type: paimon}"), version),
+                            auditor.tables({"db.a"})};
+    return std::ranges::count(audit::run({&job, 1}, {}).findings, Code("sink_name"),
+                              &ListedFinding::code);
+  };
+  EXPECT_EQ(sink_errors("3.1"), 0);
+  EXPECT_EQ(sink_errors("3.2.0"), 1);
+  Migrator migrator;
+  const migration::Plan& plan = migrator.plan({.before = routes("a>c.o.x", "sink: {type: paimon}"),
+                                               .after = routes("a>c.o.y", "sink: {type: paimon}"),
+                                               .version = "3.1"});
+  EXPECT_EQ(plan.statement(plan.steps().front()), "ALTER TABLE `o`.`x` RENAME TO `o`.`y`;");
+}
+
 TEST(Runbook, ATableThatTheJobNeverWroteIsNotDropped) {
   const std::string text = Migrator().runbook({routes("a>o.x"), routes("a>o.y"), {"o.x", "o.y"}});
   EXPECT_TRUE(contains(text, R"(RENAME TO "route_replaced_1_y")"));
