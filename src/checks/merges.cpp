@@ -113,19 +113,6 @@ void check_shared_sink(std::span<const Contribution> tables, const live::KeyOutc
   if (tables.size() > 1) check_variants(tables, keys, nullptr, report);
 }
 
-void compare_merged_tables(const TransformedTables& job, const Report& report) {
-  for (const auto check : {check_merged_columns, check_merged_keys}) {
-    std::multimap<std::uint32_t, Finding> by_table;
-    for_each_sink_to_check(job, [&](std::size_t /*sink*/, std::span<const Contribution> tables) {
-      if (tables.size() == 1) return;
-      check(variants_of(tables), [&](const Contribution& table, const Finding& finding) {
-        by_table.emplace(table.delivery.table, finding);
-      });
-    });
-    for (const auto& [table, finding] : by_table) report(finding);
-  }
-}
-
 std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
                                           const TransformedTables* job) {
   const pipeline::Document& document = rules.document();

@@ -31,9 +31,6 @@ using SinkReport = std::function<void(const merge::Contribution&, const Finding&
 void check_shared_sink(std::span<const merge::Contribution> tables, const live::KeyOutcome* keys,
                        const SinkReport& report);
 
-// Only `merge_columns` and then `merge_key`, each in the order of the tables: route_merge_check.
-void compare_merged_tables(const merge::TransformedTables& job, const Report& report);
-
 // `transform_changes`, for the tables that both read. They have the same inventory.
 void check_transform_changes(const merge::TransformedTables& before,
                              const merge::TransformedTables& after, const Report& report);

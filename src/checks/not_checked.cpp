@@ -16,12 +16,12 @@ namespace {
 
 constexpr char kFillVariables[] = "Give the variable's value, with --var or to route_from_yaml.";
 
-// Only where a value has a syntax or a meaning to check. An address or a login has none.
+// No check needs an address, and the value of a login or of a free text is not even kept.
 void check_variables(const std::string& block, const connectors::OptionValues& options,
                      const Report& report) {
   for (const auto& [key, value] : options) {
     poll_interrupt();
-    if (!connectors::is_unfilled(value) || !connectors::has_fixed_syntax(key)) continue;
+    if (!connectors::is_unfilled(value) || connectors::is_address_key(key)) continue;
     report(not_checked("variable", quote(key) + " holds a variable, so its value was not checked",
                        kFillVariables, {.block = block, .key = key}));
   }

@@ -67,6 +67,8 @@ std::optional<std::string> without_login(std::string_view address) {
 
 }  // namespace
 
+bool is_address_key(std::string_view key) { return is_one_of(key, kAddressKeys); }
+
 bool keeps_value(std::string_view key) {
   return is_one_of(key, kAddressKeys) || is_one_of(key, kPlainKeys) || has_fixed_syntax(key) ||
          is_auto_partition_key(key);

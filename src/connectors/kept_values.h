@@ -9,6 +9,9 @@
 
 namespace route_router::connectors {
 
+// Whether the option says where the system is, such as `hostname`.
+bool is_address_key(std::string_view key);
+
 bool keeps_value(std::string_view key);
 
 // Nothing unless keeps_value(key). An address loses its user info and its parameters.

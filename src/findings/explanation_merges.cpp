@@ -9,11 +9,11 @@ constexpr Explanation kMergeExplanations[] = {
      .summary = "The source or the sink refuses a table without a key.",
      .help = "Give the table a key, or do not select it.",
      .text = R"(
-For MySQL, a UNIQUE key counts as a key.
+A UNIQUE key or index on plain columns counts as a key.
 
 | Refused by | Cure, other than a key or leaving the table out |
 |---|---|
-| `mysql` and `postgres`, when they take a snapshot | `scan.incremental.snapshot.chunk.key-column` |
+| `mysql` and `postgres`, when they take a snapshot | For `mysql` from 3.2, `scan.incremental.snapshot.chunk.key-column` |
 | `starrocks` and `hudi`; `doris` before 3.5, if the first column is a STRING | `primary-keys` in a transform |
 )",
      .details = "`refused_by`, which is `source` or `sink`.",

@@ -10,6 +10,7 @@
 #include "base/text_pool.h"
 #include "migration/replacements.h"
 #include "pipeline/keys.h"
+#include "pipeline/stated_version.h"
 
 namespace route_router::migration {
 namespace {
@@ -224,7 +225,9 @@ class Rewriter {
 
 Value rewrite(const Value& rules, const RoutedTables& like, const routing::Version& run,
               std::optional<Mode> mode) {
-  return Rewriter(rules, like, run, mode).run();
+  Value rewritten = Rewriter(rules, like, run, mode).run();
+  if (!like.rules.document().version) return rewritten;
+  return pipeline::with_version(std::move(rewritten), run.name);
 }
 
 }  // namespace route_router::migration

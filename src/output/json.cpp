@@ -185,6 +185,7 @@ void write_json(const audit::Result& result, const Write& write) {
     });
   };
   json.member({"kind", kind_of(result)});
+  json.member({"verdict", name_of(result.verdict)});
   json.member({"exit_status", result.exit_status});
   json.member({"inputs", inputs_json(result)});
   json.member({"counts", object({{"errors", counts.errors},

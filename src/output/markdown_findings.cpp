@@ -47,9 +47,19 @@ std::string about_whom(const FindingList& findings, Alike alike) {
 
 std::string hint_item(const Advice& advice) {
   const std::optional<Paste> paste = paste_of(advice);
-  if (!paste) return prose(advice.hint);
-  return prose(paste->words) + "\n\n    " +
-         replace_all(code_block(paste->yaml, "yaml"), "\n", "\n    ");
+  const auto indented = [](const std::string& block) {
+    return "\n\n    " + replace_all(block, "\n", "\n    ");
+  };
+  if (paste) return prose(paste->words) + indented(code_block(paste->yaml, "yaml"));
+  // As prose, the quoted names in a statement would turn into code spans.
+  const Value* statement = advice.details.find("statement");
+  const std::string_view hint = advice.hint;
+  const std::size_t at = statement == nullptr || statement->is_null() ? std::string_view::npos
+                                                                      : hint.find(statement->text);
+  if (at == std::string_view::npos) return prose(hint);
+  const std::string_view rest = trim(hint.substr(at + statement->text.size()));
+  return prose(trim(hint.substr(0, at))) + indented(code_block(statement->text, "sql")) +
+         (rest.empty() ? "" : indented(prose(rest)));
 }
 
 // The first finding stands for those like it.

@@ -1,7 +1,7 @@
 // What the source selects, and where the tables of an inventory go.
 #include "inventory/plan_rows.h"
 // PostgreSQL's headers come last.
-#include "pg/call.h"
+#include "pg/arguments.h"
 #include "pg/rows.h"
 
 namespace route_router::pg {
@@ -13,12 +13,17 @@ SQL_FUNCTION(route_selects) {
 }
 
 SQL_FUNCTION(route_plan) {
-  auto [rules, mode] = call.routing({.rules = 1, .mode = 2, .version = 3});
+  const OnePipeline given(call);
+  const std::optional<Relids> relids = given.relids();
+  auto [rules, mode] = call.routing(given.rules);
   rules.check_selection();
-  const inventory::Inventory tables = call.tables(0);
   Rows rows(call.fcinfo);
-  inventory::for_each_plan_row({tables, rules, mode}, [&](const inventory::PlanRow& row) {
-    rows.add(row.source_table, row.status, row.rule_no, row.sink_table, row.description, row.error);
+  inventory::for_each_plan_row({given.tables, rules, mode}, [&](const inventory::PlanRow& row) {
+    const auto add = [&](const auto&... relid) {
+      rows.add(row.source_table, row.status, row.rule_no, row.sink_table, row.description,
+               row.error, relid...);
+    };
+    relids ? add(relids->find(row.source_table)) : add();
   });
   return Rows::kDone;
 }
