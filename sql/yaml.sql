@@ -8,7 +8,7 @@ SELECT route_resolve('db.t_1', route_from_yaml(:'file', '{"ODS": "ods"}'));
 -- As people save and paste it
 SELECT route_from_yaml(variant) = route_from_yaml(:'file')
 FROM unnest(ARRAY[replace(:'file', E'\n', E'\r\n'), U&'\FEFF' || :'file',
-                  '    ' || replace(:'file', E'\n', E'\n    '), :'file' || E'---\nroute: []']) variant;
+                  '    ' || replace(:'file', E'\n', E'\n    '), :'file' || E'---\nkind: Job']) variant;
 SELECT route_resolve('db.b', route_from_yaml(yaml)) FROM unnest(ARRAY[
   '[{source-table: db.b, "sink-table": ''o.t''}]',
   E'route:\n- source-table: >-\n    db.a,\n    db.b\n  sink-table: o.t',

@@ -110,18 +110,21 @@ std::optional<Finding> near_version(const FileNote& note, const Document& docume
       &routing::find_version(named) == &version) {
     return std::nullopt;
   }
-  Finding finding = ignored(
-      {}, note.line, "a comment names Flink CDC " + named + ", but not in the form that is read",
-      "Write " + quote(pipeline::version_comment(named)) + " on a line of its own.");
+  Finding finding =
+      ignored({}, note.line,
+              "the comment at line " + std::to_string(note.line.value_or(1)) + " names Flink CDC " +
+                  named + ", but not in the form that is read",
+              "Write " + quote(pipeline::version_comment(named)) + " on a line of its own.");
   finding.details = about_key(pipeline::kVersionKey);
   return finding;
 }
 
 Finding unread_document(const FileNote& note) {
-  Finding finding = ignored({}, note.line,
-                            "part of the pipeline is in a further YAML document, and Flink CDC "
-                            "reads only the first",
-                            R"(Remove the "---" above it, or give each job its own file.)");
+  Finding finding =
+      ignored({}, note.line,
+              "part of the pipeline is in a further YAML document, at line " +
+                  std::to_string(note.line.value_or(1)) + ", and Flink CDC reads only the first",
+              R"(Remove the "---" above it, or give each job its own file.)");
   finding.details = about_key("---");
   return finding;
 }

@@ -100,7 +100,18 @@ std::size_t find_swallowed_option(const Node& value) {
   return std::string_view::npos;
 }
 
-// The same for SQL, in which `token = 1` is no option, and nothing inside quotes is one.
+// Whether all that stands below the key is "name:value", and no host, URL or table with its value.
+bool is_option_itself(const Node& value) {
+  const std::string_view text = value.text;
+  const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_key_char));
+  const std::string_view rest = text.substr(name.size());
+  return value.below_key && !name.empty() && name != "jdbc" && !contains(name, ".") &&
+         (rest.starts_with('=') ||
+          (rest.size() > 1 && rest[0] == ':' && rest[1] != '/' && !is_digit(rest[1])));
+}
+
+// As find_swallowed_option for SQL, in which `token = 1` is no option, and nothing inside quotes is
+// one.
 std::size_t find_option_in_sql(const Node& value) {
   const std::string_view text = value.text;
   bool in_quotes = false;
@@ -163,7 +174,8 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
                    "Put the value in single quotes if the ! is part of it.");
   }
   refuse_nul(what, value);
-  if (value.stray_line > 0 || find_swallowed_option(value) != std::string_view::npos) {
+  if (value.stray_line > 0 || find_swallowed_option(value) != std::string_view::npos ||
+      (is_option_itself(value) && !key.ends_with(".mapping"))) {
     throw error_at(value.line, what + " runs on over the next lines and takes in another option",
                    "Close its quote, or indent the next option no further than " + what + ".");
   }
@@ -195,6 +207,7 @@ std::optional<std::string> read_description(const Node& value, Variables& variab
 
 std::optional<std::string> read_option_value(const Node& value, Variables& variables) {
   if (!value.is_scalar() || value.is_null() || value.text.find('\0') != std::string::npos ||
+      is_option_itself(value) ||
       find_swallowed_option(value) < (value.stray_line > 0 ? value.stray_line : SIZE_MAX)) {
     return std::nullopt;
   }

@@ -25,6 +25,10 @@ expect_eq "equal rules differ" 2 "$(unused | sort -u | wc -l)"
 record once.yaml ab.txt
 expect_eq "the second is new, and keeps its fingerprint" "$(unused | tail -n 1)" "$(unused --baseline known.txt)"
 
+printf '%s\n' '# flink cdc 3.5' 'route: []' --- 'route: []' >unread.yaml
+expect_eq "a near miss of the version and a further document are two findings" '["---","flink-cdc"]' \
+  "$(json '[.findings[] | select(.code == "ignored_setting").details.key]' unread.yaml)"
+
 # Baselines
 check "writing one passes whatever is found" route-audit "${sample[@]}" --fail-on warning --write-baseline known.txt
 check "it is sorted" env LC_ALL=C sort -c known.txt

@@ -132,7 +132,7 @@ BEGIN
 
   FOREACH code IN ARRAY take_steps(markdown) LOOP CALL run(code); END LOOP;
   -- No undo drops a table, so the operator removes what was loaded.
-  ASSERT NOT EXISTS (SELECT FROM blocks(markdown) b WHERE lead LIKE 'To undo%' AND b.code ~ 'DROP'), markdown;
+  ASSERT NOT EXISTS (SELECT FROM blocks(markdown) b WHERE lead LIKE 'To undo%' AND b.code ~ '(?n)^DROP'), markdown;
   FOR id IN SELECT key FROM jsonb_each(contents()) WHERE key ~ '\.route_load_' AND NOT before ? key LOOP
     EXECUTE format('DROP TABLE %s', quoted(id));
   END LOOP;

@@ -449,6 +449,9 @@ TEST(Yaml, CutsAnyLineThatIsFoldedIntoAnOption) {
           "{transform=[{_line=2 primary-keys=id ...}]}"}});
   }
   expect_outcomes_start({
+      {"source:\n  scan.startup.mode:\n    foo:hunter2", "{source={_line=1}}"},
+      {"source:\n  tables:\n    foo:hunter2", R"(22023 line 3: "tables" runs on)"},
+      {"sink:\n  fenodes:\n    a:1", "{sink={_line=1 fenodes=a:1}}"},
       {"sink:\n  fenodes: a:1,\n    b:2", "{sink={_line=1 fenodes=a:1, b:2}}"},
       {"source:\n  connect.timeout:\n    30 s", "{source={_line=1 connect.timeout=30 s}}"},
       {"source:\n  tables: a.b\n    a.c", "{source={_line=1 tables=a.b a.c}}"},
