@@ -68,9 +68,10 @@ const ParserTraits& parser_of(const routing::Version& version) {
 bool is_whole_file(const pipeline::Document& document) {
   return document.keeps_all && document.source && document.sink &&
          document.source->keys.contains("hostname") &&
-         std::ranges::any_of(document.sink->keys, [](const auto& given) {
-           return given.first != "type" && given.first != "name";
-         });
+         (document.sink->type == "values" ||
+          std::ranges::any_of(document.sink->keys, [](const auto& given) {
+            return given.first != "type" && given.first != "name";
+          }));
 }
 
 Finding refused_or_ignored(bool is_refused, Code code, Place place, std::optional<int> line,

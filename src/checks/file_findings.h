@@ -27,7 +27,7 @@ struct ParserTraits {
 const ParserTraits& parser_of(const routing::Version& version);
 
 // Whether the file claims to be a whole job, so that what it lacks is a fault: its source has a
-// `hostname`, and its sink an option besides `type` and `name`.
+// `hostname`, and its sink an option besides `type` and `name`. The `values` sink needs none.
 bool is_whole_file(const pipeline::Document& document);
 
 // An error of that code if the version refuses the thing, else a warning that it is ignored.

@@ -14,7 +14,6 @@
 #include "migration/rewrite.h"
 #include "output/unified_diff.h"
 #include "output/wording.h"
-#include "pipeline/stated_version.h"
 #include "pipeline/yaml_writer.h"
 
 namespace route_router::cli {
@@ -88,12 +87,8 @@ void rewrite_rules(const audit::Job& job, const Options& options, Inputs& inputs
     std::string text = fix::with_rewritten_rules(file.text, options.variables, rewrite);
     const std::string& version = options.rewrite == "keep" ? job.pipeline.version : options.from;
     const bool is_same = text == file.text;
-    text = pipeline::restate_version(text, version);
     if (deliver(job.file, std::move(text), options, inputs)) {
-      tell(job.file +
-           (is_same ? ": the rules stay, and are now for Flink CDC "
-                    : ": the rules were rewritten for Flink CDC ") +
-           version);
+      tell(job.file + ": the rules are now for Flink CDC " + version);
     } else if (is_same) {
       tell(job.file + ": the rules need no rewriting");
     }

@@ -23,7 +23,7 @@ audit::Pipeline read_old_side(const audit::Pipeline& new_side, const Options& op
                               Inputs& inputs) {
   audit::Pipeline old =
       inputs.pipeline(options.old.empty() ? options.pipeline : options.old, options.from);
-  const bool is_same_version = &old.rules.version() == &new_side.rules.version();
+  const bool is_same_version = old.rules.version().release == new_side.rules.version().release;
   if (options.old.empty() && options.version.empty() && new_side.document().version &&
       is_same_version) {
     throw Error(ErrorKind::kInvalidValue,

@@ -7,6 +7,7 @@
 #include "fix/file_edits.h"
 #include "pipeline/document.h"
 #include "pipeline/keys.h"
+#include "pipeline/stated_version.h"
 #include "pipeline/yaml_reader.h"
 #include "pipeline/yaml_writer.h"
 
@@ -123,7 +124,8 @@ std::string with_rewritten_rules(std::string_view text, const Value& variables,
   if (after.route_mode != before.route_mode) {
     edits.make({{{"pipeline", {}, "route-mode"}, Edit::Kind::kSet, after.route_mode.value_or("")}});
   }
-  const std::string result = needed(yaml::apply(text, std::move(edits.splices)));
+  std::string result = needed(yaml::apply(text, std::move(edits.splices)));
+  if (after.version) result = pipeline::restate_version(result, *after.version);
   const bool reads_back =
       write_route_block(pipeline::read_document(pipeline::read_yaml(result, variables))) ==
       write_route_block(after);

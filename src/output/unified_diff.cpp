@@ -11,6 +11,7 @@
 #include "connectors/kept_values.h"
 #include "findings/written_pipeline.h"
 #include "output/harmless.h"
+#include "yaml/credentials.h"
 #include "yaml/span_finder.h"
 #include "yaml/variables.h"
 
@@ -88,7 +89,9 @@ class DiffSide {
   }
 
   void hide_values(const yaml::Node& node, std::string_view key) {
-    if (node.items.empty() && !is_harmless_value(key, node.text)) {
+    if (node.items.empty() &&
+        (node.stray_line > 0 || !is_harmless_value(key, node.text) ||
+         (key == "description" && yaml::without_credentials(node.text) != node.text))) {
       mark(node.span, true);
       hide_comment_after(node.span.end);
     }

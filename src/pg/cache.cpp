@@ -17,20 +17,30 @@ Cache cache;
 std::shared_ptr<CacheEntry> Cache::get(Datum rules, const routing::Version* version) {
   check_document_size(rules, "rules are");
   std::string_view content = payload_of(rules);
-  std::string key;
-  const std::string_view name = version != nullptr ? version->name : routing::kAsInPipeline;
-  key.reserve(name.size() + 1 + content.size());
-  key.append(name).append(" ").append(content);
-  if (auto found = by_key_.find(key); found != by_key_.end()) {
+  const auto key_on = [&](std::string_view name) {
+    return std::string(name).append(" ").append(content);
+  };
+  const auto find = [&](std::string_view name) {
+    const auto found = by_key_.find(key_on(name));
+    return found == by_key_.end() ? order_.end() : found->second;
+  };
+  // Rules that state no version are kept under the default one, and compiled once for both.
+  auto found = find(version != nullptr ? version->name : routing::kDefaultVersion);
+  if (version == nullptr && (found == order_.end() || (*found)->rules.document().version)) {
+    found = find(routing::kAsInPipeline);
+  }
+  if (found != order_.end()) {
     count_hit();
-    order_.splice(order_.begin(), order_, found->second);
+    order_.splice(order_.begin(), order_, found);
     return order_.front();
   }
 
   ++counts_.misses;
   meter_ceiling = limit() + kMaxCompiledBytes;
   std::size_t before = metered_bytes;
-  auto entry = std::make_shared<CacheEntry>(std::move(key), read_json(rules), version);
+  auto entry = std::make_shared<CacheEntry>(read_json(rules), version);
+  const bool is_stated = version == nullptr && entry->rules.document().version;
+  entry->key = key_on(is_stated ? routing::kAsInPipeline : entry->rules.version().name);
   Order added = {entry};
   by_key_.emplace(entry->key, added.begin());
   order_.splice(order_.begin(), added);

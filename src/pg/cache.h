@@ -18,8 +18,8 @@
 namespace route_router::pg {
 
 struct CacheEntry {
-  CacheEntry(std::string key, const Value& rules, const routing::Version* version)
-      : key(std::move(key)), rules(pipeline::read_document(rules), version) {}
+  CacheEntry(const Value& rules, const routing::Version* version)
+      : rules(pipeline::read_document(rules), version) {}
 
   std::string key;
   pipeline::RuleSet rules;
