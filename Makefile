@@ -13,13 +13,13 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" route_router.c
 PREVIOUS := 0.2.0
 
 # The core is everything but the two front ends. It is built without PostgreSQL's include path.
-CORE_SOURCES := $(filter-out src/pg/% src/cli/%,$(sort $(wildcard src/*/*.cpp)))
+CORE_SOURCES := $(filter-out src/pg/% src/cli/%,$(sort $(wildcard src/*/*.cpp src/*/*/*.cpp)))
 # A folder's sources joined into one file compile in a third of the time. `make JOINED=` compiles
 # file by file, which is quicker after a small edit.
 JOINED ?= 1
 JOINED_SOURCES := $(patsubst src/%/,$(BUILD)/joined/%.cpp,$(sort $(dir $(CORE_SOURCES))))
 CORE_OBJECTS := $(if $(JOINED),$(JOINED_SOURCES:.cpp=.o),$(CORE_SOURCES:%.cpp=$(BUILD)/core/%.o))
-CORE_LIBS := -lpcre2-8 -lyaml -licuuc -lmd
+CORE_LIBS := -lpcre2-8 -lyaml -licuuc -lmd -lfmt
 COMMAND := $(BUILD)/route-audit
 COMMAND_OBJECTS := $(patsubst %.cpp,$(BUILD)/core/%.o,$(sort $(wildcard src/cli/*.cpp)))
 WERROR ?= -Werror
@@ -138,7 +138,7 @@ dist:
 	git archive --prefix=$(EXTENSION)-$(EXTVERSION)/ --output=$(EXTENSION)-$(EXTVERSION).zip HEAD
 deb:
 	@test/packages.sh build deb
-	@MAKE='$(MAKE)' src/packaging/deb.sh $(EXTVERSION)
+	@MAKE='$(MAKE)' .ci/deb.sh $(EXTVERSION)
 
 .PHONY: command install-command findings-page demo test test-all lint bench fuzz dist deb freeze FORCE
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

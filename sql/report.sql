@@ -1,4 +1,4 @@
--- The two reports. test/command has the checks that need a Markdown reader or several databases.
+-- The two reports. test/cli has the checks that need a Markdown reader or several databases.
 \pset format unaligned
 \pset tuples_only on
 \set SHOW_CONTEXT never

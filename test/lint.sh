@@ -23,7 +23,7 @@ done
 # tidy FILE [OPTION...] prints only a failure, in one piece.
 tidy() {
   local output
-  output=$(clang-tidy --quiet "$@" -- -std=c++20 -Isrc -Itest -idirafter test/conda \
+  output=$(clang-tidy --quiet "$@" -- -std=c++20 -Isrc -Itest -idirafter test/pg/conda \
     -DROUTE_ROUTER_RELEASE='"0"' \
     -isystem "$("${PG_CONFIG:-pg_config}" --includedir-server)" 2>&1) && return
   grep -v 'warnings\? generated\.$' <<<"$output"
@@ -50,7 +50,18 @@ export -f tidy tidy_folder tidy_path
 # A finding in a header comes once for each source that includes it.
 without_repeats() { awk '/: error: / { repeat = seen[$0]++ } !repeat'; }
 
+# Each folder of src uses only those before it. The last two, the front ends, never use each other.
+includes_against_order() {
+  local order=(base regex flink tables audit output cli pg) allowed='' folder
+  for folder in "${order[@]}"; do
+    grep -rnP "^#include \"(?!($allowed$folder)/)" "src/$folder"
+    [[ $folder == cli ]] || allowed+="$folder|"
+  done
+  find src -mindepth 1 -maxdepth 1 -printf '%f\n' | grep -vxE "${allowed}cli"
+}
+
 failed=()
+if includes_against_order | grep .; then failed+=(order-of-folders); fi
 if ((${#formatted[@]} > 0)); then
   clang-format --dry-run --Werror "${formatted[@]}" || failed+=(clang-format)
 fi

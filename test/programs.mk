@@ -1,6 +1,6 @@
 # Test programs that need no server.
 
-UNIT_SOURCES := $(sort $(wildcard test/unit/*.cpp test/property/*_test.cpp))
+UNIT_SOURCES := $(sort $(wildcard test/*/*_test.cpp))
 UNIT_LIBS := $(CORE_LIBS) -lgtest -lgtest_main -pthread
 TEST_FLAGS ?= -O0
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -21,7 +21,7 @@ $(BUILD)/unit-sanitized: $(UNIT_SOURCES:test/%.cpp=$(BUILD)/test/%.o) \
     $(JOINED_SOURCES:$(BUILD)/joined/%.cpp=$(BUILD)/sanitized/%.o)
 	$(CXX) $(SANITIZE) $^ $(UNIT_LIBS) -o $@
 
-$(BUILD)/compare: $(BUILD)/test/differential/compare.o $(CORE_OBJECTS)
+$(BUILD)/compare: $(BUILD)/test/regex/differential/compare.o $(CORE_OBJECTS)
 	$(CXX) $^ $(CORE_LIBS) -o $@
 
 $(BUILD)/fuzzed/%.o: %.cpp

@@ -28,7 +28,7 @@ project_make() {
   # conda-forge's builds name a compiler that they do not bring, and their flags would link the
   # prefix's own ICU and libstdc++ against the system's headers.
   if _is_conda; then
-    options=(CC=gcc CXX=g++ CFLAGS=-O2 LDFLAGS= rpath= "EXTRA_CPPFLAGS=-idirafter test/conda")
+    options=(CC=gcc CXX=g++ CFLAGS=-O2 LDFLAGS= rpath= "EXTRA_CPPFLAGS=-idirafter test/pg/conda")
   fi
   # The packaging suite builds the same sources again in other directories.
   if [[ -d /usr/lib/ccache && :$PATH: != *:/usr/lib/ccache:* ]]; then

@@ -4,11 +4,11 @@
 #include <memory>
 #include <utility>
 
+#include "audit/estate/stale_sinks.h"
+#include "audit/estate/unread.h"
 #include "audit/result.h"
 #include "audit/shared_merges.h"
 #include "base/text.h"
-#include "estate/stale_sinks.h"
-#include "estate/unread.h"
 
 namespace route_router::audit {
 namespace {

@@ -9,13 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/estate/estate.h"
+#include "audit/estate/listing.h"
+#include "audit/estate/reconciliation.h"
+#include "audit/estate/shared_sinks.h"
 #include "audit/job.h"
-#include "estate/estate.h"
-#include "estate/listing.h"
-#include "estate/reconciliation.h"
-#include "estate/shared_sinks.h"
-#include "live/key_outcome.h"
-#include "migration/existing_tables.h"
+#include "audit/migration/existing_tables.h"
+#include "tables/live/key_outcome.h"
 
 namespace route_router::audit {
 

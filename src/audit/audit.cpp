@@ -4,20 +4,20 @@
 #include <chrono>
 #include <memory>
 
+#include "audit/checks/all.h"
+#include "audit/checks/expectations.h"
+#include "audit/checks/lint.h"
+#include "audit/checks/merges.h"
+#include "audit/checks/not_checked.h"
+#include "audit/checks/source_ready.h"
+#include "audit/checks/unread_statements.h"
 #include "audit/known.h"
+#include "audit/migration/sink_changes.h"
 #include "audit/unchecked.h"
 #include "audit/unstated_version.h"
 #include "base/text.h"
-#include "checks/all.h"
-#include "checks/expectations.h"
-#include "checks/lint.h"
-#include "checks/merges.h"
-#include "checks/not_checked.h"
-#include "checks/source_ready.h"
-#include "checks/unread_statements.h"
-#include "inventory/counted.h"
-#include "live/key_check.h"
-#include "migration/sink_changes.h"
+#include "tables/inventory/counted.h"
+#include "tables/live/key_check.h"
 
 namespace route_router::audit {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/interrupt.h"
 #include "base/text_pool.h"
-#include "inventory/family.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::audit {
 namespace {

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "inventory/routed_tables.h"
-#include "inventory/tally.h"
-#include "migration/causes.h"
+#include "audit/migration/causes.h"
+#include "tables/inventory/routed_tables.h"
+#include "tables/inventory/tally.h"
 
 namespace route_router::audit {
 

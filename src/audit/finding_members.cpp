@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "audit/checks/proof_leak.h"
+#include "audit/findings/identity.h"
+#include "audit/migration/sink_changes.h"
 #include "base/interrupt.h"
-#include "checks/proof_leak.h"
-#include "connectors/sink_facts.h"
-#include "findings/identity.h"
-#include "inventory/family.h"
-#include "migration/sink_changes.h"
+#include "flink/connectors/sink_facts.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::audit {
 namespace {

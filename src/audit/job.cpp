@@ -1,7 +1,7 @@
 #include "audit/job.h"
 
 #include "base/sha256.h"
-#include "pipeline/canonical_text.h"
+#include "flink/pipeline/canonical_text.h"
 
 namespace route_router::audit {
 

@@ -7,15 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/findings/baseline.h"
+#include "audit/findings/registry.h"
+#include "audit/migration/existing_tables.h"
 #include "base/error.h"
-#include "findings/baseline.h"
-#include "findings/registry.h"
-#include "inventory/expected_sinks.h"
-#include "inventory/inventory.h"
-#include "live/connection.h"
-#include "live/key_comparison.h"
-#include "migration/existing_tables.h"
-#include "pipeline/rule_set.h"
+#include "flink/pipeline/rule_set.h"
+#include "tables/inventory/expected_sinks.h"
+#include "tables/inventory/inventory.h"
+#include "tables/live/connection.h"
+#include "tables/live/key_comparison.h"
 
 namespace route_router::audit {
 

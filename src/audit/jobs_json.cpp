@@ -8,7 +8,7 @@
 #include "base/keys.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "schema/definition_json.h"
+#include "flink/schema/definition_json.h"
 
 namespace route_router::audit {
 namespace {

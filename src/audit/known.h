@@ -4,9 +4,9 @@
 #include <string>
 
 #include "audit/finding_members.h"
+#include "audit/findings/baseline.h"
+#include "audit/findings/identity.h"
 #include "audit/result.h"
-#include "findings/baseline.h"
-#include "findings/identity.h"
 
 namespace route_router::audit {
 

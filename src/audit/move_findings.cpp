@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "audit/checks/all.h"
+#include "audit/checks/wrong_sinks.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "checks/all.h"
-#include "checks/wrong_sinks.h"
 
 namespace route_router::audit {
 namespace {

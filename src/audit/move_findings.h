@@ -2,8 +2,8 @@
 // reports have better ways to show them; annotations and baselines need each on its own.
 #pragma once
 
+#include "audit/findings/list.h"
 #include "audit/result.h"
-#include "findings/list.h"
 
 namespace route_router::audit {
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/text.h"
-#include "inventory/counted.h"
+#include "tables/inventory/counted.h"
 
 namespace route_router::audit {
 namespace {

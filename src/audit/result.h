@@ -14,13 +14,13 @@
 
 #include "audit/across_jobs.h"
 #include "audit/destinations.h"
+#include "audit/findings/list.h"
 #include "audit/job.h"
-#include "findings/list.h"
-#include "inventory/routed_tables.h"
-#include "live/key_outcome.h"
-#include "merge/transformed_tables.h"
-#include "migration/causes.h"
-#include "migration/plan.h"
+#include "audit/migration/causes.h"
+#include "audit/migration/plan.h"
+#include "tables/inventory/routed_tables.h"
+#include "tables/live/key_outcome.h"
+#include "tables/merge/transformed_tables.h"
 
 namespace route_router::audit {
 

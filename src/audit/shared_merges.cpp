@@ -6,10 +6,10 @@
 #include <tuple>
 #include <utility>
 
+#include "audit/checks/merges.h"
 #include "base/interrupt.h"
-#include "checks/merges.h"
-#include "live/key_check.h"
-#include "merge/transformed_tables.h"
+#include "tables/live/key_check.h"
+#include "tables/merge/transformed_tables.h"
 
 namespace route_router::audit {
 namespace {

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "audit/estate/shared_sinks.h"
 #include "audit/result.h"
-#include "estate/shared_sinks.h"
-#include "live/key_outcome.h"
+#include "tables/live/key_outcome.h"
 
 namespace route_router::audit {
 

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "audit/checks/inventory.h"
 #include "base/nearest_name.h"
 #include "base/text.h"
-#include "checks/inventory.h"
-#include "connectors/kafka_topic.h"
-#include "connectors/sink_facts.h"
-#include "connectors/sink_traits.h"
-#include "inventory/routed_tables.h"
-#include "pipeline/transform_match_error.h"
-#include "pipeline/transforms.h"
-#include "routing/explain.h"
-#include "schema/definition_json.h"
+#include "flink/connectors/kafka_topic.h"
+#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sink_traits.h"
+#include "flink/pipeline/transform_match_error.h"
+#include "flink/pipeline/transforms.h"
+#include "flink/routing/explain.h"
+#include "flink/schema/definition_json.h"
+#include "tables/inventory/routed_tables.h"
 
 namespace route_router::audit {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "checks/merges.h"
-#include "connectors/sink_facts.h"
+#include "audit/checks/merges.h"
+#include "flink/connectors/sink_facts.h"
 
 namespace route_router::audit {
 namespace {

@@ -1,5 +1,5 @@
 // What even a clean verdict does not promise. A check that more input would allow is a finding
-// instead (checks/not_checked.h).
+// instead (audit/checks/not_checked.h).
 #pragma once
 
 #include <string>

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "audit/checks/all.h"
+#include "audit/checks/lint.h"
+#include "audit/migration/change.h"
 #include "base/text.h"
-#include "checks/all.h"
-#include "checks/lint.h"
-#include "migration/change.h"
 
 namespace route_router::audit {
 namespace {

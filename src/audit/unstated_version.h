@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <unordered_map>
 
+#include "audit/findings/finding.h"
 #include "audit/result.h"
-#include "findings/finding.h"
 
 namespace route_router::audit {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "findings/registry.h"
+#include "audit/findings/registry.h"
 
 namespace route_router::cli {
 

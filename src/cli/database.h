@@ -7,7 +7,7 @@
 #include <memory>
 #include <string_view>
 
-#include "live/connection.h"
+#include "tables/live/connection.h"
 
 namespace route_router::cli {
 

@@ -12,9 +12,9 @@
 #include "base/keys.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/yaml/tree.h"
 #include "cli/files.h"
-#include "routing/version.h"
-#include "yaml/tree.h"
+#include "flink/version.h"
 
 namespace route_router::cli {
 namespace {

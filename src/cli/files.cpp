@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "inventory/file_errors.h"
+#include "tables/inventory/file_errors.h"
 
 namespace route_router::cli {
 namespace {

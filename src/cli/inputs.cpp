@@ -3,10 +3,10 @@
 #include "cli/database.h"
 #include "cli/files.h"
 #include "cli/progress.h"
-#include "inventory/counted.h"
-#include "inventory/reader.h"
-#include "live/catalog.h"
-#include "pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml_reader.h"
+#include "tables/inventory/counted.h"
+#include "tables/inventory/reader.h"
+#include "tables/live/catalog.h"
 
 namespace route_router::cli {
 

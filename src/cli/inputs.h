@@ -11,9 +11,9 @@
 #include "audit/job.h"
 #include "base/value.h"
 #include "cli/options.h"
-#include "inventory/inventory.h"
-#include "live/connection.h"
-#include "pipeline/rule_set.h"
+#include "flink/pipeline/rule_set.h"
+#include "tables/inventory/inventory.h"
+#include "tables/live/connection.h"
 
 namespace route_router::cli {
 

@@ -6,15 +6,15 @@
 #include <string>
 #include <utility>
 
+#include "audit/fix/mend.h"
+#include "audit/fix/rewritten_rules.h"
+#include "audit/migration/rewrite.h"
 #include "cli/progress.h"
 #include "cli/replace_file.h"
 #include "cli/streams.h"
-#include "fix/mend.h"
-#include "fix/rewritten_rules.h"
-#include "migration/rewrite.h"
+#include "flink/pipeline/yaml_writer.h"
 #include "output/unified_diff.h"
 #include "output/wording.h"
-#include "pipeline/yaml_writer.h"
 
 namespace route_router::cli {
 namespace {

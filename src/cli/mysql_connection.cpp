@@ -18,7 +18,7 @@
 #include "base/text.h"
 #include "cli/database_failure.h"
 #include "cli/database_wait.h"
-#include "live/catalog.h"
+#include "tables/live/catalog.h"
 
 namespace route_router::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/mysql_url.h"
-#include "live/connection.h"
+#include "tables/live/connection.h"
 
 namespace route_router::cli {
 

@@ -18,7 +18,7 @@
 #include "base/text.h"
 #include "cli/about.h"
 #include "cli/usage.h"
-#include "routing/version.h"
+#include "flink/version.h"
 
 namespace route_router::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/findings/registry.h"
 #include "base/value.h"
-#include "findings/registry.h"
 
 namespace route_router::cli {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "live/connection.h"
+#include "tables/live/connection.h"
 
 namespace route_router::cli {
 

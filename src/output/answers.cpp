@@ -6,11 +6,11 @@
 #include <string>
 #include <tuple>
 
-#include "inventory/tally.h"
 #include "output/json_object.h"
 #include "output/markdown_blocks.h"
 #include "output/visible.h"
 #include "output/wording.h"
+#include "tables/inventory/tally.h"
 
 namespace route_router::output {
 namespace {

@@ -5,14 +5,14 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/findings/explanation.h"
 #include "base/text.h"
-#include "findings/explanation.h"
 
 namespace route_router::output {
 namespace {
 
 constexpr std::string_view kCodesPageStart = R"(
-<!-- Written by `make findings-page`. Edit src/findings/explanation_*.cpp, not this page. -->
+<!-- Written by `make findings-page`. Edit src/audit/findings/explanation_*.cpp, not this page. -->
 
 # Findings
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "findings/registry.h"
+#include "audit/findings/registry.h"
 
 namespace route_router::output {
 

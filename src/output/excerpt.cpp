@@ -5,10 +5,10 @@
 
 #include "base/keys.h"
 #include "base/text.h"
-#include "connectors/kept_values.h"
+#include "flink/connectors/kept_values.h"
+#include "flink/pipeline/keys.h"
 #include "output/harmless.h"
 #include "output/visible.h"
-#include "pipeline/keys.h"
 
 namespace route_router::output {
 namespace {

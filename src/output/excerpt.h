@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "findings/finding.h"
+#include "audit/findings/finding.h"
 #include "output/locations.h"
 
 namespace route_router::output {

@@ -2,9 +2,9 @@
 
 #include "base/keys.h"
 #include "base/text.h"
-#include "connectors/kept_values.h"
-#include "pipeline/keys.h"
-#include "yaml/variables.h"
+#include "base/yaml/variables.h"
+#include "flink/connectors/kept_values.h"
+#include "flink/pipeline/keys.h"
 
 namespace route_router::output {
 

@@ -1,15 +1,15 @@
 // The command's JSON. Its rows have the columns of the SQL functions.
 #include <algorithm>
 
+#include "audit/estate/stale_sinks.h"
 #include "audit/known.h"
-#include "estate/stale_sinks.h"
-#include "inventory/counted.h"
-#include "inventory/plan_rows.h"
-#include "merge/sink.h"
 #include "output/formats.h"
 #include "output/json_object.h"
 #include "output/locations.h"
 #include "output/visible.h"
+#include "tables/inventory/counted.h"
+#include "tables/inventory/plan_rows.h"
+#include "tables/merge/sink.h"
 
 namespace route_router::output {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "audit/checks/places.h"
 #include "base/interrupt.h"
-#include "checks/places.h"
 
 namespace route_router::output {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "audit/findings/written_pipeline.h"
 #include "audit/result.h"
-#include "findings/written_pipeline.h"
 
 namespace route_router::output {
 

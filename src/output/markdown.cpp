@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "inventory/counted.h"
 #include "output/formats.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_estate.h"
@@ -13,6 +12,7 @@
 #include "output/markdown_tables.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
+#include "tables/inventory/counted.h"
 
 namespace route_router::output {
 namespace {

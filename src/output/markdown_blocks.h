@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "audit/destinations.h"
-#include "inventory/tally.h"
-#include "pipeline/document.h"
+#include "flink/pipeline/document.h"
+#include "tables/inventory/tally.h"
 
 namespace route_router::output {
 

@@ -5,10 +5,10 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "inventory/tally.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
+#include "tables/inventory/tally.h"
 
 namespace route_router::output {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "migration/plan.h"
-#include "migration/runbook.h"
+#include "audit/migration/plan.h"
+#include "audit/migration/runbook.h"
 
 namespace route_router::output {
 

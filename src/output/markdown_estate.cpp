@@ -6,13 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "audit/estate/stale_sinks.h"
 #include "base/interrupt.h"
-#include "estate/stale_sinks.h"
-#include "inventory/counted.h"
-#include "inventory/tally.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
+#include "tables/inventory/counted.h"
+#include "tables/inventory/tally.h"
 
 namespace route_router::output {
 namespace {

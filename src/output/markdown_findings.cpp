@@ -8,10 +8,10 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "inventory/family.h"
 #include "output/markdown_text.h"
 #include "output/paste.h"
 #include "output/wording.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::output {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "audit/migration/sink_changes.h"
 #include "base/interrupt.h"
-#include "migration/sink_changes.h"
 #include "output/formats.h"
 #include "output/markdown_commands.h"
 #include "output/markdown_steps.h"

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "base/interrupt.h"
-#include "merge/sink.h"
-#include "merge/variants.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
+#include "tables/merge/sink.h"
+#include "tables/merge/variants.h"
 
 namespace route_router::output {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "audit/migration/runbook.h"
 #include "base/interrupt.h"
-#include "migration/runbook.h"
 #include "output/markdown_commands.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "migration/plan.h"
+#include "audit/migration/plan.h"
 #include "output/markdown_blocks.h"
 
 namespace route_router::output {

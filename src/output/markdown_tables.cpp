@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "inventory/counted.h"
 #include "output/diagram.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
+#include "tables/inventory/counted.h"
 
 namespace route_router::output {
 namespace {

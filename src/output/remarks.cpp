@@ -9,8 +9,8 @@
 #include "audit/move_findings.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "inventory/family.h"
 #include "output/wording.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::output {
 namespace {

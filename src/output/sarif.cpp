@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "audit/findings/explanation.h"
 #include "audit/known.h"
 #include "audit/move_findings.h"
 #include "base/keys.h"
 #include "base/text.h"
-#include "findings/explanation.h"
 #include "output/annotations.h"
 #include "output/json_object.h"
 #include "output/remarks.h"

@@ -6,14 +6,14 @@
 #include <span>
 #include <vector>
 
+#include "audit/findings/written_pipeline.h"
 #include "base/keys.h"
 #include "base/text.h"
-#include "connectors/kept_values.h"
-#include "findings/written_pipeline.h"
+#include "base/yaml/credentials.h"
+#include "base/yaml/span_finder.h"
+#include "base/yaml/variables.h"
+#include "flink/connectors/kept_values.h"
 #include "output/harmless.h"
-#include "yaml/credentials.h"
-#include "yaml/span_finder.h"
-#include "yaml/variables.h"
 
 namespace route_router::output {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "inventory/counted.h"
+#include "tables/inventory/counted.h"
 
 namespace route_router::output {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "inventory/inventory.h"
+#include "tables/inventory/inventory.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/this_database.h"

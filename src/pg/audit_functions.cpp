@@ -3,8 +3,8 @@
 #include <string_view>
 
 #include "audit/audit.h"
-#include "checks/all.h"
-#include "findings/explanation.h"
+#include "audit/checks/all.h"
+#include "audit/findings/explanation.h"
 // PostgreSQL's headers come last.
 #include "pg/arguments.h"
 #include "pg/rows.h"

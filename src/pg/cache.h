@@ -10,8 +10,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "pipeline/rule_set.h"
-#include "routing/version.h"
+#include "flink/pipeline/rule_set.h"
+#include "flink/version.h"
 // PostgreSQL's headers come last.
 #include "pg/postgres_api.h"
 

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "audit/job.h"
-#include "inventory/inventory.h"
-#include "pipeline/rule_set.h"
+#include "flink/pipeline/rule_set.h"
+#include "tables/inventory/inventory.h"
 // PostgreSQL's headers come last.
 #include "pg/call_site.h"
 #include "pg/datum.h"

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "inventory/reader.h"
-#include "schema/definition_json.h"
+#include "flink/schema/definition_json.h"
+#include "tables/inventory/reader.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/definitions.h"

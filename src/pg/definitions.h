@@ -1,7 +1,7 @@
 // A text[] of ids or a jsonb[] of definitions, as an inventory.
 #pragma once
 
-#include "inventory/inventory.h"
+#include "tables/inventory/inventory.h"
 // PostgreSQL's headers come last.
 #include "pg/postgres_api.h"
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "audit/audit.h"
+#include "audit/estate/stale_sinks.h"
 #include "audit/jobs_json.h"
-#include "estate/stale_sinks.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/definitions.h"

@@ -2,11 +2,11 @@
 #include <chrono>
 #include <optional>
 
-#include "inventory/routed_tables.h"
-#include "live/catalog.h"
-#include "live/key_check.h"
+#include "flink/schema/definition_json.h"
 #include "pg/this_database.h"
-#include "schema/definition_json.h"
+#include "tables/inventory/routed_tables.h"
+#include "tables/live/catalog.h"
+#include "tables/live/key_check.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/rows.h"

@@ -1,5 +1,5 @@
 // What the source selects, and where the tables of an inventory go.
-#include "inventory/plan_rows.h"
+#include "tables/inventory/plan_rows.h"
 // PostgreSQL's headers come last.
 #include "pg/arguments.h"
 #include "pg/rows.h"

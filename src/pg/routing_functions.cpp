@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "routing/explain.h"
-#include "routing/router.h"
+#include "flink/routing/explain.h"
+#include "flink/routing/router.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 #include "pg/rows.h"

@@ -1,5 +1,5 @@
 // What a merge makes of tables' columns and keys.
-#include "merge/sink.h"
+#include "tables/merge/sink.h"
 // PostgreSQL's headers come last.
 #include "pg/arguments.h"
 #include "pg/rows.h"

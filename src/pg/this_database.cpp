@@ -8,7 +8,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "live/catalog.h"
+#include "tables/live/catalog.h"
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
 #include "pg/guard.h"

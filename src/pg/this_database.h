@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/text_pool.h"
-#include "inventory/inventory.h"
-#include "live/connection.h"
+#include "tables/inventory/inventory.h"
+#include "tables/live/connection.h"
 
 namespace route_router::pg {
 

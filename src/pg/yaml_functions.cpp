@@ -1,8 +1,8 @@
 // Pipeline files in and out, and their version.
-#include "pipeline/document.h"
-#include "pipeline/stated_version.h"
-#include "pipeline/yaml_reader.h"
-#include "pipeline/yaml_writer.h"
+#include "flink/pipeline/document.h"
+#include "flink/pipeline/stated_version.h"
+#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml_writer.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
 

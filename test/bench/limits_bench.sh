@@ -2,7 +2,7 @@
 # How soon long work stops, and what a backend keeps.
 # shellcheck source=test/bench/lib.sh
 source test/bench/lib.sh
-psql -Xq -v ON_ERROR_STOP=1 -f test/limits/work.sql
+psql -Xq -v ON_ERROR_STOP=1 -f test/pg/limits/work.sql
 
 # The worst delay past several timeouts, against a sleep of 100 ms.
 read -r sleep_ms < <(best_ms '' 'SELECT pg_sleep(0.1)')

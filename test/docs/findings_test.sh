@@ -40,7 +40,7 @@ while IFS= read -r line; do
 done <"$page"
 
 for code in "${live[@]}"; do
-  check "$code: a live suite has the code" grep -rqw "$code" test/live
+  check "$code: a live suite has the code" grep -rqw "$code" test/tables/live
   played+=("$code Bad" "$code Good")
 done
 expect_eq "every code has both examples" "$(awk '{ print $0, "Bad"; print $0, "Good" }' <<<"$codes" | sort)" \

@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "inventory/reader.h"
-#include "schema/definition_json.h"
+#include "flink/schema/definition_json.h"
+#include "tables/inventory/reader.h"
 
 namespace route_router::fuzz {
 

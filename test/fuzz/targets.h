@@ -9,17 +9,17 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/checks/inventory.h"
+#include "audit/checks/lint.h"
+#include "audit/checks/sink_clashes.h"
 #include "base/text.h"
-#include "checks/inventory.h"
-#include "checks/lint.h"
-#include "checks/sink_clashes.h"
+#include "flink/pipeline/rule_set.h"
+#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml_writer.h"
+#include "flink/routing/explain.h"
 #include "fuzz/definitions_target.h"
 #include "fuzz/transform_target.h"
-#include "inventory/list_reader.h"
-#include "pipeline/rule_set.h"
-#include "pipeline/yaml_reader.h"
-#include "pipeline/yaml_writer.h"
-#include "routing/explain.h"
+#include "tables/inventory/list_reader.h"
 
 namespace route_router::fuzz {
 

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "audit/checks/merges.h"
 #include "base/text.h"
-#include "checks/merges.h"
-#include "merge/sink.h"
+#include "tables/merge/sink.h"
 
 namespace route_router::fuzz {
 

@@ -1,0 +1,121 @@
+#include "audit/checks/file_findings.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "flink/connectors/options.h"
+#include "flink/pipeline/keys.h"
+
+namespace route_router::checks {
+namespace {
+
+using routing::Release;
+
+// clang-format off
+constexpr ParserTraits kParsers[] = {
+  //                transforms changes  empty    needs     empty     strict  single  Python
+  //                                    options  pipeline  pipeline          model
+  {Release::k3_0_0, false,     false,   false,   false,    true,     false,  false,  false},
+  {Release::k3_1_0, true,      false,   false,   false,    true,     false,  false,  false},
+  {Release::k3_2_0, true,      true,    true,    true,     false,    false,  false,  false},
+  {Release::k3_3_0, true,      true,    true,    false,    false,    false,  true,   false},
+  {Release::k3_6_0, true,      true,    true,    false,    false,    true,   false,  false},
+  {Release::k3_7_0, true,      true,    true,    false,    false,    true,   true,   true},
+};
+// clang-format on
+
+// Keys that have one home, and that people put elsewhere.
+struct KeyHome {
+  std::string_view key;
+  std::string_view block;
+};
+constexpr KeyHome kKeyHomes[] = {
+    {"parallelism", "pipeline"},
+    {"local-time-zone", "pipeline"},
+    {"schema.change.behavior", "pipeline"},
+    {"execution.runtime-mode", "pipeline"},
+    {"route-mode", "pipeline"},
+    {"user-defined-function", "pipeline"},
+    {"model", "pipeline"},
+    {"tables", "source"},
+    {"tables.exclude", "source"},
+    {"server-id", "source"},
+    {"server-time-zone", "source"},
+    {"scan.startup.mode", "source"},
+    {"scan.newly-added-table.enabled", "source"},
+    {"scan.binlog.newly-added-table.enabled", "source"},
+    {"include.schema.changes", "sink"},
+    {"exclude.schema.changes", "sink"},
+    {"projection", "transform"},
+    {"filter", "transform"},
+    {"primary-keys", "transform"},
+    {"partition-keys", "transform"},
+    {"table-options", "transform"},
+    {"replace-symbol", "route"},
+};
+
+void add_suggestion(Finding& finding, Edit::Kind kind, std::string_view text) {
+  finding.details.add("suggestion", Value::of(text));
+  finding.fix = {{finding.place, kind, std::string(text)}};
+}
+
+}  // namespace
+
+const ParserTraits& parser_of(const routing::Version& version) {
+  return routing::row_for(kParsers, version);
+}
+
+bool is_whole_file(const pipeline::Document& document) {
+  return document.keeps_all && document.source && document.sink &&
+         document.source->keys.contains("hostname") &&
+         (document.sink->type == "values" ||
+          std::ranges::any_of(document.sink->keys, [](const auto& given) {
+            return given.first != "type" && given.first != "name";
+          }));
+}
+
+Finding refused_or_ignored(bool is_refused, Code code, Place place, std::optional<int> line,
+                           std::string message, std::string hint) {
+  Finding finding = {.severity = is_refused ? Severity::kError : Severity::kWarning,
+                     .code = is_refused ? code : Code("ignored_setting"),
+                     .line = line,
+                     .message = std::move(message),
+                     .hint = std::move(hint),
+                     .place = std::move(place)};
+  const Place& at = finding.place;
+  if (!at.block.empty()) finding.details = about_key(at.key.empty() ? at.block : at.key);
+  if (!at.key.empty()) finding.details.add("block", Value::string(at.block));
+  if (at.item && at.block == "transform")
+    finding.details.add("transform_no", rule_number(*at.item));
+  return finding;
+}
+
+void suggest_name(Finding& finding, std::string_view name) {
+  finding.hint = "Rename it to " + quote(name) + ".";
+  add_suggestion(finding, Edit::Kind::kRename, name);
+}
+
+void suggest_text(Finding& finding, std::string_view value) {
+  finding.hint = "Write " + quote(value) + ".";
+  add_suggestion(finding, Edit::Kind::kSet, value);
+}
+
+std::string where_it_belongs(std::string_view key, std::string_view block) {
+  if (!block.empty() && is_one_of(key, pipeline::kBlockKeys)) {
+    return "Move it to the top level, indented as far as " + quote(block) + ".";
+  }
+  const std::string loose = pipeline::means_route_mode(key) ? "routemode" : loose_key(key);
+  for (const KeyHome& home : kKeyHomes) {
+    if (home.block == block || loose_key(home.key) != loose) continue;
+    const bool is_list = home.block == "transform" || home.block == "route";
+    return "Write it as " + quote(home.key) + (is_list ? " in a rule under " : " under ") +
+           quote(home.block) + ".";
+  }
+  return "";
+}
+
+std::string needs_release(Release release) {
+  return "Remove it, or run " + std::string(connectors::name_of(release)) + " or later.";
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,58 @@
+// What the checks of a pipeline file's structure and options share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "audit/findings/finding.h"
+#include "flink/pipeline/document.h"
+#include "flink/version.h"
+
+namespace route_router::checks {
+
+// What a version's YamlPipelineDefinitionParser reads and refuses.
+struct ParserTraits {
+  routing::Release since;
+  bool reads_transforms;
+  bool reads_change_lists;     // `include.schema.changes` and `exclude.schema.changes`
+  bool takes_empty_options;    // a key without a value
+  bool needs_pipeline_block;   // without one it fails
+  bool takes_empty_pipeline;   // `pipeline:` and nothing under it
+  bool is_strict;              // unknown keys, and anything but a list where one belongs, stop it
+  bool takes_single_model;     // a mapping in place of the list
+  bool has_python_and_models;  // Python functions, and models given by `name` and `type`
+};
+const ParserTraits& parser_of(const routing::Version& version);
+
+// Whether the file claims to be a whole job, so that what it lacks is a fault: its source has a
+// `hostname`, and its sink an option besides `type` and `name`. The `values` sink needs none.
+bool is_whole_file(const pipeline::Document& document);
+
+// An error of that code if the version refuses the thing, else a warning that it is ignored.
+Finding refused_or_ignored(bool is_refused, Code code, Place place, std::optional<int> line,
+                           std::string message, std::string hint);
+inline Finding refused(Code code, Place place, std::optional<int> line, std::string message,
+                       std::string hint) {
+  return refused_or_ignored(true, code, std::move(place), line, std::move(message),
+                            std::move(hint));
+}
+inline Finding ignored(Place place, std::optional<int> line, std::string message,
+                       std::string hint) {
+  return refused_or_ignored(false, "ignored_setting", std::move(place), line, std::move(message),
+                            std::move(hint));
+}
+
+// Make the finding suggest a new name for the key at its place, or a new value for it.
+void suggest_name(Finding& finding, std::string_view name);
+void suggest_text(Finding& finding, std::string_view value);
+
+// A sentence that says where a key belongs, if that is not `block`; else empty. `block` is empty
+// for the top level.
+std::string where_it_belongs(std::string_view key, std::string_view block);
+
+// "Remove it, or run 3.3 or later."
+std::string needs_release(routing::Release release);
+
+}  // namespace route_router::checks

@@ -1,0 +1,215 @@
+// `merge_columns`, `merge_key` and `transform_gap`: how the tables of one sink differ.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "audit/checks/places.h"
+#include "audit/checks/shared_sink.h"
+#include "audit/checks/transforms.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "tables/merge/column_risks.h"
+#include "tables/merge/key_demands.h"
+
+namespace route_router::checks {
+namespace {
+
+using merge::ColumnRisk;
+using merge::Contribution;
+using merge::Output;
+using merge::Variant;
+
+constexpr std::size_t kMostColumnsInMessage = 5;
+
+// Flink CDC merges only the tables that one job sends to one sink id.
+using Stream = std::pair<const merge::TransformedTables*, std::uint32_t>;
+Stream stream_of(const Variant& variant) {
+  return {variant.first().job, variant.first().delivery.sink};
+}
+
+// The finding's message is what follows the table's name.
+void report_variant(const Variant& variant, Finding finding, const SinkReport& report) {
+  const std::string after = finding.message;
+  for (const Contribution& table : variant.tables) {
+    poll_interrupt();
+    locate(finding, table);
+    finding.message = "table " + quote(table.table_id()) + after;
+    report(table, finding);
+  }
+}
+
+std::string shares_with(const Variant& other) {
+  return " shares its sink with " + quote(other.first().table_id()) + ", but ";
+}
+
+std::optional<Finding> find_column_differences(const Variant& variant, const Variant& usual,
+                                               merge::ColumnRisks& risks) {
+  const merge::TransformedTables& job = *variant.first().job;
+  std::vector<std::string> phrases;
+  Value columns = Value::object();
+  ColumnRisk worst;
+  for (const auto& difference : compare_columns(variant.output(), usual.output())) {
+    poll_interrupt();
+    const ColumnRisk risk =
+        job.document().keeps_all ? risks.risk_of(difference.name) : ColumnRisk();
+    if (difference.is_only_not_null() && risk.level < ColumnRisk::Level::kLosesData) continue;
+    if (risk.level > worst.level) worst = risk;
+    if (phrases.size() < kMostColumnsInMessage) phrases.push_back(difference.describe());
+    columns.add(std::string(difference.name),
+                Value::object()
+                    .add("type", Value::of(difference.type()))
+                    .add("other_type", Value::of(difference.usual_type())));
+  }
+  if (phrases.empty()) return std::nullopt;
+  if (columns.keys.size() > phrases.size()) {
+    phrases.push_back("differs in " + counted(columns.keys.size() - phrases.size(), "more column"));
+  }
+  const bool stops = worst.level == ColumnRisk::Level::kStopsJob;
+  if (!worst.outcome.empty()) {
+    phrases.push_back("under schema.change.behavior " + job.evolution.behavior + ", " +
+                      worst.outcome);
+  }
+  Finding finding{.severity = stops ? Severity::kError : Severity::kWarning,
+                  .code = "merge_columns",
+                  .message = shares_with(usual) + join(phrases, "; "),
+                  .hint =
+                      "Give the tables the same columns, in the source or with a transform's "
+                      "projection, or give them sinks of their own."};
+  if (stream_of(variant) != stream_of(usual)) {
+    finding.hint += " Flink CDC does not merge these two, as they differ in sink id or job.";
+  }
+  finding.details.add("other_table", Value::of(usual.first().table_id()))
+      .add("columns", std::move(columns));
+  return finding;
+}
+
+bool lacks_key_of(const Output& output, const Output& keyed) {
+  return output.is_complete() && keyed.key &&
+         std::ranges::any_of(*keyed.key, [&](const std::string& name) {
+           return output.columns.find(name) == nullptr;
+         });
+}
+
+// The first transform that gives the table other columns than its own.
+std::optional<std::uint32_t> reshaping_rule(const Variant& variant) {
+  for (const std::uint32_t rule : variant.output().rules.for_columns) {
+    const auto& projection = variant.first().job->transforms.rules()[rule].projection;
+    if (projection && (projection->items.size() != 1 || !projection->items[0].name.empty())) {
+      return rule;
+    }
+  }
+  return std::nullopt;
+}
+
+bool have_same_names(const Output& a, const Output& b) {
+  return a.is_complete() && b.is_complete() && a.columns.size() == b.columns.size() &&
+         std::ranges::all_of(a.columns, [&](const merge::OutputColumn& column) {
+           return b.columns.find(column.name) != nullptr;
+         });
+}
+
+}  // namespace
+
+void locate(Finding& finding, const Contribution& table) {
+  finding.table_id = table.table_id();
+  finding.sink_table = table.sink();
+  if (finding.place.block == "transform") return;
+  finding.rule = table.delivery.rule;
+  finding.place = table.delivery.rule ? sink_table_place(*table.delivery.rule) : Place();
+}
+
+void check_merged_columns(Variants variants, const SinkReport& report) {
+  const Variant* usual = variants.size() > 1 ? usual_columns(variants) : nullptr;
+  if (usual == nullptr) return;
+  std::map<Stream, merge::ColumnRisks> risks;
+  for (const Variant& variant : variants) {
+    if (!variant.output().is_complete()) continue;
+    risks.try_emplace(stream_of(variant), *variant.first().job).first->second.add(variant.output());
+  }
+  for (const Variant& variant : variants) {
+    if (!variant.output().is_complete()) continue;
+    if (auto finding = find_column_differences(variant, *usual, risks.at(stream_of(variant)))) {
+      report_variant(variant, std::move(*finding), report);
+    }
+  }
+}
+
+void check_merged_keys(Variants variants, const SinkReport& report) {
+  const std::vector<const Variant*> keyed = by_commonest_key(variants);
+  const Variant* usual = keyed.empty() ? nullptr : keyed.front();
+  const auto usual_key =
+      usual != nullptr ? sorted_key(usual->output()) : std::vector<std::string>();
+  for (const Variant& variant : variants) {
+    poll_interrupt();
+    const Output& output = variant.output();
+    const std::vector<std::string> key = sorted_key(output);
+    if (!output.key || (!key.empty() && key == usual_key)) continue;
+    Finding finding{.severity = Severity::kWarning,
+                    .code = "merge_key",
+                    .message = " shares its sink, and has no primary key",
+                    .hint =
+                        "Give the tables the same primary key, with values that are unique "
+                        "across them all. The sink keeps the key of the table that arrives "
+                        "first, or its lack of one."};
+    if (usual != nullptr && !key.empty()) {
+      finding.message = shares_with(*usual) + "its primary key is (" + shorten(join(key, ", ")) +
+                        "), not (" + shorten(join(usual_key, ", ")) + ")";
+    }
+    if (usual != nullptr &&
+        (lacks_key_of(output, usual->output()) || lacks_key_of(usual->output(), output))) {
+      finding.message += "; a table without the sink's key columns writes NULL keys";
+    }
+    const merge::TransformedTables& job = *variant.first().job;
+    if (const auto refusal = keyless_refusal(output, job); refusal && job.document().keeps_all) {
+      finding.severity = Severity::kError;
+      finding.message += "; the job stops if it arrives first, as " + *refusal;
+    }
+    finding.details.add("key", key.empty() ? Value() : Value::of(key))
+        .add("other_key", usual != nullptr ? Value::of(usual_key) : Value())
+        .add("other_table", usual != nullptr ? Value::of(usual->first().table_id()) : Value());
+    report_variant(variant, std::move(finding), report);
+  }
+}
+
+void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkReport& report) {
+  const auto keyed = std::ranges::find_if(
+      variants, [](const Variant& each) { return each.output().rules.for_key.has_value(); });
+  const auto reshaped = std::ranges::find_if(
+      variants, [](const Variant& each) { return reshaping_rule(each).has_value(); });
+  std::map<std::uint32_t, std::optional<std::string>> patterns;
+  for (const Variant& variant : variants) {
+    poll_interrupt();
+    // A transform may be there just to make an odd shard like the rest.
+    const Output& output = variant.output();
+    const bool lacks_key = keyed != variants.end() && !output.rules.for_key &&
+                           sorted_key(output) != sorted_key(keyed->output());
+    const bool lacks_columns = reshaped != variants.end() && !reshaping_rule(variant) &&
+                               !have_same_names(output, reshaped->output());
+    if (!lacks_key && !lacks_columns) continue;
+    const Variant& other = lacks_key ? *keyed : *reshaped;
+    const std::uint32_t rule =
+        (lacks_key ? other.output().rules.for_key : reshaping_rule(other)).value_or(0);
+    const bool is_own_rule = other.first().job == variant.first().job;
+    Finding finding{.severity = Severity::kWarning,
+                    .code = "transform_gap",
+                    .message = shares_with(other) + "does not get the " +
+                               (lacks_key ? "key" : "columns") + " that " + transform_name(rule) +
+                               (is_own_rule ? "" : " of another job") + " gives that table",
+                    .hint = "Give every table of the sink the same transform."};
+    finding.details.add("other_table", Value::of(other.first().table_id()));
+    if (is_own_rule) {
+      finding =
+          about_transform(std::move(finding), other.first().job->transforms, rule, "source-table");
+    }
+    if (cures != nullptr && !patterns.contains(rule)) {
+      patterns[rule] = cures->widened_pattern(rule, variants);
+    }
+    if (const auto& pattern = patterns[rule]) {
+      finding.hint += " Write " + quote(*pattern) + " as its source-table.";
+      finding.details.add("source-table", Value::of(*pattern));
+    }
+    report_variant(variant, std::move(finding), report);
+  }
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,182 @@
+#include "audit/checks/missed_shards.h"
+
+#include <algorithm>
+#include <bitset>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/checks/places.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/text_pool.h"
+#include "tables/inventory/family.h"
+
+namespace route_router::checks {
+namespace {
+
+using connectors::kExcludeKey;
+using connectors::kTablesKey;
+
+// Which of an id's numbers, from the left, `tables` has a pattern for.
+using OpenNumbers = std::bitset<64>;
+constexpr std::size_t kMostKindsOfPattern = 16;  // in one family
+
+// The number, which is a view into the text, and the rest of its word or else the dot before it.
+std::string_view with_its_word(std::string_view text, std::string_view number) {
+  const auto is_word = [](char c) {
+    return is_ascii_letter(c) || c == '_' || c == '-' || static_cast<unsigned char>(c) >= 0x80;
+  };
+  const std::size_t first = number.data() - text.data();
+  std::size_t start = first;
+  while (start > 0 && is_word(text[start - 1])) --start;
+  if (start == first && start > 0 && text[start - 1] == '.') --start;
+  return text.substr(start, first - start + number.size());
+}
+
+// Equal for the ids that differ only in the open numbers.
+std::string outline_of(std::string_view id, OpenNumbers open) {
+  std::string outline;
+  std::size_t copied = 0;
+  const std::vector<std::string_view> numbers = inventory::numbers_in(id);
+  for (std::size_t i = 0; i < std::min(numbers.size(), open.size()); ++i) {
+    if (!open[i]) continue;
+    const std::size_t start = numbers[i].data() - id.data();
+    outline.append(id.substr(copied, start - copied)) += '\0';
+    copied = start + numbers[i].size();
+  }
+  return outline.append(id.substr(copied));
+}
+
+class MissedShards {
+ public:
+  MissedShards(const inventory::RoutedTables& routed, const connectors::Connector& source)
+      : routed_(routed), source_(source), selection_(routed.rules.selection()) {}
+
+  void check(const Report& report) {
+    std::vector<std::uint32_t> missed;
+    for (std::uint32_t table = 0; table < routed_.size(); ++table) {
+      poll_interrupt();
+      if (!is_missed(table)) continue;
+      missed.push_back(table);
+      families_.add(inventory::family_key(routed_.tables.id(table)));
+    }
+    if (missed.empty()) return;
+    patterns_.resize(families_.size());
+    note_spelled_numbers();
+    for (std::uint32_t table = 0; table < routed_.size(); ++table) {
+      poll_interrupt();
+      if (routed_.status(table) != pipeline::Status::kExcluded) note_read(table);
+    }
+    for (const std::uint32_t table : missed) {
+      poll_interrupt();
+      const std::string_view id = routed_.tables.id(table);
+      if (const auto sibling = find_sibling(id)) report(describe(id, *sibling));
+    }
+  }
+
+ private:
+  // Nothing where the source never looks, or the pattern cannot tell.
+  std::optional<bool> lists(std::string_view key, std::string_view id) {
+    try {
+      const auto listed = selection_.listed(id, buffer_);
+      return listed ? std::optional(selection_.list_matches(key, *listed)) : std::nullopt;
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  }
+
+  bool is_missed(std::size_t table) {
+    const std::string_view id = routed_.tables.id(table);
+    return routed_.status(table) == pipeline::Status::kExcluded &&
+           is_captured(routed_.tables.kind(table)) && std::ranges::any_of(id, is_digit) &&
+           lists(kExcludeKey, id) == false;
+  }
+
+  void note_spelled_numbers() {
+    const std::string text =
+        ascii_lower(replace_all(replace_all(source_.option(kTablesKey), "\\_", "_"), "\\-", "-"));
+    for (const std::string_view number : inventory::numbers_in(text)) {
+      poll_interrupt();
+      spelled_.add(with_its_word(text, number));
+    }
+  }
+
+  // A number is open if `tables` does not spell it out, as a list does, and takes another there.
+  bool is_open(std::string_view id, std::string_view number) {
+    const std::string word = ascii_lower(with_its_word(id, number));
+    for (std::size_t start = 0; start + number.size() < word.size(); ++start) {
+      if (spelled_.find(std::string_view(word).substr(start))) return false;
+    }
+    std::string other(id);
+    char& last = other[number.data() - id.data() + number.size() - 1];
+    for (last = '0'; last <= '9'; ++last) {
+      if (last != number.back() && lists(kTablesKey, other) == true) return true;
+    }
+    return false;
+  }
+
+  void note_read(std::size_t table) {
+    const std::string_view id = routed_.tables.id(table);
+    const auto family = families_.find(inventory::family_key(id));
+    if (!family || find_sibling(id)) return;
+    const std::vector<std::string_view> numbers = inventory::numbers_in(id);
+    OpenNumbers open;
+    for (std::size_t i = 0; i < std::min(numbers.size(), open.size()); ++i) {
+      open[i] = is_open(id, numbers[i]);
+    }
+    if (open.none()) return;
+    std::vector<OpenNumbers>& known = patterns_[*family];
+    if (known.size() < kMostKindsOfPattern && std::ranges::count(known, open) == 0) {
+      known.push_back(open);
+    }
+    if (outlines_.add(outline_of(id, open)) == siblings_.size()) siblings_.push_back(id);
+  }
+
+  // A table that is read, and differs from this one only in open numbers.
+  std::optional<std::string_view> find_sibling(std::string_view id) const {
+    for (const OpenNumbers open :
+         patterns_[families_.find(inventory::family_key(id)).value_or(0)]) {
+      if (const auto outline = outlines_.find(outline_of(id, open))) return siblings_[*outline];
+    }
+    return std::nullopt;
+  }
+
+  Finding describe(std::string_view id, std::string_view sibling) const {
+    const auto key = source_.keys.find(kTablesKey);
+    const bool can_exclude = routed_.rules.router().version().source.has_exclude;
+    return {
+        .severity = Severity::kWarning,
+        .code = "not_read",
+        .line = key != source_.keys.end() ? key->second.line : source_.line,
+        .table_id = std::string(id),
+        .message = "the source does not read table " + quote(id) + ", though it reads " +
+                   quote(sibling) + " by a pattern for its number",
+        .hint = std::string(R"(Widen the pattern in "tables": \d+ is any number. )") +
+                "If the table is left out on purpose, " +
+                (can_exclude ? R"(name it in "tables.exclude".)" : "take it off the table list."),
+        .details = Value::object().add("other_table", Value::of(sibling)),
+        .place = source_place(kTablesKey)};
+  }
+
+  const inventory::RoutedTables& routed_;
+  const connectors::Connector& source_;
+  const connectors::Selection& selection_;
+  std::string buffer_;
+  TextPool spelled_;                                // as with_its_word() gives them
+  TextPool families_;                               // those that have a missed table
+  std::vector<std::vector<OpenNumbers>> patterns_;  // in step with `families_`
+  TextPool outlines_;                               // of the tables that are read
+  std::vector<std::string_view> siblings_;          // in step with `outlines_`
+};
+
+}  // namespace
+
+void check_missed_shards(const inventory::RoutedTables& routed, const Report& report) {
+  const std::optional<connectors::Connector>& source = routed.rules.document().source;
+  if (source && routed.rules.is_readable() && routed.rules.selection().has_list(kTablesKey)) {
+    MissedShards(routed, *source).check(report);
+  }
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,138 @@
+#include "audit/checks/source_limits.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "audit/checks/places.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/text_pool.h"
+#include "tables/inventory/family.h"
+
+namespace route_router::checks {
+namespace {
+
+using connectors::kBinlogTablesKey;
+using connectors::kExcludeKey;
+using connectors::kTablesKey;
+
+bool would_select_new(const inventory::RoutedTables& routed, std::string_view id) {
+  try {
+    return !routed.tables.find(id) && routed.rules.selection().selects(id);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// The name of a family of selected shards whose next member the source's options match.
+std::optional<std::string> find_open_family(const inventory::RoutedTables& routed) {
+  TextPool families;
+  std::vector<std::string_view> first_members;
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    poll_interrupt();
+    const std::string_view id = routed.tables.id(table);
+    if (routed.deliveries(table).empty() || std::ranges::none_of(id, is_digit)) continue;
+    const std::uint32_t family = families.add(inventory::family_key(id));
+    if (family == first_members.size()) {
+      first_members.push_back(id);
+    } else if (would_select_new(routed, inventory::next_shard(id, first_members[family]))) {
+      return inventory::widen_family(first_members[family], id);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool reads_only_snapshot(const pipeline::Document& document, const connectors::Connector& source) {
+  const auto runtime = document.settings.find("execution.runtime-mode");
+  return equal_ignoring_case(source.option("scan.startup.mode"), "snapshot") ||
+         (runtime != document.settings.end() && equal_ignoring_case(runtime->second, "batch"));
+}
+
+void check_source_limits(const pipeline::RuleSet& rules, std::vector<Finding>& findings) {
+  const std::optional<connectors::Connector>& source = rules.document().source;
+  if (!source || !rules.selection().exclusion_misses_binlog()) return;
+  findings.push_back(
+      {.severity = Severity::kWarning,
+       .code = "ignored_setting",
+       .line = source->line,
+       .message =
+           "beside " + std::string(kBinlogTablesKey) +
+           ", this version still processes the binlog events of the tables in tables.exclude",
+       .hint = "Narrow tables so that it leaves them out, or run 3.4 or later.",
+       .details = about_key(kExcludeKey),
+       .place = source_place(kExcludeKey)});
+}
+
+void check_altered_ids(const inventory::RoutedTables& routed, const Report& report) {
+  const std::optional<connectors::Connector>& source = routed.rules.document().source;
+  if (!source || !routed.rules.is_readable()) return;
+  TextPool row_ids;
+  std::vector<std::size_t> first_tables;  // in step with `row_ids`
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    poll_interrupt();
+    const std::optional<std::string> row_id =
+        routed.rules.selection().id_of_rows(routed.emitted(table));
+    if (!row_id) continue;
+    const std::string_view id = routed.tables.id(table);
+    Finding finding{
+        .severity = Severity::kWarning,
+        .code = "altered_id",
+        .line = source->line,
+        .table_id = std::string(id),
+        .message = "the source gives the rows of " + quote(id) + " under the id " + quote(*row_id),
+        .hint = R"(It turns each character but ASCII letters, digits, "_" and "-" into "_". The )"
+                "table is announced under its own name, so rules miss its rows, and they stop the "
+                "job or pass for another table's. Rename it, or keep the source from selecting it.",
+        .place = source_place(kTablesKey)};
+    finding.details.add("emitted_id", Value::string(*row_id));
+    const std::uint32_t number = row_ids.add(*row_id);
+    if (number == first_tables.size()) {
+      // The inventory's ids may have a database that the emitted ones lack.
+      const std::size_t emitted_size = std::min(routed.emitted(table).size(), id.size());
+      const auto namesake =
+          routed.tables.find(std::string(id.substr(0, id.size() - emitted_size)) + *row_id);
+      const bool is_read = namesake && !routed.emitted(*namesake).empty();
+      first_tables.push_back(is_read ? *namesake : table);
+    }
+    if (first_tables[number] != table) {
+      const std::string_view other = routed.tables.id(first_tables[number]);
+      finding.message += ", as it does those of " + quote(other);
+      finding.details.add("other_table", Value::of(other));
+    }
+    report(finding);
+  }
+}
+
+void check_later_tables(const inventory::RoutedTables& routed, const Report& report) {
+  const std::optional<connectors::Connector>& source = routed.rules.document().source;
+  const connectors::Selection& selection = routed.rules.selection();
+  if (!source || !selection.lists_tables_once() || !selection.has_list(kTablesKey) ||
+      reads_only_snapshot(routed.rules.document(), *source)) {
+    return;
+  }
+  const std::optional<std::string> family = find_open_family(routed);
+  if (!family) return;
+  Finding finding{.severity = Severity::kInfo,
+                  .code = "later_tables",
+                  .line = source->line,
+                  .message = "a shard of " + quote(*family) +
+                             " that is created later will not be read until the job is restarted",
+                  .hint = "The source lists its tables once, when the job starts.",
+                  .place = source_place(kTablesKey)};
+  if (selection.could_follow_new_tables()) {
+    const bool has_rival =
+        equal_ignoring_case(source->option("scan.newly-added-table.enabled"), "true");
+    finding.hint += " To follow new ones, set " + std::string(kBinlogTablesKey) + " to true" +
+                    (has_rival ? " in place of scan.newly-added-table.enabled" : "") +
+                    ", and audit again, since tables is then read as one regex.";
+  }
+  finding.details.add("family", Value::string(*family));
+  report(finding);
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,257 @@
+// What a PostgreSQL source needs: logical decoding, a slot, a publication, and whole old rows.
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "audit/checks/readiness.h"
+#include "audit/checks/source_ready.h"
+#include "base/text.h"
+
+namespace route_router::checks {
+namespace {
+
+using Published = live::PostgresState::Published;
+
+std::string plugin_of(const Readiness& ready) {
+  return ready.choice("decoding.plugin.name", "pgoutput");
+}
+
+void check_own_slot(const live::PostgresState::Slot& slot, const Readiness& ready) {
+  const auto unusable = [&](const std::string& why) {
+    ready.unmet({.requirement = "slot.name",
+                 .message = "slot " + quote(slot.name) + why,
+                 .advice = "Give slot.name a name that no other slot of the server has.",
+                 .option = "slot.name"});
+  };
+  // Debezium has several names for wal2json, such as wal2json_streaming.
+  const std::string plugin = plugin_of(ready);
+  if (!slot.is_for_this_database) {
+    unusable(" is not a logical slot of this database");
+  } else if (!plugin.starts_with(slot.plugin) && !contains(plugin, "${")) {
+    unusable(" decodes with " + quote(slot.plugin) + ", and the source with " + quote(plugin));
+  } else if (slot.has_lost_wal) {
+    unusable(" has lost changes that it had not sent, and cannot be read again");
+  }
+}
+
+void check_postgres_settings(const live::PostgresState& server, const Readiness& ready) {
+  const auto restart_with = [&](const std::string& setting, const std::string& value,
+                                const std::string& message) {
+    ready.unmet({.requirement = setting,
+                 .message = message,
+                 .statement = "ALTER SYSTEM SET " + setting + " = " + value + ";",
+                 .advice = "Then restart the server."});
+  };
+  if (server.wal_level != "logical") {
+    restart_with("wal_level", "logical",
+                 "wal_level is " + server.wal_level + ", and the source needs logical");
+  }
+  if (server.is_standby && server.major_version < 16) {
+    ready.unmet({.requirement = "primary",
+                 .message = "the server is a standby, which cannot decode changes before "
+                            "PostgreSQL 16",
+                 .advice = "Read from the primary."});
+  }
+  // A job that has run has its slot, and one that is running has its sender too.
+  const auto slot =
+      std::ranges::find(server.slots, ready.option("slot.name"), &live::PostgresState::Slot::name);
+  const bool has_slot = slot != server.slots.end();
+  if (has_slot) check_own_slot(*slot, ready);
+  if (!has_slot && std::cmp_greater_equal(server.slots.size(), server.max_slots)) {
+    restart_with("max_replication_slots", std::to_string(server.max_slots + 10),
+                 "no replication slot is free: max_replication_slots is " +
+                     std::to_string(server.max_slots));
+  }
+  if (!(has_slot && slot->is_active) && server.senders >= server.max_senders) {
+    restart_with("max_wal_senders", std::to_string(server.max_senders + 10),
+                 "no WAL sender is free: max_wal_senders is " + std::to_string(server.max_senders));
+  }
+}
+
+// Debezium writes the name into CREATE PUBLICATION without quotes.
+std::string publication_of(const Readiness& ready) {
+  return ready.choice("debezium.publication.name", "dbz_publication");
+}
+
+bool reads_publication(const Readiness& ready) {
+  return plugin_of(ready) == "pgoutput" && !contains(publication_of(ready), "${") &&
+         ready.reads_changes();
+}
+
+// Whether the source takes the publication's tables as it finds them. Under "filtered" it sets
+// them.
+bool relies_on_publication(const Readiness& ready) {
+  return reads_publication(ready) &&
+         ready.choice("debezium.publication.autocreate.mode", "all_tables") != "filtered";
+}
+
+void check_postgres_role(const live::PostgresState& server, const Readiness& ready) {
+  if (!server.may_replicate) {
+    ready.unmet({.requirement = "REPLICATION",
+                 .message = "role " + quote(server.role) + " lacks the REPLICATION attribute",
+                 .statement = "ALTER ROLE " + ready.in_sql(server.role) + " REPLICATION;"});
+  }
+  const bool is_disabled = ready.choice("debezium.publication.autocreate.mode", "") == "disabled";
+  if (relies_on_publication(ready) && !server.has_publication &&
+      (is_disabled || !server.is_administrator)) {
+    const std::string name = publication_of(ready);
+    ready.unmet({.requirement = "publication",
+                 .message = "publication " + quote(name) + " does not exist, and " +
+                            (is_disabled ? "the source is set not to create it"
+                                         : "only a superuser can create it for all tables"),
+                 .statement = "CREATE PUBLICATION " + ready.in_sql(name) + " FOR ALL TABLES;",
+                 .advice = "Or list the tables; once one is published, it needs a replica identity "
+                           "to take an UPDATE or a DELETE."});
+  }
+}
+
+void check_published_actions(const live::PostgresState& server, const Readiness& ready) {
+  if (server.unpublished_actions.empty() || !reads_publication(ready)) return;
+  const std::string name = publication_of(ready);
+  ready.unmet({.requirement = "publish",
+               .message = "publication " + quote(name) + " leaves out every " +
+                          join(server.unpublished_actions, " and ") + ", so those never arrive",
+               .statement = "ALTER PUBLICATION " + ready.in_sql(name) +
+                            " SET (publish = 'insert, update, delete" +
+                            (server.publishes_truncate ? ", truncate');" : "');")});
+}
+
+void check_published_table(const live::PostgresState::Table& table, const std::string& id,
+                           const Readiness& ready) {
+  const std::string alter = "ALTER PUBLICATION " + ready.in_sql(publication_of(ready));
+  const std::string add = alter + " ADD TABLE " + ready.in_sql(table.name) + ";";
+  const std::string add_anew =
+      "BEGIN; " + alter + " DROP TABLE " + ready.in_sql(table.name) + "; " + add + " COMMIT;";
+  const auto unmet = [&](const char* requirement, const std::string& what,
+                         const std::string& statement) {
+    ready.unmet({.requirement = requirement,
+                 .message = "publication " + quote(publication_of(ready)) + what,
+                 .statement = statement,
+                 .table_id = id});
+  };
+  switch (table.published) {
+    case Published::kWhole:
+      return;
+    case Published::kNot:
+      return unmet("publication", " lacks table " + quote(id) + ", so its changes never arrive",
+                   add);
+    case Published::kAsItsRoot:
+      return unmet(
+          "publish_via_partition_root",
+          " gives the changes of partition " + quote(id) + " as its parent's, so they never arrive",
+          alter + " SET (publish_via_partition_root = false);");
+    case Published::kSomeRows:
+      return unmet("publication",
+                   " filters the rows of table " + quote(id) + ", so some changes never arrive",
+                   add_anew);
+    case Published::kSomeColumns:
+      return unmet("publication", " leaves out columns of table " + quote(id), add_anew);
+  }
+}
+
+bool is_unlogged(const schema::Logging& logging) { return logging.is_logged == false; }
+bool lacks_old_rows(const schema::Logging& logging) {
+  return logging.replica_identity && logging.replica_identity != schema::ReplicaIdentity::kFull;
+}
+
+// `reported` is what check_tables_ready has judged of the table.
+void check_logging(std::string_view id, const schema::Logging& logging,
+                   const schema::Logging& reported, const Readiness& ready) {
+  const auto unmet = [&](const char* requirement, const std::string& message, const char* action) {
+    ready.unmet({.requirement = requirement,
+                 .message = message,
+                 .statement = "ALTER TABLE " + ready.in_sql(live::TableName::of_id(id)) + action,
+                 .table_id = std::string(id)});
+  };
+  if (is_unlogged(logging) && !is_unlogged(reported)) {
+    unmet("LOGGED", "table " + quote(id) + " is unlogged, so its changes never arrive",
+          " SET LOGGED;");
+  }
+  if (lacks_old_rows(logging) && !lacks_old_rows(reported)) {
+    unmet("REPLICA IDENTITY",
+          "the replica identity of table " + quote(id) +
+              " is not FULL, so its first UPDATE stops the source",
+          " REPLICA IDENTITY FULL;");
+  }
+}
+
+// What the inventory tells, if the source is known to be postgres.
+schema::Logging defined_logging(const inventory::RoutedTables& routed, std::size_t table) {
+  const auto& source = routed.rules.document().source;
+  const schema::Shape* shape = routed.tables.shape(table);
+  return source && source->type == "postgres" && shape != nullptr ? shape->logging
+                                                                  : schema::Logging();
+}
+
+void check_snapshot_rights(const live::PostgresState& server,
+                           const live::PostgresState::Table& table, const std::string& id,
+                           const Readiness& ready) {
+  const std::string role = ready.in_sql(server.role);
+  if (!table.is_readable) {
+    ready.unmet({.requirement = "SELECT",
+                 .message = "role " + quote(server.role) + " may not read table " + quote(id),
+                 .statement = "GRANT USAGE ON SCHEMA " + ready.in_sql(table.name.schema) + " TO " +
+                              role + "; GRANT SELECT ON " + ready.in_sql(table.name) + " TO " +
+                              role + ";",
+                 .table_id = id});
+  }
+  if (table.has_hidden_rows) {
+    ready.unmet({.requirement = "BYPASSRLS",
+                 .message = "row-level security hides rows of table " + quote(id) + " from role " +
+                            quote(server.role) + ", so the snapshot lacks them",
+                 .statement = "ALTER ROLE " + role + " BYPASSRLS;",
+                 .advice = "Or give the role a policy of USING (true), and no restrictive one.",
+                 .table_id = id});
+  }
+}
+
+void check_postgres_table(const live::PostgresState& server,
+                          const live::PostgresState::Table& table, const Readiness& ready) {
+  const std::optional<std::size_t> number = table.name.find_in(ready.routed().tables);
+  if (!number || !ready.is_selected(*number)) return;
+  const std::string id(ready.routed().tables.id(*number));
+  if (ready.takes_snapshot()) check_snapshot_rights(server, table, id, ready);
+  if (ready.reads_changes()) {
+    check_logging(id, table.logging, defined_logging(ready.routed(), *number), ready);
+  }
+  // No publication can hold an unlogged table.
+  if (server.has_publication && relies_on_publication(ready) && !is_unlogged(table.logging)) {
+    check_published_table(table, id, ready);
+  }
+}
+
+}  // namespace
+
+void check_tables_ready(const inventory::RoutedTables& routed, const Report& report) {
+  const Readiness ready(routed, report, sqltext::Syntax::kPostgres);
+  if (!routed.tables.has_definitions() || !routed.rules.is_readable() || !ready.reads_changes())
+    return;
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    if (!ready.is_selected(table)) continue;
+    check_logging(routed.tables.id(table), defined_logging(routed, table), {}, ready);
+  }
+}
+
+void check_source_ready(const live::PostgresState& server, const inventory::RoutedTables& routed,
+                        const Report& report) {
+  const Readiness ready(routed, report, sqltext::Syntax::kPostgres);
+  if (server.unanswered) return ready.unchecked(*server.unanswered);
+  check_postgres_settings(server, ready);
+  check_postgres_role(server, ready);
+  check_published_actions(server, ready);
+  for (const auto& table : server.tables) check_postgres_table(server, table, ready);
+}
+
+void check_source_ready(live::Connection& connection, const inventory::RoutedTables& routed,
+                        const Report& report) {
+  if (connection.dialect() == schema::Dialect::kMySql) {
+    check_source_ready(live::read_mysql_state(connection), routed, report);
+  } else {
+    const std::string publication =
+        publication_of(Readiness(routed, report, sqltext::Syntax::kPostgres));
+    check_source_ready(live::read_postgres_state(connection, publication), routed, report);
+  }
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,44 @@
+// From a finding's edits, which name places and values, to changes of the file's bytes.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "audit/findings/finding.h"
+#include "audit/findings/written_pipeline.h"
+#include "base/value.h"
+#include "base/yaml/editor.h"
+
+namespace route_router::fix {
+
+using Splices = std::vector<yaml::Splice>;
+
+class FileEdits {
+ public:
+  // Both must outlive this. `variables` are those that the file is read with.
+  FileEdits(std::string_view text, const Value& variables)
+      : written(text), editor(text), variables_(variables) {}
+
+  // Nothing if one of them cannot be made in place, or would lose a `${VAR}`.
+  std::optional<Splices> splices_for(std::span<const Edit> edits) const;
+
+  // An audit sees values with their variables filled in. This is `value` with the variables of
+  // `typed` put back; nothing if the value of one is not in it.
+  std::optional<std::string> with_variables(std::string_view value, const yaml::Node& typed) const;
+
+  const WrittenPipeline written;
+  const yaml::Editor editor;
+
+ private:
+  std::optional<yaml::Splice> splice_for(const Edit& edit) const;
+  std::optional<yaml::Splice> copy_item(const Edit& edit) const;
+  bool append_items(const std::string& block, std::span<const yaml::Members> items,
+                    Splices& splices) const;
+
+  const Value& variables_;
+};
+
+}  // namespace route_router::fix

@@ -1,0 +1,152 @@
+#include "audit/migration/restore.h"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "base/text.h"
+
+namespace route_router::migration {
+namespace {
+
+using routing::Release;
+
+struct RestoreTraits {
+  Release since;
+  Restore to_new_sink;
+  bool skips_known_tables = false;  // so their schemas are not derived or merged again
+  bool was_run = true;
+};
+
+constexpr RestoreTraits kRestores[] = {
+    {.since = Release::k3_0_0, .to_new_sink = Restore::kFails, .was_run = false},
+    {.since = Release::k3_2_0, .to_new_sink = Restore::kFails},
+    {.since = Release::k3_3_0, .to_new_sink = Restore::kAnnouncesSink},
+    {.since = Release::k3_4_0,
+     .to_new_sink = Restore::kFailsAtFirstRow,
+     .skips_known_tables = true},
+};
+
+struct StartupMode {
+  std::string_view name;
+  std::string_view cost;
+};
+
+constexpr StartupMode kStartupModes[] = {
+    {"initial",
+     "Under scan.startup.mode \"initial\", a start without state snapshots every table again, also "
+     "those that do not move, and misses the deletes made while the job was down."},
+    {"snapshot",
+     "Under scan.startup.mode \"snapshot\", a start without state snapshots every table again, "
+     "also "
+     "those that do not move, and follows no changes."},
+    {"latest-offset",
+     "Under scan.startup.mode \"latest-offset\", a start without state takes no snapshot, and "
+     "skips "
+     "the changes made while the job was down, in every table."},
+    {"earliest-offset",
+     "Under scan.startup.mode \"earliest-offset\", a start without state takes no snapshot, and "
+     "replays all the log that the source has kept, for every table."},
+    {"specific-offset",
+     "Under scan.startup.mode \"specific-offset\", a start without state takes no snapshot, and "
+     "replays the log from the file's offset, which must not be after the stop."},
+    {"timestamp",
+     "Under scan.startup.mode \"timestamp\", a start without state takes no snapshot, and replays "
+     "the log from the file's time, which must not be after the stop."},
+    {"committed-offset",
+     "Under scan.startup.mode \"committed-offset\", a start without state takes no snapshot, and "
+     "goes on from the replication slot, which must be kept."},
+};
+
+constexpr std::string_view kUnknownModeCost =
+    "A start without state follows scan.startup.mode: \"initial\" snapshots every table again, and "
+    "\"latest-offset\" skips the changes made while the job was down.";
+
+std::string outcome_of(Restore restore, const RestoreTraits& traits) {
+  switch (restore) {
+    case Restore::kUnaffected:
+      break;
+    case Restore::kAnnouncesSink:
+      return "A savepoint can be restored: this version announces a known table to its new sink, "
+             "but sends none of its earlier rows.";
+    case Restore::kSwitchesSilently:
+      return std::string(
+                 "A savepoint can be restored, but new rows then switch sinks silently, without "
+                 "the earlier ones.") +
+             (traits.skips_known_tables
+                  ? " No schemas are merged: a column that the sink lacks is dropped, and a value "
+                    "too wide for its type becomes NULL, in a key too. Restore only if the tables "
+                    "have the same columns and types as those that the sink had before."
+                  : " Compare the tables' columns and types with the sink's first.");
+    case Restore::kFailsAtFirstRow:
+      return "A savepoint cannot be restored: the restore would succeed, and the job would fail at "
+             "the first row or DDL of a known table whose sink it never created.";
+    case Restore::kFails:
+      return "A savepoint cannot be restored: the job fails on a known table whose sink it never "
+             "created.";
+    case Restore::kWrongTable:
+      return "A savepoint cannot be restored: its state describes a sink table that is not the one "
+             "under that name by then.";
+  }
+  return "";
+}
+
+bool transforms_alike(const pipeline::TransformSpec& a, const pipeline::TransformSpec& b) {
+  return std::tie(a.source_table, a.projection, a.primary_keys, a.partition_keys) ==
+         std::tie(b.source_table, b.projection, b.primary_keys, b.partition_keys);
+}
+
+}  // namespace
+
+Restore restore_to_new_sink(const routing::Version& version) {
+  return row_for(kRestores, version).to_new_sink;
+}
+
+std::string restore_advice(Restore restore, const routing::Version& version) {
+  const RestoreTraits& traits = row_for(kRestores, version);
+  std::string advice = outcome_of(restore, traits);
+  if (!advice.empty() && !traits.was_run) advice += " This is known of 3.2, and assumed before it.";
+  return advice;
+}
+
+std::string_view transform_advice(const Change& change) {
+  const pipeline::Document& before = change.before.rules.document();
+  const pipeline::Document& after = change.after.rules.document();
+  if (!before.keeps_all || !after.keeps_all ||
+      std::ranges::equal(before.transforms, after.transforms, transforms_alike)) {
+    return "";
+  }
+  return row_for(kRestores, version_of(change.after)).skips_known_tables
+             ? "The transforms were edited, and a restore changes neither a sink's columns nor its "
+               "key. Where those must change, load the sink again and start without state."
+             : "The transforms were edited, and a restore is not known to change a sink's columns "
+               "or its key. Where those must change, load the sink again and start without state.";
+}
+
+std::string_view restart_cost(const Change& change) {
+  const pipeline::Document& document = change.after.rules.document();
+  if (!document.source) return kUnknownModeCost;
+  std::string name = ascii_lower(document.source->option("scan.startup.mode"));
+  if (name.empty() && document.keeps_all && !document.source->type.empty()) name = "initial";
+  for (const StartupMode& mode : kStartupModes) {
+    if (mode.name == name) return mode.cost;
+  }
+  return kUnknownModeCost;
+}
+
+std::string_view restart_advice(const Change& change) {
+  const std::optional<connectors::Connector>& source = change.after.rules.document().source;
+  const std::string_view type = source ? std::string_view(source->type) : "";
+  if (type == "mysql" || type == "sqlserver") {
+    return "To miss no change and snapshot nothing, start once with scan.startup.mode "
+           "\"timestamp\", and with scan.startup.timestamp-millis before the last change that the "
+           "old job wrote. No table's columns may have changed since.";
+  }
+  if (type == "postgres") {
+    return "To miss no change and snapshot nothing, start once with scan.startup.mode "
+           "\"committed-offset\", on the old job's slot.";
+  }
+  return "";
+}
+
+}  // namespace route_router::migration

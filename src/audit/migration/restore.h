@@ -1,0 +1,38 @@
+// Whether the new job can start from the old one's savepoint, and what it costs to start without.
+// The outcomes are those of real jobs on 3.2 to 3.7.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "audit/migration/change.h"
+#include "flink/version.h"
+
+namespace route_router::migration {
+
+// What a restored job does with a table that its state knows. The worst comes last.
+enum class Restore : std::uint8_t {
+  kUnaffected,
+  kAnnouncesSink,     // it goes to a sink that the job never created, and that works
+  kSwitchesSilently,  // it goes to another sink that the job created
+  kFailsAtFirstRow,
+  kFails,
+  kWrongTable,  // the state's sink of that name is gone, or is another table by then
+};
+
+constexpr bool can_restore(Restore restore) { return restore <= Restore::kSwitchesSilently; }
+
+// For a sink that the old job never created.
+Restore restore_to_new_sink(const routing::Version& version);
+
+// The rest are sentences that name no table; empty where there is nothing to say.
+std::string restore_advice(Restore restore, const routing::Version& version);
+// What a restore makes of transforms that were edited.
+std::string_view transform_advice(const Change& change);
+// What the new pipeline reads again, or skips, if it starts without state.
+std::string_view restart_cost(const Change& change);
+// How to start without state, and still miss no change.
+std::string_view restart_advice(const Change& change);
+
+}  // namespace route_router::migration

@@ -1,0 +1,335 @@
+#include "audit/migration/schedule.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "flink/connectors/sink_facts.h"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace route_router::migration {
+namespace {
+
+constexpr std::size_t kManyPairs = 200000;
+
+// The names under which one side knows a slot.
+struct Spelling {
+  bool any() const { return is_seen; }
+  void see(std::uint32_t name) {
+    if (!is_seen) first = name;
+    is_seen = true;
+    several |= first != name;
+  }
+
+  std::uint32_t first : 30 = 0;
+  bool is_seen : 1 = false;
+  bool several : 1 = false;
+};
+
+struct Slot {
+  bool live() const { return (written.any() && !missing) || listed.any() || of_other_job; }
+  // A table in another letter case would stay behind.
+  bool has_twin() const {
+    return listed.several || (listed.any() && (!written.any() || listed.first != written.first));
+  }
+  bool vacated() const { return exits > 0 && !has_twin(); }
+
+  Spelling written;  // by the old pipeline
+  Spelling wanted;   // by the new one
+  Spelling listed;
+  std::uint32_t exits = 0;          // open renames that lead away
+  std::uint32_t filled_by = kNone;  // the pair that is renamed to here
+  std::uint32_t departures = 0;     // other steps that lead away, and have no wave yet
+  bool missing = false;
+  bool of_other_job = false;
+  bool loses_tables = false;
+  bool emptied = false;
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
+            SpareNames& spare_names)
+      : connector_(change.sink()),
+        old_release_(version_of(change.before).release),
+        new_release_(version_of(change.after).release),
+        pairs_(pairs.pairs),
+        tables_(pairs.tables),
+        sinks_(sinks),
+        spare_names_(spare_names),
+        other_sink_(change.changes_sink_type()),
+        to_new_sink_(restore_to_new_sink(version_of(change.after))),
+        slots_(sinks.slot_count()),
+        obstacles_(pairs_.size()),
+        renamed_(pairs_.size()) {
+    for (const SinkIndex::Sink& sink : sinks.all()) {
+      poll_interrupt();
+      if (sink.is_old) slots_[sink.slot].written.see(sink.name);
+      if (sink.is_new) slots_[sink.slot].wanted.see(sink.name);
+      if (sink.is_listed) slots_[sink.slot].listed.see(sink.name);
+      slots_[sink.slot].missing |= sink.is_missing;
+      slots_[sink.slot].of_other_job |= sink.of_other_job;
+    }
+  }
+
+  std::vector<Step> run() {
+    steps_.reserve(pairs_.size() + pairs_.size() / 2);  // a cycle has a step more than it has pairs
+    for_each_pair([&](std::uint32_t pair) {
+      if (from(pair) != nullptr && from(pair) != to(pair)) from(pair)->loses_tables = true;
+      if (pairs_[pair].action == Action::kRename) admit(pair);
+    });
+    const Groups<std::uint32_t> entrances = by_target([&](auto pair) { return is_open(pair); });
+    close_blocked(entrances);
+    choose();
+    close_blocked(entrances);
+
+    for_each_pair([&](std::uint32_t pair) {
+      if (pairs_[pair].action == Action::kFix) steps_.push_back(step_for(pair));
+    });
+    add_renames();
+    add_others();
+    return std::move(steps_);
+  }
+
+ private:
+  // Those that have an action.
+  template <typename Visit>
+  void for_each_pair(const Visit& visit) const {
+    for (std::uint32_t pair = 0; pair < pairs_.size(); ++pair) {
+      poll_interrupt();
+      if (pairs_[pair].action) visit(pair);
+    }
+  }
+
+  // For each slot, the pairs that lead there and pass the test.
+  template <typename Test>
+  Groups<std::uint32_t> by_target(const Test& test) const {
+    return {slots_.size(), [&](const auto& put) {
+              for_each_pair([&](std::uint32_t pair) {
+                if (test(pair)) put(sinks_[pairs_[pair].to].slot, pair);
+              });
+            }};
+  }
+
+  Slot* slot_of(std::uint32_t sink) { return sink == kNone ? nullptr : &slots_[sinks_[sink].slot]; }
+  Slot* from(std::uint32_t pair) { return slot_of(pairs_[pair].from); }
+  Slot* to(std::uint32_t pair) { return slot_of(pairs_[pair].to); }
+  std::string_view from_id(std::uint32_t pair) const { return sinks_[pairs_[pair].from].id; }
+  std::string_view to_id(std::uint32_t pair) const { return sinks_[pairs_[pair].to].id; }
+
+  // A rename that nothing has ruled out yet.
+  bool is_open(std::uint32_t pair) const {
+    return pair != kNone && pairs_[pair].action == Action::kRename &&
+           obstacles_[pair] == Obstacle::kNone;
+  }
+
+  void admit(std::uint32_t pair) {
+    const auto problem = connectors::check_sink_name(connector_, to_id(pair), new_release_);
+    if (from(pair)->missing) {
+      obstacles_[pair] = Obstacle::kOldMissing;
+    } else if (other_sink_) {
+      obstacles_[pair] = Obstacle::kSinkType;
+    } else if (from(pair)->of_other_job || to(pair)->of_other_job) {
+      obstacles_[pair] = Obstacle::kOtherJob;
+    } else if (problem && problem->certain) {
+      obstacles_[pair] = Obstacle::kRefusedName;
+    } else if (!connectors::rename_statement(connector_, from_id(pair), to_id(pair))) {
+      obstacles_[pair] = Obstacle::kUnsupported;
+    } else if (from(pair) == to(pair) || from(pair)->written.several || to(pair)->wanted.several) {
+      obstacles_[pair] = Obstacle::kLetterCase;
+    } else {
+      ++from(pair)->exits;
+    }
+  }
+
+  // Closes the renames onto a name that stays live, whose own old names then stay live in turn.
+  void close_blocked(const Groups<std::uint32_t>& entrances) {
+    std::vector<std::uint32_t> pending;
+    for_each_pair([&](std::uint32_t pair) {
+      if (is_open(pair) && to(pair)->live() && !to(pair)->vacated()) pending.push_back(pair);
+    });
+    while (!pending.empty()) {
+      poll_interrupt();
+      const std::uint32_t pair = pending.back();
+      pending.pop_back();
+      if (!is_open(pair)) continue;
+      obstacles_[pair] = Obstacle::kNameTaken;
+      if (--from(pair)->exits > 0) continue;
+      const std::span<const std::uint32_t> blocked = entrances[sinks_[pairs_[pair].from].slot];
+      pending.insert(pending.end(), blocked.begin(), blocked.end());
+    }
+  }
+
+  // With fan-out, several renames can want one table or one name. Free names are given out first.
+  void choose() {
+    for (bool live : {false, true}) {
+      for_each_pair([&](std::uint32_t pair) {
+        if (!is_open(pair) || to(pair)->live() != live) return;
+        const bool taken = to(pair)->filled_by != kNone;
+        if (taken || from(pair)->emptied) {
+          obstacles_[pair] = taken ? Obstacle::kNameTaken : Obstacle::kRenamedAway;
+          --from(pair)->exits;
+        } else {
+          from(pair)->emptied = true;
+          to(pair)->filled_by = pair;
+        }
+      });
+    }
+  }
+
+  // What is open now is disjoint chains and cycles.
+  void add_renames() {
+    for_each_pair([&](std::uint32_t pair) {
+      if (is_open(pair) && !to(pair)->live()) add_chain(pair);
+    });
+    for_each_pair([&](std::uint32_t pair) {
+      if (!is_open(pair) || renamed_[pair]) return;
+      const std::string_view spare = spare_names_.for_cycle(from_id(pair));
+      const std::size_t first = steps_.size();
+      add_chain(pair);
+      steps_[first].new_sink = spare;
+      steps_[first].leads_to_spare = true;
+      Step& last = steps_.emplace_back(step_for(pair));
+      last.old_sink = spare;
+      last.leaves_spare = true;
+    });
+  }
+
+  // Renames the pair, then fills the name that this frees, and so on.
+  void add_chain(std::uint32_t pair) {
+    for (; is_open(pair) && !renamed_[pair]; pair = from(pair)->filled_by) {
+      poll_interrupt();
+      renamed_[pair] = true;
+      steps_.push_back(step_for(pair));
+    }
+  }
+
+  // Steps that leave a name come in an earlier wave than those that fill it. Those that wait for
+  // each other in a cycle go last.
+  std::vector<std::uint32_t> find_waves() {
+    const auto is_other = [&](std::uint32_t pair) {
+      return !renamed_[pair] && from(pair) != to(pair);
+    };
+    const auto departs = [&](std::uint32_t pair) {
+      return from(pair) != nullptr && !from(pair)->vacated();
+    };
+    const auto waits = [&](std::uint32_t pair) {
+      return is_other(pair) && to(pair) != nullptr && to(pair)->departures > 0;
+    };
+    for_each_pair([&](std::uint32_t pair) {
+      if (is_other(pair) && departs(pair)) ++from(pair)->departures;
+    });
+    const Groups<std::uint32_t> waiting = by_target(waits);
+    std::vector<std::uint32_t> waves(pairs_.size());
+    std::vector<std::uint32_t> ready;
+    for_each_pair([&](std::uint32_t pair) {
+      if (waits(pair)) {
+        waves[pair] = kNone;
+      } else if (is_other(pair)) {
+        ready.push_back(pair);
+      }
+    });
+    for (std::size_t next = 0; next < ready.size(); ++next) {
+      poll_interrupt();
+      const std::uint32_t done = ready[next];
+      if (!departs(done) || --from(done)->departures > 0) continue;
+      for (std::uint32_t pair : waiting[sinks_[pairs_[done].from].slot]) {
+        waves[pair] = waves[done] + 1;
+        ready.push_back(pair);
+      }
+    }
+    return waves;
+  }
+
+  void add_others() {
+    const std::vector<std::uint32_t> waves = find_waves();
+    std::vector<std::tuple<std::uint32_t, Action, std::uint32_t>> order;
+    for_each_pair([&](std::uint32_t pair) {
+      if (action_of(pair) > Action::kRename) order.emplace_back(waves[pair], action_of(pair), pair);
+    });
+    std::ranges::sort(order, [](const auto& a, const auto& b) {
+      poll_interrupt();
+      return a < b;
+    });
+    for (const auto& [wave, action, pair] : order) steps_.push_back(step_for(pair));
+  }
+
+  Action action_of(std::uint32_t pair) const {
+    if (obstacles_[pair] == Obstacle::kOldMissing) return Action::kCreate;
+    return obstacles_[pair] == Obstacle::kNone ? pairs_[pair].action.value_or(Action::kKeep)
+                                               : Action::kReload;
+  }
+
+  Step step_for(std::uint32_t number) {
+    poll_interrupt();
+    const Pair& pair = pairs_[number];
+    Step step;
+    step.tables = tables_[number];
+    step.failing_table = pair.failing_table;
+    step.from = pair.from;
+    step.to = pair.to;
+    step.action = action_of(number);
+    step.obstacle = obstacles_[number];
+    if (const Slot* slot = from(number)) {
+      step.old_sink = from_id(number);
+      step.old_stays = slot->wanted.any();
+      step.old_missing = slot->missing;
+      step.old_shared = slot->of_other_job;
+      step.old_refused = !other_sink_ && !slot->missing && !slot->listed.any() &&
+                         connectors::check_sink_name(connector_, from_id(number), old_release_);
+    }
+    if (step.action != Action::kFix) step.savepoint_ok = true;
+    const Slot* slot = to(number);
+    if (slot == nullptr) return step;
+    step.new_sink = to_id(number);
+    step.new_shared = slot->of_other_job;
+    if (slot->live() && !slot->vacated()) {
+      step.target = Target::kOccupied;
+      step.stale_data = step.action != Action::kKeep && (slot->listed.any() || slot->loses_tables);
+    } else if (is_open(slot->filled_by) && !is_open(number)) {
+      step.target = Target::kFilledByRename;
+    }
+    step.restore = restore_of(pair, *slot);
+    step.savepoint_ok = can_restore(step.restore);
+    return step;
+  }
+
+  Restore restore_of(const Pair& pair, const Slot& target) const {
+    if (!pair.in_state) return Restore::kUnaffected;
+    if (other_sink_) return Restore::kWrongTable;
+    if (!sinks_[pair.to].is_old) return to_new_sink_;
+    if (target.exits > 0 || target.missing) return Restore::kWrongTable;
+    return pair.action == Action::kKeep ? Restore::kUnaffected : Restore::kSwitchesSilently;
+  }
+
+  const std::optional<connectors::Connector>& connector_;
+  routing::Release old_release_;
+  routing::Release new_release_;
+  const std::vector<Pair>& pairs_;
+  const Groups<std::uint32_t>& tables_;
+  const SinkIndex& sinks_;
+  SpareNames& spare_names_;
+  bool other_sink_;
+  Restore to_new_sink_;
+  std::vector<Slot> slots_;
+  std::vector<Obstacle> obstacles_;
+  std::vector<bool> renamed_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace
+
+std::vector<Step> schedule(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
+                           SpareNames& spare_names) {
+#ifdef __GLIBC__
+  // Pairing the sinks has freed much, which malloc would keep and not use for the arrays below.
+  if (pairs.pairs.size() > kManyPairs) malloc_trim(0);
+#endif
+  return Scheduler(change, pairs, sinks, spare_names).run();
+}
+
+}  // namespace route_router::migration

@@ -1,0 +1,46 @@
+// With another type of sink or another topic, rows land elsewhere though their sink ids stay.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "audit/findings/finding.h"
+#include "audit/migration/change.h"
+#include "flink/pipeline/document.h"
+
+namespace route_router::migration {
+
+struct TopicChange {
+  std::string from;
+  std::string to;
+};
+
+class SinkChange {
+ public:
+  SinkChange(const pipeline::Document& before, const pipeline::Document& after);
+
+  // Whether both sides name a type of sink, and not the same.
+  bool of_type() const { return of_type_; }
+  // Whether both are Kafka, with other options for topics.
+  bool of_topic_options() const { return !topic_key_.empty(); }
+  // Nothing if the id keeps its topic, or if a mapping cannot be read.
+  std::optional<TopicChange> topic_of(std::string_view sink_id) const;
+
+  // Reports `sink_changes`. Without tables `change` is null, and only the options are compared.
+  void check(const Change* change, const Report& report) const;
+
+ private:
+  void check_topics(const Change* change, const Report& report) const;
+
+  const connectors::Connector* before_ = nullptr;
+  const connectors::Connector* after_ = nullptr;
+  bool of_type_ = false;
+  std::string_view topic_key_;  // the option that differs
+};
+
+inline SinkChange sink_change_of(const Change& change) {
+  return {change.before.rules.document(), change.after.rules.document()};
+}
+
+}  // namespace route_router::migration

@@ -1,0 +1,117 @@
+#include "audit/migration/trial.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "base/interrupt.h"
+#include "flink/routing/pattern_index.h"
+#include "flink/routing/router.h"
+
+namespace route_router::migration {
+namespace {
+
+// For each entry that matches a table, its sink; nothing if that fails, or if there are several.
+using Results = std::map<std::size_t, std::optional<std::string>>;
+
+// Unlike a router, it goes on past the first match and past a rule that fails.
+class Bench {
+ public:
+  Bench(std::span<const Entry> entries, const routing::Version& run, routing::Mode mode)
+      : mode_(mode), router_(gather(entries), run), index_(patterns()) {}
+
+  void mark_refused(std::vector<Score>& scores) const {
+    for (const routing::RuleError& fault : router_.faults()) {
+      scores[owners_[fault.index]].refused = true;
+    }
+  }
+
+  Results route(const routing::TableId& id) {
+    Results results;
+    std::optional<std::size_t> matched;
+    for (std::uint32_t number : index_.find(id)) {
+      poll_interrupt();
+      const auto [spec, selector] = index_.candidate(number);
+      if (spec == matched) continue;
+      std::optional<std::string> sink;
+      try {
+        const routing::Rule& rule = *router_.rule(spec);
+        if (!rule.selector_matches(selector, id, scratch_)) continue;
+        sink = rule.sink_for(id, scratch_);
+      } catch (const Error&) {
+        sink.reset();
+      }
+      matched = spec;
+      const auto [result, first] = results.try_emplace(owners_[spec], std::move(sink));
+      if (!first && mode_ == routing::Mode::kAllMatch) result->second.reset();
+    }
+    return results;
+  }
+
+ private:
+  const std::vector<routing::RuleSpec>& gather(std::span<const Entry> entries) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      specs_.insert(specs_.end(), entries[i].replacement.begin(), entries[i].replacement.end());
+      owners_.resize(specs_.size(), i);
+    }
+    return specs_;
+  }
+
+  std::vector<const routing::TablePattern*> patterns() const {
+    std::vector<const routing::TablePattern*> all(specs_.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (const routing::Rule* rule = router_.rule(i)) all[i] = &rule->source();
+    }
+    return all;
+  }
+
+  routing::Mode mode_;
+  std::vector<routing::RuleSpec> specs_;
+  std::vector<std::size_t> owners_;
+  routing::Router router_;
+  routing::PatternIndex index_;
+  routing::Scratch scratch_;
+};
+
+void count_fault(Score& score, const Goal& goal, bool matched) {
+  ++score.faults;
+  score.moves_table |= goal.moves;
+  if (matched && score.spoiled.size() <= Score::kMaxExceptions) score.spoiled.push_back(goal.id);
+}
+
+}  // namespace
+
+std::vector<Score> try_out(std::span<const Entry> entries, std::span<const Goal> goals,
+                           const routing::Version& run, routing::Mode mode) {
+  std::vector<Score> scores(entries.size());
+  std::unordered_map<std::size_t, std::size_t> entry_of;
+  for (std::size_t i = 0; i < entries.size(); ++i) entry_of[entries[i].rule] = i;
+  Bench bench(entries, run, mode);
+  bench.mark_refused(scores);
+
+  for (const Goal& goal : goals) {
+    poll_interrupt();
+    Results results = bench.route(routing::TableId(goal.id));
+    for (const Goal::Want& want : goal.wants) {
+      const auto entry = entry_of.find(want.rule);
+      if (entry == entry_of.end()) continue;
+      const Results::node_type result = results.extract(entry->second);
+      if (!result || result.mapped() != want.sink) {
+        count_fault(scores[entry->second], goal, !result.empty());
+      }
+    }
+    for (const auto& [entry, sink] : results) {
+      const bool taken = !goal.wants.empty() && goal.wants.front().rule < entries[entry].rule;
+      if (taken && mode == routing::Mode::kFirstMatch) continue;
+      Score& score = scores[entry];
+      count_fault(score, goal, true);
+      if (taken && score.earlier.size() <= Score::kMaxExceptions) {
+        score.earlier.insert(goal.wants.front().rule);
+      }
+    }
+  }
+  return scores;
+}
+
+}  // namespace route_router::migration

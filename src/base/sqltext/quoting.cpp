@@ -1,0 +1,27 @@
+#include "base/sqltext/quoting.h"
+
+#include "base/text.h"
+
+namespace route_router::sqltext {
+namespace {
+
+std::string enclose(std::string_view text, const std::string& mark) {
+  return mark + replace_all(text, mark, mark + mark) + mark;
+}
+
+}  // namespace
+
+std::string quote_name(std::string_view name, Syntax syntax) {
+  return enclose(name, syntax == Syntax::kPostgres ? "\"" : "`");
+}
+
+std::string quote_literal(std::string_view text, Syntax syntax) {
+  if (syntax == Syntax::kCalcite || !contains(text, "\\")) return enclose(text, "'");
+  if (syntax == Syntax::kPostgres) return "E" + enclose(replace_all(text, "\\", "\\\\"), "'");
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  std::string literal = "_utf8mb4 X'";
+  for (const unsigned char byte : text) literal.append({kDigits[byte / 16], kDigits[byte % 16]});
+  return literal + "'";
+}
+
+}  // namespace route_router::sqltext

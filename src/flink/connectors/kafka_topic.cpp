@@ -1,0 +1,93 @@
+#include "flink/connectors/kafka_topic.h"
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "flink/connectors/sink_traits.h"
+
+namespace route_router::connectors {
+namespace {
+
+// As Java's String.split.
+std::vector<std::string_view> split_dropping_tail(std::string_view text, char separator) {
+  return split(text.substr(0, text.find_last_not_of(separator) + 1), separator);
+}
+
+}  // namespace
+
+const routing::Version& TopicMapping::reading() { return routing::find_version("3.3"); }
+
+TopicMapping::TopicMapping(std::string_view text) : text_(text) {
+  if (compile()) {
+    std::vector<const routing::TablePattern*> patterns;
+    patterns.reserve(patterns_.size());
+    for (const routing::TablePattern& pattern : patterns_) patterns.push_back(&pattern);
+    index_.emplace(std::move(patterns));
+  } else {
+    entries_.clear();
+    patterns_.clear();
+  }
+  footprint_.add(sizeof(TopicMapping));
+  footprint_.add(text_);
+  footprint_.add(entries_);
+  footprint_.add(patterns_);
+}
+
+bool TopicMapping::compile() {
+  if (contains(text_, "${")) return false;
+  const routing::Version& version = reading();
+  const CompiledSizeLimit limit;
+  try {
+    for (std::string_view entry : split_dropping_tail(text_, ';')) {
+      poll_interrupt();
+      limit.check();
+      const std::vector<std::string_view> sides = split_dropping_tail(entry, ':');
+      if (sides.size() != 2) return false;
+      entries_.push_back({sides[0], sides[1]});
+      patterns_.emplace_back(sides[0], version);
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return true;
+}
+
+const TopicMapping::Entry* TopicMapping::find(const routing::TableId& id) const {
+  if (!index_) return nullptr;
+  for (std::uint32_t number : index_->find(id)) {
+    const auto [entry, selector] = index_->candidate(number);
+    if (patterns_[entry].selector_matches(selector, id)) return &entries_[entry];
+  }
+  return nullptr;
+}
+
+const TopicMapping* topic_mapping_of(const Connector& sink) {
+  if (sink.topic_mapping == nullptr) {
+    const std::string_view text = sink.option(kTopicMappingKey);
+    const bool has_topics = traits_of(sink.type).naming == SinkTraits::Naming::kTopic;
+    if (!has_topics || text.empty() || !sink.option(kTopicKey).empty()) return nullptr;
+    sink.topic_mapping = std::make_shared<TopicMapping>(text);
+  }
+  return sink.topic_mapping.get();
+}
+
+KafkaTopic kafka_topic(const Connector& sink, std::string_view id) {
+  if (const std::string_view topic = sink.option(kTopicKey); !topic.empty()) {
+    return {true, std::string(topic)};
+  }
+  const TopicMapping* mapping = topic_mapping_of(sink);
+  if (mapping == nullptr) return {};
+  try {
+    const TopicMapping::Entry* entry = mapping->find(routing::TableId(id));
+    if (entry != nullptr) return {true, std::string(entry->topic)};
+  } catch (const Error&) {
+    return {false, std::nullopt};
+  }
+  return {mapping->is_readable(), std::nullopt};
+}
+
+}  // namespace route_router::connectors

@@ -1,0 +1,224 @@
+#include "flink/connectors/option_values.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <vector>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/keys.h"
+#include "base/nearest_name.h"
+#include "base/text.h"
+#include "flink/connectors/time_zones.h"
+#include "flink/routing/table_pattern.h"
+
+namespace route_router::connectors {
+namespace {
+
+constexpr std::string_view kDurationUnits =
+    "d day days h hour hours m min minute minutes s sec secs second seconds ms milli millis "
+    "millisecond milliseconds \u00B5s micro micros microsecond microseconds ns nano nanos "
+    "nanosecond nanoseconds";
+constexpr std::string_view kMemoryUnits =
+    "b bytes k kb kibibytes m mb mebibytes g gb gibibytes t tb tebibytes";
+
+constexpr OtherName kOtherChoices[] = {
+    {"latest", "latest-offset"},      {"earliest", "earliest-offset"},
+    {"schema_only", "latest-offset"}, {"initial_only", "snapshot"},
+    {"stream", "STREAMING"},          {"canal", "canal-json"},
+    {"debezium", "debezium-json"},
+};
+
+template <typename Number>
+std::optional<Number> parse_java_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+bool is_double_between(std::string_view text, double low, double high) {
+  text = trim(text);
+  if (!text.empty() && contains("dDfF", text.substr(text.size() - 1))) text.remove_suffix(1);
+  const std::optional<double> number = parse_java_number<double>(text);
+  return number && *number >= low && *number <= high;
+}
+
+bool is_number_with_unit(std::string_view text, std::string_view units) {
+  text = trim(text);
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::string unit = ascii_lower(trim(text.substr(digits)));
+  return parse_java_number<std::int64_t>(text.substr(0, digits)) &&
+         (unit.empty() || is_one_of(unit, split(units, ' ')));
+}
+
+// As Java's String.split, which drops the empty pieces at the end.
+std::vector<std::string_view> java_pieces(std::string_view text, char separator) {
+  if (text.empty()) return {text};
+  const std::size_t last = text.find_last_not_of(separator);
+  if (last == std::string_view::npos) return {};
+  return split(text.substr(0, last + 1), separator);
+}
+
+std::optional<ValueFault> unless(bool is_taken, std::string expected) {
+  return is_taken ? std::nullopt : std::optional(ValueFault{std::move(expected)});
+}
+
+std::string listed_choices(std::string_view choices) {
+  return (contains(choices, " ") ? "one of " : "") + replace_all(choices, " ", ", ");
+}
+
+std::optional<ValueFault> judge_choice(std::string_view choices, std::string_view value) {
+  const std::vector<std::string_view> known = split(choices, ' ');
+  if (std::ranges::any_of(known, [&](auto choice) { return equal_ignoring_case(choice, value); })) {
+    return std::nullopt;
+  }
+  ValueFault fault = {listed_choices(choices)};
+  if (const auto nearest = nearest_name(value, known, kOtherChoices)) fault.suggestion = *nearest;
+  return fault;
+}
+
+std::optional<ValueFault> judge_choice_list(std::string_view choices, std::string_view value) {
+  if (trim(value).empty()) return std::nullopt;
+  const std::vector<std::string_view> known = split(choices, ' ');
+  std::vector<std::string> mended;
+  bool is_taken = true;
+  bool can_mend = true;
+  for (std::string_view piece : java_pieces(value, ',')) {
+    poll_interrupt();
+    is_taken = is_taken && is_one_of(trim(piece), known);
+    const auto nearest = nearest_name(trim(piece), known);
+    can_mend = can_mend && nearest;
+    if (nearest) mended.emplace_back(*nearest);
+  }
+  if (is_taken) return std::nullopt;
+  return ValueFault{"some of " + replace_all(choices, " ", ", ") + ", with commas between them",
+                    can_mend ? std::optional(join(mended, ",")) : std::nullopt};
+}
+
+bool is_table_pattern(std::string_view text) {
+  try {
+    // These patterns are matched part by part on every version, as 3.3 matches a route's.
+    routing::TablePattern(text, routing::find_version("3.3"));
+  } catch (const Error& error) {
+    return error.kind == ErrorKind::kUnsupported || error.kind == ErrorKind::kLimit;
+  }
+  return true;
+}
+
+bool are_pairs(Syntax syntax, std::string_view value) {
+  if (value.empty()) return true;
+  return std::ranges::all_of(java_pieces(value, ';'), [&](std::string_view entry) {
+    poll_interrupt();
+    if (syntax == Syntax::kBucketKeys || syntax == Syntax::kBucketCounts) {
+      const std::size_t colon = entry.find(':');
+      if (colon == std::string_view::npos) return trim(entry).empty();
+      return syntax == Syntax::kBucketKeys || parse_java_int(trim(entry.substr(colon + 1)));
+    }
+    const std::vector<std::string_view> sides = java_pieces(entry, ':');
+    return sides.size() == 2 && (syntax == Syntax::kTablePairs || is_table_pattern(sides[0]));
+  });
+}
+
+std::optional<ValueFault> judge_pairs(Syntax syntax, std::string_view value) {
+  if (are_pairs(syntax, value)) return std::nullopt;
+  ValueFault fault = {R"(each entry as "database.table:value", with ";" between entries)"};
+  if (syntax == Syntax::kPatternPairs) fault.expected += ", where the table is a valid pattern";
+  const std::string with_colons = replace_all(trim(value), "=", ":");
+  for (const std::string& mended : {with_colons, replace_all(with_colons, ",", ";")}) {
+    if (!fault.suggestion && !mended.empty() && are_pairs(syntax, mended)) {
+      fault.suggestion = mended;
+    }
+  }
+  return fault;
+}
+
+std::optional<ValueFault> judge_boolean(std::string_view value) {
+  if (!judge_choice("true false", value)) return std::nullopt;
+  constexpr OtherName kOtherBooleans[] = {{"1", "true"},  {"yes", "true"}, {"on", "true"},
+                                          {"0", "false"}, {"no", "false"}, {"off", "false"}};
+  ValueFault fault = {"true or false"};
+  if (const auto meant = nearest_name(value, split("true false", ' '), kOtherBooleans)) {
+    fault.suggestion = *meant;
+  }
+  return fault;
+}
+
+std::optional<ValueFault> judge_zone(bool is_taken, std::string_view value) {
+  if (is_taken) return std::nullopt;
+  return ValueFault{"a zone such as Asia/Shanghai, UTC or GMT+08:00", mend_time_zone(value)};
+}
+
+}  // namespace
+
+bool is_unfilled(std::string_view value) {
+  return value.starts_with('$') || contains(value, "${") || contains(value, "{{");
+}
+
+std::optional<std::int32_t> parse_java_int(std::string_view text) {
+  return parse_java_number<std::int32_t>(text);
+}
+
+std::optional<std::pair<std::int32_t, std::int32_t>> parse_server_ids(std::string_view text) {
+  const std::vector<std::string_view> ends = java_pieces(text, '-');
+  const bool is_range = contains(text, "-");
+  if (is_range && ends.size() != 2) return std::nullopt;
+  const auto first = parse_java_int(is_range ? trim(ends[0]) : text);
+  const auto last = is_range ? parse_java_int(trim(ends[1])) : first;
+  if (!first || !last) return std::nullopt;
+  return std::pair(*first, *last);
+}
+
+std::optional<ValueFault> judge_value(const Option& option, std::string_view value) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  if (is_unfilled(value)) return std::nullopt;
+  switch (option.syntax) {
+    case Syntax::kText:
+      break;
+    case Syntax::kBoolean:
+      return judge_boolean(value);
+    case Syntax::kInt:
+      return unless(parse_java_int(value).has_value(), "a whole number up to 2147483647");
+    case Syntax::kIntFromOne:
+      return unless(parse_java_int(value) >= 1, "a whole number from 1");
+    case Syntax::kIntFromTwo:
+      return unless(parse_java_int(value) >= 2, "a whole number from 2");
+    case Syntax::kLong:
+      return unless(parse_java_number<std::int64_t>(value).has_value(), "a whole number");
+    case Syntax::kFraction:
+      return unless(is_double_between(value, 0, 1), "a number from 0 to 1");
+    case Syntax::kDoubleFromOne:
+      return unless(is_double_between(value, 1, kInfinity), "a number from 1");
+    case Syntax::kDuration:
+      return unless(is_number_with_unit(value, kDurationUnits),
+                    "a whole number and a unit, such as 30s, 5min or 1h");
+    case Syntax::kMemorySize:
+      return unless(is_number_with_unit(value, kMemoryUnits),
+                    "a whole number and a unit, such as 64MB");
+    case Syntax::kChoice:
+      return judge_choice(option.choices, value);
+    case Syntax::kChoiceList:
+      return judge_choice_list(option.choices, value);
+    case Syntax::kServerIds:
+      return unless(parse_server_ids(value).has_value(),
+                    "a whole number up to 2147483647, or a range such as 5400-5404");
+    case Syntax::kZoneId:
+      return judge_zone(may_be_zone_id(value), value);
+    case Syntax::kLocalTimeZone:
+      return judge_zone(may_be_local_time_zone(value), value);
+    case Syntax::kTablePairs:
+    case Syntax::kPatternPairs:
+    case Syntax::kBucketKeys:
+    case Syntax::kBucketCounts:
+      return judge_pairs(option.syntax, value);
+    case Syntax::kIndexSeparator:
+      return unless(ascii_lower(value) == value &&
+                        value.find_first_of("\\/*?\"<>| ,#") == std::string_view::npos,
+                    R"(lower-case text without a space or any of \ / * ? " < > | , #)");
+  }
+  return std::nullopt;
+}
+
+}  // namespace route_router::connectors

@@ -1,0 +1,54 @@
+#include "flink/pipeline/rule_set.h"
+
+#include <algorithm>
+
+#include "flink/connectors/kafka_topic.h"
+
+namespace route_router::pipeline {
+
+RuleSet::RuleSet(Document document, const routing::Version* version)
+    : document_(std::move(document)),
+      router_(document_.rules,
+              version != nullptr ? *version : routing::find_version(own_version(document_))) {
+  // Compiled at once, or a migration would charge its memory to the other pipeline.
+  if (document_.sink) connectors::topic_mapping_of(*document_.sink);
+  footprint_.add(document_.rules);
+  footprint_.add(document_.faults);
+  for (const routing::RuleSpec& spec : document_.rules) {
+    for (const auto* text :
+         {&spec.source_table, &spec.sink_table, &spec.replace_symbol, &spec.description}) {
+      if (*text) footprint_.add(**text);
+    }
+    footprint_.add(spec.unknown_keys);
+  }
+}
+
+const connectors::Selection& RuleSet::selection() const {
+  if (selection_ == nullptr) {
+    selection_ = std::make_unique<connectors::Selection>(document_.source, router_.version());
+  }
+  return *selection_;
+}
+
+void RuleSet::check_structure() const {
+  for (const StructureFault& fault : document_.faults) {
+    if (fault.fatal) throw Error(fault.error);
+  }
+}
+
+void RuleSet::check_selection() const {
+  check_structure();
+  if (!selection().faults().empty()) throw Error(selection().faults().front().error);
+}
+
+bool RuleSet::is_readable() const {
+  return std::ranges::none_of(document_.faults, &StructureFault::fatal) &&
+         selection().faults().empty();
+}
+
+void RuleSet::check() const {
+  check_structure();
+  if (!router_.faults().empty()) throw routing::RuleError(router_.faults().front());
+}
+
+}  // namespace route_router::pipeline

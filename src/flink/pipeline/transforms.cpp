@@ -1,0 +1,196 @@
+#include "flink/pipeline/transforms.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "base/meter.h"
+#include "base/text.h"
+#include "flink/pipeline/transform_match_error.h"
+
+namespace route_router::pipeline {
+namespace {
+
+using routing::Release;
+
+// clang-format off
+constexpr TransformTraits kTransformTraits[] = {
+  //                                                first  key needs implies every  filter sees alias  key NOT reserves
+  //                                                key    columns   star    filter aliases     type   NULL    metadata converter
+  {Release::k3_0_0, SeveralRules::kNoTransforms,    false, false,    false,  false, false,      false, false,  false,   false},
+  {Release::k3_1_0, SeveralRules::kFirstProjection, false, true,     false,  true,  true,       false, false,  false,   false},
+  {Release::k3_2_0, SeveralRules::kAllWidened,      false, true,     false,  true,  false,      false, false,  false,   false},
+  {Release::k3_2_1, SeveralRules::kAllWidened,      false, false,    false,  true,  false,      false, false,  false,   false},
+  {Release::k3_3_0, SeveralRules::kAllUnited,       false, false,    true,   true,  false,      true,  true,   true,    true},
+  {Release::k3_4_0, SeveralRules::kAllEqual,        false, false,    true,   false, true,       true,  true,   true,    true},
+  {Release::k3_5_0, SeveralRules::kReachedEqual,    true,  false,    true,   false, true,       true,  true,   true,    true},
+  {Release::k3_6_0, SeveralRules::kFirstRule,       true,  false,    true,   false, true,       true,  true,   true,    true},
+};
+// clang-format on
+
+struct MetadataRow {
+  std::string_view name;
+  Metadata meaning;
+  Release since;
+  std::string_view source = {};  // the one type that has it, if any
+};
+
+constexpr MetadataRow kMetadataRows[] = {
+    {"__namespace_name__", Metadata::kNamespace, Release::k3_1_0},
+    {"__schema_name__", Metadata::kSchema, Release::k3_1_0},
+    {"__table_name__", Metadata::kTable, Release::k3_1_0},
+    {"__data_event_type__", Metadata::kEventType, Release::k3_2_0},
+    {"op_ts", Metadata::kTimestamp, Release::k3_3_0, "mysql"},
+    {"op_ts", Metadata::kTimestamp, Release::k3_3_0, "values"},
+    {"op_ts", Metadata::kTimestamp, Release::k3_3_0, "unknown"},
+    {"op_ts", Metadata::kTimestamp, Release::k3_6_0, "postgres"},
+    {"database_name", Metadata::kNamespace, Release::k3_6_0, "postgres"},
+    {"schema_name", Metadata::kSchema, Release::k3_6_0, "postgres"},
+    {"table_name", Metadata::kTable, Release::k3_6_0, "postgres"},
+};
+
+bool has_text(const std::optional<std::string>& text) { return text && !trim(*text).empty(); }
+
+bool is_refused(const std::optional<ParsedText>& text) {
+  return text && text->fault && text->fault->is_refused;
+}
+
+// Java's split drops the empty pieces at the end.
+std::vector<std::string> split_keys(std::string_view text) {
+  std::vector<std::string_view> pieces = split(text, ',');
+  while (!pieces.empty() && pieces.back().empty()) pieces.pop_back();
+  std::vector<std::string> keys;
+  keys.reserve(pieces.size());
+  for (const std::string_view piece : pieces) keys.emplace_back(trim(piece));
+  return keys;
+}
+
+}  // namespace
+
+Transforms::Transforms(const Document& document, const routing::Version& version)
+    : version_(version),
+      traits_(row_for(kTransformTraits, version)),
+      source_type_(document.source && !document.source->type.empty() ? document.source->type
+                                                                     : "unknown") {
+  if (traits_.several_rules == SeveralRules::kNoTransforms) return;
+  const CompiledSizeLimit size_limit;
+  for (const TransformSpec& spec : document.transforms) {
+    poll_interrupt();
+    const Transform& rule = rules_.emplace_back(compile(spec));
+    size_limit.check();
+    patterns_.push_back(rule.pattern ? &*rule.pattern : nullptr);
+    if (!first_refused_ && (!rule.pattern || is_refused(rule.projection) ||
+                            is_refused(rule.filter) || rule.has_unknown_converter)) {
+      first_refused_ = rules_.size() - 1;
+    }
+  }
+  if (!patterns_.empty()) index_.emplace(patterns_);
+}
+
+Transform Transforms::compile(const TransformSpec& spec) const {
+  Transform rule{&spec};
+  try {
+    if (spec.source_table) {
+      rule.pattern.emplace(
+          routing::compile_option("source-table", *spec.source_table, transform_reading(version_)));
+    }
+  } catch (const Error& error) {
+    rule.refusal = error;
+  }
+  if (has_text(spec.projection)) rule.projection = parse_projection(*spec.projection);
+  if (has_text(spec.filter)) rule.filter = parse_filter(*spec.filter);
+  if (has_text(spec.primary_keys)) rule.primary_keys = split_keys(*spec.primary_keys);
+  if (has_text(spec.partition_keys)) rule.partition_keys = split_keys(*spec.partition_keys);
+  rule.has_unknown_converter =
+      traits_.has_converter && has_text(spec.converter) && spec.converter != kSoftDelete &&
+      (rule.projection || rule.filter || traits_.several_rules == SeveralRules::kFirstRule);
+  if (rule.projection && traits_.reserves_metadata) {
+    const auto reserved = std::ranges::find_if(rule.projection->items, [&](const SelectItem& item) {
+      return item.has_alias && metadata(item.name);
+    });
+    if (reserved != rule.projection->items.end()) {
+      rule.projection = ParsedText{
+          {},
+          SyntaxFault{true, "gives a column the name of the metadata " + quote(reserved->name),
+                      "Choose another name, or leave out the AS."}};
+    }
+  }
+  return rule;
+}
+
+RuleList Transforms::matching(std::string_view emitted) const {
+  RuleList found;
+  if (!index_) return found;
+  const routing::TableId id(emitted);
+  for (const std::uint32_t number : index_->find(id)) {
+    poll_interrupt();
+    const auto [rule, selector] = index_->candidate(number);
+    if (!found.empty() && found.back() == rule) continue;
+    try {
+      if (patterns_[rule]->selector_matches(selector, id)) found.push_back(rule);
+    } catch (Error& error) {
+      std::string cause = error.message;
+      error.message = "transform " + std::to_string(rule + 1) + ": " + error.message +
+                      ", for table " + quote(emitted);
+      throw TransformMatchError{std::move(error), static_cast<std::uint32_t>(rule),
+                                std::move(cause)};
+    }
+  }
+  return found;
+}
+
+AppliedRules Transforms::apply(RuleList matching) const {
+  using enum SeveralRules;
+  const SeveralRules several = traits_.several_rules;
+  AppliedRules applied;
+  bool rows_left = true;  // some may have failed every filter so far
+  for (const std::uint32_t number : matching) {
+    poll_interrupt();
+    const Transform& rule = rules_[number];
+    const bool is_first = number == matching.front();
+    if ((is_first || !traits_.first_sets_key) &&
+        (rule.projection || !traits_.key_needs_projection)) {
+      if (!rule.primary_keys.empty()) applied.for_key = number;
+      if (!rule.partition_keys.empty()) applied.for_partitions = number;
+    }
+    if (several == kFirstRule ? !is_first : !rule.projection && !rule.filter) continue;
+    const bool gives_columns = several == kFirstProjection ? applied.for_columns.empty()
+                                                           : rows_left || several != kReachedEqual;
+    if (gives_columns && (rule.projection || traits_.implies_star)) {
+      applied.for_columns.push_back(number);
+    }
+    if (rows_left) applied.for_rows.push_back(number);
+    rows_left = rows_left && rule.filter;
+  }
+  applied.drops_rows = rows_left && !applied.for_rows.empty();
+  applied.matching = std::move(matching);
+  return applied;
+}
+
+std::optional<Metadata> Transforms::metadata(std::string_view name) const {
+  for (const MetadataRow& row : kMetadataRows) {
+    if (row.name == name && row.since <= version_.release &&
+        (row.source.empty() || row.source == source_type_)) {
+      return row.meaning;
+    }
+  }
+  return std::nullopt;
+}
+
+routing::Version transform_reading(routing::Version version) {
+  version.dialect = routing::Dialect::kParts;
+  version.ignores_case = true;
+  return version;
+}
+
+std::optional<std::string_view> name_part(Metadata part, std::string_view emitted) {
+  for (int skipped = static_cast<int>(part); skipped < static_cast<int>(Metadata::kTable);
+       ++skipped) {
+    const std::size_t dot = emitted.rfind('.');
+    if (dot == std::string_view::npos) return std::nullopt;
+    emitted = emitted.substr(0, dot);
+  }
+  return emitted.substr(emitted.rfind('.') + 1);
+}
+
+}  // namespace route_router::pipeline

@@ -1,0 +1,118 @@
+// The rules of `transform:`, compiled for one version: which of them match a table, and which of
+// those then count (PreTransformOperator, PostTransformOperator, TransformTranslator).
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "flink/pipeline/document.h"
+#include "flink/pipeline/transform_expression.h"
+#include "flink/routing/pattern_index.h"
+#include "flink/routing/table_pattern.h"
+#include "flink/version.h"
+
+namespace route_router::pipeline {
+
+// Where a table's columns come from, if several rules match it.
+enum class SeveralRules : std::uint8_t {
+  kNoTransforms,
+  kFirstProjection,
+  kAllWidened,    // their names must agree; their types are merged
+  kAllUnited,     // as if they were tables of one sink
+  kAllEqual,      // their names and types must agree
+  kReachedEqual,  // the same, but only up to the first rule without a filter
+  kFirstRule,     // no other counts, even for the rows that its filter drops
+};
+
+struct TransformTraits {
+  routing::Release since;
+  SeveralRules several_rules;
+  bool first_sets_key;        // else the last rule with `primary-keys` does
+  bool key_needs_projection;  // without one, `primary-keys` is ignored
+  bool implies_star;          // a rule without a projection has the columns of `*`
+  bool runs_every_filter;     // also those of rules that no row reaches
+  bool filter_sees_aliases;
+  bool alias_keeps_type;  // else a renamed column is nullable, and any text is STRING
+  bool makes_key_not_null;
+  bool reserves_metadata;  // a metadata column's name is refused as an alias
+  bool has_converter;
+};
+
+// The only `converter-after-transform` there is.
+inline constexpr std::string_view kSoftDelete = "SOFT_DELETE";
+
+struct Transform {
+  const TransformSpec* spec = nullptr;
+  std::optional<routing::TablePattern> pattern = {};
+  std::optional<Error> refusal = {};          // of `source-table`
+  std::optional<ParsedText> projection = {};  // unset if absent or blank, as is the filter
+  std::optional<ParsedText> filter = {};
+  std::vector<std::string> primary_keys = {};
+  std::vector<std::string> partition_keys = {};
+  bool has_unknown_converter = false;
+};
+
+// Numbers of rules, from 0 and in order.
+using RuleList = std::vector<std::uint32_t>;
+
+// What the rules that match one table come to.
+struct AppliedRules {
+  RuleList matching;
+  RuleList for_columns;  // each one's projection is worked out for the table
+  RuleList for_rows;     // a row takes the first of these whose filter it passes
+  std::optional<std::uint32_t> for_key;
+  std::optional<std::uint32_t> for_partitions;
+  bool drops_rows = false;  // each of `for_rows` has a filter
+};
+
+// A column that a projection or filter may use though no table has it.
+enum class Metadata : std::uint8_t { kNamespace, kSchema, kTable, kEventType, kTimestamp };
+
+class Transforms {
+ public:
+  // The document must outlive this. Throws only past a limit.
+  Transforms(const Document& document, const routing::Version& version);
+  Transforms(const Transforms&) = delete;
+  Transforms& operator=(const Transforms&) = delete;
+
+  // None on a version without transforms.
+  const std::deque<Transform>& rules() const { return rules_; }
+  const routing::Version& version() const { return version_; }
+  const TransformTraits& traits() const { return traits_; }
+
+  // The first rule that stops the job whatever the tables are.
+  std::optional<std::uint32_t> first_refused() const { return first_refused_; }
+
+  // Takes an id that the source emits. A rule with a refused pattern matches nothing. Throws Error
+  // if a match exhausts its budget.
+  RuleList matching(std::string_view emitted) const;
+  AppliedRules apply(RuleList matching) const;
+
+  std::optional<Metadata> metadata(std::string_view name) const;
+
+ private:
+  Transform compile(const TransformSpec& spec) const;
+
+  const routing::Version& version_;
+  const TransformTraits& traits_;
+  std::string source_type_;
+  std::deque<Transform> rules_;
+  std::vector<const routing::TablePattern*> patterns_;  // in step with `rules_`; null if refused
+  std::optional<routing::PatternIndex> index_;
+  std::optional<std::uint32_t> first_refused_;
+};
+
+// How a transform's `source-table` is read: part by part and ignoring case, on every version.
+routing::Version transform_reading(routing::Version version);
+
+// The part of an emitted id that kNamespace, kSchema or kTable stands for. Unset is NULL.
+std::optional<std::string_view> name_part(Metadata part, std::string_view emitted);
+
+}  // namespace route_router::pipeline

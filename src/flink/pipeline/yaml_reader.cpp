@@ -1,0 +1,303 @@
+#include "flink/pipeline/yaml_reader.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/interrupt.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "base/yaml/file.h"
+#include "base/yaml/scalar.h"
+#include "base/yaml/variables.h"
+#include "flink/connectors/kept_values.h"
+#include "flink/pipeline/blocks.h"
+#include "flink/pipeline/document.h"
+#include "flink/pipeline/keys.h"
+#include "flink/pipeline/stated_version.h"
+#include "flink/pipeline/yaml_members.h"
+
+namespace route_router::pipeline {
+namespace {
+
+Value block_at(int line) {
+  Value block = Value::object();
+  block.add(std::string(kLineKey), Value::number(line));
+  return block;
+}
+
+Value list_of(Value item) {
+  Value list = Value::array();
+  list.items.push_back(std::move(item));
+  return list;
+}
+
+const yaml::Node* first_rule_in(const yaml::Node& node) {
+  if (!node.is_list()) return nullptr;
+  const auto rule = std::find_if(node.items.begin(), node.items.end(), [](const yaml::Node& item) {
+    return item.find("sink-table") != nullptr;
+  });
+  return rule == node.items.end() ? nullptr : &*rule;
+}
+
+// All that read_document needs to report a member that is out of place.
+Value stand_in(const Member& member) {
+  const yaml::Node* rule = first_rule_in(*member.value);
+  if (rule == nullptr) return block_at(member.line);
+  Value block = block_at(member.line);
+  block.add("sink-table", Value::string(""));
+  return list_of(std::move(block));
+}
+
+// Text where a block belongs most often lacks the space after a colon.
+[[noreturn]] void refuse_shape(const std::string& what, const yaml::Node& node, const char* shape,
+                               const char* hint) {
+  refuse_alias(what, node);
+  if (auto error = yaml::find_lookalike(node.text, node.line)) throw std::move(*error);
+  const char* found = node.is_list()      ? " is a list"
+                      : node.is_mapping() ? " is a mapping"
+                      : node.is_null()    ? " is empty"
+                                          : " is text";
+  throw yaml::error_at(
+      node.line, what + found + ", not " + shape,
+      std::string(hint) + (node.is_scalar() ? " Put a space after each colon." : ""));
+}
+
+// An unrendered `{{ name }}`, which is a mapping to YAML and will be text when Flink CDC sees it.
+bool is_template(const yaml::Node& node) {
+  return node.is_mapping() && !node.items.empty() && node.items.front().is_mapping();
+}
+
+// What stands for a value that is no text. For text, nothing.
+std::optional<Value> empty_of_same_shape(const yaml::Node& node) {
+  if (node.is_null()) return Value();
+  if (node.is_list()) return Value::array();
+  if (node.is_mapping() && !is_template(node)) return Value::object();
+  return std::nullopt;
+}
+
+Value block_with_keys(int line, const std::vector<Member>& members) {
+  Value keys = Value::object();
+  for (const Member& member : members) keys.add(member.name, Value::number(member.line));
+  return std::move(block_at(line).add(std::string(kKeysKey), std::move(keys)));
+}
+
+class PipelineReader {
+ public:
+  PipelineReader(const yaml::Document& file, const Value& variables)
+      : file_(file), root_(file.root), variables_(variables, file.root) {}
+
+  Value read() {
+    Value pipeline = read_blocks();
+    if (file_.chars > yaml::kSnakeYamlMaxChars) notes_.push_back({FileNote::Kind::kTooLong, {}});
+    if (file_.escaped_slash_line) {
+      notes_.push_back({FileNote::Kind::kEscapedSlash, {}, file_.escaped_slash_line});
+    }
+    if (file_.unread_line) {
+      notes_.push_back({FileNote::Kind::kUnreadDocument, {}, file_.unread_line});
+    }
+    read_version_comments(file_.comments, pipeline, notes_);
+    if (!notes_.empty()) pipeline.add(std::string(kNotesKey), write_notes(notes_));
+    return pipeline;
+  }
+
+ private:
+  Value read_blocks() {
+    if (!root_.is_list() && !root_.is_mapping()) {
+      refuse_shape("the YAML", root_, "a pipeline",
+                   "Give the content of a pipeline file, not its name, a table list or a dump.");
+    }
+    Value pipeline = Value::object();
+    if (root_.is_list()) return std::move(pipeline.add("route", read_route(root_)));
+    const std::vector<Member> members = checked_members(root_, {}, notes_);
+    const auto any_name = [&](auto test) {
+      return std::any_of(members.begin(), members.end(),
+                         [&](const Member& member) { return test(member.name); });
+    };
+    if (any_name(means_table) &&
+        !any_name([](std::string_view name) { return is_one_of(name, kBlockKeys); })) {
+      notes_.clear();
+      return std::move(pipeline.add("route", list_of(read_rule(root_, 0))));
+    }
+    for (const Member& member : members) read_block(member, pipeline);
+    return pipeline;
+  }
+
+  void read_block(const Member& member, Value& pipeline) {
+    const std::string& name = member.name;
+    if (means_table(name)) {
+      throw yaml::error_at(
+          member.line, "a dash or an indent is missing: " + quote(name) + " is outside any rule",
+          kDashHint);
+    }
+    if (!is_one_of(name, kBlockKeys)) {
+      pipeline.add(name, stand_in(member));
+    } else if (member.value->is_null()) {
+      notes_.push_back({FileNote::Kind::kEmptyBlock, {.block = name}, member.line});
+      if (name == "route") pipeline.add(name, Value::array());
+    } else if (name == "route") {
+      pipeline.add(name, read_route(*member.value));
+    } else if (name == "transform") {
+      // An empty list is left out, since 0.1.0 wrote one in place of any transforms.
+      if (member.value->is_list() && member.value->items.empty()) return;
+      pipeline.add(name, read_items(member, {.block = name}));
+    } else {
+      pipeline.add(name, read_options(member, name == "source" ? Keys(kSourceKeys)
+                                              : name == "sink" ? Keys(kSinkKeys)
+                                                               : Keys(kPipelineKeys)));
+    }
+  }
+
+  Value read_options(const Member& block, Keys needed) {
+    if (!block.value->is_mapping()) {
+      refuse_shape(quote(block.name), *block.value, "a mapping",
+                   R"(Indent its options below it as "key: value", without dashes.)");
+    }
+    const std::vector<Member> members =
+        checked_members(*block.value, {.block = block.name}, notes_);
+    Value options = block_with_keys(block.line, members);
+    for (const Member& member : members) {
+      std::optional<Value> value = read_option(block.name, member, needed);
+      if (!value) continue;
+      if (member.name == "route-mode" && value->is_scalar()) {
+        options.items.front() = Value::number(member.line);
+      }
+      options.add(member.name, std::move(*value));
+    }
+    return options;
+  }
+
+  std::optional<Value> read_option(const std::string& block, const Member& member, Keys needed) {
+    const std::string& name = member.name;
+    const yaml::Node& node = *member.value;
+    if (is_one_of(name, needed)) {
+      return node.is_null() ? Value() : Value::string(read_needed_value(name, node, variables_));
+    }
+    if (means_route(name) || means_table(name) || first_rule_in(node) != nullptr) {
+      return stand_in(member);
+    }
+    if (block == "pipeline" && (name == kFunctionsKey || name == kModelsKey) && !node.is_null()) {
+      return read_items(member, {.block = block, .key = name});
+    }
+    if (lists_schema_changes(name) && node.is_list()) return read_texts(node);
+    note_if_alias(member, {.block = block});
+    if (auto shape = empty_of_same_shape(node)) return shape;
+    if (!connectors::keeps_value(name)) return std::nullopt;
+    const std::optional<std::string> text = yaml::read_option_value(node, variables_);
+    const auto kept = text ? connectors::kept_value(name, *text) : std::nullopt;
+    return kept ? std::optional(Value::string(*kept)) : std::nullopt;
+  }
+
+  // Transforms, functions or models. Routing needs none of them, so no shape is refused here.
+  Value read_items(const Member& list, Path path) {
+    if (!list.value->is_list()) return read_item(*list.value, list.line, path);
+    if (list.value->items.size() > kMaxRules) throw too_many_rules();
+    Value items = Value::array();
+    for (const yaml::Node& item : list.value->items) {
+      poll_interrupt();
+      if (path.key.empty()) path.item = items.items.size();
+      items.items.push_back(read_item(item, item.line, path));
+    }
+    return items;
+  }
+
+  Value read_item(const yaml::Node& node, int line, const Path& path) {
+    if (!node.is_mapping()) return empty_of_same_shape(node).value_or(Value::string(""));
+    const std::vector<Member> members = members_of(node, path, notes_);
+    Value item = block_with_keys(line, members);
+    for (const Member& member : members) {
+      if (path.item && member.name != "description") note_if_alias(member, path);
+      if (auto value = read_item_value(member, path.item.has_value())) {
+        item.add(member.name, std::move(*value));
+      }
+    }
+    // Table options may hold a credential, and only their form is checked.
+    if (const auto options = std::ranges::find(item.keys, kTableOptionsKey);
+        options != item.keys.end()) {
+      Value& value = item.items[options - item.keys.begin()];
+      value.text = outline_of_table_options(value.text, item.find(kDelimiterKey));
+    }
+    return item;
+  }
+
+  std::optional<Value> read_item_value(const Member& member, bool is_transform) {
+    const yaml::Node& node = *member.value;
+    const bool is_kept = is_transform ? is_kept_of_transform(member.name) : names_item(member.name);
+    if (is_kept && member.name != kTableOptionsKey && node.is_list()) return read_texts(node);
+    if (auto shape = empty_of_same_shape(node)) return shape;
+    if (!is_kept) return std::nullopt;
+    const bool is_sql = member.name == "projection" || member.name == "filter";
+    // A template or an alias stands for a text that is not known here.
+    return Value::string(node.is_scalar() ? yaml::read_transform_value(node, is_sql, variables_)
+                                          : "{{ ... }}");
+  }
+
+  Value read_texts(const yaml::Node& list) {
+    Value texts = Value::array();
+    for (const yaml::Node& item : list.items) {
+      poll_interrupt();
+      if (auto text = yaml::read_option_value(item, variables_)) {
+        texts.items.push_back(Value::string(std::move(*text)));
+      }
+    }
+    return texts;
+  }
+
+  void note_if_alias(const Member& member, Path path) {
+    if (member.value->kind != yaml::Node::Kind::kAlias || notes_.size() >= kMaxFileNotes) return;
+    path.key = member.name;
+    notes_.push_back({FileNote::Kind::kAlias, std::move(path), member.line});
+  }
+
+  Value read_route(const yaml::Node& route) {
+    if (route.is_mapping()) {
+      checked_members(route, {},
+                      notes_);  // names the cause better if "-" lacks its space or is a lookalike
+      throw yaml::error_at(route.line, R"(a dash is missing: "route" is a mapping, not a list)",
+                           kDashHint);
+    }
+    if (!route.is_list()) refuse_shape("\"route\"", route, "a list of rules", kDashHint);
+    if (route.items.size() > kMaxRules) throw too_many_rules();
+    Value rules = Value::array();
+    rules.items.reserve(route.items.size());
+    for (const yaml::Node& rule : route.items) {
+      if (!rule.is_mapping()) {
+        refuse_shape("rule " + std::to_string(rules.items.size() + 1), rule, "a mapping",
+                     kDashHint);
+      }
+      rules.items.push_back(read_rule(rule, rules.items.size()));
+    }
+    return rules;
+  }
+
+  Value read_rule(const yaml::Node& mapping, std::size_t index) {
+    Value rule = block_at(mapping.line);
+    for (const Member& member : checked_members(mapping, {"route", index}, notes_)) {
+      if (!is_one_of(member.name, kRuleKeys)) {
+        rule.add(member.name, Value::string(""));
+      } else if (member.name != "description") {
+        rule.add(member.name,
+                 Value::string(read_needed_value(member.name, *member.value, variables_)));
+      } else if (auto description = yaml::read_description(*member.value, variables_)) {
+        rule.add(member.name, Value::string(std::move(*description)));
+      }
+    }
+    return rule;
+  }
+
+  const yaml::Document& file_;
+  const yaml::Node& root_;
+  yaml::Variables variables_;
+  std::vector<FileNote> notes_;
+};
+
+}  // namespace
+
+Value read_yaml(std::string_view yaml, const Value& variables) {
+  const yaml::Document file = yaml::find_pipeline(yaml);
+  return PipelineReader(file, variables).read();
+}
+
+}  // namespace route_router::pipeline

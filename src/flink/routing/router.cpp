@@ -1,0 +1,56 @@
+#include "flink/routing/router.h"
+
+#include <string>
+#include <utility>
+
+namespace route_router::routing {
+
+RuleError::RuleError(Error cause, std::size_t index, const RuleSpec& spec)
+    : Error(std::move(cause)), index(index) {
+  message = "rule " + std::to_string(index + 1) +
+            (spec.line ? " (line " + std::to_string(*spec.line) + "): " : ": ") + message;
+}
+
+Router::Router(const std::vector<RuleSpec>& specs, const Version& version)
+    : specs_(specs), version_(version), rules_(specs.size()), index_(compile()) {
+  footprint_.add(rules_);
+  footprint_.add(faults_);
+}
+
+std::vector<const TablePattern*> Router::compile() {
+  std::vector<const TablePattern*> patterns(specs_.size());
+  CompiledSizeLimit limit;
+  for (std::size_t index = 0; index < specs_.size(); ++index) {
+    poll_interrupt();
+    limit.check();
+    try {
+      patterns[index] = &rules_[index].emplace(specs_[index], version_).source();
+    } catch (Error& error) {
+      const RuleError& fault = faults_.emplace_back(std::move(error), index, specs_[index]);
+      for (const std::string* text : {&fault.message, &fault.hint, &fault.detail})
+        footprint_.add(*text);
+    }
+  }
+  return patterns;
+}
+
+std::optional<std::string_view> Router::apply(PatternIndex::Candidate candidate,
+                                              const TableId& id) const {
+  const Rule& rule = *this->rule(candidate.pattern);
+  try {
+    if (!rule.selector_matches(candidate.selector, id, scratch_)) return std::nullopt;
+    return rule.sink_for(id, scratch_);
+  } catch (Error& error) {
+    error.message += ", for table " + quote(id.printed());
+    throw RuleError(std::move(error), candidate.pattern, specs_[candidate.pattern]);
+  }
+}
+
+std::vector<std::string> Router::resolve(const TableId& id, Mode mode) const {
+  std::vector<std::string> sinks;
+  route(id, mode, [&](std::size_t, std::string_view sink) { sinks.emplace_back(sink); });
+  if (sinks.empty()) sinks.emplace_back(id.printed());
+  return sinks;
+}
+
+}  // namespace route_router::routing

@@ -1,0 +1,134 @@
+#include "tables/inventory/ddl_cursor.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "tables/inventory/file_errors.h"
+
+namespace route_router::inventory {
+
+using sqltext::Token;
+
+const Token& Cursor::peek(std::size_t distance) const {
+  static const Token kPastTheEnd;
+  return distance < tokens_.size() ? tokens_[distance] : kPastTheEnd;
+}
+
+// In tokens, or 0 if the phrase does not come next.
+std::size_t Cursor::length_of(std::string_view phrase) const {
+  for (std::size_t length = 0; length < tokens_.size(); ++length) {
+    const Token& token = tokens_[length];
+    const std::size_t size = token.text.size();
+    if (size > phrase.size() || (size < phrase.size() && phrase[size] != ' ') ||
+        !token.is(phrase.substr(0, size))) {
+      break;
+    }
+    if (size == phrase.size()) return length + 1;
+    phrase.remove_prefix(size + 1);
+  }
+  return 0;
+}
+
+bool Cursor::at_any(Phrases phrases) const { return Cursor(*this).accept_any(phrases); }
+
+bool Cursor::accept(std::string_view phrase) {
+  const std::size_t length = length_of(phrase);
+  for (std::size_t i = 0; i < length; ++i) take();
+  return length > 0;
+}
+
+bool Cursor::accept_any(Phrases phrases) {
+  return std::ranges::any_of(phrases, [this](std::string_view phrase) { return accept(phrase); });
+}
+
+void Cursor::expect(std::string_view phrase) {
+  if (!accept(phrase)) fail();
+}
+
+void Cursor::expect_end() const {
+  if (!done()) fail();
+}
+
+const Token& Cursor::take() {
+  poll_interrupt();
+  if (done()) fail();
+  const Token& token = tokens_.front();
+  tokens_ = tokens_.subspan(1);
+  line_ = token.line;
+  return token;
+}
+
+void Cursor::skip() {
+  std::size_t depth = 0;
+  do {
+    const Token& token = take();
+    if (token.kind != Token::Kind::kSymbol) continue;
+    const char symbol = token.text.front();
+    if (symbol == '(' || symbol == '[') ++depth;
+    if ((symbol == ')' || symbol == ']') && depth-- == 0) {
+      throw NotUnderstood{"the bracket on line " + std::to_string(line_) + " closes nothing"};
+    }
+  } while (depth > 0);
+}
+
+bool Cursor::skip_to(std::string_view phrase) {
+  while (!done() && !at(phrase)) skip();
+  return !done();
+}
+
+Cursor Cursor::group() {
+  if (!at("(")) fail();
+  const std::span<const Token> before = tokens_;
+  skip();
+  return {before.subspan(1, before.size() - tokens_.size() - 2), syntax_, before.front().line};
+}
+
+std::vector<Cursor> Cursor::items() const {
+  std::vector<Cursor> items;
+  Cursor rest = *this;
+  for (bool more = !done(); more; more = rest.accept(",")) {
+    const Cursor item = rest;
+    rest.skip_to(",");
+    items.push_back(item.up_to(rest));
+  }
+  return items;
+}
+
+std::string Cursor::name() {
+  constexpr std::size_t kLongestMySqlName = 64 * 4;
+  constexpr std::size_t kLongestPostgresName = 63;
+  // Under ANSI_QUOTES, MySQL has names in double quotes.
+  const Token& token = peek();
+  if ((!token.is_name() && token.quote != '"') || token.text.empty()) fail();
+  if (!is_postgres() && token.text.size() > kLongestMySqlName) {
+    throw NotUnderstood{"a name on line " + std::to_string(token.line) + " is too long for MySQL"};
+  }
+  std::string_view text = take().text;
+  if (is_postgres() && text.size() > kLongestPostgresName) {
+    // PostgreSQL cuts a long name short, between two characters.
+    std::size_t size = kLongestPostgresName;
+    while (size > 1 && (text[size] & 0xC0) == 0x80) --size;
+    text = text.substr(0, size);
+  }
+  if (valid_utf8_prefix(text) < text.size()) throw not_utf8(token.line);
+  return is_postgres() && token.kind == Token::Kind::kWord ? ascii_lower(text) : std::string(text);
+}
+
+std::vector<std::string> Cursor::dotted_name() {
+  std::vector<std::string> parts = {name()};
+  while (accept(".")) parts.push_back(name());
+  return parts;
+}
+
+void Cursor::fail() const {
+  if (done()) throw NotUnderstood{"something is missing on line " + std::to_string(line_)};
+  const Token& token = peek();
+  const bool can_show = (token.is_name() || token.kind == Token::Kind::kSymbol) &&
+                        valid_utf8_prefix(token.text) == token.text.size();
+  throw NotUnderstood{(can_show ? quote(token.text) : "a value") + " on line " +
+                      std::to_string(token.line) + " is not understood"};
+}
+
+}  // namespace route_router::inventory

@@ -1,0 +1,18 @@
+// The tables that a SQL script leaves behind: a dump, or DDL written by hand. Its statements are
+// carried out in order on a model of the server. What would change a table and is not understood
+// goes into Inventory::unread, and that table is then a name without columns.
+#pragma once
+
+#include <string_view>
+
+#include "base/sqltext/input.h"
+#include "base/sqltext/token.h"
+#include "tables/inventory/inventory.h"
+
+namespace route_router::inventory {
+
+// Throws Error for a file that is cut short, a name that is not UTF-8, and past a limit.
+Inventory read_dump(sqltext::Input& input, sqltext::Syntax syntax,
+                    std::string_view default_database);
+
+}  // namespace route_router::inventory

@@ -1,0 +1,248 @@
+#include "tables/inventory/dump_script.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "tables/inventory/file_errors.h"
+
+namespace route_router::inventory {
+namespace {
+
+using TokenKind = sqltext::Token::Kind;
+
+// Enough to tell what a statement is, even after DEFINER=`user`@`host` and its like.
+constexpr std::size_t kOpeningTokens = 24;
+constexpr std::size_t kLongestCommand = 4096;
+
+bool opens_definition(const sqltext::Token& verb, const sqltext::Token& object) {
+  return object.is("TABLE") && (verb.is("CREATE") || verb.is("ALTER") || verb.is("DROP") ||
+                                verb.is("RENAME") || verb.is("UNLOGGED") || verb.is("REPLACE"));
+}
+
+bool holds_definition(std::string_view text, sqltext::Syntax syntax) {
+  if (!contains(ascii_lower(text), "table")) return false;
+  // The text may be code with strings of its own, which count too.
+  const auto tokens = sqltext::tokenize(replace_all(replace_all(text, "'", " "), "$", " "), syntax);
+  return std::ranges::adjacent_find(tokens, opens_definition) != tokens.end();
+}
+
+bool creates_routine(Cursor cursor) {
+  if (!cursor.accept_any({"CREATE", "ALTER"})) return false;
+  read_modifiers(cursor);
+  return cursor.at_any({"FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "RULE", "PACKAGE"});
+}
+
+// Counts the brackets that are open, and in a routine the blocks. A semicolon inside them does not
+// end the routine, though the mysql client would want a DELIMITER for that.
+class Nesting {
+ public:
+  explicit Nesting(sqltext::Syntax syntax) : is_postgres_(syntax == sqltext::Syntax::kPostgres) {}
+
+  bool in_brackets() const { return brackets_ > 0; }
+  bool is_open() const { return blocks_ > 0 || (is_postgres_ && in_brackets()); }
+
+  void see_symbol(char symbol) { brackets_ += symbol == '(' ? 1 : symbol == ')' ? -1 : 0; }
+
+  // In MySQL a column may be called begin or end, but only a statement can follow a semicolon.
+  void see_in_routine(const sqltext::Token& before, const sqltext::Token& token) {
+    const bool closed_block = std::exchange(just_closed_, false);
+    if (in_brackets() || before.is(".") || before.is("@")) return;
+    const bool opens = is_postgres_ ? before.is("BEGIN") && token.is("ATOMIC") : token.is("BEGIN");
+    // END IF and its like close no block, so the END before is taken back.
+    const bool was_other_end =
+        closed_block && (token.is("IF") || token.is("CASE") || token.is("LOOP") ||
+                         token.is("WHILE") || token.is("FOR"));
+    if (opens || was_other_end) {
+      ++blocks_;
+    } else if (token.is("END") && (before.kind == TokenKind::kDelimiter || before.is("BEGIN") ||
+                                   before.is("ATOMIC"))) {
+      --blocks_;
+      just_closed_ = true;
+    }
+  }
+
+ private:
+  bool is_postgres_;
+  long brackets_ = 0;
+  long blocks_ = 0;
+  bool just_closed_ = false;
+};
+
+}  // namespace
+
+Modifiers read_modifiers(Cursor& cursor) {
+  Modifiers modifiers;
+  for (;;) {
+    if (cursor.accept("OR REPLACE")) {
+      modifiers.or_replace = true;
+    } else if (cursor.accept_any({"TEMPORARY", "TEMP"})) {
+      modifiers.temporary = true;
+    } else if (cursor.accept("UNLOGGED")) {
+      modifiers.unlogged = true;
+    } else if (cursor.accept_any({"DEFINER =", "ALGORITHM =", "SQL SECURITY"})) {
+      while (!cursor.done() &&
+             !cursor.at_any({"VIEW", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "PACKAGE"})) {
+        cursor.take();
+      }
+    } else if (!cursor.accept_any({"GLOBAL", "LOCAL", "MATERIALIZED", "RECURSIVE", "ONLINE",
+                                   "IGNORE", "CONSTRAINT"}) &&
+               (cursor.is_postgres() || !cursor.accept("AGGREGATE"))) {
+      return modifiers;
+    }
+  }
+}
+
+Script::Script(sqltext::Input& input, sqltext::Syntax syntax, CommentHandler on_comment)
+    : input_(input),
+      syntax_(syntax),
+      tokenizer_(input, syntax),
+      on_comment_(std::move(on_comment)) {}
+
+bool Script::next(Statement& statement) {
+  do {
+    advance();
+  } while (token_.kind == TokenKind::kDelimiter || skip_client_line());
+  if (token_.kind == TokenKind::kEnd) return false;
+  statement.tokens.clear();
+  statement = {.syntax = syntax_, .line = token_.line, .tokens = std::move(statement.tokens)};
+  if (!read_client_command(statement)) read_sql(statement);
+  if (syntax_ == sqltext::Syntax::kPostgres) skip_copied_rows(statement);
+  return true;
+}
+
+void Script::advance() {
+  for (tokenizer_.next(token_); token_.kind == TokenKind::kComment; tokenizer_.next(token_)) {
+    on_comment_(token_);
+  }
+  if (token_.kind == TokenKind::kUnclosed) {
+    throw cut_short(token_.line,
+                    token_.quote == 0 ? "a comment is never closed" : "a quote is never closed");
+  }
+}
+
+// DELIMITER, and what a dump program printed to a standard error that went into the same file.
+bool Script::skip_client_line() {
+  if (token_.is(";")) return true;
+  if (token_.is("DELIMITER")) {
+    const std::string line = input_.take_line(kLongestCommand);
+    const std::string_view delimiter = trim(line).substr(0, trim(line).find_first_of(" \t"));
+    if (!delimiter.empty()) settings().delimiter = delimiter;
+    return true;
+  }
+  if (constexpr std::string_view kRest = " password:";
+      token_.is("Enter") && input_.starts_with(kRest)) {
+    input_.skip(kRest.size());
+    return true;
+  }
+  const bool is_message = token_.is("mariadb") ? input_.starts_with("-dump:")
+                                               : (token_.is("mysqldump") || token_.is("pg_dump") ||
+                                                  token_.is("Warning")) &&
+                                                     input_.peek() == ':';
+  if (!is_message) return false;
+  const std::string message = ascii_lower(input_.take_line(kLongestCommand));
+  if (contains(message, "error") || contains(message, "couldn't")) {
+    throw cut_short(token_.line, "the dump program reports an error");
+  }
+  return true;
+}
+
+// The commands that need no delimiter.
+bool Script::read_client_command(Statement& statement) {
+  if (token_.is("\\")) {
+    read_psql_command(statement);
+  } else if (token_.is("SOURCE")) {
+    statement.tokens.push_back(token_);
+    input_.take_line(0);
+  } else if (token_.is("USE")) {
+    statement.tokens.push_back(token_);
+    advance();
+    // The client takes a name such as shop-1 without quotes.
+    while (token_.quote == 0 && token_.text.size() < kLongestCommand &&
+           (input_.peek() == '-' || input_.peek() == '_' || is_ascii_alnum(input_.peek()))) {
+      token_.text += input_.peek();
+      input_.skip(1);
+    }
+    if (token_.kind == TokenKind::kNumber) token_.kind = TokenKind::kWord;
+    statement.tokens.push_back(token_);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Script::read_psql_command(Statement& statement) {
+  const std::string line = input_.take_line(kLongestCommand);
+  const std::size_t end = std::min(line.find_first_of(" \t"), line.size());
+  statement.tokens = sqltext::tokenize(std::string_view(line).substr(end), syntax_);
+  statement.tokens.pop_back();
+  statement.tokens.insert(statement.tokens.begin(), {TokenKind::kWord, "\\" + line.substr(0, end)});
+  for (sqltext::Token& token : statement.tokens) token.line = statement.line;
+}
+
+void Script::read_sql(Statement& statement) {
+  const bool is_rows = token_.is("INSERT") || token_.is("REPLACE");
+  const bool has_own_delimiter = settings().delimiter != ";";
+  Nesting nesting(syntax_);
+  std::size_t kept_bytes = 0;
+  std::size_t count = 0;
+  for (sqltext::Token before;; std::swap(before, token_), advance()) {
+    if (token_.kind == TokenKind::kSymbol) nesting.see_symbol(token_.text.front());
+    if (!is_rows && count < kOpeningTokens && !statement.is_routine) {
+      statement.is_routine = creates_routine(statement.cursor());
+    }
+    if (statement.is_routine && !has_own_delimiter) nesting.see_in_routine(before, token_);
+    const bool in_body = statement.is_routine && (has_own_delimiter || nesting.is_open());
+
+    if (token_.kind == TokenKind::kEnd) {
+      if (nesting.in_brackets() || nesting.is_open()) {
+        throw cut_short(statement.line, "the statement never ends");
+      }
+      statement.is_terminated = false;
+      return;
+    }
+    if (token_.kind == TokenKind::kDelimiter ? has_own_delimiter || !in_body
+                                             : token_.is(";") && !in_body) {
+      return;
+    }
+    // A command of the client, such as \gexec, sends what stands before it.
+    if (token_.is("\\") && ascii_lower(input_.peek()) == 'g') {
+      const bool runs_result = input_.take_line(kLongestCommand).starts_with("gexec");
+      if (runs_result) statement.tokens = {{TokenKind::kWord, "DO"}};
+      return;
+    }
+
+    if (++count > 2 && statement.inner_definition_line == 0 && opens_definition(before, token_) &&
+        !before.is("UNLOGGED") && !before.is("REPLACE")) {
+      statement.inner_definition_line = before.line;
+    }
+    if (!is_rows && token_.kind == TokenKind::kString && !statement.has_quoted_definition) {
+      statement.has_quoted_definition = holds_definition(token_.text, syntax_);
+    }
+    kept_bytes += token_.text.size() + 1;
+    if (count > kOpeningTokens &&
+        (is_rows || statement.is_routine || kept_bytes > kMaxEntryBytes)) {
+      statement.is_whole = false;
+    } else {
+      statement.tokens.push_back(token_);
+    }
+  }
+}
+
+void Script::skip_copied_rows(const Statement& statement) {
+  const std::vector<sqltext::Token>& tokens = statement.tokens;
+  const auto reads_stdin = [](const sqltext::Token& first, const sqltext::Token& second) {
+    return first.is("FROM") && second.is("stdin");
+  };
+  if (!statement.cursor().at_any({"COPY", "\\copy"}) ||
+      std::ranges::adjacent_find(tokens, reads_stdin) == tokens.end()) {
+    return;
+  }
+  while (!input_.at_end()) {
+    if (input_.take_line(3) == "\\.") return;
+  }
+  throw cut_short(statement.line, "the rows of COPY never end");
+}
+
+}  // namespace route_router::inventory

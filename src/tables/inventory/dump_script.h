@@ -1,0 +1,65 @@
+// Splits a SQL script into statements, as the mysql client or psql would. Rows and the bodies of
+// routines are passed over without being kept, so they may hold any bytes and take no memory.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/sqltext/input.h"
+#include "base/sqltext/tokenizer.h"
+#include "tables/inventory/ddl_cursor.h"
+
+namespace route_router::inventory {
+
+struct Statement {
+  Cursor cursor() const { return {tokens, syntax, line}; }
+
+  sqltext::Syntax syntax = sqltext::Syntax::kMySql;
+  int line = 0;
+  // Its start only, for rows, for a routine, and past kMaxEntryBytes. A command of psql is one
+  // word, such as \connect, and its arguments.
+  std::vector<sqltext::Token> tokens = {};
+  bool is_whole = true;
+  bool is_terminated = true;  // false if the file ends in place of the delimiter
+  bool is_routine = false;    // it creates a function, a procedure, a trigger, an event or a rule
+  // The line of a CREATE TABLE or its like that is not the statement's start, or 0.
+  int inner_definition_line = 0;
+  bool has_quoted_definition = false;  // one of its strings holds such words
+};
+
+class Script {
+ public:
+  using CommentHandler = std::function<void(const sqltext::Token&)>;
+
+  Script(sqltext::Input& input, sqltext::Syntax syntax, CommentHandler on_comment);
+
+  // False at the end. Throws Error if the file ends in a string, a bracket or the rows of a COPY.
+  bool next(Statement& statement);
+
+  sqltext::Tokenizer::Settings& settings() { return tokenizer_.settings; }
+
+ private:
+  void advance();
+  bool skip_client_line();
+  bool read_client_command(Statement& statement);
+  void read_psql_command(Statement& statement);
+  void read_sql(Statement& statement);
+  void skip_copied_rows(const Statement& statement);
+
+  sqltext::Input& input_;
+  sqltext::Syntax syntax_;
+  sqltext::Tokenizer tokenizer_;
+  CommentHandler on_comment_;
+  sqltext::Token token_;
+};
+
+// Takes what may stand between CREATE or ALTER and the kind of object.
+struct Modifiers {
+  bool or_replace = false;
+  bool temporary = false;
+  bool unlogged = false;
+};
+Modifiers read_modifiers(Cursor& cursor);
+
+}  // namespace route_router::inventory

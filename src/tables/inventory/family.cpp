@@ -1,0 +1,111 @@
+#include "tables/inventory/family.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/text.h"
+
+namespace route_router::inventory {
+namespace {
+
+// Takes a number off the front of the text, or else one byte.
+std::string_view take(std::string_view& text) {
+  std::size_t size = 0;
+  while (size < text.size() && is_digit(text[size])) ++size;
+  const std::string_view piece = text.substr(0, std::max<std::size_t>(size, 1));
+  text.remove_prefix(piece.size());
+  return piece;
+}
+
+std::string without_numbers(std::string_view name) {
+  std::string rest;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const bool joint = (name[at] == '_' || name[at] == '-') && at + 1 < name.size();
+    if (!is_digit(name[joint ? at + 1 : at])) rest += name[at];
+  }
+  return fold_case(rest);
+}
+
+}  // namespace
+
+std::string family_key(std::string_view name) {
+  std::string key;
+  key.reserve(name.size());
+  while (!name.empty()) {
+    const char first = take(name)[0];
+    key += is_digit(first) ? '0' : first;
+  }
+  return key;
+}
+
+std::string widen_family(std::string_view so_far, std::string_view member) {
+  std::string name;
+  name.reserve(so_far.size());
+  while (!so_far.empty()) {
+    const std::string_view ours = take(so_far);
+    const std::string_view theirs = take(member);
+    name += ours != theirs && is_digit(ours[0]) ? "N" : ours;
+  }
+  return name;
+}
+
+std::string next_shard(std::string_view shard, std::string_view sibling) {
+  std::string next(shard);
+  std::size_t end = 0;
+  for (std::string_view rest = shard; !rest.empty();) {
+    const std::string_view piece = take(rest);
+    if (piece != take(sibling) && is_digit(piece[0])) end = shard.size() - rest.size();
+  }
+  for (; end > 0 && next[end - 1] == '9'; --end) next[end - 1] = '0';
+  if (end > 0 && is_digit(next[end - 1])) {
+    ++next[end - 1];
+  } else {
+    next.insert(end, "1");
+  }
+  return next;
+}
+
+std::vector<std::string_view> numbers_in(std::string_view name) {
+  std::vector<std::string_view> numbers;
+  while (!name.empty()) {
+    if (const std::string_view piece = take(name); is_digit(piece[0])) numbers.push_back(piece);
+  }
+  return numbers;
+}
+
+std::size_t count_numbers(std::string_view name) {
+  std::size_t count = 0;
+  while (!name.empty()) count += is_digit(take(name)[0]) ? 1 : 0;
+  return count;
+}
+
+std::string stem_of(std::string_view id) { return without_numbers(own_name(id)); }
+
+std::string database_stem_of(std::string_view id) {
+  std::string stem = without_numbers(database_of(id));
+  const std::string words = replace_all(replace_all(stem, "-", "_"), ".", "_");
+  std::string long_words;
+  for (std::string_view word : split(words, '_')) {
+    if (word.size() > 2) long_words.append(word) += '_';
+  }
+  return long_words.empty() ? stem : long_words;
+}
+
+std::string sort_key(std::string_view name) {
+  std::string key;
+  key.reserve(2 * name.size() + 16);
+  for (std::string_view rest = name; !rest.empty();) {
+    std::string_view piece = take(rest);
+    if (is_digit(piece[0])) {
+      piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size() - 1));
+      key += '0';
+      key += static_cast<char>(std::min<std::size_t>(piece.size(), 255));
+    }
+    key += piece;
+  }
+  key += '\0';
+  key += name;
+  return key;
+}
+
+}  // namespace route_router::inventory

@@ -1,0 +1,62 @@
+#include "tables/inventory/file_errors.h"
+
+#include "base/sqltext/input.h"
+#include "base/text.h"
+
+namespace route_router::inventory {
+
+Error not_utf8(int line) {
+  return {ErrorKind::kInvalidValue, "line " + std::to_string(line) + " is not UTF-8 text",
+          "Save the file as UTF-8; in a spreadsheet, as \"CSV UTF-8\"."};
+}
+
+void refuse_utf16(std::string_view head) {
+  if (!head.starts_with("\xFF\xFE") && !head.starts_with("\xFE\xFF")) return;
+  throw Error(ErrorKind::kInvalidValue, "line 1 is not UTF-8 text: the file is UTF-16",
+              "Save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8. Windows PowerShell "
+              "writes UTF-16 with >, so let a dump program write the file itself.");
+}
+
+void check_utf8(std::string_view text, int line) {
+  const std::size_t valid = valid_utf8_prefix(text);
+  if (valid == text.size()) return;
+  sqltext::Input input(text);
+  input.skip(valid);
+  throw not_utf8(line + (input.line() - 1));
+}
+
+Error cut_short(int line, const std::string& problem) {
+  return {ErrorKind::kInvalidValue,
+          "line " + std::to_string(line) + ": " + problem + ", so the file is cut short or damaged",
+          "Export it again, and check that the export succeeds."};
+}
+
+Error entry_too_large(std::string_view entry, int line) {
+  return {ErrorKind::kLimit, "the " + std::string(entry) + " on line " + std::to_string(line) +
+                                 " is larger than " + std::to_string(kMaxEntryBytes >> 20) + " MB"};
+}
+
+std::size_t bytes_of(std::span<const schema::Column> columns) {
+  std::size_t bytes = columns.size_bytes();
+  for (const schema::Column& column : columns) {
+    bytes += column.name.size() + column.type.size() + column.sequence.size() +
+             column.default_value.size();
+  }
+  return bytes;
+}
+
+void check_definition_limits(std::size_t tables, std::size_t bytes) {
+  constexpr const char* kHint = "Export only the databases that the pipeline reads.";
+  if (tables > kMaxDefinedTables) {
+    throw Error(ErrorKind::kLimit,
+                "the file defines more than " + counted(kMaxDefinedTables, "table"), kHint);
+  }
+  if (bytes > kMaxDefinitionBytes) {
+    throw Error(ErrorKind::kLimit,
+                "the definitions take more than " + std::to_string(kMaxDefinitionBytes >> 20) +
+                    " MB of memory",
+                kHint);
+  }
+}
+
+}  // namespace route_router::inventory

@@ -1,0 +1,163 @@
+#include "tables/inventory/list_rows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+
+namespace route_router::inventory {
+namespace {
+
+// As many as a spreadsheet has.
+constexpr std::size_t kMaxCells = 16384;
+
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
+// Also drops the spaces that come with a paste from a web page, and the BOM of a joined file.
+std::string_view trim_blanks(std::string_view text) {
+  constexpr std::string_view kBlanks[] = {"\u00A0", "\u3000", "\u200B", "\uFEFF"};
+  for (std::size_t before = 0; before != text.size();) {
+    poll_interrupt();
+    before = text.size();
+    text = trim(text);
+    for (std::string_view blank : kBlanks) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+bool is_rule(std::string_view line) {
+  return line.find_first_not_of("-+|=: \t") == std::string_view::npos &&
+         (contains(line, "--") || contains(line, "=="));
+}
+
+// "(3 rows)" in any of psql's languages, mysql's "3 rows in set", a comment, a code fence.
+bool is_remark(std::string_view line) {
+  const std::size_t start = line.starts_with('(') ? 1 : 0;
+  const std::size_t end = std::min(line.find_first_not_of("0123456789", start), line.size());
+  const std::string_view rest = line.substr(end);
+  if (end > start && start == 1) return rest.starts_with(' ') && rest.ends_with(')');
+  if (end > start) return rest.starts_with(" rows in set") || rest.starts_with(" row in set");
+  return line.starts_with("# ") || line == "#" || line.starts_with("-- ") ||
+         line.starts_with("```") || line.starts_with("Empty set") ||
+         (line.starts_with("sep=") && line.size() <= 5);
+}
+
+}  // namespace
+
+Error inventory_error(int line, const std::string& problem, std::string hint) {
+  return {ErrorKind::kInvalidValue,
+          "line " + std::to_string(line) + " of the table list: " + problem, std::move(hint)};
+}
+
+RowReader::RowReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+
+bool RowReader::next(Row& row) {
+  row.under_rule = false;
+  while (skip_decoration(row)) {
+    std::size_t count = 0;
+    std::size_t filled = 0;
+    for (bool more = true; more; ++count) {
+      poll_interrupt();
+      if (count == kMaxCells) {
+        throw Error(ErrorKind::kLimit,
+                    "line " + std::to_string(row.line) + " of the table list has more than " +
+                        std::to_string(kMaxCells) + " columns",
+                    "Put each table on a line of its own.");
+      }
+      if (count == row.cells.size()) row.cells.emplace_back();
+      std::string& cell = row.cells[count];
+      const bool quoted = !aligned_ && read_quoted(cell);
+      if (!quoted) read_bare(cell);
+      if (count == 0) row.quoted = quoted;
+      if (!cell.empty()) filled = count + 1;
+      more = at_ < text_.size() && !is_line_end(text_[at_]);
+      if (more) ++at_;
+    }
+    skip_line_end();
+    row.cells.resize(filled);
+    if (filled > 0) return true;
+  }
+  return false;
+}
+
+// Moves to the next line that is neither blank, a rule nor a remark.
+bool RowReader::skip_decoration(Row& row) {
+  while (at_ < text_.size()) {
+    poll_interrupt();
+    if (text_.substr(at_).starts_with("\uFEFF")) at_ += 3;
+    const std::string_view line = peek_line();
+    row.line = line_;
+    row.text = trim_blanks(line);
+    if (row.text.starts_with("-[ RECORD") ||
+        row.text.ends_with(". row ***************************")) {
+      throw inventory_error(line_, "the export has one column to a line",
+                            R"(Export it without psql's \x or mysql's \G.)");
+    }
+    if (is_rule(row.text)) {
+      row.under_rule = true;
+      aligned_ = delimiter_ == '|' || delimiter_ == kNoDelimiter;
+    } else if (row.text.find_first_not_of(",; \t") != std::string_view::npos &&
+               !is_remark(row.text)) {
+      return true;
+    }
+    at_ += line.size();
+    skip_line_end();
+  }
+  return false;
+}
+
+std::string_view RowReader::peek_line() const {
+  const std::string_view rest = text_.substr(at_);
+  return rest.substr(0, std::find_if(rest.begin(), rest.end(), is_line_end) - rest.begin());
+}
+
+void RowReader::skip_line_end() {
+  at_ = std::min(at_ + (text_.substr(at_).starts_with("\r\n") ? 2 : 1), text_.size());
+  ++line_;
+}
+
+// A cell that is quoted as a whole. Only double quotes reach across lines.
+bool RowReader::read_quoted(std::string& cell) {
+  const auto skip_spaces = [this](std::size_t at) {
+    return std::min(text_.find_first_not_of(' ', at), text_.size());
+  };
+  const std::size_t open = skip_spaces(at_);
+  if (open == text_.size()) return false;
+  const char mark = text_[open];
+  if (mark != '"' && mark != '\'' && mark != '`') return false;
+  cell.clear();
+  int lines = 0;
+  for (std::size_t at = open + 1; at < text_.size(); ++at) {
+    poll_interrupt();
+    if (text_[at] == mark && (at + 1 == text_.size() || text_[at + 1] != mark)) {
+      const std::size_t end = skip_spaces(at + 1);
+      if (end < text_.size() && text_[end] != delimiter_ && !is_line_end(text_[end])) return false;
+      at_ = end;
+      line_ += lines;
+      return true;
+    }
+    if (is_line_end(text_[at]) && mark != '"') return false;
+    lines += text_[at] == '\n' ? 1 : 0;
+    cell += text_[at];
+    if (text_[at] == mark) ++at;
+  }
+  return false;
+}
+
+void RowReader::read_bare(std::string& cell) {
+  const std::size_t start = at_;
+  // In a frame, a bar that touches text on both sides is part of a name.
+  const auto ends_cell = [&] {
+    if (text_[at_] != delimiter_) return is_line_end(text_[at_]);
+    return !aligned_ || at_ == start || text_[at_ - 1] == ' ' || at_ + 1 == text_.size() ||
+           trim(text_.substr(at_ + 1, 1)).empty();
+  };
+  while (at_ < text_.size() && !ends_cell()) ++at_;
+  cell = trim_blanks(text_.substr(start, at_ - start));
+}
+
+}  // namespace route_router::inventory

@@ -1,0 +1,26 @@
+// Tables from a file of any form that docs/inputs.md describes. The content tells the form.
+#pragma once
+
+#include <istream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tables/inventory/inventory.h"
+
+namespace route_router::inventory {
+
+// `default_database`, unless empty, is the database of the names that have none. Throws Error,
+// which names the line and never quotes bytes that are not UTF-8.
+Inventory read_inventory(std::istream& file, std::string_view default_database);
+Inventory read_inventory(std::string_view content, std::string_view default_database);
+
+struct TableIds {
+  std::vector<std::string> ids = {};
+  std::vector<UnreadStatement> unread = {};
+};
+// A list's ids in its order. Of any other form, the tables that a source can read: a mere name
+// could not tell that it is a view's.
+TableIds read_table_ids(std::string_view content);
+
+}  // namespace route_router::inventory

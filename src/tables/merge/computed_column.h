@@ -1,0 +1,12 @@
+// What a computed column keeps of the table's own values, which decides whether it can be a key.
+#pragma once
+
+#include "tables/merge/expression_types.h"
+#include "tables/merge/output.h"
+
+namespace route_router::merge {
+
+// Fills in `pieces` and `kept` of a column that has an expression.
+void trace_values(OutputColumn& column, const Scope& scope);
+
+}  // namespace route_router::merge

@@ -1,0 +1,89 @@
+#include "tables/merge/output.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+
+namespace route_router::merge {
+
+using pipeline::Expression;
+
+std::optional<std::string> fixed_value(const Expression& expression, std::string_view emitted,
+                                       const pipeline::Transforms& transforms) {
+  if (expression.kind == Expression::Kind::kColumn) {
+    const auto metadata = transforms.metadata(expression.text);
+    const auto part = metadata ? name_part(*metadata, emitted) : std::nullopt;
+    return part ? std::optional<std::string>(*part) : std::nullopt;
+  }
+  if (expression.kind == Expression::Kind::kKeyword && expression.text == "NULL") {
+    return std::nullopt;
+  }
+  if (expression.kind != Expression::Kind::kCall) return expression.text;
+  std::string joined;
+  for (const Expression& operand : expression.operands) {
+    poll_interrupt();
+    // Java's String.join spells out a null.
+    joined += fixed_value(operand, emitted, transforms).value_or("null");
+  }
+  return expression.is_call("UPPER")   ? ascii_upper(joined)
+         : expression.is_call("LOWER") ? ascii_lower(joined)
+                                       : joined;
+}
+
+void OutputColumns::put(OutputColumn column) {
+  poll_interrupt();
+  const auto [place, is_new] = places_.emplace(column.name, columns_.size());
+  (is_new ? columns_.emplace_back() : columns_[place->second]) = std::move(column);
+}
+
+const OutputColumn* OutputColumns::find(std::string_view name) const {
+  const auto place = places_.find(name);
+  return place == places_.end() ? nullptr : &columns_[place->second];
+}
+
+std::string describe(const OutputFault& fault) {
+  return "the " + std::string(fault.key) + " of transform " + std::to_string(fault.rule + 1) + " " +
+         fault.reason;
+}
+
+OutputColumns source_columns(const schema::Shape* shape, const schema::TypeOptions& options) {
+  OutputColumns columns;
+  if (shape == nullptr) return columns;
+  for (const schema::Column& column : shape->columns) {
+    const bool nullable =
+        column.nullable && (shape->dialect != schema::Dialect::kMySql ||
+                            std::ranges::count(shape->unique_key, column.name) == 0);
+    columns.put({.name = column.name,
+                 .type = flink_type(column.type, shape->dialect, options).with_nullable(nullable),
+                 .source_name = column.name,
+                 .source = &column,
+                 .generated = column.generated,
+                 .sequence = column.sequence});
+  }
+  return columns;
+}
+
+std::optional<std::string> fixed_value(const OutputColumn& column, std::string_view emitted,
+                                       const pipeline::Transforms& transforms) {
+  if (column.expression == nullptr) return std::nullopt;
+  return fixed_value(*column.expression, emitted, transforms);
+}
+
+std::string hint_at_name(std::string_view name, const OutputColumns& columns) {
+  for (const OutputColumn& column : columns) {
+    poll_interrupt();
+    if (equal_ignoring_case(column.name, name)) {
+      return "Write " + quote(column.name) + ": names are case-sensitive.";
+    }
+  }
+  return {};
+}
+
+std::string origin_text(const OutputColumn& column) {
+  if (column.origin == Origin::kSource) return pipeline::spell_column(column.source_name);
+  if (column.expression != nullptr) return canonical_text(*column.expression);
+  return column.origin == Origin::kConstant ? "NULL" : "(by rule)";
+}
+
+}  // namespace route_router::merge

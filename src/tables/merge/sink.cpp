@@ -1,0 +1,183 @@
+#include "tables/merge/sink.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "base/groups.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "flink/schema/type_merge.h"
+#include "tables/merge/sink_key.h"
+
+namespace route_router::merge {
+namespace {
+
+// Why the table stops its job before it reaches any sink.
+std::optional<std::string> find_own_error(const Contribution& table, bool creates_sink) {
+  if (const auto rule = table.job->transforms.first_refused()) {
+    return "this version refuses transform " + std::to_string(*rule + 1);
+  }
+  const Output& output = table.output();
+  for (const OutputFault& fault : output.faults) {
+    if (fault.kind == OutputFault::Kind::kMixedTypes) continue;
+    if (fault.kind == OutputFault::Kind::kMissingKeyColumn && !creates_sink) continue;
+    return "for table " + quote(table.table_id()) + ", " + describe(fault);
+  }
+  return std::nullopt;
+}
+
+// The sink's columns while its tables arrive. Each step gives the reason if it stops the job.
+class GrowingSink {
+ public:
+  explicit GrowingSink(const Output& first) {
+    for (const OutputColumn& column : first.columns) add(column.name, column.type);
+  }
+
+  std::optional<std::string> admit(const Contribution& table) {
+    const Evolution& evolution = table.job->evolution;
+    for (const OutputColumn& column : table.output().columns) {
+      poll_interrupt();
+      const auto place = places_.find(column.name);
+      if (place == places_.end()) {
+        if (!evolution.adds_columns) continue;
+        if (evolution.stops_on_change) return about(table, column, "would be added") + kForbidden;
+        add(column.name,
+            column.type.with_nullable(column.type.nullable || evolution.adds_as_nullable));
+        continue;
+      }
+      schema::Type& type = columns[place->second].type;
+      const auto merged = merge_types(type, column.type, table.job->version());
+      if (!merged) return about(table, column, "cannot be merged with " + full_name_of(type));
+      if (*merged == type || !evolution.alters_types) continue;
+      if (evolution.stops_on_change && merged->is_known()) {
+        return about(table, column, "would change the sink's " + full_name_of(type)) + kForbidden;
+      }
+      type = *merged;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::string> write_rows(const Contribution& table) const {
+    for (const OutputColumn& column : table.output().columns) {
+      poll_interrupt();
+      const auto place = places_.find(column.name);
+      if (place == places_.end()) continue;
+      const schema::Type& type = columns[place->second].type;
+      if (type.is_known() && column.type.is_known() &&
+          coerce(column.type, type, table.job->version()) == schema::Coercion::kStopsJob) {
+        return about(table, column, "cannot be written into " + full_name_of(type));
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::vector<SinkColumn> columns;
+
+ private:
+  static constexpr const char* kForbidden = ", which schema.change.behavior exception forbids";
+
+  static std::string about(const Contribution& table, const OutputColumn& column,
+                           const std::string& what) {
+    const std::string type = column.type.is_known() ? " (" + full_name_of(column.type) + ")" : "";
+    return "column " + quote(column.name) + type + " of table " + quote(table.table_id()) + " " +
+           what;
+  }
+
+  void add(std::string_view name, schema::Type type) {
+    places_.emplace(name, columns.size());
+    columns.push_back({name, std::move(type)});
+  }
+
+  std::unordered_map<std::string_view, std::size_t> places_;
+};
+
+}  // namespace
+
+MergedSink merge_sink(std::span<const Contribution> tables) {
+  // A second table of one Output changes nothing more.
+  std::vector<Contribution> distinct;
+  std::unordered_set<const Output*> seen;
+  for (const Contribution& table : tables) {
+    poll_interrupt();
+    if (seen.insert(&table.output()).second) distinct.push_back(table);
+  }
+  MergedSink sink;
+  if (std::ranges::any_of(
+          distinct, [](const Contribution& table) { return !table.job->document().keeps_all; })) {
+    return sink;
+  }
+  sink.key = sink_key(distinct.front());
+  GrowingSink growing(distinct.front().output());
+  bool is_complete = true;
+  for (const Contribution& table : distinct) {
+    is_complete = is_complete && table.output().is_complete();
+    sink.error = find_own_error(table, &table == &distinct.front());
+    if (!sink.error && is_complete) sink.error = growing.admit(table);
+    if (!sink.error && is_complete) sink.error = growing.write_rows(table);
+    if (sink.error) return sink;
+  }
+  if (!is_complete) return sink;
+  // The earlier tables go on sending rows, into the sink as it has become.
+  for (const Contribution& table : distinct) {
+    sink.error = growing.write_rows(table);
+    if (sink.error) return sink;
+  }
+  sink.columns = std::move(growing.columns);
+  return sink;
+}
+
+void for_each_sink(const TransformedTables& job, std::size_t least_tables,
+                   const std::function<void(const SinkRow&)>& visit) {
+  const inventory::RoutedTables& routed = job.routed;
+  const Groups<inventory::Delivery> by_sink(routed.sinks().size(), [&](const auto& put) {
+    for (std::size_t group = 0; group < routed.arrivals().size(); ++group) {
+      for (const inventory::Delivery& each : routed.arrivals()[group]) put(each.sink, each);
+    }
+  });
+  std::vector<std::uint32_t> sinks;
+  for (std::uint32_t sink = 0; sink < by_sink.size(); ++sink) {
+    if (by_sink[sink].size() >= least_tables) sinks.push_back(sink);
+  }
+  std::ranges::sort(sinks, [&](std::uint32_t a, std::uint32_t b) {
+    poll_interrupt();
+    return routed.sink(a) < routed.sink(b);
+  });
+  for (const std::uint32_t sink : sinks) {
+    const std::vector<Contribution> tables = contributions_of(job, by_sink[sink]);
+    visit({routed.sink(sink), tables, merge_sink(tables)});
+  }
+}
+
+Value columns_value(const MergedSink& sink) {
+  if (!sink.columns) return {};
+  Value columns = Value::array();
+  for (const auto& [name, type] : *sink.columns) {
+    poll_interrupt();
+    Value& column = columns.items.emplace_back(Value::object());
+    column.add("name", Value::of(name))
+        .add("type", type.is_known() ? Value::of(name_of(type)) : Value())
+        .add("nullable", Value::of(type.nullable));
+  }
+  return columns;
+}
+
+std::vector<std::string_view> table_ids(std::span<const Contribution> tables) {
+  std::vector<std::string_view> ids;
+  ids.reserve(tables.size());
+  for (const Contribution& table : tables) ids.push_back(table.table_id());
+  return ids;
+}
+
+Value to_value(const SinkRow& row) {
+  Value value = Value::object();
+  value.add("sink_table", Value::of(row.sink_table))
+      .add("source_tables", Value::of(table_ids(row.tables)))
+      .add("columns", columns_value(row.merged))
+      .add("primary_key", Value::of(row.merged.key))
+      .add("error", Value::of(row.merged.error));
+  return value;
+}
+
+}  // namespace route_router::merge
