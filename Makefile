@@ -1,6 +1,6 @@
 # make, make install, make installcheck: as for any PGXS extension.
 # make command, install-command: route-audit alone, which needs no PostgreSQL server.
-# make demo, test, test-all, lint, bench, fuzz, findings-page, dist, deb, freeze: see docs/development.md.
+# make demo, test, test-all, lint, bench, fuzz, dist, deb, freeze: see docs/development.md.
 
 PG_CONFIG ?= pg_config
 export PG_CONFIG
@@ -22,14 +22,15 @@ CORE_OBJECTS := $(if $(JOINED),$(JOINED_SOURCES:.cpp=.o),$(CORE_SOURCES:%.cpp=$(
 CORE_LIBS := -lpcre2-8 -lyaml -licuuc -lmd -lfmt
 COMMAND := $(BUILD)/route-audit
 COMMAND_OBJECTS := $(patsubst %.cpp,$(BUILD)/core/%.o,$(sort $(wildcard src/cli/*.cpp)))
+GENERATED := $(BUILD)/generated/finding_codes.inc $(BUILD)/generated/finding_pages.inc
 WERROR ?= -Werror
-STRICT := -std=c++20 -Wall -Wextra $(WERROR) -Isrc -MMD -MP
+STRICT := -std=c++20 -Wall -Wextra $(WERROR) -Isrc -I$(BUILD)/generated -MMD -MP
 # When g++ 12 optimizes, it takes plain std::string code for an overlapping copy (GCC bug 105329).
 OPTIMIZE ?= -O2 -g1 -Wno-restrict
 CORE_FLAGS := $(STRICT) $(OPTIMIZE) -fPIC -fvisibility=hidden
 
 # These goals install what they need, so they must work before PGXS is there.
-STANDALONE := command install-command findings-page \
+STANDALONE := generated command install-command \
   demo test test-all lint bench fuzz dist deb unit $(BUILD)/%
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -62,7 +63,7 @@ uninstall-from-bindir:
 	rm -f '$(DESTDIR)$(bindir)/route-audit'
 .PHONY: uninstall-from-bindir
 
-$(PG_BUILD)/%.o: src/pg/%.cpp
+$(PG_BUILD)/%.o: src/pg/%.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CXX) $(STRICT) $(OPTIMIZE) -fPIC -fno-strict-aliasing -fwrapv -isystem $(includedir_server) \
 	  $(EXTRA_CPPFLAGS) -c $< -o $@
@@ -102,10 +103,15 @@ install-command: $(COMMAND) $(COMMAND).1
 	install -D $(COMMAND) '$(DESTDIR)$(PREFIX)/bin/route-audit'
 	install -D -m 644 $(COMMAND).1 '$(DESTDIR)$(PREFIX)/share/man/man1/route-audit.1'
 
-findings-page: $(COMMAND)
-	$(COMMAND) --describe all >docs/findings.md
+# The pages of the findings are compiled in. An edit of a page's text leaves the codes as they are.
+PAGES := $(sort $(wildcard docs/findings/*.md)) docs/findings.md
+$(GENERATED): $(BUILD)/generated/finding_%.inc: $(PAGES) docs/findings src/audit/findings/pages.awk
+	@mkdir -p $(@D)
+	@awk -v what=$* -f $(lastword $^) $(PAGES) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+generated: $(GENERATED)
 
-$(BUILD)/core/%.o: %.cpp
+$(BUILD)/core/%.o: %.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CXX) $(CORE_FLAGS) -c $< -o $@
 
@@ -115,7 +121,7 @@ $(JOINED_SOURCES): $(BUILD)/joined/%.cpp: src/% $$(sort $$(wildcard src/$$*/*.cp
 	awk 'FNR == 1 { print "#line 1 \"" FILENAME "\"" } 1' $(filter %.cpp,$^) >$@
 
 # After #line, g++ takes a source for a header, where an anonymous namespace would be a mistake.
-$(BUILD)/joined/%.o: $(BUILD)/joined/%.cpp
+$(BUILD)/joined/%.o: $(BUILD)/joined/%.cpp | $(GENERATED)
 	$(CXX) $(CORE_FLAGS) -Wno-subobject-linkage -c $< -o $@
 
 include test/programs.mk
@@ -140,5 +146,5 @@ deb:
 	@test/packages.sh build deb
 	@MAKE='$(MAKE)' .ci/deb.sh $(EXTVERSION)
 
-.PHONY: command install-command findings-page demo test test-all lint bench fuzz dist deb freeze FORCE
+.PHONY: generated command install-command demo test test-all lint bench fuzz dist deb freeze FORCE
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -2,7 +2,7 @@
 # Runs clang-format, clang-tidy and shellcheck on the files named, or on all.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
-test/packages.sh build lint || exit
+test/packages.sh build lint && make --silent generated || exit
 
 if (($# == 0)); then
   mapfile -t files < <(find src test .ci -type f | sort)
@@ -23,7 +23,7 @@ done
 # tidy FILE [OPTION...] prints only a failure, in one piece.
 tidy() {
   local output
-  output=$(clang-tidy --quiet "$@" -- -std=c++20 -Isrc -Itest -idirafter test/pg/conda \
+  output=$(clang-tidy --quiet "$@" -- -std=c++20 -Isrc -I.build/generated -Itest -idirafter test/pg/conda \
     -DROUTE_ROUTER_RELEASE='"0"' \
     -isystem "$("${PG_CONFIG:-pg_config}" --includedir-server)" 2>&1) && return
   grep -v 'warnings\? generated\.$' <<<"$output"

@@ -5,11 +5,11 @@ UNIT_LIBS := $(CORE_LIBS) -lgtest -lgtest_main -pthread
 TEST_FLAGS ?= -O0
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-$(BUILD)/test/%.o: test/%.cpp
+$(BUILD)/test/%.o: test/%.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CXX) $(STRICT) -Itest $(TEST_FLAGS) -c $< -o $@
 
-$(BUILD)/sanitized/%.o: $(BUILD)/joined/%.cpp
+$(BUILD)/sanitized/%.o: $(BUILD)/joined/%.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CXX) $(STRICT) -Wno-subobject-linkage -Og -g1 $(SANITIZE) -c $< -o $@
 
@@ -24,7 +24,7 @@ $(BUILD)/unit-sanitized: $(UNIT_SOURCES:test/%.cpp=$(BUILD)/test/%.o) \
 $(BUILD)/compare: $(BUILD)/test/regex/differential/compare.o $(CORE_OBJECTS)
 	$(CXX) $^ $(CORE_LIBS) -o $@
 
-$(BUILD)/fuzzed/%.o: %.cpp
+$(BUILD)/fuzzed/%.o: %.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	clang++ $(STRICT) -Itest -O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link -c $< -o $@
 

@@ -63,9 +63,11 @@ bool looks_across(std::span<const Job> jobs, const Options& options) {
 void refuse_dead_past(const Pipeline& past) {
   if (!past.refusal) return;
   Error error = *past.refusal;
-  error.message.insert(0, "history, on " + past.version + ": ");
-  error.detail = "This pipeline cannot have run on " + past.version +
-                 ". In an estate, an entry of the history can have a pipeline of its own.";
+  error.message.insert(0, fmt::format("history, on {}: ", past.version));
+  error.detail = fmt::format(
+      "This pipeline cannot have run on {}. In an estate, an entry of the history can have a "
+      "pipeline of its own.",
+      past.version);
   throw Error(std::move(error));
 }
 
@@ -133,8 +135,9 @@ void AcrossJobs::list_unchecked(const Options& options) {
   const auto unrouted = jobs_where(estate_, [&](auto job) { return !jobs[job].is_routed(); });
   if (jobs.size() > 1 && !unrouted.empty()) {
     unchecked.push_back(
-        "It is not known which sinks are written by " + estate_.quoted_names(unrouted) +
-        ". Those were not compared with the other jobs', and a plan may touch one.");
+        fmt::format("It is not known which sinks are written by {}. Those were not compared with "
+                    "the other jobs', and a plan may touch one.",
+                    estate_.quoted_names(unrouted)));
   }
   if (!reconciliation) {
     unchecked.emplace_back("The state of each sink was not worked out.");
@@ -146,8 +149,9 @@ void AcrossJobs::list_unchecked(const Options& options) {
   const auto unlisted =
       jobs_where(estate_, [&](auto job) { return jobs[job].is_routed() && !is_listed(job); });
   if (options.existing != nullptr && !unlisted.empty()) {
-    unchecked.push_back("The list of existing tables is of one system, and was not used for " +
-                        estate_.quoted_names(unlisted) + ".");
+    unchecked.push_back(
+        fmt::format("The list of existing tables is of one system, and was not used for {}.",
+                    estate_.quoted_names(unlisted)));
   }
   if (jobs.size() > 1) {
     unchecked.emplace_back(

@@ -35,7 +35,7 @@ void refuse_dead_start(const Job& job) {
   if (!job.old || !job.old->refusal || job.pipeline.refusal) return;
   Error error = *job.old->refusal;
   error.message.insert(0, "old rules: ");
-  error.detail = "There is no routing on " + job.old->version + " to migrate from.";
+  error.detail = fmt::format("There is no routing on {} to migrate from.", job.old->version);
   throw Error(std::move(error));
 }
 
@@ -64,7 +64,7 @@ void for_each_job(Result& result, const Work& work) {
     try {
       work(own, number);
     } catch (Error& error) {
-      if (result.is_estate()) error.message.insert(0, "job " + quote(own.job.name) + ": ");
+      if (result.is_estate()) error.message.insert(0, fmt::format("job {}: ", quote(own.job.name)));
       throw;
     }
   }

@@ -16,7 +16,8 @@ namespace {
 // A slip of a name would silently drop a check, so every unknown member is refused.
 void check_job_members(const Value& json, const std::string& what,
                        std::initializer_list<std::string_view> members) {
-  const std::string known = "Its members are " + join({members.begin(), members.end()}, ", ") + ".";
+  const std::string known =
+      fmt::format("Its members are {}.", join({members.begin(), members.end()}, ", "));
   if (!json.is_object()) throw Error(ErrorKind::kInvalidValue, what + " must be an object", known);
   for (const std::string& key : json.keys) {
     if (is_one_of(key, members)) continue;
@@ -43,7 +44,7 @@ std::span<const Value> array_member(const Value& json, std::string_view key) {
 JobsFromJson::JobsFromJson(const Value& json, const inventory::Inventory& tables,
                            std::string_view version)
     : tables_(tables), version_(version) {
-  routing::parse_version_argument(version);
+  parse_version_argument(version);
   const std::span<const Value> list = json.is_array() ? json.items : std::span(&json, 1);
   if (list.empty()) throw Error(ErrorKind::kInvalidValue, "there are no jobs");
   std::set<std::string> names;
@@ -53,7 +54,7 @@ JobsFromJson::JobsFromJson(const Value& json, const inventory::Inventory& tables
       if (names.insert(job.name).second) continue;
       throw Error(ErrorKind::kInvalidValue, "an earlier job is also named " + quote(job.name));
     } catch (Error& error) {
-      error.message.insert(0, "job " + std::to_string(names.size() + 1) + ": ");
+      error.message.insert(0, fmt::format("job {}: ", names.size() + 1));
       throw;
     }
   }
@@ -77,16 +78,16 @@ Job JobsFromJson::read_job(const Value& json, bool is_alone) {
 // What `json` lacks is as in `job`.
 Pipeline JobsFromJson::read_pipeline(const Value& json, const Value& job) {
   if (rule_sets_.size() == kMaxEstatePipelines) {
-    throw Error(ErrorKind::kLimit, "there are more than " + std::to_string(kMaxEstatePipelines) +
-                                       " jobs and entries of histories");
+    throw Error(
+        ErrorKind::kLimit,
+        fmt::format("there are more than {} jobs and entries of histories", kMaxEstatePipelines));
   }
   size_limit_.check();
   const std::string_view version =
       text_member(json, "version", text_member(job, "version", version_));
   const std::string_view mode = text_member(json, "mode", text_member(job, "mode", "PIPELINE"));
   const Value* rules = json.find("rules") != nullptr ? json.find("rules") : job.find("rules");
-  return {rule_sets_.emplace_back(pipeline::read_document(*rules),
-                                  routing::parse_version_argument(version)),
+  return {rule_sets_.emplace_back(pipeline::read_document(*rules), parse_version_argument(version)),
           routing::parse_mode_argument(mode), version};
 }
 

@@ -31,9 +31,9 @@ Finding describe_move(const migration::Change& change, const migration::Move& mo
   Finding finding{.severity = Severity::kWarning,
                   .code = "table_moves",
                   .table_id = std::string(id),
-                  .message = "table " + quote(id) + " moves from " +
-                             checks::sinks_in_words(before) + " to " +
-                             checks::sinks_in_words(after) + ": " + join(causes, "; "),
+                  .message = fmt::format("table {} moves from {} to {}: {}", quote(id),
+                                         checks::sinks_in_words(before),
+                                         checks::sinks_in_words(after), join(causes, "; ")),
                   .hint = "If this is meant, follow the steps of the Markdown report."};
   finding.details.add("old_sinks", Value::of(before)).add("sinks", Value::of(after));
   // With a sink, its identity does not depend on the rule that is blamed.

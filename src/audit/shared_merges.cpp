@@ -8,6 +8,7 @@
 
 #include "audit/checks/merges.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "tables/live/key_check.h"
 #include "tables/merge/transformed_tables.h"
 
@@ -111,7 +112,7 @@ std::vector<live::KeyOutcome> check_shared_merges(const estate::Estate& estate,
                           finding.message})) {
         return;
       }
-      finding.message.insert(0, "across jobs " + estate.quoted_names(sink.jobs) + ", ");
+      finding.message.insert(0, fmt::format("across jobs {}, ", estate.quoted_names(sink.jobs)));
       report(job, finding);
     };
     checks::check_shared_sink(tables, keys.empty() ? nullptr : &keys[i], report_if_new);

@@ -79,7 +79,7 @@ class Tracer {
                   document_.source, kTablesKey));
     if (const std::optional<std::string> altered = rules_.selection().id_of_rows(emitted)) {
       rows_.back().reason =
-          "its rows come under the id " + quote(*altered) + ", which the rules may miss";
+          fmt::format("its rows come under the id {}, which the rules may miss", quote(*altered));
     }
     add_transforms(emitted);
     add_routes();
@@ -95,7 +95,7 @@ class Tracer {
     }
     TraceRow row = {.stage = "selection", .outcome = "not read"};
     if (const schema::Kind kind = routed_.tables.kind(0); !is_captured(kind)) {
-      row.reason = "it is a " + std::string(name_of(kind)) + ", which no source captures";
+      row.reason = fmt::format("it is a {}, which no source captures", name_of(kind));
       return row;
     }
     const connectors::Selection& selection = rules_.selection();
@@ -114,7 +114,7 @@ class Tracer {
         quote(document_.source->option(key)) + (missed ? " does not match it" : " matches it");
     if (missed) {
       const std::string typed = selection.as_pattern(key, document_.source->option(key));
-      const routing::Version reading = selection.reading_of(key);
+      const Version reading = selection.reading_of(key);
       if (const auto why = routing::near_miss(typed, {typed, reading}, reading, *listed))
         *row.reason += "; " + *why;
     }
@@ -122,7 +122,7 @@ class Tracer {
   }
 
   void add_transforms(std::string_view emitted) {
-    const pipeline::Transforms transforms(document_, rules_.router().version());
+    const pipeline::Transforms transforms(document_, rules_.version());
     const auto add = [&](std::uint32_t rule, std::string_view outcome, std::string reason) {
       rows_.push_back({"transform",
                        outcome,
@@ -193,7 +193,7 @@ class Tracer {
   void add_downstream(std::string_view sink) {
     const auto [name, option] = name_there(document_.sink, sink);
     TraceRow row = {.stage = "downstream", .outcome = "written", .result = name};
-    if (const auto problem = check_sink_name(document_.sink, sink, rules_.router().version())) {
+    if (const auto problem = check_sink_name(document_.sink, sink, rules_.version())) {
       if (problem->certain) row.outcome = "error";
       row.reason = problem->message;
     }

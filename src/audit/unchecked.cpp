@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "audit/checks/merges.h"
+#include "base/text.h"
 #include "flink/connectors/sink_facts.h"
 
 namespace route_router::audit {
@@ -14,13 +15,15 @@ std::vector<std::string> live_caveats(const JobResult& result, const Options& op
   if (std::ranges::any_of(result.key_outcomes(), [](const live::KeyOutcome& outcome) {
         return outcome.result == live::KeyResult::kDisjoint;
       })) {
-    sentences.push_back("Key values were compared in one snapshot of " + source->description() +
-                        ". Rows that are written later may collide.");
+    sentences.push_back(fmt::format(
+        "Key values were compared in one snapshot of {}. Rows that are written later may collide.",
+        source->description()));
   }
   if (options.check_server && source != nullptr) {
-    sentences.push_back("Settings and privileges were checked on " + source->description() +
-                        ", for this connection's account. The pipeline's own host and account "
-                        "were not tried.");
+    sentences.push_back(
+        fmt::format("Settings and privileges were checked on {}, for this connection's account. "
+                    "The pipeline's own host and account were not tried.",
+                    source->description()));
   }
   return sentences;
 }

@@ -49,7 +49,7 @@ bool UnstatedVersion::is_new(const Finding& finding) const {
 }
 
 // Follows "on 3.6, "; empty if the version makes no difference.
-std::string UnstatedVersion::difference_on(const routing::Version& version, const JobResult& own,
+std::string UnstatedVersion::difference_on(const Version& version, const JobResult& own,
                                            const Options& options) const {
   const Pipeline& pipeline = own.job.pipeline;
   const pipeline::RuleSet rules(pipeline.document(), &version);
@@ -73,8 +73,7 @@ std::string UnstatedVersion::difference_on(const routing::Version& version, cons
       },
       own.key_outcomes());
   if (!gravest) return "";
-  return "it gets the " + std::string(name_of(gravest->severity)) + " " +
-         std::string(gravest->code.name());
+  return fmt::format("it gets the {} {}", name_of(gravest->severity), gravest->code.name());
 }
 
 void UnstatedVersion::check(const JobResult& own, const Options& options,
@@ -82,19 +81,20 @@ void UnstatedVersion::check(const JobResult& own, const Options& options,
   std::vector<std::string> versions;
   std::vector<std::string> differences;
   for (const std::string_view version : kVersionsInUse) {
-    const std::string difference = difference_on(routing::find_version(version), own, options);
+    const std::string difference = difference_on(find_version(version), own, options);
     if (difference.empty()) continue;
     versions.emplace_back(version);
-    differences.push_back("on " + std::string(version) + ", " + difference);
+    differences.push_back(fmt::format("on {}, {}", version, difference));
   }
   if (versions.empty()) return;
   Finding finding = {
       .severity = Severity::kWarning,
       .code = "version_unstated",
-      .message = "the pipeline states no version, and was checked for " +
-                 std::string(routing::kDefaultVersion) + "; " + join(differences, "; "),
-      .hint = "State the version that you run in a line of the file, as in \"# flink-cdc: " +
-              versions.front() + "\". In SQL, route_on does the same."};
+      .message = fmt::format("the pipeline states no version, and was checked for {}; {}",
+                             kDefaultVersion, join(differences, "; ")),
+      .hint = fmt::format(R"(State the version that you run in a line of the file, as in "# )"
+                          R"(flink-cdc: {}". In SQL, route_on does the same.)",
+                          versions.front())};
   finding.details.add("versions", Value::of(versions));
   report(finding);
 }

@@ -20,7 +20,7 @@ class UnstatedVersion {
 
  private:
   bool is_new(const Finding& finding) const;
-  std::string difference_on(const routing::Version& version, const JobResult& own,
+  std::string difference_on(const Version& version, const JobResult& own,
                             const Options& options) const;
 
   std::unordered_map<std::uint64_t, Severity> gravest_;  // by a hash of what a finding is about

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 namespace route_router {
 namespace {
@@ -58,7 +59,7 @@ class ValueBuilder : public nlohmann::json_sax<Json> {
   bool open(Value collection) {
     if (open_.size() > kMaxDocumentDepth) {
       throw Error(ErrorKind::kLimit,
-                  "JSON is nested more than " + std::to_string(kMaxDocumentDepth) + " deep");
+                  fmt::format("JSON is nested more than {} deep", kMaxDocumentDepth));
     }
     open_.push_back(std::move(collection));
     return true;

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 namespace route_router {
 
@@ -24,8 +25,8 @@ class CompiledSizeLimit {
  public:
   void check() const {
     if (metered_bytes <= limit_) return;
-    throw Error(ErrorKind::kLimit, "rules take more than " +
-                                       std::to_string(kMaxCompiledBytes >> 20) + " MB to compile");
+    throw Error(ErrorKind::kLimit,
+                fmt::format("rules take more than {} MB to compile", kMaxCompiledBytes >> 20));
   }
 
  private:

@@ -109,10 +109,18 @@ std::string shorten(std::string_view text) {
   return std::string(text.substr(0, end)).append(end < text.size() ? "..." : "");
 }
 
-std::string quote(std::string_view text) { return '"' + shorten(text) + '"'; }
+std::string quote(std::string_view text) { return fmt::format(R"("{}")", shorten(text)); }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+std::string with_commas(std::size_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
+  return digits;
+}
+
+std::string amount(std::size_t count, std::string_view one, std::string_view many) {
+  const std::string start = (count == 0 ? "no" : with_commas(count)) + " ";
+  if (count == 1) return start + std::string(one);
+  return start + (many.empty() ? std::string(one) + "s" : std::string(many));
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {

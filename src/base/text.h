@@ -1,6 +1,8 @@
 // Small operations on text. All text in the core is valid UTF-8.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -45,8 +47,10 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 std::string shorten(std::string_view text);
 std::string quote(std::string_view text);
 
-// "1 rule", "2 rules".
-std::string counted(std::size_t count, std::string_view noun);
+// "2,000", in every locale.
+std::string with_commas(std::size_t count);
+// "no tables", "1 table", "2,000 tables". `many` is for a plural that is not `one` and an s.
+std::string amount(std::size_t count, std::string_view one, std::string_view many = {});
 
 // The edit distance in bytes, ignoring ASCII letter case.
 std::size_t edit_distance(std::string_view a, std::string_view b);

@@ -32,8 +32,8 @@ std::string release_line() { return "route-audit (route_router) " ROUTE_ROUTER_R
 
 std::string describe(std::string_view name) {
   if (name.empty()) return output::list_of_codes();
-  if (name == "all") return output::page_of_all_codes();
-  return output::page_of_code(code_named(name, "--describe"));
+  if (name == "all") return output::pages_of_all_codes();
+  return std::string(code_named(name, "--describe").page());
 }
 
 Code code_named(std::string_view name, std::string_view option) {
@@ -45,7 +45,7 @@ Code code_named(std::string_view name, std::string_view option) {
   if (std::ranges::all_of(name, is_key_char)) {
     message += " " + quote(name);
     const std::vector<std::string> alike = codes_like(name);
-    if (!alike.empty()) hint = "Did you mean " + join(alike, " or ") + "? " + hint;
+    if (!alike.empty()) hint = fmt::format("Did you mean {}? {}", join(alike, " or "), hint);
   }
   throw Error(ErrorKind::kInvalidValue, message, hint);
 }

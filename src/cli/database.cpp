@@ -19,7 +19,7 @@ std::unique_ptr<live::Connection> connect(std::string_view target) {
   const std::string_view rest = trim(target.substr(scheme_end + 3));
   if (scheme == "mysql" || scheme == "mariadb") return connect_to_mysql(parse_mysql_url(rest));
   if (scheme == "postgresql" || scheme == "postgres") {
-    return connect_to_postgres(scheme + "://" + std::string(rest));
+    return connect_to_postgres(fmt::format("{}://{}", scheme, rest));
   }
   throw unreadable_target(scheme.starts_with("jdbc:")
                               ? "is a JDBC URL; begin it with postgresql:// or mysql://"

@@ -26,7 +26,7 @@ using yaml::Node;
 // A slip of a key would silently drop a check, so every unknown key is refused.
 void check_mapping(const Node& node, const std::string& what,
                    std::initializer_list<std::string_view> keys) {
-  const std::string known = "Its keys are " + join({keys.begin(), keys.end()}, ", ") + ".";
+  const std::string known = fmt::format("Its keys are {}.", join({keys.begin(), keys.end()}, ", "));
   if (!node.is_mapping()) throw error_at(node.line, what + " must be a mapping", known);
   std::set<std::string_view> seen;
   for (std::size_t i = 0; i < node.items.size(); i += 2) {
@@ -38,7 +38,7 @@ void check_mapping(const Node& node, const std::string& what,
                      what + " has an unknown key" + (is_word ? " " + quote(key.text) : ""), known);
     }
     if (!seen.insert(key.text).second) {
-      throw error_at(key.line, "key " + quote(key.text) + " is given twice",
+      throw error_at(key.line, fmt::format("key {} is given twice", quote(key.text)),
                      "Start each job, and each entry of a history, with \"- \".");
     }
   }
@@ -59,7 +59,7 @@ EstateValue value_at(const Node& mapping, std::string_view key) {
 
 EstateValue checked_as_version(EstateValue version) {
   try {
-    if (!version.text.empty()) routing::find_version(version.text);
+    if (!version.text.empty()) find_version(version.text);
   } catch (const Error& error) {
     throw error_at(version.line, error.message, error.hint);
   }
@@ -101,10 +101,10 @@ class EstateReader {
                            {}};
     if (job.version.text.empty()) job.version = version_;
     if (const auto [first, is_new] = names_.try_emplace(job.name.text, job.name.line); !is_new) {
-      throw error_at(job.name.line,
-                     "the job on line " + std::to_string(first->second) + " is also named " +
-                         quote(job.name.text),
-                     "Give each job a name of its own.");
+      throw error_at(
+          job.name.line,
+          fmt::format("the job on line {} is also named {}", first->second, quote(job.name.text)),
+          "Give each job a name of its own.");
     }
     const Node* history = node.find("history");
     if (history == nullptr || history->is_null()) return job;
@@ -136,8 +136,8 @@ class EstateReader {
   void count_pipeline(const Node& node) {
     if (++pipelines_ <= kMaxEstatePipelines) return;
     throw error_at(node.line,
-                   "the estate has more than " + std::to_string(kMaxEstatePipelines) +
-                       " jobs and entries of histories",
+                   fmt::format("the estate has more than {} jobs and entries of histories",
+                               kMaxEstatePipelines),
                    "Audit the jobs of each sink system apart.");
   }
 

@@ -21,7 +21,7 @@ class JobReader {
     try {
       return read();
     } catch (Error& error) {
-      error.message.insert(0, options_.estate + ": line " + std::to_string(value.line) + ": ");
+      error.message.insert(0, fmt::format("{}: line {}: ", options_.estate, value.line));
       throw;
     }
   }
@@ -77,17 +77,18 @@ void tell_of_versions(const Options& options, const EstateFile& file,
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const audit::Job& job = jobs[i];
     if (!job.old) continue;
-    const routing::Release from = job.old->rules.router().version().release;
-    const routing::Release to = job.pipeline.rules.router().version().release;
+    const Release from = job.old->rules.version().release;
+    const Release to = job.pipeline.rules.version().release;
     changes |= from != to;
     const std::string& in_file = file.jobs[i].version.text;
     if (job.tables == nullptr) {
-      tell("no migration is planned for job " + quote(job.name) + ", which has no tables");
-    } else if (!in_file.empty() && routing::find_version(in_file).release != from &&
-               routing::find_version(in_file).release != to) {
-      tell("job " + quote(job.name) + " is planned from " + options.from +
-           ", though the file has " + in_file +
-           "; --from estate starts each job from its own version");
+      tell(fmt::format("no migration is planned for job {}, which has no tables", quote(job.name)));
+    } else if (!in_file.empty() && find_version(in_file).release != from &&
+               find_version(in_file).release != to) {
+      tell(
+          fmt::format("job {} is planned from {}, though the file has {}; --from estate starts "
+                      "each job from its own version",
+                      quote(job.name), options.from, in_file));
     }
   }
   if (!changes) tell("no job changes its version; give the new one with --version");

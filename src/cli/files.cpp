@@ -52,16 +52,15 @@ std::string read_text(std::istream& file, std::size_t most_bytes) {
   std::string text;
   for (char block[1 << 16]; file.read(block, sizeof block).gcount() > 0;) {
     if (text.append(block, file.gcount()).size() > most_bytes) {
-      throw Error(ErrorKind::kLimit, "is larger than " + std::to_string(most_bytes >> 20) + " MB");
+      throw Error(ErrorKind::kLimit, fmt::format("is larger than {} MB", most_bytes >> 20));
     }
   }
   inventory::refuse_utf16(text);
   const std::string_view valid = std::string_view(text).substr(0, valid_utf8_prefix(text));
   if (valid.size() < text.size()) {
-    throw Error(
-        ErrorKind::kInvalidValue,
-        "line " + std::to_string(std::ranges::count(valid, '\n') + 1) + " is not UTF-8 text",
-        "Save the file as UTF-8.");
+    throw Error(ErrorKind::kInvalidValue,
+                fmt::format("line {} is not UTF-8 text", std::ranges::count(valid, '\n') + 1),
+                "Save the file as UTF-8.");
   }
   return text;
 }

@@ -26,10 +26,10 @@ void Inputs::set_pipeline_text(const std::string& path, std::string text) {
 }
 
 audit::Pipeline Inputs::pipeline(const std::string& path, const std::string& version) {
-  const std::string_view argument = version.empty() ? routing::kAsInPipeline : version;
+  const std::string_view argument = version.empty() ? kAsInPipeline : version;
   audit::Pipeline compiled(
       rule_sets_.emplace_back(pipeline::read_document(pipeline_file(path).rules),
-                              routing::parse_version_argument(argument)),
+                              parse_version_argument(argument)),
       std::nullopt, argument);
   compiled.text = pipeline_file(path).text;
   return compiled;

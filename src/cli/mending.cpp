@@ -9,6 +9,7 @@
 #include "audit/fix/mend.h"
 #include "audit/fix/rewritten_rules.h"
 #include "audit/migration/rewrite.h"
+#include "base/text.h"
 #include "cli/progress.h"
 #include "cli/replace_file.h"
 #include "cli/streams.h"
@@ -19,9 +20,7 @@
 namespace route_router::cli {
 namespace {
 
-const routing::Version& version_of(const audit::Pipeline& pipeline) {
-  return pipeline.rules.router().version();
-}
+const Version& version_of(const audit::Pipeline& pipeline) { return pipeline.rules.version(); }
 
 // `rules` is the job's pipeline as a value.
 Value rewritten(const Value& rules, const audit::Job& job, const Options& options) {
@@ -69,12 +68,13 @@ bool apply_fixes(const std::string& path, const fix::Request& request, const Opt
     mended = fix::mend(inputs.pipeline_file(path).text, request);
   }
   const bool written = deliver(path, std::move(mended.text), options, inputs);
-  tell(path + ": " + output::amount(mended.fixes, "fix", "fixes") +
-       (options.diff ? " to make" : " made") +
-       (mended.unsafe_left == 0
-            ? ""
-            : "; " + output::number(mended.unsafe_left) +
-                  " more with --unsafe-fixes, which can change where tables go, or their keys"));
+  tell(fmt::format(
+      "{}: {}{}{}", path, amount(mended.fixes, "fix", "fixes"), options.diff ? " to make" : " made",
+      mended.unsafe_left == 0
+          ? ""
+          : fmt::format(
+                "; {} more with --unsafe-fixes, which can change where tables go, or their keys",
+                with_commas(mended.unsafe_left))));
   return written;
 }
 

@@ -111,18 +111,18 @@ class MySqlConnection final : public live::Connection {
   schema::Dialect dialect() const override { return schema::Dialect::kMySql; }
 
   std::string description() const override {
-    return (url_.database.empty() ? "" : "database " + quote(url_.database) + " of ") + address();
+    return (url_.database.empty() ? "" : fmt::format("database {} of ", quote(url_.database))) +
+           address();
   }
 
   // An id holds its database, so the connection's own does not matter.
   std::string address() const override {
     const unsigned long version = mysql_get_server_version(get());
     const bool is_socket = contains(mysql_get_host_info(get()), "UNIX socket");
-    return (mariadb_connection(get()) != 0 ? "MariaDB " : "MySQL ") +
-           std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100) + "." +
-           std::to_string(version % 100) + " at " +
-           (is_socket ? or_empty(get()->unix_socket)
-                      : or_empty(get()->host) + ":" + std::to_string(get()->port));
+    return fmt::format("{}{}.{}.{} at {}", mariadb_connection(get()) != 0 ? "MariaDB " : "MySQL ",
+                       version / 10000, version / 100 % 100, version % 100,
+                       is_socket ? or_empty(get()->unix_socket)
+                                 : fmt::format("{}:{}", or_empty(get()->host), get()->port));
   }
 
   void in_snapshot(const std::function<void()>& read) override {

@@ -64,8 +64,8 @@ class Parser {
     option(name, [name, &target, choices = std::move(choices)](const std::string& value) {
       target = ascii_lower(value);
       if (std::ranges::count(choices, target) > 0) return;
-      throw misuse(name + " takes " + join({choices.begin(), choices.end() - 1}, ", ") + " or " +
-                   choices.back());
+      throw misuse(fmt::format("{} takes {} or {}", name,
+                               join({choices.begin(), choices.end() - 1}, ", "), choices.back()));
     });
   }
 
@@ -131,7 +131,7 @@ class Parser {
 
 std::string checked_version(const std::string& value) {
   if (quoted_if_plain(value).empty()) throw misuse("a Flink CDC version is a number, such as 3.6");
-  routing::find_version(value);
+  find_version(value);
   return value;
 }
 

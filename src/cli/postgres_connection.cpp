@@ -31,15 +31,15 @@ class PostgresConnection final : public live::Connection {
 
   std::string description() const override {
     const int version = PQserverVersion(get());
-    return "database " + quote(PQdb(get())) + " of PostgreSQL " + std::to_string(version / 10000) +
-           "." + std::to_string(version % 10000) + " at " + PQhost(get()) + ":" + PQport(get());
+    return fmt::format("database {} of PostgreSQL {}.{} at {}:{}", quote(PQdb(get())),
+                       version / 10000, version % 10000, PQhost(get()), PQport(get()));
   }
 
   // Nothing is set for the session, which a pooler may hand to someone else.
   void in_snapshot(const std::function<void()>& read) override {
     std::string begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY;";
     for (const auto& [name, value] : live::kPostgresSettings) {
-      begin += std::string("SELECT pg_catalog.set_config('") + name + "', '" + value + "', true);";
+      begin += fmt::format("{}{}', '{}', true);", "SELECT pg_catalog.set_config('", name, value);
     }
     execute(begin + "SAVEPOINT unlocked");
     read();

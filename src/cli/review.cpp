@@ -66,7 +66,7 @@ void refuse_to_overwrite_other_file(const std::string& path) {
     });
   } catch (const Error&) {
     throw Error(ErrorKind::kInvalidValue,
-                "--write-baseline would overwrite " + path + ", which is no baseline",
+                fmt::format("--write-baseline would overwrite {}, which is no baseline", path),
                 "Give the baseline a file of its own.");
   }
 }
@@ -78,8 +78,8 @@ void record_baseline(const Options& options, audit::Result& result) {
   refuse_to_overwrite_other_file(options.write_baseline);
   const Baseline baseline = audit::baseline_of(result);
   replace_file(options.write_baseline, baseline.text());
-  tell("recorded " + output::amount(baseline.count_findings(), "finding") + " in " +
-       options.write_baseline);
+  tell(fmt::format("recorded {} in {}", amount(baseline.count_findings(), "finding"),
+                   options.write_baseline));
   if (std::ranges::any_of(result.jobs, [](const audit::JobResult& own) {
         return own.job.pipeline.refusal.has_value();
       })) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "audit/audit.h"
+#include "base/text.h"
 #include "cli/estate_jobs.h"
 #include "cli/inputs.h"
 #include "cli/mending.h"
@@ -33,8 +34,8 @@ audit::Pipeline read_old_side(const audit::Pipeline& new_side, const Options& op
   if (old.is_version_asked || old.document().version) return old;
   if (!options.version.empty()) return inputs.pipeline(options.old, options.version);
   if (!is_same_version) {
-    tell(options.old + " states no version, and is taken to run on " + old.version +
-         "; --from says otherwise");
+    tell(fmt::format("{} states no version, and is taken to run on {}; --from says otherwise",
+                     options.old, old.version));
   }
   return old;
 }
@@ -89,7 +90,7 @@ std::optional<live::KeyOptions> key_options(const Options& options, Progress& pr
   live::KeyOptions keys = {.shows_values = options.show_keys};
   if (options.key_budget) keys.budget = std::chrono::duration<double>(*options.key_budget);
   keys.on_progress = [&progress](std::uint64_t count) {
-    progress.set("Comparing keys: " + output::number(count) + " read");
+    progress.set(fmt::format("Comparing keys: {} read", with_commas(count)));
   };
   return keys;
 }

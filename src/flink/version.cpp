@@ -1,33 +1,103 @@
 #include "flink/version.h"
 
 #include <algorithm>
+#include <deque>
+#include <string>
 
 #include "base/error.h"
 #include "base/text.h"
 
-namespace route_router::routing {
+namespace route_router {
 namespace {
 
-using enum BinlogTables;
-using enum Dialect;
-using enum Expansion;
-using enum Mode;
-using enum Release;
+using routing::BinlogTables;
+using routing::Dialect;
+using routing::Expansion;
+using routing::Mode;
 
-// A release with a row of its own stands before its series.
+struct HistoryRow {
+  Release release;
+  void (*change)(Version&) = [](Version&) {};
+};
+
+// What each release changed, oldest first. All else carries on from the release before.
 // clang-format off
-constexpr Version kVersions[] = {
-  //       release dialect   collapse  any case  mode          symbol  $1           sink first  keys    exclude database binlog
-  {"3.0",   k3_0_0, kParts,   true,    true,     kFirstMatch,  false,  kPlainText,  true,       false, {false, false,   kNoOption}},
-  {"3.1.0", k3_1_0, kParts,   true,    true,     kFirstMatch,  false,  kPlainText,  true,       false, {true,  false,   kNoOption}},
-  {"3.1",   k3_1_1, kParts,   false,   true,     kFirstMatch,  false,  kPlainText,  true,       false, {true,  false,   kNoOption}},
-  {"3.2.0", k3_2_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kNoOption}},
-  {"3.2",   k3_2_1, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kNoOption}},
-  {"3.3",   k3_3_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kOneRegex}},
-  {"3.4",   k3_4_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kList}},
-  {"3.5",   k3_5_0, kParts,   false,   true,     kAllMatch,    true,   kPlainText,  false,      false, {true,  false,   kTrimmedList}},
-  {"3.6",   k3_6_0, kWholeId, false,   false,    std::nullopt, true,   kReplaceAll, false,      true,  {true,  true,    kTrimmedList}},
-  {"3.7",   k3_7_0, kWholeId, false,   true,     std::nullopt, true,   kFullMatch,  false,      true,  {true,  true,    kTrimmedList}},
+constexpr HistoryRow kHistory[] = {
+    {"3.0"},
+    {"3.1", [](Version& v) {
+       v.parser.reads_transforms = true;
+       v.source.has_exclude = true;
+       v.source.has_snapshot_mode = true;
+       v.transform.several_rules = SeveralRules::kFirstProjection;
+       v.transform.key_needs_projection = true;
+       v.transform.runs_every_filter = true;
+       v.transform.filter_sees_aliases = true;
+       v.merge.types = TypeMerging::kFamilies;
+       v.restore.has_option = true;
+     }},
+    {"3.1.1", [](Version& v) { v.collapses_equal_parts = false; }},
+    {"3.2", [](Version& v) {
+       v.fixed_mode = Mode::kAllMatch;
+       v.has_replace_symbol = true;
+       v.checks_sink_at_start = false;
+       v.parser.reads_change_lists = true;
+       v.parser.takes_empty_options = true;
+       v.parser.needs_pipeline_block = true;
+       v.parser.takes_empty_pipeline = false;
+       v.transform.several_rules = SeveralRules::kAllWidened;
+       v.transform.filter_sees_aliases = false;
+       v.merge.default_behavior = "lenient";
+       v.restore.was_run = true;
+     }},
+    {"3.2.1", [](Version& v) {
+       v.transform.key_needs_projection = false;
+       v.merge.types = TypeMerging::kWiderType;
+     }},
+    {"3.3", [](Version& v) {
+       v.parser.needs_pipeline_block = false;
+       v.parser.takes_single_model = true;
+       v.source.binlog_tables = BinlogTables::kOneRegex;
+       v.transform.several_rules = SeveralRules::kAllUnited;
+       v.transform.implies_star = true;
+       v.transform.alias_keeps_type = true;
+       v.transform.makes_key_not_null = true;
+       v.transform.reserves_metadata = true;
+       v.transform.has_converter = true;
+       v.merge.types = TypeMerging::kCommonType;
+       v.merge.exception_covers_merges = true;
+       v.restore.to_new_sink = Restore::kAnnouncesSink;
+     }},
+    {"3.4", [](Version& v) {
+       v.source.binlog_tables = BinlogTables::kList;
+       v.transform.several_rules = SeveralRules::kAllEqual;
+       v.transform.runs_every_filter = false;
+       v.transform.filter_sees_aliases = true;
+       v.restore.to_new_sink = Restore::kFailsAtFirstRow;
+       v.restore.skips_known_tables = true;
+     }},
+    {"3.5", [](Version& v) {
+       v.source.binlog_tables = BinlogTables::kTrimmedList;
+       v.transform.several_rules = SeveralRules::kReachedEqual;
+       v.transform.first_sets_key = true;
+       v.merge.converts_dates = true;
+     }},
+    {"3.6", [](Version& v) {
+       v.dialect = Dialect::kWholeId;
+       v.ignores_case = false;
+       v.fixed_mode = std::nullopt;
+       v.expansion = Expansion::kReplaceAll;
+       v.parser.is_strict = true;
+       v.parser.takes_single_model = false;
+       v.source.has_include_database = true;
+       v.transform.several_rules = SeveralRules::kFirstRule;
+     }},
+    {"3.7", [](Version& v) {
+       v.ignores_case = true;
+       v.expansion = Expansion::kFullMatch;
+       v.parser.takes_single_model = true;
+       v.parser.has_python_and_models = true;
+       v.merge.cuts_fraction = true;
+     }},
 };
 // clang-format on
 
@@ -41,46 +111,45 @@ std::string_view series_of(std::string_view name) {
   return proper ? name.substr(0, dot) : name;
 }
 
-std::optional<Mode> named_mode(std::string_view text) {
-  for (Mode mode : {kAllMatch, kFirstMatch}) {
-    if (equal_ignoring_case(text, name_of(mode))) return mode;
+struct AllVersions {
+  AllVersions() {
+    Version version;
+    for (const HistoryRow& row : kHistory) {
+      const std::string_view series = series_of(row.release.name);
+      if (series == version.name) {
+        const std::string_view earlier = version.release.name;
+        list.back().name = names.emplace_back(earlier).append(earlier == series ? ".0" : "");
+      }
+      version.release = row.release;
+      version.name = series;
+      row.change(version);
+      list.push_back(version);
+    }
   }
-  return std::nullopt;
-}
+
+  std::deque<Version> list;
+  std::deque<std::string> names;
+};
 
 }  // namespace
 
 const Version& find_version(std::string_view name) {
-  std::string_view series = series_of(name);
-  for (const Version& version : kVersions) {
+  static const AllVersions all;
+  const std::string_view series = series_of(name);
+  for (const Version& version : all.list) {
     if (version.name == name || (version.name == series && series_of(series) == series)) {
       return version;
     }
   }
   throw Error(ErrorKind::kInvalidValue, "unknown Flink CDC version " + quote(name),
-              named_mode(name) ? "The mode comes before the version."
-                               : "Use 3.0 to 3.7, with or without a patch number.");
+              ascii_upper(name).ends_with("_MATCH")
+                  ? "The mode comes before the version."
+                  : fmt::format("Use {} to {}, with or without a patch number.",
+                                all.list.front().name, all.list.back().name));
 }
 
 const Version* parse_version_argument(std::string_view text) {
   return equal_ignoring_case(text, kAsInPipeline) ? nullptr : &find_version(text);
 }
 
-std::optional<Mode> parse_mode_argument(std::string_view text) {
-  std::optional<Mode> mode = named_mode(text);
-  if (mode || equal_ignoring_case(text, kAsInPipeline)) return mode;
-  throw Error(ErrorKind::kInvalidValue, "unknown mode " + quote(text),
-              text.starts_with("3.") ? "The mode comes before the version; write version => '...'."
-                                     : "Use ALL_MATCH, FIRST_MATCH or PIPELINE.");
-}
-
-Mode effective_mode(std::optional<Mode> argument, const std::optional<std::string>& route_mode,
-                    const Version& version) {
-  if (version.fixed_mode) return *version.fixed_mode;
-  if (argument || !route_mode) return argument.value_or(kAllMatch);
-  if (std::optional<Mode> mode = named_mode(*route_mode)) return *mode;
-  throw Error(ErrorKind::kInvalidValue, "unknown route-mode " + quote(*route_mode),
-              "Use ALL_MATCH or FIRST_MATCH.");
-}
-
-}  // namespace route_router::routing
+}  // namespace route_router

@@ -1,12 +1,27 @@
-// How each Flink CDC version routes. Code asks for a trait, never for a number.
+// What each Flink CDC version does. A Version's members start as 3.0 has them, and version.cpp
+// lists what each later release changed. Code asks for a member, never for a number. What only one
+// connector does is in that connector's file, with the Release from which it holds.
 #pragma once
 
+#include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
-namespace route_router::routing {
+namespace route_router {
+
+// A release, written as "3.2" for 3.2.0, or as "3.2.1".
+struct Release {
+  constexpr Release(const char* text) : name(text) {}
+
+  // One digit for each part keeps the order of the texts that of the releases.
+  constexpr auto operator<=>(const Release&) const = default;
+
+  std::string_view name;
+};
+
+namespace routing {
 
 enum class Mode { kAllMatch, kFirstMatch };
 
@@ -30,38 +45,102 @@ enum class BinlogTables {
   kTrimmedList,  // the whole-id dialect
 };
 
-struct SourceOptions {
-  bool has_exclude;
-  bool has_include_database;
-  BinlogTables binlog_tables;
+}  // namespace routing
+
+// Where a table's columns come from, if several transforms match it.
+enum class SeveralRules : std::uint8_t {
+  kNoTransforms,
+  kFirstProjection,
+  kAllWidened,    // their names must agree; their types are merged
+  kAllUnited,     // as if they were tables of one sink
+  kAllEqual,      // their names and types must agree
+  kReachedEqual,  // the same, but only up to the first rule without a filter
+  kFirstRule,     // no other counts, even for the rows that its filter drops
 };
 
-// The releases that differ in something, oldest first. Tables of facts name them in their rows.
-enum class Release {
-  k3_0_0,
-  k3_1_0,
-  k3_1_1,
-  k3_2_0,
-  k3_2_1,
-  k3_3_0,
-  k3_4_0,
-  k3_5_0,
-  k3_6_0,
-  k3_7_0
+// What becomes of two types that meet in one column of a sink.
+enum class TypeMerging : std::uint8_t {
+  kNone,        // the first table's type stays
+  kFamilies,    // integers, texts and floats, each to its widest; NOT NULL is a difference
+  kWiderType,   // also decimals and timestamps
+  kCommonType,  // any two types, as far as STRING
+};
+
+// What a restored job does with a table that its state knows. The worst comes last.
+enum class Restore : std::uint8_t {
+  kUnaffected,
+  kAnnouncesSink,     // it goes to a sink that the job never created, and that works
+  kSwitchesSilently,  // it goes to another sink that the job created
+  kFailsAtFirstRow,
+  kFails,
+  kWrongTable,  // the state's sink of that name is gone, or is another table by then
 };
 
 struct Version {
-  std::string_view name;
-  Release release;
-  Dialect dialect;
-  bool collapses_equal_parts;
-  bool ignores_case;
-  std::optional<Mode> fixed_mode;
-  bool has_replace_symbol;
-  Expansion expansion;
-  bool checks_sink_at_start;
-  bool refuses_unknown_keys;
-  SourceOptions source;
+  // What YamlPipelineDefinitionParser reads and refuses.
+  struct Parser {
+    bool reads_transforms = false;
+    bool reads_change_lists = false;    // `include.schema.changes` and `exclude.schema.changes`
+    bool takes_empty_options = false;   // a key without a value
+    bool needs_pipeline_block = false;  // without one it fails
+    bool takes_empty_pipeline = true;   // `pipeline:` and nothing under it
+    bool is_strict = false;  // unknown keys, and anything but a list where one belongs, stop it
+    bool takes_single_model = false;     // a mapping in place of the list
+    bool has_python_and_models = false;  // Python functions, and models given by `name` and `type`
+  };
+
+  struct Source {
+    bool has_exclude = false;
+    bool has_include_database = false;
+    bool has_snapshot_mode = false;  // a job can end after its snapshot
+    routing::BinlogTables binlog_tables = routing::BinlogTables::kNoOption;
+  };
+
+  struct Transform {
+    SeveralRules several_rules = SeveralRules::kNoTransforms;
+    bool first_sets_key = false;        // else the last rule with `primary-keys` does
+    bool key_needs_projection = false;  // without one, `primary-keys` is ignored
+    bool implies_star = false;          // a rule without a projection has the columns of `*`
+    bool runs_every_filter = false;     // also those of rules that no row reaches
+    bool filter_sees_aliases = false;
+    bool alias_keeps_type = false;  // else a renamed column is nullable, and any text is STRING
+    bool makes_key_not_null = false;
+    bool reserves_metadata = false;  // a metadata column's name is refused as an alias
+    bool has_converter = false;
+  };
+
+  struct Merge {
+    TypeMerging types = TypeMerging::kNone;
+    bool cuts_fraction = false;   // where a merged decimal would need more than 38 digits
+    bool converts_dates = false;  // DATE and TIME values reach a column of another type unharmed
+    std::string_view default_behavior = "evolve";  // of `schema.change.behavior`
+    bool exception_covers_merges = false;          // not only a source's own DDL
+  };
+
+  struct Savepoint {
+    Restore to_new_sink = Restore::kFails;
+    bool skips_known_tables = false;  // so their schemas are not derived or merged again
+    bool has_option = false;          // --from-savepoint
+    bool was_run = false;             // else these facts are assumed
+  };
+
+  Release release = "3.0";
+  // "3.1" for the last release of a series, and "3.1.0" for an earlier one.
+  std::string_view name = {};
+
+  routing::Dialect dialect = routing::Dialect::kParts;
+  bool collapses_equal_parts = true;
+  bool ignores_case = true;
+  std::optional<routing::Mode> fixed_mode = routing::Mode::kFirstMatch;
+  bool has_replace_symbol = false;
+  routing::Expansion expansion = routing::Expansion::kPlainText;
+  bool checks_sink_at_start = true;
+
+  Parser parser = {};
+  Source source = {};
+  Transform transform = {};
+  Merge merge = {};
+  Savepoint restore = {};
 };
 
 // Takes "3.6" or "3.6.0". Equal versions give the same object. Throws Error.
@@ -83,15 +162,52 @@ constexpr const Row& row_for(const Row (&rows)[kCount], const Version& version) 
   return rows[row];
 }
 
-// Reads the `mode` argument; nothing for PIPELINE. Throws Error.
-std::optional<Mode> parse_mode_argument(std::string_view text);
+// A key, or another name that the parser knows from some release on.
+struct KnownName {
+  std::string_view name;
+  Release since = "3.0";
+};
 
-// The mode in force, given the argument and the pipeline's `route-mode`. Throws Error.
-Mode effective_mode(std::optional<Mode> argument, const std::optional<std::string>& route_mode,
-                    const Version& version);
+inline constexpr KnownName kTransformKeys[] = {
+    {"source-table"},
+    {"projection"},
+    {"filter"},
+    {"primary-keys"},
+    {"partition-keys"},
+    {"table-options"},
+    {"description"},
+    {"converter-after-transform", "3.3"},
+    {"table-options.delimiter", "3.6"},
+};
 
-constexpr std::string_view name_of(Mode mode) {
-  return mode == Mode::kAllMatch ? "ALL_MATCH" : "FIRST_MATCH";
-}
+inline constexpr KnownName kFunctionKeys[] = {
+    {"name"},
+    {"classpath"},
+    {"options", "3.6"},
+    {"python-code", "3.7"},
+    {"python-executable", "3.7"},
+    {"python-files", "3.7"},
+};
 
-}  // namespace route_router::routing
+// What `include.schema.changes` and `exclude.schema.changes` take.
+inline constexpr KnownName kSchemaChanges[] = {
+    {"add.column"},
+    {"alter.column.type"},
+    {"create.table"},
+    {"drop.column"},
+    {"rename.column"},
+    {"drop.table", "3.3"},
+    {"truncate.table", "3.3"},
+    {"alter.table.comment", "3.6"},
+    // Families of the above.
+    {"add"},
+    {"alter"},
+    {"create"},
+    {"drop"},
+    {"rename"},
+    {"table"},
+    {"column"},
+    {"all"},
+};
+
+}  // namespace route_router

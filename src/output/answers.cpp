@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "base/text.h"
 #include "output/json_object.h"
 #include "output/markdown_blocks.h"
 #include "output/visible.h"
@@ -23,7 +24,7 @@ std::string padded(std::string_view word, std::size_t width) {
 
 // "rule 2, pipeline.yaml:14".
 std::string decided_by(const audit::Job& job, const std::string& what, std::optional<int> line) {
-  return joined(", ", {what, line ? job.file + ":" + std::to_string(*line) : ""});
+  return joined(", ", {what, line ? fmt::format("{}:{}", job.file, *line) : ""});
 }
 
 std::string in_job(const audit::Job& job) {
@@ -47,8 +48,8 @@ void write_trace_text(std::string_view table_id, const Answer<audit::TraceRow>& 
         row.result
             ? (row.outcome == "routed" || row.outcome == "written" ? " to " : " as ") + *row.result
             : "";
-    write_line("  " + padded(row.stage, kStageWidth) + std::string(row.outcome) + result +
-                   (cause.empty() ? "" : " (" + cause + ")"),
+    write_line(fmt::format("  {}{}{}{}", padded(row.stage, kStageWidth), row.outcome, result,
+                           cause.empty() ? "" : fmt::format(" ({})", cause)),
                write);
     if (row.reason) write_line("  " + padded("", kStageWidth) + *row.reason, write);
   }
@@ -64,8 +65,9 @@ void write_writers_text(std::string_view sink, const Answer<audit::Writer>& answ
       ++tables;
     ways[{writer.rule_no, writer.line, writer.sink_table}].add(writer.source_table);
   }
-  write_line(std::string(sink) + " is written by " + amount(tables, "table") + in_job(answer.job),
-             write);
+  write_line(
+      fmt::format("{} is written by {}{}", sink, amount(tables, "table"), in_job(answer.job)),
+      write);
   if (answer.nearest) write_line("  the nearest sink is " + *answer.nearest, write);
   for (const auto& [way, sources] : ways) {
     const auto& [rule_no, line, sink_id] = way;
@@ -75,10 +77,11 @@ void write_writers_text(std::string_view sink, const Answer<audit::Writer>& answ
             (sink_id == sink ? "" : ", as " + std::string(sink_id)),
         write);
     for (const auto& [name, members] : sources.largest(kShownFamilies)) {
-      write_line("    " + (!name          ? amount(members, "other table")
-                           : members == 1 ? *name
-                                          : *name + " (" + amount(members, "table") + ")"),
-                 write);
+      write_line(
+          "    " + (!name          ? amount(members, "other table")
+                    : members == 1 ? *name
+                                   : fmt::format("{} ({})", *name, amount(members, "table"))),
+          write);
     }
   }
 }

@@ -10,10 +10,7 @@ namespace route_router::output {
 // Plain text: each code with its summary, by family.
 std::string list_of_codes();
 
-// Markdown: one code's entry, after its family's introduction.
-std::string page_of_code(Code code);
-
-// Markdown: docs/findings.md.
-std::string page_of_all_codes();
+// Markdown: the index, and then each page.
+std::string pages_of_all_codes();
 
 }  // namespace route_router::output

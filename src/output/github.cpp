@@ -31,15 +31,15 @@ std::string annotation(const Remark& remark, const audit::Result& result,
                        const std::string& last_words) {
   const auto& [path, file, node, begin, end] = remark.location;
   const ListedFinding& finding = *remark.first;
-  std::string line = "::" + std::string(kGithubLevels[static_cast<int>(finding.severity)]) +
-                     " file=" + escape_property(path) + ",line=" + std::to_string(begin.line) +
-                     ",endLine=" + std::to_string(end.line);
+  std::string line = fmt::format("::{} file={},line={},endLine={}",
+                                 kGithubLevels[static_cast<int>(finding.severity)],
+                                 escape_property(path), begin.line, end.line);
   // Columns are allowed only within one line.
   if (begin.line == end.line) {
-    line += ",col=" + std::to_string(begin.column) + ",endColumn=" + std::to_string(end.column);
+    line += fmt::format(",col={},endColumn={}", begin.column, end.column);
   }
-  line += ",title=" + std::string(finding.code.name()) +
-          "::" + escape_data(message_and_hint(finding, result));
+  line += fmt::format(",title={}::{}", finding.code.name(),
+                      escape_data(message_and_hint(finding, result)));
   for (const std::string& more : {remark.others, last_words}) {
     if (!more.empty()) line += "%0A" + escape_data(more);
   }
@@ -67,17 +67,19 @@ void write_github(const audit::Result& result, const Write& write) {
     const std::size_t annotated = std::min(ordered.size(), kAnnotationsForLevel);
     for (std::size_t i = 0; i < annotated; ++i) {
       const bool tells_of_rest = i + 1 == annotated && annotated < ordered.size();
-      write(annotation(*ordered[i], result,
-                       tells_of_rest ? "GitHub shows ten annotations of a level; the log has " +
-                                           number(ordered.size() - annotated) + " more."
-                                     : ""));
+      write(annotation(
+          *ordered[i], result,
+          tells_of_rest
+              ? fmt::format("GitHub shows ten annotations of a level; the log has {} more.",
+                            with_commas(ordered.size() - annotated))
+              : ""));
     }
     for (std::size_t i = annotated; i < ordered.size(); ++i) {
       const Remark& remark = *ordered[i];
-      write(log_line(position_text(remark.location) + ": " + std::string(name_of(severity)) + "[" +
-                     std::string(remark.first->code.name()) +
-                     "]: " + message_and_hint(*remark.first, result) +
-                     (remark.others.empty() ? "" : " " + remark.others)) +
+      write(log_line(fmt::format("{}: {}[{}]: {}{}", position_text(remark.location),
+                                 name_of(severity), remark.first->code.name(),
+                                 message_and_hint(*remark.first, result),
+                                 remark.others.empty() ? "" : " " + remark.others)) +
             "\n");
     }
   }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "output/formats.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_estate.h"
@@ -22,10 +23,10 @@ constexpr std::size_t kShownHashDigits = 16;
 std::string report_title(const audit::JobResult& result) {
   const audit::Job& job = result.job;
   if (!result.is_migration() || !job.old) return "# Route audit";
-  return "# Migration report: Flink CDC " +
-         (job.old->version == job.pipeline.version ? "" : prose(job.old->version) + " to ") +
-         prose(job.pipeline.version) +
-         (job.old->sha256 == job.pipeline.sha256 ? "" : ", new pipeline");
+  return fmt::format(
+      "# Migration report: Flink CDC {}{}{}",
+      job.old->version == job.pipeline.version ? "" : prose(job.old->version) + " to ",
+      prose(job.pipeline.version), job.old->sha256 == job.pipeline.sha256 ? "" : ", new pipeline");
 }
 
 // What follows the verdict in its paragraph.
@@ -33,14 +34,16 @@ std::string routing_in_brief(const audit::JobResult& result) {
   const audit::Job& job = result.job;
   Pieces sentences;
   if (job.pipeline.refusal) {
-    sentences.push_back("No table can be routed: " + prose(job.pipeline.refusal->message) + ".");
+    sentences.push_back(
+        fmt::format("No table can be routed: {}.", prose(job.pipeline.refusal->message)));
     if (job.old && job.old->refusal) {
-      sentences.push_back("The old pipeline is refused too, on " + prose(job.old->version) + ".");
+      sentences.push_back(
+          fmt::format("The old pipeline is refused too, on {}.", prose(job.old->version)));
     }
   } else if (!job.old && job.tables != nullptr && job.tables->size() > 0) {
-    sentences.push_back("A rule routes " +
-                        number(result.tables_that_are(pipeline::Status::kRouted)) + " of " +
-                        amount(count_tables(*job.tables), "table") + ".");
+    sentences.push_back(fmt::format("A rule routes {} of {}.",
+                                    with_commas(result.tables_that_are(pipeline::Status::kRouted)),
+                                    amount(count_tables(*job.tables), "table")));
   }
   return joined(" ", std::move(sentences));
 }
@@ -94,7 +97,7 @@ std::string job_chapter(const audit::Result& result, std::size_t number) {
 std::string estate_report(const audit::Result& result) {
   const bool is_migration = std::ranges::any_of(result.jobs, &audit::JobResult::is_migration);
   const VerdictText verdict = verdict_text(result);
-  Pieces blocks = {joined(" ", {"**" + verdict.headline + "**", prose(verdict.rest)}),
+  Pieces blocks = {joined(" ", {fmt::format("**{}**", verdict.headline), prose(verdict.rest)}),
                    bullets(findings_summary(result)),
                    jobs_table(result),
                    section(is_migration ? "## Findings on the new routing" : "## Findings",
@@ -116,11 +119,11 @@ std::string markdown_report(const audit::Result& result) {
   if (result.is_estate()) return estate_report(result) + "\n";
   const audit::JobResult& job = result.jobs.front();
   const VerdictText verdict = verdict_text(result);
-  Pieces blocks = {
-      joined(" ", {"**" + verdict.headline + "**", prose(verdict.rest), routing_in_brief(job)}),
-      joined("\n", {bullets(findings_summary(result)),
-                    job.migration ? bullets(steps_summary(job.migration->plan)) : ""}),
-      table_counts(job), inputs_section(job, result.options)};
+  Pieces blocks = {joined(" ", {fmt::format("**{}**", verdict.headline), prose(verdict.rest),
+                                routing_in_brief(job)}),
+                   joined("\n", {bullets(findings_summary(result)),
+                                 job.migration ? bullets(steps_summary(job.migration->plan)) : ""}),
+                   table_counts(job), inputs_section(job, result.options)};
   if (job.is_migration()) {
     blocks.push_back(destinations_section(job));
     if (job.migration) blocks.push_back(steps_section(job.migration->plan));

@@ -27,7 +27,7 @@ std::string section(const std::string& heading, Pieces blocks) {
 std::string bullets(Pieces items) { return after("- ", joined("\n- ", std::move(items))); }
 
 std::string labelled(std::string_view label, const std::string& content) {
-  return after("**" + std::string(label) + ":** ", content);
+  return after(fmt::format("**{}:** ", label), content);
 }
 
 std::string table(std::initializer_list<std::string_view> headings, const Rows& rows) {
@@ -57,9 +57,10 @@ std::string sentence(std::string_view message) {
 std::string families(std::span<const inventory::Family> families, std::string_view noun) {
   Pieces items;
   for (const auto& [name, members] : families) {
-    items.push_back(!name          ? amount(members, "other " + std::string(noun))
-                    : members == 1 ? code_span(*name)
-                                   : code_span(*name) + " (" + amount(members, noun) + ")");
+    items.push_back(!name ? amount(members, "other " + std::string(noun))
+                    : members == 1
+                        ? code_span(*name)
+                        : fmt::format("{} ({})", code_span(*name), amount(members, noun)));
   }
   return join(items, ", ");
 }
@@ -69,8 +70,7 @@ std::string rule_list(const audit::RuleNumbers& rules, const pipeline::Document&
   for (const std::optional<std::uint32_t>& rule : rules) {
     if (!rule) continue;
     const std::optional<int> line = document.rules[*rule].line;
-    items.push_back(std::to_string(*rule + 1) +
-                    (line ? " (line " + std::to_string(*line) + ")" : ""));
+    items.push_back(std::to_string(*rule + 1) + (line ? fmt::format(" (line {})", *line) : ""));
   }
   if (rules.contains(std::nullopt)) items.emplace_back("none");
   return first_few(std::move(items));

@@ -30,7 +30,7 @@ std::string origins_table(const migration::Plan& plan, std::size_t load, Room ro
   Rows rows;
   for (const std::uint32_t index : steps) {
     if (room == Room::kReport && rows.size() == kMostOldSinks) {
-      rows.push_back({number(steps.size() - kMostOldSinks) + " more", "", ""});
+      rows.push_back({with_commas(steps.size() - kMostOldSinks) + " more", "", ""});
       break;
     }
     const migration::Step& step = plan.steps()[index];
@@ -46,9 +46,9 @@ std::string counts(const migration::Runbook& runbook, std::size_t load,
       room == Room::kReport && runbook.plan().sources_of_load(load).size() > kMostCountedSources;
   return joined(
       "\n\n",
-      {too_long ? "Count the rows in the source. That query has a line for each table, and is in "
-                  "the runbook: " +
-                      std::string(kTakeTheRunbook) + "."
+      {too_long ? fmt::format("Count the rows in the source. That query has a line for each table, "
+                              "and is in the runbook: {}.",
+                              kTakeTheRunbook)
                 : commands("Count the rows in the source:", runbook.source_count(load), "sql"),
        typed.sink_count.empty() ? "Compare with the count that the sink's own tools give."
                                 : commands("Compare with the sink:", typed.sink_count, "sql")});
@@ -57,8 +57,9 @@ std::string counts(const migration::Runbook& runbook, std::size_t load,
 }  // namespace
 
 std::string steps_heading(std::size_t first, std::size_t count, std::string_view title) {
-  return (count == 1 ? "### Step " : "### Steps " + number(first) + " to ") +
-         number(first + count - 1) + ": " + std::string(title);
+  return fmt::format("{}{}: {}",
+                     count == 1 ? "### Step " : fmt::format("### Steps {} to ", with_commas(first)),
+                     with_commas(first + count - 1), title);
 }
 
 std::string paragraph(std::span<const std::string> sentences) {
@@ -101,11 +102,14 @@ LoadSection load_section(const migration::Runbook& runbook, std::size_t load, st
       step, 1, std::string(name_of(own.reason)) + (into ? " into " : " ") + code_span(own.sink));
   const std::size_t sources = plan.sources_of_load(load).size();
   const auto without_commands = [&] {
-    return LoadSection{section(heading, {origins_table(plan, load, room),
-                                         "This report has no room for the commands that load its " +
-                                             amount(sources, "source") + ". Take them from " +
-                                             std::string(kTakeTheRunbook) + "."}),
-                       false};
+    return LoadSection{
+        section(
+            heading,
+            {origins_table(plan, load, room),
+             fmt::format(
+                 "This report has no room for the commands that load its {}. Take them from {}.",
+                 amount(sources, "source"), kTakeTheRunbook)}),
+        false};
   };
   if (room == Room::kReport && sources > kMostListedSources) return without_commands();
   const migration::LoadCommands typed = runbook.load(load);
@@ -118,14 +122,15 @@ LoadSection load_section(const migration::Runbook& runbook, std::size_t load, st
   if (!typed.swap.empty() && !runbook.statements().creates_tables()) {
     blocks.push_back(
         typed.create.empty()
-            ? "Create " + target + ", with the columns of all its sources."
+            ? fmt::format("Create {}, with the columns of all its sources.", target)
             : commands("Create an empty table, and add any column that it lacks for its sources:",
                        typed.create, "sql"));
   }
-  blocks.push_back(commands(
-      "Snapshot " + (sources == 1 ? "its source" : "its " + amount(sources, "source")) + " into " +
-          target + (typed.swap.empty() ? ":" : ", which must hold no rows yet:"),
-      typed.settings, "yaml"));
+  blocks.push_back(
+      commands(fmt::format("Snapshot {} into {}{}",
+                           sources == 1 ? "its source" : "its " + amount(sources, "source"), target,
+                           typed.swap.empty() ? ":" : ", which must hold no rows yet:"),
+               typed.settings, "yaml"));
   if (count_chars(typed.settings) > kMostYamlCharacters) {
     blocks.emplace_back(
         "Flink CDC reads no file of this size. Share the entries of `tables` among several jobs.");
@@ -134,8 +139,8 @@ LoadSection load_section(const migration::Runbook& runbook, std::size_t load, st
   blocks.push_back(commands(own.exists ? "Swap it in:" : "Give it its name:", typed.swap, "sql"));
   blocks.push_back(commands("To undo, once any later steps are undone:", typed.undo, "sql"));
   if (!typed.undo.empty()) {
-    blocks.push_back("The undo leaves " + target +
-                     ". Look at what it holds, and remove it before you load again.");
+    blocks.push_back(fmt::format(
+        "The undo leaves {}. Look at what it holds, and remove it before you load again.", target));
   }
   return {section(heading, std::move(blocks)), true};
 }

@@ -8,6 +8,7 @@
 
 #include "audit/estate/stale_sinks.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
@@ -37,9 +38,9 @@ std::string state_counts(const std::vector<ReconciledSink>& sinks) {
   }
   Pieces items;
   for (const auto& [state, count] : counts) {
-    items.push_back(number(count) + " " + std::string(name_of(state)));
+    items.push_back(fmt::format("{} {}", with_commas(count), name_of(state)));
     if (state == SinkState::kLive && stale > 0) {
-      items.back() += " (" + number(stale) + " with frozen rows or a gap)";
+      items.back() += fmt::format(" ({} with frozen rows or a gap)", with_commas(stale));
     }
   }
   return labelled(amount(sinks.size(), "sink"), items.empty() ? "" : joined(", ", items) + ".");
@@ -62,7 +63,7 @@ std::string advice_block(SinkState state, const std::string& advice,
                  {has_sources ? table({"Sink", "Frozen sources", "Sources with a gap"}, rows)
                               : table({"Sink"}, rows),
                   shown == sinks.size() ? ""
-                                        : number(sinks.size() - shown) +
+                                        : with_commas(sinks.size() - shown) +
                                               " more not shown. `--format json` has them all.",
                   labelled("What to do about each", prose(advice))});
 }
@@ -80,14 +81,14 @@ std::string jobs_table(const audit::Result& result) {
     const audit::JobResult& own = result.jobs[i];
     const audit::Job& job = own.job;
     const std::string from = own.is_migration() && job.old ? prose(job.old->version) + " to " : "";
-    rows.push_back(
-        {code_span(job.name), job.file.empty() ? "" : code_span(job.file),
-         from + prose(job.pipeline.version),
-         own.routing() == nullptr
-             ? ""
-             : number(count_tables(*job.tables) - own.tables_that_are(pipeline::Status::kExcluded)),
-         number(findings[i][static_cast<int>(Severity::kError)]),
-         number(findings[i][static_cast<int>(Severity::kWarning)])});
+    rows.push_back({code_span(job.name), job.file.empty() ? "" : code_span(job.file),
+                    from + prose(job.pipeline.version),
+                    own.routing() == nullptr
+                        ? ""
+                        : with_commas(count_tables(*job.tables) -
+                                      own.tables_that_are(pipeline::Status::kExcluded)),
+                    with_commas(findings[i][static_cast<int>(Severity::kError)]),
+                    with_commas(findings[i][static_cast<int>(Severity::kWarning)])});
   }
   return table({"Job", "Pipeline", "Flink CDC", "Tables read:", "Errors:", "Warnings:"}, rows);
 }

@@ -27,7 +27,7 @@ std::string counts_by_code(const std::map<Code, std::size_t>& counts) {
                     [](const auto& each) { return std::pair(~each.second, each.first.name()); });
   Pieces items;
   for (const auto& [code, count] : sorted)
-    items.push_back(number(count) + " " + code_span(code.name()));
+    items.push_back(with_commas(count) + " " + code_span(code.name()));
   return items.empty() ? "" : joined(", ", std::move(items)) + ".";
 }
 
@@ -76,8 +76,8 @@ std::string finding_item(const audit::Result& result, Alike alike) {
   std::string item =
       place.empty() ? sentence(first.message) : labelled(place, sentence(first.message));
   if (alike.size() > 1) {
-    item +=
-        " And " + number(alike.size() - 1) + " more like it" + about_whom(findings, alike) + ".";
+    item += fmt::format(" And {} more like it{}.", with_commas(alike.size() - 1),
+                        about_whom(findings, alike));
   }
   return joined("\n  - ", {item, hint_item(*first.advice)});
 }
@@ -124,10 +124,10 @@ std::string findings_sections(const audit::Result& result) {
       items.push_back(finding_item(result, alike));
       left_out -= alike.size();
     }
-    if (left_out > 0) items.push_back(number(left_out) + " more not shown.");
-    sections.push_back(
-        section("### " + code_span(key.second) + ": " + amount(kind.findings, name_of(key.first)),
-                {bullets(std::move(items))}));
+    if (left_out > 0) items.push_back(with_commas(left_out) + " more not shown.");
+    sections.push_back(section(
+        fmt::format("### {}: {}", code_span(key.second), amount(kind.findings, name_of(key.first))),
+        {bullets(std::move(items))}));
   }
   return joined("\n\n", std::move(sections));
 }

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
@@ -27,17 +28,16 @@ std::string key_evidence(const KeyOutcome& keys) {
     return job.empty() ? "" : " of job " + code_span(job);
   };
   const bool is_one_table = keys.table_id == keys.other_table && keys.job == keys.other_job;
-  return read + " " + key + " is in " + code_span(*keys.table_id) + of_job(keys.job) +
-         (is_one_table ? " twice"
-                       : " and " + code_span(*keys.other_table) + of_job(keys.other_job)) +
-         ".";
+  return fmt::format(
+      "{} {} is in {}{}{}.", read, key, code_span(*keys.table_id), of_job(keys.job),
+      is_one_table ? " twice" : " and " + code_span(*keys.other_table) + of_job(keys.other_job));
 }
 
 Pieces key_row(const KeyOutcome& keys) {
   Pieces columns;
   for (const std::string& name : keys.key) columns.push_back(code_span(name));
   return {code_span(keys.sink_table), joined(", ", std::move(columns)),
-          std::string(name_of(keys.result)), keys.lost_rows ? number(*keys.lost_rows) : "",
+          std::string(name_of(keys.result)), keys.lost_rows ? with_commas(*keys.lost_rows) : "",
           key_evidence(keys)};
 }
 
@@ -63,13 +63,14 @@ std::string keys_section(const audit::Result& result) {
       ++count;
       if (rows.size() < kShownKeyOutcomes) rows.push_back(key_row(keys));
     }
-    if (count > 0) counts.push_back(number(count) + " " + std::string(name_of(shown)));
+    if (count > 0) counts.push_back(fmt::format("{} {}", with_commas(count), name_of(shown)));
   }
   const std::size_t unshown = outcomes.size() - rows.size();
-  return section("## Key values",
-                 {amount(outcomes.size(), "sink") + ": " + joined(", ", std::move(counts)) + ".",
-                  table({"Sink", "Key", "Result", "Lost rows:", "Evidence"}, rows),
-                  unshown > 0 ? "The JSON output has the other " + number(unshown) + "." : ""});
+  return section(
+      "## Key values",
+      {fmt::format("{}: {}.", amount(outcomes.size(), "sink"), joined(", ", std::move(counts))),
+       table({"Sink", "Key", "Result", "Lost rows:", "Evidence"}, rows),
+       unshown > 0 ? fmt::format("The JSON output has the other {}.", with_commas(unshown)) : ""});
 }
 
 }  // namespace route_router::output

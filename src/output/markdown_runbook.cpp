@@ -6,6 +6,7 @@
 
 #include "audit/migration/sink_changes.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "output/formats.h"
 #include "output/markdown_commands.h"
 #include "output/markdown_steps.h"
@@ -29,8 +30,9 @@ std::string steps_line(const migration::Plan& plan) {
   }
   const bool fixes = !plan.steps().empty() && plan.steps().front().action == Action::kFix;
   Pieces items = {fixes ? "fix the rules" : "", "stop the job",
-                  renames == 0 ? "" : number(renames) + " rename"};
-  for (const auto& [name, count] : loads) items.push_back(number(count) + " " + std::string(name));
+                  renames == 0 ? "" : with_commas(renames) + " rename"};
+  for (const auto& [name, count] : loads)
+    items.push_back(fmt::format("{} {}", with_commas(count), name));
   items.emplace_back("start the job");
   items.emplace_back(plan.retires_tables() ? "retire the old tables" : "");
   const std::size_t steps =
@@ -40,11 +42,11 @@ std::string steps_line(const migration::Plan& plan) {
 
 std::string savepoint_line(const migration::Plan& plan) {
   const migration::Change& change = plan.change();
-  if (!can_restore(plan.restore())) {
+  if (!migration::can_restore(plan.restore())) {
     return "cannot be restored. Restart the job without state. " + prose(restart_cost(change));
   }
   return joined(
-      " ", {plan.restore() == migration::Restore::kSwitchesSilently
+      " ", {plan.restore() == Restore::kSwitchesSilently
                 ? "can be restored, but tables then switch sinks silently, which can drop columns "
                   "and make keys NULL. See the step that starts the job."
             : plan.has_work() ? "no step keeps one from being restored."
@@ -89,11 +91,11 @@ Pieces steps_summary(const migration::Plan& plan) {
 
 void write_runbook(const audit::Result& result, const Write& write) {
   const auto put = [&](const std::string& block) {
-    if (!block.empty()) write("\n" + block + "\n");
+    if (!block.empty()) write(fmt::format("\n{}\n", block));
   };
   const VerdictText verdict = verdict_text(result);
   write("# Migration runbook\n");
-  put(joined(" ", {"**" + verdict.headline + "**", verdict.rest,
+  put(joined(" ", {fmt::format("**{}**", verdict.headline), verdict.rest,
                    result.counts.errors > 0 ? "Mend the report's errors, and plan again." : ""}));
   put(std::string(kRunbookLead));
   if (result.options.existing == nullptr) {
@@ -104,12 +106,13 @@ void write_runbook(const audit::Result& result, const Write& write) {
   for (const audit::JobResult& own : result.jobs) {
     const audit::Job& job = own.job;
     if (!job.old) continue;
-    put("## " + (job.name.empty() ? "" : "Job " + code_span(job.name) + ": ") + "Flink CDC " +
-        (job.old->version == job.pipeline.version ? "" : prose(job.old->version) + " to ") +
-        prose(job.pipeline.version));
+    put(fmt::format(
+        "## {}Flink CDC {}{}", job.name.empty() ? "" : fmt::format("Job {}: ", code_span(job.name)),
+        job.old->version == job.pipeline.version ? "" : prose(job.old->version) + " to ",
+        prose(job.pipeline.version)));
     if (!own.migration) {
-      put(job.pipeline.refusal ? "There is no plan, as no table can be routed: " +
-                                     prose(job.pipeline.refusal->message) + "."
+      put(job.pipeline.refusal ? fmt::format("There is no plan, as no table can be routed: {}.",
+                                             prose(job.pipeline.refusal->message))
                                : "There is no plan, as no tables were given.");
       continue;
     }

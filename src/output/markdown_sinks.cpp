@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
@@ -35,7 +36,7 @@ std::string columns_in_words(const std::optional<std::vector<merge::SinkColumn>>
   Pieces items;
   for (const auto& [name, type] : *columns) {
     if (items.size() == kShownSinkColumns) {
-      items.push_back("and " + number(columns->size() - kShownSinkColumns) + " more");
+      items.push_back(fmt::format("and {} more", with_commas(columns->size() - kShownSinkColumns)));
       break;
     }
     items.push_back(
@@ -94,7 +95,7 @@ std::string shapes_table(std::span<const Variant> variants) {
 std::string shared_sink_block(const merge::SinkRow& row) {
   const std::vector<Variant> variants = variants_of(row.tables);
   return section(
-      "### " + code_span(row.sink_table) + ": " + amount(row.tables.size(), "table"),
+      fmt::format("### {}: {}", code_span(row.sink_table), amount(row.tables.size(), "table")),
       {bullets({labelled("The job stops", row.merged.error ? sentence(*row.merged.error) : ""),
                 labelled("Key", key_in_words(row.merged.key)),
                 labelled("Columns", columns_in_words(row.merged.columns))}),
@@ -122,7 +123,8 @@ std::string shared_sinks_section(const audit::JobResult& job) {
   blocks.insert(blocks.end(), alike.begin(), alike.end());
   if (shared > kShownSharedSinks) {
     blocks.resize(kShownSharedSinks);
-    blocks.push_back("The JSON output has the other " + number(shared - kShownSharedSinks) + ".");
+    blocks.push_back(
+        fmt::format("The JSON output has the other {}.", with_commas(shared - kShownSharedSinks)));
   }
   blocks.insert(blocks.begin(),
                 "Each as it becomes if its tables arrive in the order of their ids.");

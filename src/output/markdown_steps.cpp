@@ -7,6 +7,7 @@
 
 #include "audit/migration/runbook.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "output/markdown_commands.h"
 #include "output/markdown_text.h"
 #include "output/wording.h"
@@ -71,14 +72,15 @@ class StepWriter {
     if (count == 0) return;
     is_cut_ = true;
     put_(section(heading(count, title + ", not shown"),
-                 {"This report has no room for " + amount(count, "step") +
-                  " here. Take the whole plan from " + std::string(kTakeTheRunbook) + "."}));
+                 {fmt::format("This report has no room for {} here. Take the whole plan from {}.",
+                              amount(count, "step"), kTakeTheRunbook)}));
   }
 
   std::string more(std::size_t count, std::string_view noun) const {
     if (shown_of(count) == count) return "";
-    return "For " + amount(count - shown_of(count), "more " + std::string(noun)) + ", see " +
-           std::string(kTakeTheRunbook) + ".";
+    return fmt::format("For {}, see {}.",
+                       amount(count - shown_of(count), "more " + std::string(noun)),
+                       kTakeTheRunbook);
   }
 
   // The steps with this action, for which there is nothing to type.
@@ -141,7 +143,7 @@ class StepWriter {
     bool has_cycle = false;
     for (const Step& step : renames) {
       poll_interrupt();
-      const std::string own = number(next_ + rows.size());
+      const std::string own = with_commas(next_ + rows.size());
       rows.push_back({own, sink_cell(step.old_sink), sink_cell(step.new_sink),
                       source_families(plan_, step.tables)});
       const std::string_view from = step.old_sink.value_or("");
@@ -158,10 +160,11 @@ class StepWriter {
          has_cycle ? "Where the renames form a cycle, one table waits under a spare name. Do not "
                      "stop before it has left that name."
                    : "",
-         doubts.empty() ? ""
-                        : "The sink refuses the old name of step " + joined(", ", doubts) +
-                              ", so check that the table exists. If it does not, plan again with "
-                              "the list of the sink's tables.",
+         doubts.empty()
+             ? ""
+             : fmt::format("The sink refuses the old name of step {}, so check that the table "
+                           "exists. If it does not, plan again with the list of the sink's tables.",
+                           joined(", ", doubts)),
          commands("Run these in order:", joined("\n", std::move(statements)), "sql"),
          commands(kUndoLead, joined("\n", std::move(undos)), "sql")}));
   }
@@ -185,9 +188,9 @@ class StepWriter {
 
   void write_start() {
     const migration::Change& change = plan_.change();
-    const bool restores = can_restore(plan_.restore());
+    const bool restores = migration::can_restore(plan_.restore());
     const std::string outcome =
-        restore_advice(plan_.restore(), migration::version_of(change.after));
+        migration::restore_advice(plan_.restore(), migration::version_of(change.after));
     const std::vector<std::string> on_restore = {
         outcome.empty() ? "No step keeps a savepoint from being restored." : outcome,
         std::string(restores ? transform_advice(change) : "")};
@@ -211,12 +214,14 @@ class StepWriter {
     if (!plan_.retires_tables()) return;
     const std::string title = heading(1, "retire the old tables");
     if (plan_.change().changes_sink_type() || is_cut_) {
-      put_(section(title, {plan_.change().changes_sink_type()
-                               ? "The job writes nothing more to the old sink. Keep its tables "
-                                 "until their readers have moved, and then remove those that "
-                                 "nothing else writes."
-                               : "This needs every step above, so its statements are only in " +
-                                     std::string(kTakeTheRunbook) + "."}));
+      put_(section(
+          title,
+          {plan_.change().changes_sink_type()
+               ? "The job writes nothing more to the old sink. Keep its tables "
+                 "until their readers have moved, and then remove those that "
+                 "nothing else writes."
+               : fmt::format("This needs every step above, so its statements are only in {}.",
+                             kTakeTheRunbook)}));
       return;
     }
     Pieces renames;

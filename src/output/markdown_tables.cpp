@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "output/diagram.h"
 #include "output/markdown_blocks.h"
 #include "output/markdown_text.h"
@@ -54,23 +55,26 @@ std::string title_of(const Destination& destination) {
   }
   std::size_t sinks = 0;
   for (const inventory::Family& family : destination.sinks) sinks += family.members;
-  return "All other destinations" + (sinks == 0 ? "" : " (" + amount(sinks, "sink") + ")");
+  return "All other destinations" + (sinks == 0 ? "" : fmt::format(" ({})", amount(sinks, "sink")));
 }
 
 std::string note_on_sum(const std::vector<Destination>& destinations, std::size_t tables) {
   std::size_t sum = 0;
   for (const Destination& destination : destinations) sum += destination.tables;
   if (sum == tables) return "";
-  return "The destinations add up to " + amount(sum, "table") + ", not " + number(tables) +
-         ", because a table counts under each one that it reaches.";
+  return fmt::format(
+      "The destinations add up to {}, not {}, because a table counts under each one that it "
+      "reaches.",
+      amount(sum, "table"), with_commas(tables));
 }
 
 std::string where_tables_go(const audit::JobResult& result) {
   Rows rows;
   for (const Destination& each : result.destinations) {
-    rows.push_back(
-        {title_of(each), number(each.tables), rule_list(each.rules, result.job.pipeline.document()),
-         families(each.sources, "table"), code_span(result.job.tables->id(each.examples.front()))});
+    rows.push_back({title_of(each), with_commas(each.tables),
+                    rule_list(each.rules, result.job.pipeline.document()),
+                    families(each.sources, "table"),
+                    code_span(result.job.tables->id(each.examples.front()))});
   }
   return section("## Where the tables go",
                  {kOnFamilies, diagram(result.destinations),
@@ -93,7 +97,7 @@ std::string move_section(const Destination& destination, const migration::Change
                          bool same_pipeline) {
   Pieces causes;
   for (const auto& [name, meaning] : migration::list_causes(destination.causes)) {
-    causes.push_back(code_span(name) + " (" + std::string(meaning) + ")");
+    causes.push_back(fmt::format("{} ({})", code_span(name), meaning));
   }
   std::ranges::sort(causes);
   Rows examples;
@@ -103,8 +107,9 @@ std::string move_section(const Destination& destination, const migration::Change
   }
   const bool same_rules = same_pipeline && destination.old_rules == destination.rules;
   return section(
-      (destination.label.empty() && !destination.is_rest ? "### To " : "### ") +
-          title_of(destination) + ": " + amount(destination.tables, "table"),
+      fmt::format("{}{}: {}",
+                  destination.label.empty() && !destination.is_rest ? "### To " : "### ",
+                  title_of(destination), amount(destination.tables, "table")),
       {bullets({labelled("Tables", families(destination.sources, "table")),
                 labelled("Old sinks", families(destination.old_sinks, "sink")),
                 labelled("Cause", joined("; ", causes)),
@@ -139,10 +144,11 @@ std::string table_counts(const audit::JobResult& result) {
                         {"cannot be routed", result.tables_that_are(Status::kError)}};
   Rows rows;
   for (const auto& [label, count] : counts) {
-    if (count > 0) rows.push_back({label, number(count)});
+    if (count > 0) rows.push_back({label, with_commas(count)});
   }
   if (!rows.empty())
-    rows.push_back({"**Total**", "**" + number(count_tables(*result.job.tables)) + "**"});
+    rows.push_back(
+        {"**Total**", fmt::format("**{}**", with_commas(count_tables(*result.job.tables)))});
   return table({"Tables that", "Count:"}, rows);
 }
 

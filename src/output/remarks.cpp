@@ -26,8 +26,9 @@ std::string about_others(const FindingList& findings, std::span<const std::uint3
     const auto name = tables ? findings[index].table_id : findings[index].sink_table;
     if (name) family = family ? inventory::widen_family(*family, *name) : std::string(*name);
   }
-  return "And " + number(alike.size() - 1) + " more like it, " + number(alike.size()) + " in all" +
-         (family ? (tables ? ", for the tables " : ", for the sinks ") + quote(*family) : "") + ".";
+  return fmt::format(
+      "And {} more like it, {} in all{}.", with_commas(alike.size() - 1), with_commas(alike.size()),
+      family ? (tables ? ", for the tables " : ", for the sinks ") + quote(*family) : "");
 }
 
 }  // namespace
@@ -68,22 +69,23 @@ Remarks::Remarks(const audit::Result& result)
   });
   for (const auto& [kind, tally] : tallies) {
     if (tally.left_out == 0) continue;
-    notes.push_back(
-        "Not shown: " + amount(tally.left_out, "more " + std::string(name_of(kind.first))) +
-        " of " + std::string(kind.second.name()) + ". --format json lists them all.");
+    notes.push_back(fmt::format("Not shown: {} of {}. --format json lists them all.",
+                                amount(tally.left_out, "more " + std::string(name_of(kind.first))),
+                                kind.second.name()));
   }
   std::vector<std::string> ignored;
   ignored.reserve(result.ignored.size());
   for (const auto& [code, count] : result.ignored) {
-    ignored.push_back(number(count) + " " + std::string(code.name()));
+    ignored.push_back(fmt::format("{} {}", with_commas(count), code.name()));
   }
-  if (!ignored.empty()) notes.push_back("Ignored on request: " + join(ignored, ", ") + ".");
+  if (!ignored.empty())
+    notes.push_back(fmt::format("Ignored on request: {}.", join(ignored, ", ")));
   for (std::string& note : gone_notes(result)) notes.push_back(std::move(note));
 }
 
 std::string message_with_job(const ListedFinding& finding, const audit::Result& result) {
   const std::string& job = result.jobs[finding.job].job.name;
-  return (job.empty() ? "" : "job " + quote(job) + ": ").append(finding.message);
+  return (job.empty() ? "" : fmt::format("job {}: ", quote(job))).append(finding.message);
 }
 
 std::string message_and_hint(const ListedFinding& finding, const audit::Result& result) {
@@ -93,8 +95,8 @@ std::string message_and_hint(const ListedFinding& finding, const audit::Result& 
 }
 
 std::string position_text(const Location& location) {
-  return std::string(location.path == "-" ? "<stdin>" : location.path) + ":" +
-         std::to_string(location.begin.line) + ":" + std::to_string(location.begin.column);
+  return fmt::format("{}:{}:{}", location.path == "-" ? "<stdin>" : location.path,
+                     location.begin.line, location.begin.column);
 }
 
 std::string verdict_line(const audit::Result& result) {

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "audit/findings/explanation.h"
 #include "audit/known.h"
 #include "audit/move_findings.h"
 #include "base/keys.h"
@@ -46,14 +45,13 @@ std::string uri_of(std::string_view path) {
 
 Value sarif_tool() {
   Value rules = Value::array();
-  for (const Explanation& each : explanations()) {
-    const Severity usual = each.code.registered().severities.front().value_or(Severity::kError);
+  for (const Code code : Code::all()) {
+    const Severity usual = code.registered().severities.front().value_or(Severity::kError);
     rules.items.push_back(object(
-        {{"id", each.code.name()},
-         {"shortDescription", sarif_message(each.summary)},
-         {"fullDescription",
-          sarif_message(std::string(each.summary) + " " + std::string(each.help))},
-         {"help", sarif_message(each.help)},
+        {{"id", code.name()},
+         {"shortDescription", sarif_message(code.summary())},
+         {"fullDescription", sarif_message(fmt::format("{} {}", code.summary(), code.help()))},
+         {"help", sarif_message(code.help())},
          {"defaultConfiguration", object({{"level", kSarifLevels[static_cast<int>(usual)]}})}}));
   }
   return object({{"driver", object({{"name", "route-audit"}, {"rules", rules}})}});
@@ -82,8 +80,8 @@ Value sarif_invocation(const audit::Result& result, std::size_t left_out) {
   if (left_out == 0) return invocation;
   const Value notice =
       object({{"level", "warning"},
-              {"message", sarif_message("Not listed: " + amount(left_out, "more finding") +
-                                        ". --format json lists them all.")}});
+              {"message", sarif_message(fmt::format("Not listed: {}. --format json lists them all.",
+                                                    amount(left_out, "more finding")))}});
   return invocation.add("toolExecutionNotifications", Value::of(std::vector{notice}));
 }
 
@@ -109,7 +107,7 @@ void write_sarif(const audit::Result& result, const Write& write) {
   Locations locations(result);
   audit::ListedIdentities identities(result);
 
-  write(R"({"$schema": ")" + std::string(kSarifSchema) + R"(", "version": "2.1.0", "runs": [)");
+  write(fmt::format(R"({{"$schema": "{}", "version": "2.1.0", "runs": [)", kSarifSchema));
   JsonObject run(write);
   run.member({"tool", sarif_tool()});
   run.member({"columnKind", "unicodeCodePoints"});

@@ -30,11 +30,10 @@ class TextWriter {
   void write_remark(const Remark& remark) const {
     const ListedFinding& finding = *remark.first;
     const std::string_view colour = kSeverityColours[static_cast<int>(finding.severity)];
-    const std::string label =
-        std::string(name_of(finding.severity)) + "[" + std::string(finding.code.name()) + "]";
-    std::string text = paint(kBold, log_line(position_text(remark.location))) + ": " +
-                       paint(colour, label) + ": " + log_line(message_with_job(finding, result_)) +
-                       "\n";
+    const std::string label = fmt::format("{}[{}]", name_of(finding.severity), finding.code.name());
+    std::string text =
+        fmt::format("{}: {}: {}\n", paint(kBold, log_line(position_text(remark.location))),
+                    paint(colour, label), log_line(message_with_job(finding, result_)));
     const std::string number = "  " + std::to_string(remark.location.begin.line);
     const std::string margin(number.size(), ' ');
     if (const auto excerpt = excerpt_at(remark.location, finding.advice->place)) {
@@ -42,8 +41,9 @@ class TextWriter {
       const std::string upto_end = log_line("| " + excerpt->before + excerpt->marked);
       const std::size_t start = terminal_width(before);
       const std::size_t width = std::max(terminal_width(upto_end), start + 1) - start;
-      text += number + " " + log_line(upto_end + excerpt->after) + "\n";
-      text += margin + " |" + std::string(start - 1, ' ') + paint(colour, std::string(width, '^'));
+      text += fmt::format("{} {}\n", number, log_line(upto_end + excerpt->after));
+      text += fmt::format("{} |{}{}", margin, std::string(start - 1, ' '),
+                          paint(colour, std::string(width, '^')));
       text += "\n";
     }
     if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
@@ -67,7 +67,7 @@ class TextWriter {
 
  private:
   std::string paint(std::string_view colour, const std::string& text) const {
-    return in_colour_ ? "\x1B[" + std::string(colour) + "m" + text + "\x1B[0m" : text;
+    return in_colour_ ? fmt::format("\x1B[{}m{}\x1B[0m", colour, text) : text;
   }
 
   const audit::Result& result_;

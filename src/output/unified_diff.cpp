@@ -166,10 +166,10 @@ class DiffWriter {
     diff_.lacks_context |= below == 0 && last.old_end < before_.lines.size();
     const auto range = [&](std::size_t begin, std::size_t end) {
       const std::size_t count = end - begin + above + below;
-      return std::to_string(begin - above + (count > 0 ? 1 : 0)) + "," + std::to_string(count);
+      return fmt::format("{},{}", begin - above + (count > 0 ? 1 : 0), count);
     };
-    diff_.text += "@@ -" + range(first.old_begin, last.old_end) + " +" +
-                  range(first.new_begin, last.new_end) + " @@\n";
+    diff_.text += fmt::format("@@ -{} +{} @@\n", range(first.old_begin, last.old_end),
+                              range(first.new_begin, last.new_end));
     written_ = first.old_begin - above;
     for (const ChangedLines& change : changes) {
       add_lines(' ', before_, written_, change.old_begin);
@@ -204,8 +204,8 @@ UnifiedDiff unified_diff(std::string_view path, std::string_view before, std::st
   // A tab ends a name that holds a space.
   const std::string name = std::string(path.substr(path.starts_with("./") ? 2 : 0)) +
                            (contains(path, " ") ? "\t\n" : "\n");
-  diff.text.insert(
-      0, path.starts_with('/') ? "--- " + name + "+++ " + name : "--- a/" + name + "+++ b/" + name);
+  diff.text.insert(0, path.starts_with('/') ? fmt::format("--- {}+++ {}", name, name)
+                                            : fmt::format("--- a/{}+++ b/{}", name, name));
   return diff;
 }
 

@@ -16,35 +16,23 @@ std::string versions_sentence(const audit::Result& result) {
     std::string version = (changes ? job.old->version + " to " : "") + job.pipeline.version;
     if (std::ranges::count(versions, version) == 0) versions.push_back(std::move(version));
   }
-  return "Checked for Flink CDC " + join(versions, ", ") + ".";
+  return fmt::format("Checked for Flink CDC {}.", join(versions, ", "));
 }
 
 }  // namespace
-
-std::string number(std::size_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
-  return digits;
-}
-
-std::string amount(std::size_t count, std::string_view one, std::string_view many) {
-  const std::string start = (count == 0 ? "no" : number(count)) + " ";
-  if (count == 1) return start + std::string(one);
-  return start + (many.empty() ? std::string(one) + "s" : std::string(many));
-}
 
 std::string first_few(std::vector<std::string> items) {
   constexpr std::size_t kShown = 3;
   if (items.size() <= kShown) return join(items, ", ");
   const std::size_t more = items.size() - kShown;
   items.resize(kShown);
-  return join(items, ", ") + " and " + number(more) + " more";
+  return fmt::format("{} and {} more", join(items, ", "), with_commas(more));
 }
 
 VerdictText verdict_text(const audit::Result& result) {
   const audit::Counts& counts = result.counts;
   const std::string tally =
-      amount(counts.errors, "error") + " and " + amount(counts.warnings, "warning") + ".";
+      fmt::format("{} and {}.", amount(counts.errors, "error"), amount(counts.warnings, "warning"));
   std::optional<std::size_t> tables;
   for (const audit::JobResult& job : result.jobs) {
     if (job.migration) tables = tables.value_or(0) + count_tables(*job.job.tables);
@@ -54,9 +42,10 @@ VerdictText verdict_text(const audit::Result& result) {
     // Jobs may have tables in common, so there is no total to compare with.
     moves = amount(counts.moves, "table moves", "tables move") + ".";
   } else if (tables) {
-    moves = counts.moves == 0 ? "No table moves."
-                              : number(counts.moves) + " of " + amount(*tables, "table") +
-                                    (counts.moves == 1 ? " moves." : " move.");
+    moves = counts.moves == 0
+                ? "No table moves."
+                : fmt::format("{} of {}{}", with_commas(counts.moves), amount(*tables, "table"),
+                              counts.moves == 1 ? " moves." : " move.");
   }
   std::string known;
   if (const std::size_t count = result.known.findings + result.known.moves; count > 0) {
@@ -83,7 +72,8 @@ std::vector<std::string> gone_notes(const audit::Result& result) {
     notes.push_back("In the baseline, and no longer occurs: " + gone[i]);
   }
   if (gone.size() > kShown) {
-    notes.push_back("And " + number(gone.size() - kShown) + " more; --format json lists them all.");
+    notes.push_back(fmt::format("And {} more; --format json lists them all.",
+                                with_commas(gone.size() - kShown)));
   }
   return notes;
 }

@@ -10,10 +10,6 @@
 
 namespace route_router::output {
 
-// "2,000", in every locale.
-std::string number(std::size_t count);
-// "no tables", "1 table", "2,000 tables". `many` is for a plural that is not `one` and an s.
-std::string amount(std::size_t count, std::string_view one, std::string_view many = {});
 // "a, b, c and 4 more".
 std::string first_few(std::vector<std::string> items);
 

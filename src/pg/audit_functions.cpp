@@ -4,7 +4,6 @@
 
 #include "audit/audit.h"
 #include "audit/checks/all.h"
-#include "audit/findings/explanation.h"
 // PostgreSQL's headers come last.
 #include "pg/arguments.h"
 #include "pg/rows.h"
@@ -51,8 +50,8 @@ SQL_FUNCTION(route_merge_check) {
 
 SQL_FUNCTION(route_registry) {
   Rows rows(call.fcinfo);
-  for (const Explanation& each : explanations()) {
-    rows.add(each.code.name(), severities_of(each.code), each.summary, each.help);
+  for (const Code code : Code::all()) {
+    rows.add(code.name(), code.severities(), code.summary(), code.help());
   }
   return Rows::kDone;
 }

@@ -14,7 +14,7 @@ constexpr std::size_t kBookkeepingBytes = 160;
 
 Cache cache;
 
-std::shared_ptr<CacheEntry> Cache::get(Datum rules, const routing::Version* version) {
+std::shared_ptr<CacheEntry> Cache::get(Datum rules, const Version* version) {
   check_document_size(rules, "rules are");
   std::string_view content = payload_of(rules);
   const auto key_on = [&](std::string_view name) {
@@ -25,9 +25,9 @@ std::shared_ptr<CacheEntry> Cache::get(Datum rules, const routing::Version* vers
     return found == by_key_.end() ? order_.end() : found->second;
   };
   // Rules that state no version are kept under the default one, and compiled once for both.
-  auto found = find(version != nullptr ? version->name : routing::kDefaultVersion);
+  auto found = find(version != nullptr ? version->name : kDefaultVersion);
   if (version == nullptr && (found == order_.end() || (*found)->rules.document().version)) {
-    found = find(routing::kAsInPipeline);
+    found = find(kAsInPipeline);
   }
   if (found != order_.end()) {
     count_hit();
@@ -40,7 +40,7 @@ std::shared_ptr<CacheEntry> Cache::get(Datum rules, const routing::Version* vers
   std::size_t before = metered_bytes;
   auto entry = std::make_shared<CacheEntry>(read_json(rules), version);
   const bool is_stated = version == nullptr && entry->rules.document().version;
-  entry->key = key_on(is_stated ? routing::kAsInPipeline : entry->rules.version().name);
+  entry->key = key_on(is_stated ? kAsInPipeline : entry->rules.version().name);
   Order added = {entry};
   by_key_.emplace(entry->key, added.begin());
   order_.splice(order_.begin(), added);

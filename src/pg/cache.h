@@ -18,7 +18,7 @@
 namespace route_router::pg {
 
 struct CacheEntry {
-  CacheEntry(const Value& rules, const routing::Version* version)
+  CacheEntry(const Value& rules, const Version* version)
       : rules(pipeline::read_document(rules), version) {}
 
   std::string key;
@@ -38,7 +38,7 @@ class Cache {
   };
 
   // `version` is null for the one that the rules state.
-  std::shared_ptr<CacheEntry> get(Datum rules, const routing::Version* version);
+  std::shared_ptr<CacheEntry> get(Datum rules, const Version* version);
   // For what an entry built on first use, and for what it dropped again.
   void grow(CacheEntry& entry, std::size_t bytes) noexcept;
   void shrink(CacheEntry& entry, std::size_t bytes) noexcept;

@@ -22,11 +22,11 @@ bool is_constant(FunctionCallInfo fcinfo, int argument) {
 }  // namespace
 
 std::string_view RuleArguments::mode_text(FunctionCallInfo fcinfo) const {
-  return mode < 0 ? routing::kAsInPipeline : read_text(PG_GETARG_DATUM(mode));
+  return mode < 0 ? kAsInPipeline : read_text(PG_GETARG_DATUM(mode));
 }
 
 std::string_view RuleArguments::version_text(FunctionCallInfo fcinfo) const {
-  return version < 0 ? routing::kAsInPipeline : read_text(PG_GETARG_DATUM(version));
+  return version < 0 ? kAsInPipeline : read_text(PG_GETARG_DATUM(version));
 }
 
 CallSite::CallSite(FunctionCallInfo fcinfo, RuleArguments arguments)
@@ -63,7 +63,7 @@ CacheEntry& CallSite::rules(FunctionCallInfo fcinfo) {
     return *current_;
   }
   if (current_ == nullptr || !constant_options_) {
-    version_ = routing::parse_version_argument(arguments_.version_text(fcinfo));
+    version_ = parse_version_argument(arguments_.version_text(fcinfo));
   }
   recognize(PG_GETARG_DATUM(arguments_.rules));
   return *current_;

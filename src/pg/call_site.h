@@ -35,7 +35,7 @@ class CallSite {
   // A value as it was passed: compressed, or just a TOAST pointer.
   struct Seen {
     std::string raw;
-    const routing::Version* version;
+    const Version* version;
     TimestampTz statement;
     std::shared_ptr<CacheEntry> entry;
   };
@@ -49,7 +49,7 @@ class CallSite {
   std::uint64_t generation_ = 0;
   std::vector<Seen> seen_;  // a join may alternate between rule sets
   CacheEntry* current_ = nullptr;
-  const routing::Version* version_ = nullptr;  // as asked; null for the pipeline's own
+  const Version* version_ = nullptr;  // as asked; null for the pipeline's own
   std::optional<routing::Mode> mode_;
   std::unique_ptr<CallSite> next_;  // for the function's other `rules` argument
   MemoryContextCallback cleanup_{};

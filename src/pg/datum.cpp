@@ -167,8 +167,8 @@ Datum text_array_datum(std::span<const std::string_view> texts) {
 
 void check_document_size(Datum datum, const char* what) {
   if (pg_call([datum] { return toast_raw_datum_size(datum); }) - VARHDRSZ > kMaxDocumentBytes) {
-    throw Error(ErrorKind::kLimit, std::string(what) + " larger than " +
-                                       std::to_string(kMaxDocumentBytes >> 20) + " MB");
+    throw Error(ErrorKind::kLimit,
+                fmt::format("{} larger than {} MB", what, kMaxDocumentBytes >> 20));
   }
 }
 

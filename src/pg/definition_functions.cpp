@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "flink/schema/definition_json.h"
 #include "tables/inventory/reader.h"
 // PostgreSQL's headers come last.
@@ -64,7 +65,7 @@ inventory::Inventory read_definitions(Datum array) {
     try {
       builder.add(schema::read_definition(read_json(elements[i])));
     } catch (Error& error) {
-      error.message.insert(0, "element " + std::to_string(i + 1) + " of the definitions: ");
+      error.message.insert(0, fmt::format("element {} of the definitions: ", i + 1));
       throw;
     }
     memory.free_all();

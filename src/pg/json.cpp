@@ -33,9 +33,9 @@ std::string without_zero_runs(std::string_view printed) {
   if (printed.size() - (end - first) <= kLongRun) return std::string(printed);
   const auto point = static_cast<std::ptrdiff_t>(std::min(printed.find('.'), printed.size()));
   const std::ptrdiff_t exponent = point - static_cast<std::ptrdiff_t>(end);
-  return (printed.front() == '-' ? "-" : "") +
-         replace_all(printed.substr(first, end - first), ".", "") + "e" +
-         std::to_string(exponent < 0 ? exponent + 1 : exponent);
+  return fmt::format("{}{}e{}", printed.front() == '-' ? "-" : "",
+                     replace_all(printed.substr(first, end - first), ".", ""),
+                     exponent < 0 ? exponent + 1 : exponent);
 }
 
 Value read_scalar(const JsonbValue& json) {
@@ -129,13 +129,12 @@ Value read_json(Datum datum) {
     } else if (token == WJB_BEGIN_ARRAY || token == WJB_BEGIN_OBJECT) {
       if (open.size() > kMaxDocumentDepth) {
         throw Error(ErrorKind::kLimit,
-                    "JSON is nested more than " + std::to_string(kMaxDocumentDepth) + " deep");
+                    fmt::format("JSON is nested more than {} deep", kMaxDocumentDepth));
       }
       open.push_back(token == WJB_BEGIN_ARRAY ? Value::array() : Value::object());
       values += token == WJB_BEGIN_ARRAY ? json.val.array.nElems : json.val.object.nPairs;
       if (values > kMaxValues) {
-        throw Error(ErrorKind::kLimit,
-                    "JSON has more than " + std::to_string(kMaxValues) + " values");
+        throw Error(ErrorKind::kLimit, fmt::format("JSON has more than {} values", kMaxValues));
       }
     } else if (token == WJB_END_ARRAY || token == WJB_END_OBJECT) {
       Value closed = std::move(open.back());

@@ -68,9 +68,9 @@ SQL_FUNCTION(route_rewrite) {
   auto [rules, mode] = call.routing({.rules = 1, .mode = 4, .version = 2});
   rules.check_selection();
   const inventory::Inventory tables = call.tables(0);
-  const Datum result = json_datum(migration::rewrite(
-      read_json(call.datum(1)), {tables, rules, mode}, routing::find_version(call.text(3)),
-      routing::parse_mode_argument(call.text(4))));
+  const Datum result = json_datum(
+      migration::rewrite(read_json(call.datum(1)), {tables, rules, mode},
+                         find_version(call.text(3)), routing::parse_mode_argument(call.text(4))));
   check_document_size(result, "the rewritten rules are");
   return result;
 }

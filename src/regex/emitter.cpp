@@ -32,7 +32,7 @@ class Emitter {
     item(root);
     if (!options_.search) out_ += "\\z";
     if (!options_.metered && widest_class_ > kWideClass) {
-      out_.insert(0, "(*LIMIT_MATCH=" + std::to_string(kStepsTimesRanges / widest_class_) + ")");
+      out_.insert(0, fmt::format("(*LIMIT_MATCH={})", kStepsTimesRanges / widest_class_));
     }
     result_.pattern = std::move(out_);
     return std::move(result_);
@@ -71,8 +71,7 @@ class Emitter {
   }
 
   void callout(bool state) {
-    if (options_.metered)
-      out_ += "(?C" + std::to_string(state ? kStateCallout : kStepCallout) + ")";
+    if (options_.metered) out_ += fmt::format("(?C{})", state ? kStateCallout : kStepCallout);
   }
 
   const char* open_group(int group) {
@@ -148,7 +147,7 @@ class Emitter {
   }
 
   void quantifier(int min, int max, Greed greed) {
-    out_ += "{" + std::to_string(min) + "," + (max == kUnbounded ? "" : std::to_string(max)) + "}";
+    out_ += fmt::format("{{{},{}}}", min, max == kUnbounded ? "" : std::to_string(max));
     if (greed != Greed::kGreedy) out_ += greed == Greed::kLazy ? '?' : '+';
   }
 
@@ -233,11 +232,11 @@ class Emitter {
     bool outer = std::exchange(capturing_, capturing_ && !varies);
     out_ += node.negated ? "(?!" : "(?=";
     if (varies) out_.append("(?=").append(open_group(0)).append("(?s:.*+)))");
-    std::string rest = "\\g{" + std::to_string(result_.groups.size()) + "}\\z";
+    std::string rest = fmt::format(R"(\g{{{}}}\z)", result_.groups.size());
     for (int back = length.min; back <= length.max; ++back) {
       out_ += back == length.min ? "(?:(?<=(?=" : "|(?<=(?=";
       enclose_apart("(?:", node.child());
-      out_ += (varies ? rest : "") + ")(?s:.{" + std::to_string(back) + "}))";
+      out_ += fmt::format("{})(?s:.{{{}}}))", varies ? rest : "", back);
     }
     out_ += "))";
     capturing_ = outer;

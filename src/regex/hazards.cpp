@@ -19,7 +19,7 @@ bool takes_two_units(char32_t c) { return c > 0xFFFF; }
   char name[16];
   std::snprintf(name, sizeof name, "U+%04X", static_cast<unsigned>(c));
   throw Error(ErrorKind::kUnsupported,
-              std::string(construct) + " cannot be reproduced exactly on an id with " + name);
+              fmt::format("{} cannot be reproduced exactly on an id with {}", construct, name));
 }
 
 // PCRE2 compares such a backreference by Unicode's case folding, and Java does not. That shows only

@@ -120,7 +120,7 @@ Property look_up(std::span<const Named> table, std::string_view name, const Flag
 }
 
 Property exact_name(std::string_view name, const Flags& flags) {
-  if (listed(kCategories, name)) return {&unicode_set("[:gc=" + std::string(name) + ":]")};
+  if (listed(kCategories, name)) return {&unicode_set(fmt::format("[:gc={}:]", name))};
   return look_up(kExact, name, flags);
 }
 
@@ -133,7 +133,7 @@ std::string icu_name(UProperty property, std::string_view name, UPropertyNameCho
 
 // The members of a script or block, unless it is newer than Java's Unicode.
 Property members(const std::string& condition) {
-  const CharSet& set = unicode_set("[:" + condition + ":]");
+  const CharSet& set = unicode_set(fmt::format("[:{}:]", condition));
   return (set & unicode_set("[:Age=13.0:]")).empty() ? Property{} : Property{&set};
 }
 

@@ -96,9 +96,9 @@ void Scanner::spend(const CharSet& set) {
 
 void Scanner::check_depth(int depth) const {
   if (depth > kMaxGroupDepth) {
-    throw PatternError(
-        ErrorKind::kLimit,
-        "groups or classes nested more than " + std::to_string(kMaxGroupDepth) + " deep", offset());
+    throw PatternError(ErrorKind::kLimit,
+                       fmt::format("groups or classes nested more than {} deep", kMaxGroupDepth),
+                       offset());
   }
 }
 

@@ -16,7 +16,7 @@ class Auditor {
  public:
   audit::Pipeline pipeline(std::string_view yaml, std::string_view version = "3.7") {
     return {rules_.emplace_back(pipeline::read_document(pipeline::read_yaml(yaml, {})),
-                                routing::parse_version_argument(version)),
+                                parse_version_argument(version)),
             std::nullopt, version};
   }
 

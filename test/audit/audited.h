@@ -48,7 +48,7 @@ inline Value pipeline_of(const std::string& yaml) {
 
 inline std::vector<Finding> findings_of(const Value& pipeline, const inventory::Inventory& tables,
                                         std::string_view version) {
-  const pipeline::RuleSet rules(pipeline, routing::find_version(version));
+  const pipeline::RuleSet rules(pipeline, find_version(version));
   std::vector<Finding> findings;
   const inventory::RoutedTables routed(tables, rules, checks::lenient_mode(rules, std::nullopt));
   const Report keep = [&](const Finding& finding) { findings.push_back(finding); };

@@ -22,7 +22,7 @@ namespace {
 constexpr const char* kReleases[] = {"3.0", "3.1", "3.2", "3.3", "3.4", "3.5", "3.6", "3.7"};
 
 std::vector<Finding> lint_value(const Value& rules, const std::string& version) {
-  return lint_rules(pipeline::RuleSet(rules, routing::find_version(version)), std::nullopt);
+  return lint_rules(pipeline::RuleSet(rules, find_version(version)), std::nullopt);
 }
 
 std::vector<Finding> lint_file(const std::string& yaml, const std::string& version) {
@@ -421,7 +421,7 @@ TEST(FileChecks, TakeValuesWrittenByHandOrStoredEarlier) {
 
 // One slip in any option's name leads back to that option, and one in any choice to that choice.
 TEST(FileChecks, MendASlipInEveryOption) {
-  const routing::Version& version = routing::find_version("3.7");
+  const Version& version = find_version("3.7");
   int mended = 0;
   for (const std::string block : {"source", "sink"}) {
     for (const auto& connector :
@@ -455,7 +455,7 @@ TEST(FileChecks, CanBeCancelled) {
   std::string options;
   for (int i = 0; i < 500; ++i) options += "key" + std::to_string(i) + ": x\n";
   const Value rules = pipeline::read_yaml(in_source(options), {});
-  const pipeline::RuleSet compiled(rules, routing::find_version("3.6"));
+  const pipeline::RuleSet compiled(rules, find_version("3.6"));
   EXPECT_TRUE(is_interrupted(400, [&] { lint_rules(compiled, std::nullopt); }));
 }
 

@@ -84,8 +84,7 @@ std::string routing_of(const std::string& text, const Request& request,
   std::string answers;
   pipeline::Placement placement;
   for (std::string_view id : ids) {
-    placement.place(id, rules,
-                    rules.router().version().fixed_mode.value_or(routing::Mode::kAllMatch));
+    placement.place(id, rules, rules.version().fixed_mode.value_or(routing::Mode::kAllMatch));
     answers.append(placement.status() == pipeline::Status::kExcluded ? "\nnot read" : "\n");
     for (const pipeline::Delivery& delivery : placement.deliveries())
       answers.append(delivery.sink) += ' ';
@@ -107,9 +106,8 @@ TEST(FixProperty, SafeFixesKeepTheRoutingAndTheOtherBytes) {
     const bool has_tables = round % 3 != 0 && !ids.empty();
     if (!has_tables) ids.assign(std::begin(kIds), std::end(kIds));
     constexpr const char* kVersions[] = {"3.1", "3.5", "3.6", "3.7"};
-    Request request = {
-        Value::object().add("DB", Value::string("d")),
-        {{&routing::find_version(kVersions[random() % 4]), has_tables ? &tables : nullptr}}};
+    Request request = {Value::object().add("DB", Value::string("d")),
+                       {{&find_version(kVersions[random() % 4]), has_tables ? &tables : nullptr}}};
     SCOPED_TRACE(file.text);
     for (const bool unsafe : {false, true}) {
       request.allows_unsafe = unsafe;

@@ -37,17 +37,17 @@ Mended mended(std::string_view text, const char* version, const std::vector<std:
               bool unsafe = false) {
   const inventory::Inventory tables(ids);
   return mend(std::string(text),
-              {.uses = {{&routing::find_version(version), ids.empty() ? nullptr : &tables}},
+              {.uses = {{&find_version(version), ids.empty() ? nullptr : &tables}},
                .allows_unsafe = unsafe});
 }
 
 std::string rewritten(std::string_view text, const char* like, const char* run,
                       const std::vector<std::string_view>& ids) {
   const inventory::Inventory tables(ids);
-  const pipeline::RuleSet rules(pipeline::read_yaml(text, {}), routing::find_version(like));
+  const pipeline::RuleSet rules(pipeline::read_yaml(text, {}), find_version(like));
   return with_rewritten_rules(text, {}, [&](const Value& document) {
     return migration::rewrite(document, {tables, rules, routing::Mode::kAllMatch},
-                              routing::find_version(run), {});
+                              find_version(run), {});
   });
 }
 

@@ -53,7 +53,7 @@ bool is_utf8(std::string_view text) {
 }
 
 // Returns whether the finding suggests a pattern.
-bool expect_sound(const Finding& finding, const routing::Version& version) {
+bool expect_sound(const Finding& finding, const Version& version) {
   EXPECT_TRUE(is_utf8(finding.message + finding.hint)) << finding.code.name();
   const Value* pattern = finding.details.find("source-table");
   if (pattern == nullptr) return false;
@@ -69,7 +69,7 @@ TEST(Lint, ReportsEveryRefusalAndSuggestsOnlyWhatCompiles) {
   int suggested = 0;
   for (int round = 0; round < 8000; ++round) {
     const Value rule = random_rule(random);
-    const routing::Version& version = routing::find_version(kVersions[round % 4]);
+    const Version& version = find_version(kVersions[round % 4]);
     SCOPED_TRACE(rule.items[0].text + " to " + rule.items[1].text + " on " + kVersions[round % 4]);
     const pipeline::RuleSet rules(rule, version);
     std::vector<Finding> findings = lint_rules(rules, std::nullopt);

@@ -141,7 +141,7 @@ TEST(MergeCases, TypesMergeAsInRealJobs) {
   for (const Value& pair : read_cases("merged_types.jsonl")) {
     const Value& expect = *pair.find("expect");
     for (std::size_t index = 0; index < expect.keys.size(); ++index, ++count) {
-      const routing::Version& version = routing::find_version(expect.keys[index]);
+      const Version& version = find_version(expect.keys[index]);
       const auto type = [&](std::size_t side) {
         return flink_type(pair.find("types")->items[side].text, schema::Dialect::kFlink,
                           schema::TypeOptions(version));

@@ -52,7 +52,7 @@ inline inventory::Inventory inventory_of(const Definitions& definitions) {
 
 struct Trial {
   Trial(const Value& pipeline, const Definitions& definitions, std::string_view version)
-      : rules(pipeline, routing::find_version(version)),
+      : rules(pipeline, find_version(version)),
         tables(inventory_of(definitions)),
         routed(tables, rules, routing::Mode::kAllMatch),
         job(routed) {}
@@ -104,8 +104,7 @@ struct Trial {
 inline std::string with_fixed_keys(std::string yaml, const Definitions& definitions,
                                    std::string_view version = "3.7", Value variables = {}) {
   const inventory::Inventory tables = inventory_of(definitions);
-  fix::Request request = {
-      std::move(variables), {{&routing::find_version(version), &tables}}, {}, true};
+  fix::Request request = {std::move(variables), {{&find_version(version), &tables}}, {}, true};
   for (const Code code : Code::all()) {
     if (code != "key_collision") request.ignored.insert(code);
   }

@@ -10,7 +10,6 @@ namespace route_router {
 namespace {
 
 using migration::Extent;
-using migration::Restore;
 
 constexpr std::string_view kDorisSink = "sink: {type: doris}";
 

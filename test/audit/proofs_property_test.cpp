@@ -21,7 +21,6 @@
 namespace route_router {
 namespace {
 
-using routing::find_version;
 using routing::Mode;
 using routing::RuleSpec;
 using Strings = std::vector<std::string>;

@@ -93,9 +93,9 @@ class RandomEstate {
               "'\n    sink-table: " + one_of({"ods.x", "ods.x", "ods.y", "dw.x", "a.u"}) + "\n";
     }
     const std::string version = one_of({"3.2", "3.5", "3.6", "3.6", "3.7"});
-    return {rule_sets_.emplace_back(pipeline::read_yaml(yaml, Value::object()),
-                                    routing::find_version(version)),
-            std::nullopt, version};
+    return {
+        rule_sets_.emplace_back(pipeline::read_yaml(yaml, Value::object()), find_version(version)),
+        std::nullopt, version};
   }
 
   void route_alone(const audit::Pipeline& pipeline, SinksOfTables& period) {

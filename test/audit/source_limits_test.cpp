@@ -25,13 +25,13 @@ TEST(SourceLimits, AKeylessTableIsOfferedOnlyTheCuresThatExist) {
   const auto cures = [](const std::string& type, const char* version) {
     std::optional<connectors::Connector> source(std::in_place);
     source->type = type;
-    return merge::ChunkKeys(source, routing::find_version(version)).cures();
+    return merge::ChunkKeys(source, find_version(version)).cures();
   };
   EXPECT_TRUE(contains(cures("mysql", "3.2"), merge::kChunkKeyOption));
   EXPECT_FALSE(contains(cures("mysql", "3.1"), merge::kChunkKeyOption));
   EXPECT_FALSE(contains(cures("postgres", "3.7"), merge::kChunkKeyOption));
-  EXPECT_TRUE(contains(merge::keyless_cures(routing::find_version("3.1")), "transform"));
-  EXPECT_FALSE(contains(merge::keyless_cures(routing::find_version("3.0")), "transform"));
+  EXPECT_TRUE(contains(merge::keyless_cures(find_version("3.1")), "transform"));
+  EXPECT_FALSE(contains(merge::keyless_cures(find_version("3.0")), "transform"));
 }
 
 TEST(SourceLimits, NamesTheIdThatRowsComeUnder) {
@@ -95,7 +95,7 @@ TEST(SourceLimits, WarnsOfAnExclusionThatTheBinlogReaderMisses) {
 TEST(SourceLimits, TakesOnlyAnIdentifierForPostgresDatabase) {
   const auto is_refused = [](const std::string& tables, const char* version) {
     const pipeline::RuleSet rules(pipeline_of(source_block("postgres", tables)),
-                                  routing::find_version(version));
+                                  find_version(version));
     return !rules.selection().faults().empty();
   };
   EXPECT_TRUE(is_refused("my-db.s.t", "3.5"));
@@ -153,9 +153,9 @@ TEST(TopicMapping, BelongsToItsRuleSetAndIsMetered) {
   };
   const std::size_t before = metered_bytes;
   {
-    const pipeline::RuleSet first(mapped("db.t_#:a#"), routing::find_version("3.6"));
+    const pipeline::RuleSet first(mapped("db.t_#:a#"), find_version("3.6"));
     EXPECT_GT(metered_bytes, before + 200 * sizeof(routing::TablePattern));
-    const pipeline::RuleSet second(mapped(R"(db.t_#\d*:b#)"), routing::find_version("3.6"));
+    const pipeline::RuleSet second(mapped(R"(db.t_#\d*:b#)"), find_version("3.6"));
     for (int round = 0; round < 2; ++round) {
       EXPECT_EQ(downstream_name(first.document().sink, "db.t_123"), "a123/db.t_123");
       EXPECT_EQ(downstream_name(second.document().sink, "db.t_123"), "b1/db.t_123");

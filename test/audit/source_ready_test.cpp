@@ -16,7 +16,7 @@ template <typename State>
 std::string unmet_requirements(const State& server, std::string_view version,
                                const std::string& source) {
   const pipeline::RuleSet rules(pipeline::read_yaml("source: {" + source + "}", Value::object()),
-                                routing::find_version(version));
+                                find_version(version));
   const std::string_view ids[] = {"db.shop.t"};
   const inventory::Inventory tables(ids);
   std::string found;
@@ -70,7 +70,7 @@ TEST(SourceReady, PostgresNeedsDependOnTheStartupMode) {
 // The statements that check_tables_ready gives.
 std::string cures_for(const std::string& tables, const std::string& source) {
   const pipeline::RuleSet rules(pipeline::read_yaml("source: {" + source + "}", Value::object()),
-                                routing::find_version("3.7"));
+                                find_version("3.7"));
   const inventory::Inventory read = inventory::read_inventory(tables, "");
   std::string found;
   check_tables_ready(

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "audit/audit_support.h"
-#include "audit/findings/explanation.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "support.h"
@@ -23,16 +22,14 @@ std::pair<Verdict, int> ending(const audit::Result& result) {
   return {result.verdict, result.exit_status};
 }
 
-TEST(Registry, ExplainsEachCodeOnce) {
-  std::vector<Code> explained;
-  for (const Explanation& each : explanations()) {
-    explained.push_back(each.code);
-    for (std::string_view text : {each.summary, each.help, each.text, each.bad, each.good}) {
-      EXPECT_FALSE(text.empty()) << each.code.name();
+TEST(Registry, ExplainsEachCode) {
+  for (const Code code : Code::all()) {
+    EXPECT_TRUE(code.page().starts_with(fmt::format("# {}\n", code.name())));
+    for (const std::string_view sentence : {code.summary(), code.help()}) {
+      EXPECT_TRUE(sentence.ends_with('.')) << code.name();
     }
   }
-  EXPECT_TRUE(explained == Code::all());
-  EXPECT_EQ(severities_of("reversed_dot"), "warning or error");
+  EXPECT_EQ(Code("reversed_dot").severities(), "warning or error");
 }
 
 TEST(Registry, FindsCodesAsPeopleTypeThem) {

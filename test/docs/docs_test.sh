@@ -77,10 +77,10 @@ expect_eq "the checker passes a right example, and fails a wrong output and an e
   "$(cd "$SCRATCH" && read_page page.md && PGDATABASE=postgres run_sql_blocks |
     grep -oE '^\w+: page.md:[0-9]+')"
 
-for page in README.md docs/*.md; do
+for page in README.md docs/*.md docs/findings/*.md; do
   expect_eq "the links of $page lead somewhere" "" "$(broken_links "$page")"
-  # The fleet suite runs that page, on several servers.
-  [[ $page != docs/live-source.md ]] || continue
+  # The fleet suite runs that page, on several servers, and the findings suite these.
+  [[ $page != docs/live-source.md && $page != docs/findings/* ]] || continue
   read_page "$page"
   createdb shop
   grep -q '^ *CREATE EXTENSION route_router' "$page" || sql 'CREATE EXTENSION route_router'

@@ -1,13 +1,10 @@
 #!/bin/bash
-# docs/findings.md is what the explanations give, and its examples do what it says. Also what else
-# the command says of itself: --describe, --release and the manual page.
+# The examples on the pages of the findings do what they say. Also what the command says of itself:
+# --describe, --release and the manual page.
 # shellcheck source=test/lib.sh
 source test/lib.sh
 
-page=$ROOT/docs/findings.md
 codes=$(sql 'SELECT code FROM route_finding_codes')
-expect_eq "the page is current; if not, run make findings-page" \
-  "$(route-audit --describe all)" "$(<"$page")"
 
 # play CODE HALF ARGUMENTS: runs one command of an example, among that example's files.
 play() {
@@ -29,7 +26,7 @@ play() {
 code='' half='' file='' played=() live=()
 while IFS= read -r line; do
   case $line in
-    '### '*) code=${line#'### '} && mkdir "$SCRATCH/$code" ;;
+    '# '[a-z]*[a-z]) code=${line#'# '} && mkdir "$SCRATCH/$code" ;;
     Bad: | Good:) half=${line%:} ;;
     'Bad, on a live server:') live+=("$code") ;;
     '```'*) file='' ;;
@@ -37,7 +34,7 @@ while IFS= read -r line; do
     '$ route-audit '*) [[ " ${live[*]} " == *" $code "* ]] || play "$code" "$half" "${line#'$ route-audit '}" ;;
     *) [[ -z $file ]] || printf '%s\n' "$line" >>"$file" ;;
   esac
-done <"$page"
+done < <(cat docs/findings/*.md)
 
 for code in "${live[@]}"; do
   check "$code: a live suite has the code" grep -rqw "$code" test/tables/live
@@ -48,9 +45,9 @@ expect_eq "every code has both examples" "$(awk '{ print $0, "Bad"; print $0, "G
 
 # --describe
 check "--describe takes a code as people type it" route-audit --describe ' Unrouted'
-expect_eq "and gives that entry alone" "### unrouted" "$(grep '^### ' <<<"$OUTPUT")"
-expect_contains "as the page has it" "${OUTPUT#*'### '}" "$(<"$page")"
+expect_eq "and gives its page" "$(<docs/findings/unrouted.md)" "$OUTPUT"
 expect_eq "also after =" "$OUTPUT" "$(route-audit --describe=unrouted)"
+expect_eq "all gives every page" "$codes" "$(route-audit --describe all | grep -oP '^# \K[a-z_]+$')"
 expect_eq "without a code, it lists them all with their summaries" \
   "$(sql "SELECT code || ' ' || summary FROM route_finding_codes" | sort)" \
   "$(route-audit --describe | sed -n 's/^  \(\w*\) */\1 /p' | sort)"

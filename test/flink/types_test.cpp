@@ -8,18 +8,18 @@ namespace route_router::schema {
 namespace {
 
 std::string read_as(Dialect dialect, std::string_view spelled, std::string_view version = "3.7") {
-  return name_of(flink_type(spelled, dialect, TypeOptions(routing::find_version(version))));
+  return name_of(flink_type(spelled, dialect, TypeOptions(find_version(version))));
 }
 
 // A "!" at the end is NOT NULL.
 Type typed(std::string_view text) {
   return flink_type(text.substr(0, text.find('!')), Dialect::kFlink,
-                    TypeOptions(routing::find_version("3.7")))
+                    TypeOptions(find_version("3.7")))
       .with_nullable(!text.ends_with('!'));
 }
 
 std::string merged_on(std::string_view version, std::string_view a, std::string_view b) {
-  const auto type = merge_types(typed(a), typed(b), routing::find_version(version));
+  const auto type = merge_types(typed(a), typed(b), find_version(version));
   return type ? full_name_of(*type) : "fails";
 }
 
@@ -101,7 +101,7 @@ TEST(Types, MergeOnEarlyVersions) {
 
 TEST(Types, ValuesInAColumnOfAnotherType) {
   const auto on = [](std::string_view version, std::string_view from, std::string_view to) {
-    return coerce(typed(from), typed(to), routing::find_version(version));
+    return coerce(typed(from), typed(to), find_version(version));
   };
   EXPECT_EQ(on("3.7", "INT", "DOUBLE"), Coercion::kKept);
   EXPECT_EQ(on("3.7", "BIGINT", "DOUBLE"), Coercion::kLosesDigits);

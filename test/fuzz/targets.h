@@ -60,7 +60,7 @@ inline void route(std::string_view id_text, std::string_view source, std::string
     spec.sink_table = sink;
   }
   if (sink.starts_with('<')) specs.back().replace_symbol = sink.substr(0, sink.find('>'));
-  routing::Router router(specs, routing::find_version(version));
+  routing::Router router(specs, find_version(version));
   if (!router.faults().empty()) return;
   routing::TableId id(id_text);
   auto explained = explain(router, id, routing::Mode::kAllMatch);
@@ -90,7 +90,7 @@ inline void sink_target(std::string_view text) {
 // What is read can be written, and reads back the same.
 inline void yaml_target(std::string_view text) {
   Value variables = Value::object().add("A", Value::string("x: ${A}"));
-  pipeline::RuleSet rules(pipeline::read_yaml(text, variables), routing::find_version("3.7"));
+  pipeline::RuleSet rules(pipeline::read_yaml(text, variables), find_version("3.7"));
   const std::vector<routing::RuleSpec>& specs = rules.document().rules;
   std::string written = pipeline::write_route_block(rules.document());
   auto again = pipeline::read_document(pipeline::read_yaml(written, Value::object())).rules;
@@ -112,7 +112,7 @@ inline void lint_target(std::string_view text) {
                               .add("sink-table", Value::string(std::string(lines[2]))));
   }
   const char* version = std::array{"3.0", "3.5", "3.6", "3.7"}[text.size() % 4];
-  pipeline::RuleSet rules(route, routing::find_version(version));
+  pipeline::RuleSet rules(route, find_version(version));
   std::vector<Finding> findings = checks::lint_rules(rules, routing::Mode::kFirstMatch);
   auto is_error = [](const Finding& finding) { return finding.severity == Severity::kError; };
   require(rules.router().faults().empty() ||

@@ -32,7 +32,7 @@ inline void transform_target(std::string_view text) {
   const char* version = std::array{"3.1", "3.2", "3.3", "3.4", "3.5", "3.7"}[text.size() % 6];
   const pipeline::RuleSet rules(
       Value::object().add("transform", Value::of(transforms)).add("route", Value::of(routes)),
-      routing::find_version(version));
+      find_version(version));
 
   const schema::Shape shape{
       .columns = {{"id", "bigint", false, true}, {"n", "int"}, {"note", "text"}},

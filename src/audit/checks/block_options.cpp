@@ -53,14 +53,14 @@ constexpr OtherName kOtherOptionNames[] = {
 
 class BlockChecker {
  public:
-  BlockChecker(const OptionBlock& block, const pipeline::Document& document,
-               const routing::Version& version, std::vector<Finding>& findings)
+  BlockChecker(const OptionBlock& block, const pipeline::Document& document, const Version& version,
+               std::vector<Finding>& findings)
       : block_(block), document_(document), version_(version), findings_(findings) {
     if (block.known != nullptr) {
       for (const Option* option : block.known->all(version)) note_if_absent(option->key);
     }
     if (!is_pipeline()) note_if_absent("type");
-    if (block.name == "sink" && parser_of(version).reads_change_lists) {
+    if (block.name == "sink" && version.parser.reads_change_lists) {
       note_if_absent(connectors::kIncludeChangesKey);
       note_if_absent(connectors::kExcludeChangesKey);
     }
@@ -77,7 +77,7 @@ class BlockChecker {
     }
     const bool is_whole = is_whole_file(document_);
     if (is_whole && !is_pipeline() && !is_given("type")) {
-      add("pipeline_structure", true, "type", "the " + std::string(block_.name) + " has no type",
+      add("pipeline_structure", true, "type", fmt::format("the {} has no type", block_.name),
           R"(Name its connector, as in "type: mysql".)");
     }
     if (block_.known == nullptr) return;
@@ -90,8 +90,8 @@ class BlockChecker {
 
   std::string subject() const {
     const bool has_type = block_.known != nullptr && !is_pipeline();
-    return "the " + (has_type ? std::string(block_.known->type) + " " : "") +
-           std::string(block_.name);
+    return fmt::format("the {}{}", has_type ? std::string(block_.known->type) + " " : "",
+                       block_.name);
   }
 
   void note_if_absent(std::string_view key) {
@@ -118,7 +118,7 @@ class BlockChecker {
     if (is_pipeline() ? (key == pipeline::kFunctionsKey || key == pipeline::kModelsKey) &&
                             block_.known->find(key, version_) != nullptr
                       : block_.name == "sink" && pipeline::lists_schema_changes(key) &&
-                            parser_of(version_).reads_change_lists) {
+                            version_.parser.reads_change_lists) {
       return;
     }
     // 0.1.0 stored a mapping in place of a misplaced key's value.
@@ -136,8 +136,8 @@ class BlockChecker {
   // The parser turns the block into a map of texts, whatever its connector.
   void report_nested(const std::string& key, const GivenKey& given) {
     const std::string home = where_it_belongs(key, block_.name);
-    std::optional<routing::Release> since = added_later(key);
-    if (pipeline::lists_schema_changes(key)) since = routing::Release::k3_2_0;
+    std::optional<Release> since = added_later(key);
+    if (pipeline::lists_schema_changes(key)) since = "3.2";
     const bool is_list = given.shape == GivenKey::Shape::kList;
     Finding& finding = add(
         "pipeline_structure", true, key,
@@ -159,17 +159,19 @@ class BlockChecker {
     const std::string key(option.key);
     if (given.shape == GivenKey::Shape::kEmpty && !is_pipeline() &&
         option.presence == Presence::kOptional && key != "password" &&
-        !parser_of(version_).takes_empty_options) {
-      add("invalid_option", true, key, "this version fails on " + quote(key) + " without a value",
+        !version_.parser.takes_empty_options) {
+      add("invalid_option", true, key,
+          fmt::format("this version fails on {} without a value", quote(key)),
           "Give it one, or remove it.");
     }
     const auto value = block_.values.find(key);
     if (value == block_.values.end()) return;
     const std::optional<connectors::ValueFault> fault = judge_value(option, value->second);
     if (!fault) return;
-    Finding& finding = add(is_pipeline() ? Code("pipeline_structure") : Code("invalid_option"),
-                           true, key, subject() + " refuses " + key + " " + quote(value->second),
-                           "Write " + fault->expected + ".");
+    Finding& finding =
+        add(is_pipeline() ? Code("pipeline_structure") : Code("invalid_option"), true, key,
+            fmt::format("{} refuses {} {}", subject(), key, quote(value->second)),
+            fmt::format("Write {}.", fault->expected));
     finding.place.blames_key = false;
     if (fault->suggestion) suggest_text(finding, *fault->suggestion);
   }
@@ -188,7 +190,7 @@ class BlockChecker {
            });
   }
 
-  std::optional<routing::Release> added_later(std::string_view key) const {
+  std::optional<Release> added_later(std::string_view key) const {
     if (block_.known == nullptr) return std::nullopt;
     for (const OptionPrefix& prefix : block_.known->prefixes) {
       if (key.starts_with(prefix.text) && prefix.since > version_.release) return prefix.since;
@@ -222,7 +224,7 @@ class BlockChecker {
     const connectors::ConnectorOptions* known = block_.known;
     const bool is_validated =
         known != nullptr && known->validates_since && known->validates_since <= version_.release;
-    const std::optional<routing::Release> since = added_later(key);
+    const std::optional<Release> since = added_later(key);
     std::string hint = since ? needs_release(*since) : where_it_belongs(key, block_.name);
     const std::optional<std::string> meant = hint.empty() ? meant_by(key) : std::nullopt;
     // Where nothing is ever validated, a vendor's build may well read a key that is no slip.
@@ -236,11 +238,12 @@ class BlockChecker {
     if (hint.empty()) hint = "Remove it.";
     for (const OptionPrefix& prefix : known ? known->prefixes : std::span<const OptionPrefix>()) {
       if (since || prefix.chosen_by.empty() || !key.starts_with(prefix.text)) continue;
-      hint = "Remove it, or set " + quote(prefix.chosen_by) + " to " + quote(prefix.text) + ".";
+      hint =
+          fmt::format("Remove it, or set {} to {}.", quote(prefix.chosen_by), quote(prefix.text));
     }
     Finding& finding = add("invalid_option", is_refused, key,
-                           subject() + " has no option " + quote(key) + " on this version" +
-                               (is_refused ? "" : ", and ignores it"),
+                           fmt::format("{} has no option {} on this version{}", subject(),
+                                       quote(key), is_refused ? "" : ", and ignores it"),
                            std::move(hint));
     if (!meant) return;
     suggest_name(finding, *meant);
@@ -277,7 +280,8 @@ class BlockChecker {
         quote(pair.key) + (pair.value.empty() ? "" : " as ") + std::string(pair.value);
     if (pair.kind == OptionPair::Kind::kExcludes && holds(pair.others)) {
       add("invalid_option", true, pair.key,
-          subject() + " refuses " + quote(pair.key) + " together with " + quote(pair.others),
+          fmt::format("{} refuses {} together with {}", subject(), quote(pair.key),
+                      quote(pair.others)),
           "Remove one of them.");
     } else if (pair.kind == OptionPair::Kind::kNeeds && is_whole &&
                std::ranges::none_of(split(pair.others, ' '),
@@ -290,7 +294,7 @@ class BlockChecker {
 
   const OptionBlock& block_;
   const pipeline::Document& document_;
-  const routing::Version& version_;
+  const Version& version_;
   std::vector<Finding>& findings_;
   std::vector<std::string_view> absent_;         // known keys that a misspelt one may stand for
   std::set<std::string, std::less<>> renamed_;   // those that one does stand for
@@ -300,7 +304,7 @@ class BlockChecker {
 }  // namespace
 
 std::optional<std::string_view> OptionBlock::value(std::string_view key,
-                                                   const routing::Version& version) const {
+                                                   const Version& version) const {
   const Option* option = known == nullptr ? nullptr : known->find(key, version);
   if (option == nullptr) return std::nullopt;
   if (const auto written = values.find(key); written != values.end()) {
@@ -319,7 +323,7 @@ std::optional<int> OptionBlock::line_of(std::string_view key) const {
 }
 
 void check_block_options(const OptionBlock& block, const pipeline::Document& document,
-                         const routing::Version& version, std::vector<Finding>& findings) {
+                         const Version& version, std::vector<Finding>& findings) {
   BlockChecker(block, document, version, findings).check();
 }
 

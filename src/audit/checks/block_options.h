@@ -16,8 +16,7 @@ namespace route_router::checks {
 struct OptionBlock {
   // The value as written, else the default of a choice. Nothing if the version lacks the option, or
   // if its value is not known.
-  std::optional<std::string_view> value(std::string_view key,
-                                        const routing::Version& version) const;
+  std::optional<std::string_view> value(std::string_view key, const Version& version) const;
   std::optional<int> line_of(std::string_view key) const;
 
   std::string_view name;  // "source", "sink" or "pipeline"
@@ -29,6 +28,6 @@ struct OptionBlock {
 };
 
 void check_block_options(const OptionBlock& block, const pipeline::Document& document,
-                         const routing::Version& version, std::vector<Finding>& findings);
+                         const Version& version, std::vector<Finding>& findings);
 
 }  // namespace route_router::checks

@@ -17,7 +17,6 @@ namespace route_router::checks {
 namespace {
 
 using connectors::ConnectorOptions;
-using routing::Release;
 
 constexpr OtherName kOtherTypes[] = {
     {"mysql-cdc", "mysql"},  {"postgres-cdc", "postgres"},   {"pg", "postgres"},
@@ -25,35 +24,10 @@ constexpr OtherName kOtherTypes[] = {
     {"es", "elasticsearch"}, {"sqlserver-cdc", "sqlserver"}, {"elastic", "elasticsearch"},
 };
 
-struct ChangeTag {
-  std::string_view name;
-  Release since = Release::k3_2_0;
-};
-constexpr ChangeTag kChangeTags[] = {
-    {"add.column"},
-    {"alter.column.type"},
-    {"create.table"},
-    {"drop.column"},
-    {"rename.column"},
-    {"drop.table", Release::k3_3_0},
-    {"truncate.table", Release::k3_3_0},
-    {"alter.table.comment", Release::k3_6_0},
-    // Families of the above.
-    {"add"},
-    {"alter"},
-    {"create"},
-    {"drop"},
-    {"rename"},
-    {"table"},
-    {"column"},
-    {"all"},
-};
-
 // Reports a type that the version lacks. Returns the connector whose options the block should have,
 // which is the one meant if the type is only misspelt.
 const ConnectorOptions* check_type(const std::string& block, const connectors::Connector& given,
-                                   std::span<const ConnectorOptions> known,
-                                   const routing::Version& version,
+                                   std::span<const ConnectorOptions> known, const Version& version,
                                    std::vector<Finding>& findings) {
   const std::string& type = given.written_type;
   if (type.empty() || connectors::is_unfilled(type)) return nullptr;
@@ -68,13 +42,13 @@ const ConnectorOptions* check_type(const std::string& block, const connectors::C
   Finding finding =
       refused("unknown_connector", {.block = block, .key = "type"},
               key != given.keys.end() && key->second.line ? key->second.line : given.line,
-              "Flink CDC has no " + block + " of type " + quote(type), "");
+              fmt::format("Flink CDC has no {} of type {}", block, quote(type)), "");
   if (exists) {
     suggest_text(finding, *meant);
   } else if (meant) {
     finding.message += " on this version";
-    finding.hint = "The " + block + " " + quote(*meant) + " needs " +
-                   std::string(connectors::name_of(row->since)) + " or later.";
+    finding.hint =
+        fmt::format("The {} {} needs {} or later.", block, quote(*meant), row->since.name);
   } else {
     finding.severity = Severity::kInfo;
     finding.hint = "It may be a vendor's or your own. Its options are not checked.";
@@ -90,8 +64,8 @@ Finding& add_at(const OptionBlock& block, std::string_view key, bool is_refused,
       block.line_of(key), std::move(message), std::move(hint)));
 }
 
-void check_change_list(const OptionBlock& sink, std::string_view key,
-                       const routing::Version& version, std::vector<Finding>& findings) {
+void check_change_list(const OptionBlock& sink, std::string_view key, const Version& version,
+                       std::vector<Finding>& findings) {
   const auto given = sink.keys.find(key);
   const auto tags = sink.values.find(key);
   if (given == sink.keys.end() || tags == sink.values.end()) return;
@@ -102,19 +76,19 @@ void check_change_list(const OptionBlock& sink, std::string_view key,
   }
   if (tags->second.empty()) return;
   std::vector<std::string_view> known;
-  for (const ChangeTag& tag : kChangeTags) {
+  for (const KnownName& tag : kSchemaChanges) {
     if (tag.since <= version.release) known.push_back(tag.name);
   }
   for (std::string_view tag : split(tags->second, ',')) {
     poll_interrupt();
     if (is_one_of(tag, known) || connectors::is_unfilled(tag)) continue;
-    const auto* newer = std::ranges::find(kChangeTags, tag, &ChangeTag::name);
+    const auto* newer = std::ranges::find(kSchemaChanges, tag, &KnownName::name);
     const std::optional<std::string_view> meant = nearest_name(tag, known);
     Finding& finding = add_at(
         sink, key, true, "pipeline_structure", quote(key) + " has the unknown change " + quote(tag),
-        newer != std::end(kChangeTags) ? needs_release(newer->since)
-        : meant                        ? "Write " + quote(*meant) + "."
-                : "Write some of " + join({known.begin(), known.end()}, ", ") + ".",
+        newer != std::end(kSchemaChanges) ? needs_release(newer->since)
+        : meant                           ? fmt::format("Write {}.", quote(*meant))
+                : fmt::format("Write some of {}.", join({known.begin(), known.end()}, ", ")),
         findings);
     // An edit cannot reach into a list.
     if (meant) finding.details.add("suggestion", Value::of(*meant));
@@ -123,7 +97,7 @@ void check_change_list(const OptionBlock& sink, std::string_view key,
 
 // Reader n takes the n-th id of the range, and ServerIdRange lets it run over by one.
 void check_server_ids(const OptionBlock& source, const OptionBlock& settings,
-                      const routing::Version& version, std::vector<Finding>& findings) {
+                      const Version& version, std::vector<Finding>& findings) {
   const auto ids = connectors::parse_server_ids(source.value("server-id", version).value_or(""));
   const auto readers =
       connectors::parse_java_int(settings.value("parallelism", version).value_or(""));
@@ -135,8 +109,7 @@ void check_server_ids(const OptionBlock& source, const OptionBlock& settings,
       add_at(source, "server-id", true, "invalid_option",
              "server-id has too few ids for a parallelism of " + std::to_string(needed),
              "Give a range with an id for each reader.", findings);
-  const std::string range =
-      std::to_string(ids->first) + "-" + std::to_string(ids->first + needed - 1);
+  const std::string range = fmt::format("{}-{}", ids->first, ids->first + needed - 1);
   if (!connectors::parse_server_ids(range)) return;
   suggest_text(finding, range);
   // Only a person knows which ids are free on the server.
@@ -145,7 +118,7 @@ void check_server_ids(const OptionBlock& source, const OptionBlock& settings,
 }
 
 void check_batch_mode(const OptionBlock& source, const OptionBlock& settings, bool is_whole,
-                      const routing::Version& version, std::vector<Finding>& findings) {
+                      const Version& version, std::vector<Finding>& findings) {
   constexpr std::string_view kStartupKey = "scan.startup.mode";
   const auto runtime = settings.value("execution.runtime-mode", version);
   const auto startup = source.value(kStartupKey, version);
@@ -161,7 +134,7 @@ void check_batch_mode(const OptionBlock& source, const OptionBlock& settings, bo
 }
 
 void check_partitioning(const OptionBlock& sink, const OptionBlock& settings,
-                        const routing::Version& version, std::vector<Finding>& findings) {
+                        const Version& version, std::vector<Finding>& findings) {
   constexpr std::string_view kStrategyKey = "sink.partitioning.strategy";
   const auto strategy = settings.value(kStrategyKey, version);
   if (!strategy || sink.known == nullptr || !sink.known->hashes_rows_itself ||
@@ -169,15 +142,15 @@ void check_partitioning(const OptionBlock& sink, const OptionBlock& settings,
     return;
   }
   suggest_text(add_at(settings, kStrategyKey, true, "invalid_option",
-                      "the " + std::string(sink.known->type) + " sink refuses " +
-                          std::string(kStrategyKey) + " " + quote(*strategy),
+                      fmt::format("the {} sink refuses {} {}", sink.known->type, kStrategyKey,
+                                  quote(*strategy)),
                       "", findings),
                "SINK_DEFINED");
 }
 
 }  // namespace
 
-void check_connector_options(const pipeline::Document& document, const routing::Version& version,
+void check_connector_options(const pipeline::Document& document, const Version& version,
                              std::vector<Finding>& findings) {
   const connectors::GivenKeys no_keys;
   const OptionBlock settings = {
@@ -197,7 +170,7 @@ void check_connector_options(const pipeline::Document& document, const routing::
   }
   if (document.sink) {
     const auto sink = check_connector("sink", *document.sink, connectors::known_sinks());
-    if (parser_of(version).reads_change_lists) {
+    if (version.parser.reads_change_lists) {
       check_change_list(sink, connectors::kIncludeChangesKey, version, findings);
       check_change_list(sink, connectors::kExcludeChangesKey, version, findings);
     }

@@ -94,8 +94,8 @@ std::string yaml_members_of(const Value& rule, std::string_view separator) {
   std::vector<std::string> members;
   members.reserve(rule.keys.size());
   for (std::size_t index = 0; index < rule.keys.size(); ++index) {
-    members.push_back(rule.keys[index] + ": '" + replace_all(rule.items[index].text, "'", "''") +
-                      "'");
+    members.push_back(
+        fmt::format("{}: '{}'", rule.keys[index], replace_all(rule.items[index].text, "'", "''")));
   }
   return join(members, separator);
 }
@@ -122,8 +122,8 @@ CureAdvice::CureAdvice(const merge::KeyCure& cure, const merge::TransformedTable
     poll_interrupt();
     const pipeline::Transform* model = model_of(rule, job.transforms);
     const Value& shown = rules.items.emplace_back(shown_rule(rule, model));
-    block += "  - " + yaml_members_of(shown, "\n    ") + "\n";
-    one_liners.push_back("{" + yaml_members_of(shown, ", ") + "}");
+    block += fmt::format("  - {}\n", yaml_members_of(shown, "\n    "));
+    one_liners.push_back(fmt::format("{{{}}}", yaml_members_of(shown, ", ")));
     add_edits(rule, model, edits_);
     if (!rule.model) continue;
     has_table_options = has_table_options ||
@@ -141,13 +141,14 @@ CureAdvice::CureAdvice(const merge::KeyCure& cure, const merge::TransformedTable
   std::string words =
       "Before the sink tables are created, key them by each table's own key and name. "
       "--fix --unsafe-fixes does that for the whole pipeline.";
-  if (!replaced.items.empty()) words += " By hand, remove " + transform_names(replaced) + ".";
+  if (!replaced.items.empty())
+    words += fmt::format(" By hand, remove {}.", transform_names(replaced));
   if (!narrowed.items.empty()) {
-    words += " Narrow " + transform_names(narrowed) + " to leave these tables out.";
+    words += fmt::format(" Narrow {} to leave these tables out.", transform_names(narrowed));
   }
   if (has_table_options) words += " Copy their table-options into the new transforms.";
   if (contains(block, kTextPlaceholder)) {
-    words += " Put your own quoted text in place of each " + std::string(kTextPlaceholder) + ".";
+    words += fmt::format(" Put your own quoted text in place of each {}.", kTextPlaceholder);
   }
   words +=
       written ? " Put this first among the transforms, once" : " Add this block to the file, once";
@@ -157,7 +158,7 @@ CureAdvice::CureAdvice(const merge::KeyCure& cure, const merge::TransformedTable
   if (items.size() > kLongestCureInHint || (written && one_liners.size() > 1)) {
     hint_ = words + R"(: the "yaml" of the details)" + (written ? "." : R"(, under "transform:".)");
   } else {
-    hint_ = words + (written ? ": - " + items : ": transform: [" + items + "]");
+    hint_ = words + (written ? ": - " + items : fmt::format(": transform: [{}]", items));
   }
   is_long_ = block.size() > kLongestRepeatedCure;
   details_.add("instruction", Value::of(words));

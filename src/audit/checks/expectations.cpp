@@ -65,13 +65,13 @@ Finding describe_outcome(std::string_view id, SinkNames wanted, const Outcome& o
     happens = "matches no rule and " + happens;
     cure = "Widen a rule or add one";
   }
-  Finding finding{
-      .code = "unexpected_sink",
-      .table_id = std::string(id),
-      .message = "table " + quote(id) + " " + happens + ", but is expected " +
-                 (wanted.empty() ? "not to be read" : "to go to " + sinks_in_words(wanted)),
-      .hint = cure + ". If this is meant, change the file of expected sinks.",
-      .place = source_place(connectors::kTablesKey)};
+  Finding finding{.code = "unexpected_sink",
+                  .table_id = std::string(id),
+                  .message = fmt::format(
+                      "table {} {}, but is expected {}", quote(id), happens,
+                      wanted.empty() ? "not to be read" : "to go to " + sinks_in_words(wanted)),
+                  .hint = cure + ". If this is meant, change the file of expected sinks.",
+                  .place = source_place(connectors::kTablesKey)};
   const auto stray = std::ranges::find_if(outcome.sinks, [&](std::string_view sink) {
     return !std::ranges::binary_search(wanted, sink);
   });

@@ -9,21 +9,6 @@
 namespace route_router::checks {
 namespace {
 
-using routing::Release;
-
-// clang-format off
-constexpr ParserTraits kParsers[] = {
-  //                transforms changes  empty    needs     empty     strict  single  Python
-  //                                    options  pipeline  pipeline          model
-  {Release::k3_0_0, false,     false,   false,   false,    true,     false,  false,  false},
-  {Release::k3_1_0, true,      false,   false,   false,    true,     false,  false,  false},
-  {Release::k3_2_0, true,      true,    true,    true,     false,    false,  false,  false},
-  {Release::k3_3_0, true,      true,    true,    false,    false,    false,  true,   false},
-  {Release::k3_6_0, true,      true,    true,    false,    false,    true,   false,  false},
-  {Release::k3_7_0, true,      true,    true,    false,    false,    true,   true,   true},
-};
-// clang-format on
-
 // Keys that have one home, and that people put elsewhere.
 struct KeyHome {
   std::string_view key;
@@ -61,10 +46,6 @@ void add_suggestion(Finding& finding, Edit::Kind kind, std::string_view text) {
 
 }  // namespace
 
-const ParserTraits& parser_of(const routing::Version& version) {
-  return routing::row_for(kParsers, version);
-}
-
 bool is_whole_file(const pipeline::Document& document) {
   return document.keeps_all && document.source && document.sink &&
          document.source->keys.contains("hostname") &&
@@ -91,31 +72,31 @@ Finding refused_or_ignored(bool is_refused, Code code, Place place, std::optiona
 }
 
 void suggest_name(Finding& finding, std::string_view name) {
-  finding.hint = "Rename it to " + quote(name) + ".";
+  finding.hint = fmt::format("Rename it to {}.", quote(name));
   add_suggestion(finding, Edit::Kind::kRename, name);
 }
 
 void suggest_text(Finding& finding, std::string_view value) {
-  finding.hint = "Write " + quote(value) + ".";
+  finding.hint = fmt::format("Write {}.", quote(value));
   add_suggestion(finding, Edit::Kind::kSet, value);
 }
 
 std::string where_it_belongs(std::string_view key, std::string_view block) {
   if (!block.empty() && is_one_of(key, pipeline::kBlockKeys)) {
-    return "Move it to the top level, indented as far as " + quote(block) + ".";
+    return fmt::format("Move it to the top level, indented as far as {}.", quote(block));
   }
   const std::string loose = pipeline::means_route_mode(key) ? "routemode" : loose_key(key);
   for (const KeyHome& home : kKeyHomes) {
     if (home.block == block || loose_key(home.key) != loose) continue;
     const bool is_list = home.block == "transform" || home.block == "route";
-    return "Write it as " + quote(home.key) + (is_list ? " in a rule under " : " under ") +
-           quote(home.block) + ".";
+    return fmt::format("Write it as {}{}{}.", quote(home.key),
+                       is_list ? " in a rule under " : " under ", quote(home.block));
   }
   return "";
 }
 
 std::string needs_release(Release release) {
-  return "Remove it, or run " + std::string(connectors::name_of(release)) + " or later.";
+  return fmt::format("Remove it, or run {} or later.", release.name);
 }
 
 }  // namespace route_router::checks

@@ -12,20 +12,6 @@
 
 namespace route_router::checks {
 
-// What a version's YamlPipelineDefinitionParser reads and refuses.
-struct ParserTraits {
-  routing::Release since;
-  bool reads_transforms;
-  bool reads_change_lists;     // `include.schema.changes` and `exclude.schema.changes`
-  bool takes_empty_options;    // a key without a value
-  bool needs_pipeline_block;   // without one it fails
-  bool takes_empty_pipeline;   // `pipeline:` and nothing under it
-  bool is_strict;              // unknown keys, and anything but a list where one belongs, stop it
-  bool takes_single_model;     // a mapping in place of the list
-  bool has_python_and_models;  // Python functions, and models given by `name` and `type`
-};
-const ParserTraits& parser_of(const routing::Version& version);
-
 // Whether the file claims to be a whole job, so that what it lacks is a fault: its source has a
 // `hostname`, and its sink an option besides `type` and `name`. The `values` sink needs none.
 bool is_whole_file(const pipeline::Document& document);
@@ -53,6 +39,6 @@ void suggest_text(Finding& finding, std::string_view value);
 std::string where_it_belongs(std::string_view key, std::string_view block);
 
 // "Remove it, or run 3.3 or later."
-std::string needs_release(routing::Release release);
+std::string needs_release(Release release);
 
 }  // namespace route_router::checks

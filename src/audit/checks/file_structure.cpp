@@ -26,7 +26,7 @@ constexpr OtherName kOtherBlockNames[] = {
     {"sinks", "sink"},
 };
 
-Place place_at(const pipeline::Path& path, bool blames_key) {
+Place place_at(const Place& path, bool blames_key) {
   return {path.block, path.item, path.key, blames_key};
 }
 
@@ -42,7 +42,7 @@ bool has_block(const Document& document, std::string_view name) {
          (name == "transform" && document.written_transforms) || name == "route";
 }
 
-void check_unknown_block(const Document& document, const ParserTraits& parser,
+void check_unknown_block(const Document& document, const Version::Parser& parser,
                          const std::string& name, std::optional<int> line,
                          std::vector<Finding>& findings) {
   const auto meant = nearest_name(name, pipeline::kBlockKeys, kOtherBlockNames);
@@ -59,12 +59,12 @@ void check_unknown_block(const Document& document, const ParserTraits& parser,
       where_it_belongs(name, ""));
   if (is_refused) finding.details.add("sqlstate", Value::of(sqlstate(ErrorKind::kInvalidValue)));
   if (name == pipeline::kVersionKey) {
-    finding.hint =
-        "A version is stated in a comment, as in " + quote(pipeline::version_comment("3.5")) + ".";
+    finding.hint = fmt::format("A version is stated in a comment, as in {}.",
+                               quote(pipeline::version_comment("3.5")));
   } else if (is_rename) {
     suggest_name(finding, *meant);
   } else if (finding.hint.empty() && meant) {
-    finding.hint = "Move what it holds into " + quote(*meant) + ".";
+    finding.hint = fmt::format("Move what it holds into {}.", quote(*meant));
   } else if (finding.hint.empty()) {
     finding.hint =
         "Indent it under its block, or remove it: Flink CDC 3.6 and later refuse any block but "
@@ -74,13 +74,14 @@ void check_unknown_block(const Document& document, const ParserTraits& parser,
 }
 
 Finding repeated_key(const FileNote& note) {
-  const pipeline::Path& path = note.path;
+  const Place& path = note.path;
   const bool is_block = path.key.empty();
   Finding finding = ignored(
       place_at(path, true), note.line,
-      quote(is_block ? path.block : path.key) + " is given twice" +
-          (is_block ? "" : " under " + quote(path.block)) + ", and Flink CDC drops the first" +
-          (note.earlier_line ? ", at line " + std::to_string(*note.earlier_line) : ""),
+      fmt::format("{} is given twice{}, and Flink CDC drops the first{}",
+                  quote(is_block ? path.block : path.key),
+                  is_block ? "" : " under " + quote(path.block),
+                  note.earlier_line ? ", at line " + std::to_string(*note.earlier_line) : ""),
       path.key == "source-table" ? "Start each rule with a dash."
       : is_block                 ? "Join the two blocks into one, or remove the first."
                                  : "Join the two values into one, or remove the first.");
@@ -90,12 +91,12 @@ Finding repeated_key(const FileNote& note) {
   return finding;
 }
 
-std::optional<Finding> empty_block(const FileNote& note, const ParserTraits& parser) {
+std::optional<Finding> empty_block(const FileNote& note, const Version::Parser& parser) {
   const std::string& name = note.path.block;
   if (name == "pipeline" ? parser.takes_empty_pipeline : !parser.is_strict) return std::nullopt;
   const bool is_needed = name == "pipeline" && parser.needs_pipeline_block;
   Finding finding = refused("pipeline_structure", place_at(note.path, true), note.line,
-                            "this version refuses an empty " + quote(name) + " block",
+                            fmt::format("this version refuses an empty {} block", quote(name)),
                             is_needed ? R"(Give it an option, such as "parallelism: 1".)"
                                       : "Remove the line, or fill the block.");
   if (!is_needed) finding.fix = {{finding.place, Edit::Kind::kRemove}};
@@ -104,46 +105,45 @@ std::optional<Finding> empty_block(const FileNote& note, const ParserTraits& par
 
 // Such a comment does no harm where the audit is for its version anyway.
 std::optional<Finding> near_version(const FileNote& note, const Document& document,
-                                    const routing::Version& version) {
+                                    const Version& version) {
   const std::string& named = note.path.key;
-  if (document.version || !pipeline::is_known_version(named) ||
-      &routing::find_version(named) == &version) {
+  if (document.version || !pipeline::is_known_version(named) || &find_version(named) == &version) {
     return std::nullopt;
   }
-  Finding finding =
-      ignored({}, note.line,
-              "the comment at line " + std::to_string(note.line.value_or(1)) + " names Flink CDC " +
-                  named + ", but not in the form that is read",
-              "Write " + quote(pipeline::version_comment(named)) + " on a line of its own.");
+  Finding finding = ignored(
+      {}, note.line,
+      fmt::format("the comment at line {} names Flink CDC {}, but not in the form that is read",
+                  note.line.value_or(1), named),
+      fmt::format("Write {} on a line of its own.", quote(pipeline::version_comment(named))));
   finding.details = about_key(pipeline::kVersionKey);
   return finding;
 }
 
 Finding unread_document(const FileNote& note) {
-  Finding finding =
-      ignored({}, note.line,
-              "part of the pipeline is in a further YAML document, at line " +
-                  std::to_string(note.line.value_or(1)) + ", and Flink CDC reads only the first",
-              R"(Remove the "---" above it, or give each job its own file.)");
+  Finding finding = ignored({}, note.line,
+                            fmt::format("part of the pipeline is in a further YAML document, at "
+                                        "line {}, and Flink CDC reads only the first",
+                                        note.line.value_or(1)),
+                            R"(Remove the "---" above it, or give each job its own file.)");
   finding.details = about_key("---");
   return finding;
 }
 
 std::optional<Finding> judge_note(const FileNote& note, const Document& document,
-                                  const routing::Version& version) {
+                                  const Version& version) {
   switch (note.kind) {
     case FileNote::Kind::kRepeatedKey:
       return repeated_key(note);
     case FileNote::Kind::kEmptyBlock:
-      return empty_block(note, parser_of(version));
+      return empty_block(note, version.parser);
     case FileNote::Kind::kUnreadDocument:
       return unread_document(note);
     case FileNote::Kind::kNearVersion:
       return near_version(note, document, version);
     case FileNote::Kind::kTooLong:
       return refused("pipeline_structure", {}, note.line,
-                     "Flink CDC refuses a file of more than " +
-                         std::to_string(yaml::kSnakeYamlMaxChars) + " characters",
+                     fmt::format("Flink CDC refuses a file of more than {} characters",
+                                 yaml::kSnakeYamlMaxChars),
                      "Let one pattern cover a family of tables, or split the job.");
     case FileNote::Kind::kEscapedSlash:
       return refused("pipeline_structure", place_at(note.path, false), note.line,
@@ -158,7 +158,7 @@ std::optional<Finding> judge_note(const FileNote& note, const Document& document
 }
 
 // A block that is only misplaced or misspelt has an error of its own.
-void check_completeness(const Document& document, const ParserTraits& parser,
+void check_completeness(const Document& document, const Version::Parser& parser,
                         std::vector<Finding>& findings) {
   const auto is_explained = [&](std::string_view block) {
     return std::ranges::any_of(findings, [&](const Finding& finding) {
@@ -195,9 +195,9 @@ void check_completeness(const Document& document, const ParserTraits& parser,
 
 }  // namespace
 
-void check_file_structure(const Document& document, const routing::Version& version,
+void check_file_structure(const Document& document, const Version& version,
                           std::vector<Finding>& findings) {
-  const ParserTraits& parser = parser_of(version);
+  const Version::Parser& parser = version.parser;
   for (const pipeline::StructureFault& fault : document.faults) {
     poll_interrupt();
     Finding& finding = findings.emplace_back(finding_of("pipeline_structure", fault.error));

@@ -11,7 +11,7 @@
 namespace route_router::checks {
 
 // Call it after check_connector_options: a block that is only misplaced is not also missing.
-void check_file_structure(const pipeline::Document& document, const routing::Version& version,
+void check_file_structure(const pipeline::Document& document, const Version& version,
                           std::vector<Finding>& findings);
 
 }  // namespace route_router::checks

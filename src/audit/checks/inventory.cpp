@@ -134,7 +134,8 @@ class InventoryCheck {
     const std::optional<std::size_t> unreadable = near.unreadable(id.printed());
     if (!repairs.empty()) {
       const PatternSet::Member& repair = *repairs.front();
-      name_nearest(repair.rule).append(repair.cause + " Write \"" + repair.typed + "\".");
+      name_nearest(repair.rule)
+          .append(fmt::format(R"({} Write "{}".)", repair.cause, repair.typed));
       suggest_value(finding, finding.place, repair.typed);
       if (first_repair_ == nullptr) first_repair_ = &repair;
     } else if (unreadable) {
@@ -153,14 +154,15 @@ class InventoryCheck {
       return;
     Finding finding{
         .code = "nothing_routed",
-        .message = "the source selects " + counted(selected, "table") + ", and no rule routes any",
+        .message =
+            fmt::format("the source selects {}, and no rule routes any", amount(selected, "table")),
         .hint = "Correct the patterns, or remove the route block if every table is to keep its id.",
         .place = {.block = "route", .blames_key = true}};
     finding.details.add("tables", Value::of(selected));
     if (first_repair_ != nullptr) {
       finding.rule = first_repair_->rule;
       finding.place = pattern_place(first_repair_->rule);
-      finding.hint = first_repair_->cause + " Write \"" + first_repair_->typed + "\".";
+      finding.hint = fmt::format(R"({} Write "{}".)", first_repair_->cause, first_repair_->typed);
       suggest_value(finding, finding.place, first_repair_->typed);
     }
     report_(finding);
@@ -181,7 +183,7 @@ class InventoryCheck {
     }
     if (rules_by_sink.size() == 1) return;
     Finding finding =
-        about_table(Severity::kInfo, "fan_out", "reaches " + counted(rules_by_sink.size(), "sink"));
+        about_table(Severity::kInfo, "fan_out", "reaches " + amount(rules_by_sink.size(), "sink"));
     finding.rule = deliveries_[1].rule;
     finding.place = place_for(finding.rule, "source-table");
     finding.hint = "If one is enough, " + one_rule_hint();
@@ -191,14 +193,13 @@ class InventoryCheck {
 
   std::string one_rule_hint() const {
     return std::string("narrow or remove a rule") +
-           (rules_.router().version().fixed_mode ? "." : ", or set route-mode to FIRST_MATCH.");
+           (rules_.version().fixed_mode ? "." : ", or set route-mode to FIRST_MATCH.");
   }
 
   void report_duplicate(std::string_view sink, const std::vector<std::size_t>& senders) {
-    Finding finding =
-        about_table(Severity::kWarning, "duplicate_delivery",
-                    "reaches " + quote(sink) + " by rule " + std::to_string(senders[0] + 1) +
-                        " and again by rule " + std::to_string(senders[1] + 1));
+    Finding finding = about_table(Severity::kWarning, "duplicate_delivery",
+                                  fmt::format("reaches {} by rule {} and again by rule {}",
+                                              quote(sink), senders[0] + 1, senders[1] + 1));
     finding.rule = senders[1];
     finding.place = pattern_place(senders[1]);
     finding.sink_table = sink;
@@ -215,7 +216,7 @@ class InventoryCheck {
     checked_sinks_[delivery.sink] = true;
     const std::optional<connectors::Connector>& sink = rules_.document().sink;
     const auto problem =
-        connectors::check_sink_name(sink, routed_.sink(delivery.sink), rules_.router().version());
+        connectors::check_sink_name(sink, routed_.sink(delivery.sink), rules_.version());
     if (!problem) return;
     report_({.severity = problem->certain ? Severity::kError : Severity::kWarning,
              .code = "sink_name",

@@ -21,31 +21,7 @@ namespace {
 using pipeline::Item;
 using pipeline::ItemList;
 using pipeline::Shape;
-using routing::Release;
 
-struct ItemKey {
-  std::string_view name;
-  Release since = Release::k3_0_0;
-};
-constexpr ItemKey kKeysOfTransform[] = {
-    {"source-table"},
-    {"projection"},
-    {"filter"},
-    {"primary-keys"},
-    {"partition-keys"},
-    {"table-options"},
-    {"description"},
-    {"converter-after-transform", Release::k3_3_0},
-    {"table-options.delimiter", Release::k3_6_0},
-};
-constexpr ItemKey kKeysOfFunction[] = {
-    {"name"},
-    {"classpath"},
-    {"options", Release::k3_6_0},
-    {"python-code", Release::k3_7_0},
-    {"python-executable", Release::k3_7_0},
-    {"python-files", Release::k3_7_0},
-};
 constexpr OtherName kOtherItemKeys[] = {
     {"where", "filter"},
     {"condition", "filter"},
@@ -79,21 +55,20 @@ bool is_model_name(std::string_view name) {
 
 class ItemChecker {
  public:
-  ItemChecker(const routing::Version& version, std::vector<Finding>& findings)
-      : version_(version), parser_(parser_of(version)), findings_(findings) {}
+  ItemChecker(const Version& version, std::vector<Finding>& findings)
+      : version_(version), parser_(version.parser), findings_(findings) {}
 
   void check_transforms(const ItemList& list) {
     list_ = {.block = "transform"};
     if (!parser_.reads_transforms) {
       findings_.push_back(ignored({.block = "transform", .blames_key = true}, list.line,
-                                  "this version ignores transforms",
-                                  needs_release(Release::k3_1_0)));
+                                  "this version ignores transforms", needs_release("3.1")));
       return;
     }
     for_each_item(list, "transform", "invalid_transform", [&](const Item& item) {
       // The document has a fault for a route that stands here.
       if (item.keys.contains("sink-table")) return;
-      check_keys(item, kKeysOfTransform, {"source-table"});
+      check_keys(item, kTransformKeys, {"source-table"});
       check_transform_values(item);
     });
   }
@@ -103,13 +78,13 @@ class ItemChecker {
     for_each_item(list, "function", "pipeline_structure", [&](const Item& item) {
       const auto has = [&](std::string_view key) { return item.keys.contains(key); };
       if (!parser_.has_python_and_models || !has("python-code")) {
-        check_keys(item, kKeysOfFunction, {"name", "classpath"});
+        check_keys(item, kFunctionKeys, {"name", "classpath"});
         if (parser_.has_python_and_models && (has("python-executable") || has("python-files"))) {
           refuse(item, R"(has Python's settings, but no "python-code")", "Remove them.");
         }
         return;
       }
-      check_keys(item, kKeysOfFunction, {"name"});
+      check_keys(item, kFunctionKeys, {"name"});
       if (has("classpath") || has("options")) {
         refuse(item, R"(has "classpath" or "options" beside "python-code")", "Keep one kind.");
       }
@@ -151,14 +126,14 @@ class ItemChecker {
       findings_.push_back(refused_or_ignored(
           parser_.is_strict || has_children || noun == "model", "pipeline_structure", list_,
           list.line, quote(list_.key.empty() ? list_.block : list_.key) + " is not a list",
-          "Start each " + noun + " with a dash, and put a space after each colon."));
+          fmt::format("Start each {} with a dash, and put a space after each colon.", noun)));
       return;
     }
     code_ = code;
     for (std::size_t index = 0; index < list.items.size(); ++index) {
       poll_interrupt();
       const Item& item = list.items[index];
-      subject_ = noun + " " + std::to_string(index + 1);
+      subject_ = fmt::format("{} {}", noun, index + 1);
       if (list_.key.empty()) list_.item = index;
       if (item.shape == Shape::kMapping) {
         check(item);
@@ -179,28 +154,28 @@ class ItemChecker {
     return list_.item ? Place{list_.block, list_.item, std::string(key), blames_key} : list_;
   }
 
-  bool reads(std::span<const ItemKey> known, std::string_view key) const {
-    const auto row = std::ranges::find(known, key, &ItemKey::name);
+  bool reads(std::span<const KnownName> known, std::string_view key) const {
+    const auto row = std::ranges::find(known, key, &KnownName::name);
     return row != known.end() && row->since <= version_.release;
   }
 
-  void check_keys(const Item& item, std::span<const ItemKey> known,
+  void check_keys(const Item& item, std::span<const KnownName> known,
                   std::initializer_list<std::string_view> required) {
     std::vector<std::string_view> absent;
-    for (const ItemKey& key : known) {
+    for (const KnownName& key : known) {
       if (reads(known, key.name) && !item.keys.contains(key.name)) absent.push_back(key.name);
     }
     for (const auto& [key, given] : item.keys) {
       poll_interrupt();
       if (reads(known, key)) continue;
-      const auto newer = std::ranges::find(known, key, &ItemKey::name);
+      const auto newer = std::ranges::find(known, key, &KnownName::name);
       const std::optional<std::string_view> meant =
           newer == known.end() ? nearest_name(key, absent, kOtherItemKeys) : std::nullopt;
       const bool is_refused = parser_.is_strict || (meant && is_one_of(*meant, required));
       Finding finding = refused_or_ignored(
           is_refused, code_, place_of(key, true), given.line ? given.line : item.line,
           is_refused ? subject_ + " has the unknown key " + quote(key)
-                     : "this version ignores the key " + quote(key) + " of " + subject_,
+                     : fmt::format("this version ignores the key {} of {}", quote(key), subject_),
           newer != known.end() ? needs_release(newer->since) : where_it_belongs(key, list_.block));
       if (meant) {
         suggest_name(finding, *meant);
@@ -219,7 +194,7 @@ class ItemChecker {
   void check_transform_values(const Item& item) {
     for (const auto& [key, given] : item.keys) {
       poll_interrupt();
-      if (given.shape == Shape::kText || !reads(kKeysOfTransform, key) || key == "description") {
+      if (given.shape == Shape::kText || !reads(kTransformKeys, key) || key == "description") {
         continue;
       }
       const bool is_empty = given.shape == Shape::kEmpty;
@@ -229,9 +204,9 @@ class ItemChecker {
                                        : key == "source-table";
       Finding finding = refused_or_ignored(
           is_refused, code_, place_of(key, is_empty), given.line ? given.line : item.line,
-          quote(key) + " of " + subject_ +
-              (is_empty ? R"( is empty, which Flink CDC reads as the text "null")"
-                        : " is not text, so Flink CDC reads it as empty"),
+          fmt::format("{} of {}{}", quote(key), subject_,
+                      is_empty ? R"( is empty, which Flink CDC reads as the text "null")"
+                               : " is not text, so Flink CDC reads it as empty"),
           is_empty ? "Give it a value, or remove the key." : "Write one text, with commas.");
       if (const auto listed = item.lists.find(key); listed != item.lists.end()) {
         suggest_text(finding, listed->second);
@@ -244,21 +219,21 @@ class ItemChecker {
   void check_table_options(const Item& item) {
     const auto options = item.values.find("table-options");
     if (options == item.values.end()) return;
-    const bool has_delimiter = reads(kKeysOfTransform, "table-options.delimiter");
+    const bool has_delimiter = reads(kTransformKeys, "table-options.delimiter");
     if (are_table_options(options->second,
                           has_delimiter ? std::optional(item.delimiter()) : std::nullopt)) {
       return;
     }
     findings_.push_back(
         refused(code_, place_of("table-options", false), item.line,
-                R"("table-options" of )" + subject_ + " is not a list of key=value pairs",
+                fmt::format(R"("table-options" of {} is not a list of key=value pairs)", subject_),
                 has_delimiter
                     ? R"(Write "a=1,b=2". If a value holds a comma, set "table-options.delimiter".)"
                     : R"(Write "a=1,b=2". Before 3.6 a value can hold neither a comma nor "=".)"));
   }
 
-  const routing::Version& version_;
-  const ParserTraits& parser_;
+  const Version& version_;
+  const Version::Parser& parser_;
   std::vector<Finding>& findings_;
 
   // The item at hand.
@@ -269,7 +244,7 @@ class ItemChecker {
 
 }  // namespace
 
-void check_item_lists(const pipeline::Document& document, const routing::Version& version,
+void check_item_lists(const pipeline::Document& document, const Version& version,
                       std::vector<Finding>& findings) {
   ItemChecker checker(version, findings);
   if (document.written_transforms) checker.check_transforms(*document.written_transforms);
@@ -278,7 +253,7 @@ void check_item_lists(const pipeline::Document& document, const routing::Version
     return document.keeps_all && connectors::pipeline_options().find(key, version) != nullptr;
   };
   if (document.functions && is_read(pipeline::kFunctionsKey) &&
-      (document.functions->shape != Shape::kEmpty || parser_of(version).is_strict)) {
+      (document.functions->shape != Shape::kEmpty || version.parser.is_strict)) {
     checker.check_functions(*document.functions);
   }
   if (document.models && is_read(pipeline::kModelsKey)) checker.check_models(*document.models);

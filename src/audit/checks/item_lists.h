@@ -10,7 +10,7 @@
 
 namespace route_router::checks {
 
-void check_item_lists(const pipeline::Document& document, const routing::Version& version,
+void check_item_lists(const pipeline::Document& document, const Version& version,
                       std::vector<Finding>& findings);
 
 }  // namespace route_router::checks

@@ -39,12 +39,12 @@ KeyFlaw flaw_of(const merge::KeyOverlap& overlap) {
       ", and each table generates its own values", ", as the names in it are the same",
       ", as no separator keeps the parts of its text apart", ", unless their values do"};
   const std::string more =
-      overlap.repeats > 1 ? ", nor " + counted(overlap.repeats - 1, "more table") : "";
+      overlap.repeats > 1 ? ", nor " + amount(overlap.repeats - 1, "more table") : "";
   return {.table = overlap.table,
           .key = overlap.key,
-          .message = "cannot tell " + quote(overlap.table.table_id()) + " from " +
-                     quote(overlap.other.table_id()) + more +
-                     kCauses[static_cast<int>(overlap.cause)],
+          .message = fmt::format("cannot tell {} from {}{}{}", quote(overlap.table.table_id()),
+                                 quote(overlap.other.table_id()), more,
+                                 kCauses[static_cast<int>(overlap.cause)]),
           .hint = kHintAcrossTables,
           .is_likely = overlap.cause != Cause::kUnknown,
           .is_lasting = overlap.cause == Cause::kGenerated || overlap.cause == Cause::kRunTogether,
@@ -62,9 +62,10 @@ std::optional<KeyFlaw> find_loss(Variants variants) {
     if (!loss || (flaw && !loss->is_sure)) continue;
     flaw = {.table = variant.first(),
             .key = *key,
-            .message = (loss->is_sure ? "drops or blurs (" : "is computed, and may blur (") +
-                       shorten(join(loss->columns, ", ")) + ") of the key of " +
-                       quote(variant.first().table_id()),
+            .message =
+                fmt::format("{}{}) of the key of {}",
+                            loss->is_sure ? "drops or blurs (" : "is computed, and may blur (",
+                            shorten(join(loss->columns, ", ")), quote(variant.first().table_id())),
             .hint = std::string(kHintWithinTable) +
                     " If the new key is unique too, --check-keys shows that.",
             .is_likely = loss->is_sure,
@@ -109,8 +110,8 @@ const Contribution& find_contribution(Variants variants, std::string_view id) {
 KeyFlaw flaw_of(const live::KeyOutcome& outcome, Variants variants) {
   KeyFlaw flaw = {.table = find_contribution(variants, outcome.table_id.value_or("")),
                   .key = outcome.key,
-                  .message = "is not unique: " + counted(outcome.lost_rows.value_or(0), "row") +
-                             " would be overwritten",
+                  .message = fmt::format("is not unique: {} would be overwritten",
+                                         amount(outcome.lost_rows.value_or(0), "row")),
                   .hint = kHintAcrossTables};
   if (outcome.table_id && outcome.other_table) {
     const auto name = [](const std::string& table, const std::string& job) {
@@ -120,11 +121,12 @@ KeyFlaw flaw_of(const live::KeyOutcome& outcome, Variants variants) {
     const std::string other = name(*outcome.other_table, outcome.other_job);
     const bool is_one_table =
         outcome.table_id == outcome.other_table && outcome.job == outcome.other_job;
-    flaw.message += ", as " + one +
-                    (is_one_table ? " repeats a key" : " and " + other + " have a key in common");
+    flaw.message +=
+        ", as " + one +
+        (is_one_table ? " repeats a key" : fmt::format(" and {} have a key in common", other));
     if (is_one_table) flaw.hint = kHintWithinTable;
   }
-  if (outcome.example_key) flaw.message += " (" + shorten(*outcome.example_key) + ")";
+  if (outcome.example_key) flaw.message += fmt::format(" ({})", shorten(*outcome.example_key));
   flaw.details.add("other_table", Value::of(outcome.other_table))
       .add("lost_rows", Value::of(outcome.lost_rows));
   return flaw;
@@ -132,11 +134,12 @@ KeyFlaw flaw_of(const live::KeyOutcome& outcome, Variants variants) {
 
 void report_flaw(KeyFlaw flaw, Code code, Severity severity, const SinkReport& report) {
   const Contribution& table = flaw.table;
-  const std::string key = flaw.key.empty() ? "" : "(" + shorten(join(flaw.key, ", ")) + ") ";
+  const std::string key =
+      flaw.key.empty() ? "" : fmt::format("({}) ", shorten(join(flaw.key, ", ")));
   Finding finding{
       .severity = severity,
       .code = code,
-      .message = "the key " + key + "of sink " + quote(table.sink()) + " " + flaw.message,
+      .message = fmt::format("the key {}of sink {} {}", key, quote(table.sink()), flaw.message),
       .hint = std::move(flaw.hint),
       .details = std::move(flaw.details)};
   finding.details.add("key", Value::of(flaw.key));

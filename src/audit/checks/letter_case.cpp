@@ -47,7 +47,7 @@ std::string_view CaseCheck::pattern_of(std::size_t rule) const {
 
 PatternSet& CaseCheck::patterns(std::optional<PatternSet>& cache, routing::Dialect dialect) const {
   if (cache) return *cache;
-  routing::Version other = routed_.rules.router().version();
+  Version other = routed_.rules.version();
   other.ignores_case = !other.ignores_case;
   other.dialect = dialect;
   PatternSet& set = cache.emplace(other);
@@ -59,7 +59,7 @@ PatternSet& CaseCheck::patterns(std::optional<PatternSet>& cache, routing::Diale
 
 void CaseCheck::check(std::size_t table, const routing::TableId& id) {
   if (!rules_have_upper_case_ && !has_upper_case(id.printed())) return;
-  const routing::Version& version = routed_.rules.router().version();
+  const Version& version = routed_.rules.version();
   const PatternSet::Matches& other = patterns(in_own_dialect_, version.dialect).match(id);
   const std::span<const Delivery> applied = routed_.deliveries(table);
   if (!version.ignores_case) {
@@ -87,17 +87,18 @@ void CaseCheck::check(std::size_t table, const routing::TableId& id) {
 
 void CaseCheck::report(std::size_t table, std::size_t rule, std::string_view consequence) const {
   const std::string_view id = routed_.tables.id(table);
-  Finding finding{.severity = Severity::kWarning,
-                  .code = "case_mismatch",
-                  .rule = rule,
-                  .table_id = std::string(id),
-                  .message = "table " + quote(id) + " matches rule " + std::to_string(rule + 1) +
-                             " only if letter case is ignored, " + std::string(consequence),
-                  .hint = "Spell the name in the table's letter case, or ",
-                  .place = pattern_place(rule)};
+  Finding finding{
+      .severity = Severity::kWarning,
+      .code = "case_mismatch",
+      .rule = rule,
+      .table_id = std::string(id),
+      .message = fmt::format("table {} matches rule {} only if letter case is ignored, {}",
+                             quote(id), rule + 1, consequence),
+      .hint = "Spell the name in the table's letter case, or ",
+      .place = pattern_place(rule)};
   if (pattern_of(rule).size() <= kMaxSuggestedBytes) {
     const std::string pattern = ignoring_case(pattern_of(rule));
-    finding.hint += "write \"" + pattern + "\".";
+    finding.hint += fmt::format(R"(write "{}".)", pattern);
     suggest_value(finding, finding.place, pattern);
   } else {
     finding.hint += "start the pattern with \"(?i)\".";

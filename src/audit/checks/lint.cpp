@@ -19,7 +19,6 @@ namespace route_router::checks {
 namespace {
 
 using routing::RuleSpec;
-using routing::Version;
 
 // What the version has against the rule, with a pattern and a sink that are beyond doubt in place
 // of those that other findings have dealt with.
@@ -56,8 +55,8 @@ void blame_unknown_key(const RuleSpec& spec, std::size_t index, const std::strin
 
 void check_unknown_keys(const RuleSpec& spec, std::size_t index, Version version,
                         std::vector<Finding>& findings) {
-  if (version.refuses_unknown_keys || !spec.source_table || !spec.sink_table) return;
-  version.refuses_unknown_keys = true;
+  if (version.parser.is_strict || !spec.source_table || !spec.sink_table) return;
+  version.parser.is_strict = true;
   for (const std::string& key : spec.unknown_keys) {
     poll_interrupt();
     RuleSpec alone;
@@ -74,7 +73,7 @@ void check_unknown_keys(const RuleSpec& spec, std::size_t index, Version version
 
 void check_rule(const pipeline::RuleSet& rules, std::size_t index, std::vector<Finding>& findings) {
   const RuleSpec& spec = rules.document().rules[index];
-  const Version& version = rules.router().version();
+  const Version& version = rules.version();
   const routing::Rule* rule = rules.router().rule(index);
 
   std::optional<routing::TablePattern> compiled;
@@ -101,8 +100,7 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, std::vector<F
     const bool sink_reported = findings.size() > before && findings.back().code == "invalid_sink";
     if (auto fault = remaining_fault(spec, version, refusal.has_value(), sink_reported)) {
       findings.push_back(finding_of("invalid_rule", *fault));
-      const bool is_about_keys =
-          version.refuses_unknown_keys || !spec.source_table || !spec.sink_table;
+      const bool is_about_keys = version.parser.is_strict || !spec.source_table || !spec.sink_table;
       if (is_about_keys && !spec.unknown_keys.empty()) {
         blame_unknown_key(spec, index, spec.unknown_keys.front(), findings.back());
       }
@@ -115,7 +113,7 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, std::vector<F
 
 routing::Mode lenient_mode(const pipeline::RuleSet& rules, std::optional<routing::Mode> argument) {
   try {
-    return effective_mode(argument, rules.document().route_mode, rules.router().version());
+    return routing::effective_mode(argument, rules.document().route_mode, rules.version());
   } catch (const Error&) {
     return routing::Mode::kAllMatch;
   }

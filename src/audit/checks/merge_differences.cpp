@@ -39,7 +39,7 @@ void report_variant(const Variant& variant, Finding finding, const SinkReport& r
 }
 
 std::string shares_with(const Variant& other) {
-  return " shares its sink with " + quote(other.first().table_id()) + ", but ";
+  return fmt::format(" shares its sink with {}, but ", quote(other.first().table_id()));
 }
 
 std::optional<Finding> find_column_differences(const Variant& variant, const Variant& usual,
@@ -62,12 +62,12 @@ std::optional<Finding> find_column_differences(const Variant& variant, const Var
   }
   if (phrases.empty()) return std::nullopt;
   if (columns.keys.size() > phrases.size()) {
-    phrases.push_back("differs in " + counted(columns.keys.size() - phrases.size(), "more column"));
+    phrases.push_back("differs in " + amount(columns.keys.size() - phrases.size(), "more column"));
   }
   const bool stops = worst.level == ColumnRisk::Level::kStopsJob;
   if (!worst.outcome.empty()) {
-    phrases.push_back("under schema.change.behavior " + job.evolution.behavior + ", " +
-                      worst.outcome);
+    phrases.push_back(
+        fmt::format("under schema.change.behavior {}, {}", job.evolution.behavior, worst.outcome));
   }
   Finding finding{.severity = stops ? Severity::kError : Severity::kWarning,
                   .code = "merge_columns",
@@ -152,8 +152,8 @@ void check_merged_keys(Variants variants, const SinkReport& report) {
                         "across them all. The sink keeps the key of the table that arrives "
                         "first, or its lack of one."};
     if (usual != nullptr && !key.empty()) {
-      finding.message = shares_with(*usual) + "its primary key is (" + shorten(join(key, ", ")) +
-                        "), not (" + shorten(join(usual_key, ", ")) + ")";
+      finding.message = fmt::format("{}its primary key is ({}), not ({})", shares_with(*usual),
+                                    shorten(join(key, ", ")), shorten(join(usual_key, ", ")));
     }
     if (usual != nullptr &&
         (lacks_key_of(output, usual->output()) || lacks_key_of(usual->output(), output))) {
@@ -190,12 +190,13 @@ void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkRe
     const std::uint32_t rule =
         (lacks_key ? other.output().rules.for_key : reshaping_rule(other)).value_or(0);
     const bool is_own_rule = other.first().job == variant.first().job;
-    Finding finding{.severity = Severity::kWarning,
-                    .code = "transform_gap",
-                    .message = shares_with(other) + "does not get the " +
-                               (lacks_key ? "key" : "columns") + " that " + transform_name(rule) +
-                               (is_own_rule ? "" : " of another job") + " gives that table",
-                    .hint = "Give every table of the sink the same transform."};
+    Finding finding{
+        .severity = Severity::kWarning,
+        .code = "transform_gap",
+        .message = fmt::format("{}does not get the {} that {}{} gives that table",
+                               shares_with(other), lacks_key ? "key" : "columns",
+                               transform_name(rule), is_own_rule ? "" : " of another job"),
+        .hint = "Give every table of the sink the same transform."};
     finding.details.add("other_table", Value::of(other.first().table_id()));
     if (is_own_rule) {
       finding =
@@ -205,7 +206,7 @@ void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkRe
       patterns[rule] = cures->widened_pattern(rule, variants);
     }
     if (const auto& pattern = patterns[rule]) {
-      finding.hint += " Write " + quote(*pattern) + " as its source-table.";
+      finding.hint += fmt::format(" Write {} as its source-table.", quote(*pattern));
       finding.details.add("source-table", Value::of(*pattern));
     }
     report_variant(variant, std::move(finding), report);

@@ -63,9 +63,9 @@ void add_unchecked(std::vector<std::string>& sentences, const std::string& openi
   std::vector<std::string> shown(names.begin(), names.end());
   if (shown.size() > kMostUncheckedNames) {
     shown.resize(kMostUncheckedNames);
-    shown.push_back("and " + std::to_string(names.size() - kMostUncheckedNames) + " more");
+    shown.push_back(fmt::format("and {} more", names.size() - kMostUncheckedNames));
   }
-  sentences.push_back(opening + ": " + join(shown, "; ") + ".");
+  sentences.push_back(fmt::format("{}: {}.", opening, join(shown, "; ")));
 }
 
 }  // namespace

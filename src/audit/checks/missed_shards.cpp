@@ -144,19 +144,20 @@ class MissedShards {
 
   Finding describe(std::string_view id, std::string_view sibling) const {
     const auto key = source_.keys.find(kTablesKey);
-    const bool can_exclude = routed_.rules.router().version().source.has_exclude;
-    return {
-        .severity = Severity::kWarning,
-        .code = "not_read",
-        .line = key != source_.keys.end() ? key->second.line : source_.line,
-        .table_id = std::string(id),
-        .message = "the source does not read table " + quote(id) + ", though it reads " +
-                   quote(sibling) + " by a pattern for its number",
-        .hint = std::string(R"(Widen the pattern in "tables": \d+ is any number. )") +
-                "If the table is left out on purpose, " +
-                (can_exclude ? R"(name it in "tables.exclude".)" : "take it off the table list."),
-        .details = Value::object().add("other_table", Value::of(sibling)),
-        .place = source_place(kTablesKey)};
+    const bool can_exclude = routed_.rules.version().source.has_exclude;
+    return {.severity = Severity::kWarning,
+            .code = "not_read",
+            .line = key != source_.keys.end() ? key->second.line : source_.line,
+            .table_id = std::string(id),
+            .message = fmt::format(
+                "the source does not read table {}, though it reads {} by a pattern for its number",
+                quote(id), quote(sibling)),
+            .hint = fmt::format(
+                "{}If the table is left out on purpose, {}",
+                R"(Widen the pattern in "tables": \d+ is any number. )",
+                can_exclude ? R"(name it in "tables.exclude".)" : "take it off the table list."),
+            .details = Value::object().add("other_table", Value::of(sibling)),
+            .place = source_place(kTablesKey)};
   }
 
   const inventory::RoutedTables& routed_;

@@ -38,7 +38,7 @@ std::string names_in(std::string_view entry) {
   return names;
 }
 
-// `respell(text, qualifier)` gets each entry, and its text up to its first separator.
+// `routing::respell(text, qualifier)` gets each entry, and its text up to its first separator.
 template <typename Respell>
 std::string for_each_entry(std::string_view typed, Dialect dialect, const Respell& respell) {
   std::string result;
@@ -57,12 +57,12 @@ std::size_t common_prefix(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-NearRules::NearRules(const pipeline::RuleSet& rules) : repairs_(rules.router().version()) {
-  const routing::Version& version = rules.router().version();
+NearRules::NearRules(const pipeline::RuleSet& rules) : repairs_(rules.version()) {
+  const Version& version = rules.version();
   for (std::size_t rule = 0; rule < rules.document().rules.size(); ++rule) {
     const std::string typed = rules.document().rules[rule].source_table.value_or("");
     const bool refused = rules.router().rule(rule) == nullptr;
-    const auto mended = respell(typed, version, rules.selection().emitted_parts());
+    const auto mended = routing::respell(typed, version, rules.selection().emitted_parts());
     if (!refused) {
       if (mended && typed.size() <= kMaxRepairedBytes) {
         repairs_.add(rule, mended->pattern, mended->cause);
@@ -94,9 +94,9 @@ NearRules::NearRules(const pipeline::RuleSet& rules) : repairs_(rules.router().v
 void NearRules::add_repairs(std::size_t rule, const std::string& typed,
                             const pipeline::RuleSet& rules) {
   if (typed.size() > kMaxRepairedBytes) return;
-  const routing::Version& version = rules.router().version();
+  const Version& version = rules.version();
   const auto add = [&](const std::string& repair, const char* cause) {
-    if (repair != typed) repairs_.add(rule, mend_equal_parts(repair, version), cause);
+    if (repair != typed) repairs_.add(rule, routing::mend_equal_parts(repair, version), cause);
   };
   const auto add_by_entry = [&](const char* cause, const auto& respell) {
     add(for_each_entry(typed, version.dialect, respell), cause);

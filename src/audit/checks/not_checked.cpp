@@ -38,9 +38,10 @@ void check_connector_is_known(const std::string& block, const connectors::Connec
   const bool is_variable = connectors::is_unfilled(connector.type);
   Finding finding = not_checked(
       is_variable ? "variable" : "connector",
-      "the " + block + "'s type is not known, so its options and what it refuses were not checked",
+      fmt::format("the {}'s type is not known, so its options and what it refuses were not checked",
+                  block),
       is_variable ? kFillVariables
-                  : "Check the " + block + "'s options and limits against its own manual.",
+                  : fmt::format("Check the {}'s options and limits against its own manual.", block),
       {.block = block, .key = "type"});
   finding.line = connector.line;
   report(finding);
@@ -56,11 +57,11 @@ void check_definitions_are_known(const inventory::RoutedTables& routed, const Re
     if (count++ == 0) first = routed.tables.id(table);
   }
   if (count == 0) return;
-  Finding finding = not_checked(
-      "columns",
-      "the columns or the key of " + quote(first) +
-          (count == 1 ? "" : " and of " + std::to_string(count - 1) + " more") + " are not known",
-      "Give the tables' columns and keys: a dump, or the database that holds them.");
+  Finding finding =
+      not_checked("columns",
+                  fmt::format("the columns or the key of {}{} are not known", quote(first),
+                              count == 1 ? "" : fmt::format(" and of {} more", count - 1)),
+                  "Give the tables' columns and keys: a dump, or the database that holds them.");
   finding.details.add("tables", Value::of(count));
   report(finding);
 }

@@ -80,7 +80,8 @@ class OutputCheck {
                         .place = source_place(merge::kChunkKeyOption)};
         finding.details.add("column", Value::of(*column));
         report_each({&table, 1}, "table ",
-                    " has no column " + quote(*column) + ", which is to be its chunk key", finding);
+                    fmt::format(" has no column {}, which is to be its chunk key", quote(*column)),
+                    finding);
       }
     }
   }
@@ -101,7 +102,8 @@ class OutputCheck {
         continue;
       }
       if (!fixed_value(*column, job_.routed.emitted(tables.front()), job_.transforms)) {
-        warn("merge_key", " has the column " + quote(name) + ", which is NULL in every row",
+        warn("merge_key",
+             fmt::format(" has the column {}, which is NULL in every row", quote(name)),
              "Fill it in the transform that takes the rows. In an id of two parts the database "
              "is __schema_name__, and __namespace_name__ has no value.");
       }

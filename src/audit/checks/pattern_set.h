@@ -24,7 +24,7 @@ class PatternSet {
     routing::TablePattern pattern;
   };
 
-  explicit PatternSet(const routing::Version& version) : version_(version) {}
+  explicit PatternSet(const Version& version) : version_(version) {}
 
   // False if the version refuses the pattern. All are added before the first match.
   bool add(std::size_t rule, std::string typed, std::string cause = {}) {
@@ -71,7 +71,7 @@ class PatternSet {
   }
 
  private:
-  routing::Version version_;
+  Version version_;
   std::deque<Member> members_;
   std::optional<routing::PatternIndex> index_;
   Matches found_;

@@ -14,7 +14,7 @@ namespace {
 
 using routing::Dialect;
 
-bool is_accepted(std::string_view typed, const routing::Version& version) {
+bool is_accepted(std::string_view typed, const Version& version) {
   try {
     routing::TablePattern(typed, version);
   } catch (const Error&) {
@@ -41,19 +41,20 @@ Place place_of(const PatternOption& option) {
 }
 
 // An exclusion with no separator, such as `tmp_\.*`, is far likelier meant for tables than for
-// databases, which is how respell() would take it.
+// databases, which is how routing::respell() would take it.
 std::optional<routing::Respelling> respell_option(const PatternOption& option) {
   if (option.key != "tables.exclude" || option.typed.size() > kMaxPatternBytes) {
-    return respell(option.typed, option.version, option.parts);
+    return routing::respell(option.typed, option.version, option.parts);
   }
   std::string qualified;
   for (const routing::Entry& entry : entries_of(option.typed, option.version.dialect)) {
     const std::string text(trim(entry.text));
-    const bool is_bare = mend_separators(text, option.version, option.parts) == text + ".\\.*";
+    const bool is_bare =
+        routing::mend_separators(text, option.version, option.parts) == text + ".\\.*";
     qualified += is_bare ? "\\.*." + text : std::string(entry.text);
     if (entry.end != '\0') qualified += entry.end;
   }
-  if (auto mended = respell(qualified, option.version, option.parts)) return mended;
+  if (auto mended = routing::respell(qualified, option.version, option.parts)) return mended;
   if (qualified == option.typed || !is_accepted(qualified, option.version)) return std::nullopt;
   return routing::Respelling{qualified, "Each entry is a whole id."};
 }
@@ -65,14 +66,14 @@ class PatternCheck {
 
   // Whether a mistake was found, and mending it makes the version accept the pattern.
   bool find_mistakes(bool refused) {
-    const routing::Version& version = option_.version;
+    const Version& version = option_.version;
     const std::string single = routing::mend_backslashes(option_.typed);
     const auto blame = [&] {
-      return refused && !is_accepted(mend_commas(option_.typed, version), version)
+      return refused && !is_accepted(routing::mend_commas(option_.typed, version), version)
                  ? Severity::kError
                  : Severity::kWarning;
     };
-    if (mend_dots(single, version, option_.parts) != single) {
+    if (routing::mend_dots(single, version, option_.parts) != single) {
       report(blame(), "reversed_dot", R"(repeats the separator ".", where "\." is any character)",
              R"(Write "\.*" for any text.)");
     } else if (single != option_.typed && contains(option_.typed, R"(\\.)")) {
@@ -82,7 +83,7 @@ class PatternCheck {
       report(Severity::kWarning, "doubled_backslash", "asks for a backslash in a name",
              "Write single backslashes.");
     }
-    if (mend_separators(single, version, option_.parts) != single) {
+    if (routing::mend_separators(single, version, option_.parts) != single) {
       report(Severity::kWarning, "loose_separator",
              version.dialect == Dialect::kParts
                  ? R"(has too few parts to match, since "\." is any character and no separator)"
@@ -91,10 +92,10 @@ class PatternCheck {
     }
     if (const std::optional<std::string> place = find_harmful_comma(single, version.dialect)) {
       report(Severity::kError, "comma_in_pattern",
-             "has a comma " + *place + ", and Flink CDC splits at every comma",
+             fmt::format("has a comma {}, and Flink CDC splits at every comma", *place),
              R"x(Write "(a|b)" for a choice, "\d\d?" for "\d{1,2}", and "\x2c" for a comma.)x");
     }
-    if (!refused && mend_equal_parts(single, version) != single) {
+    if (!refused && routing::mend_equal_parts(single, version) != single) {
       report(Severity::kWarning, "ignored_setting",
              "has two parts that are spelled alike, and this version drops the second",
              "Spell them differently.");
@@ -118,7 +119,7 @@ class PatternCheck {
     suggest(findings_.emplace_back(
         Finding{.severity = severity,
                 .code = code,
-                .message = std::string(option_.key) + " " + quote(option_.typed) + " " + what,
+                .message = fmt::format("{} {} {}", option_.key, quote(option_.typed), what),
                 .hint = hint}));
   }
 
@@ -139,7 +140,7 @@ void check_pattern(const PatternOption& option, const std::optional<Error>& refu
     findings.emplace_back(unfilled_variable(option.key, variable)).place = place_of(option);
     Finding& error = findings.emplace_back(finding_of(code, *refusal));
     error.place = place_of(option);
-    error.hint = "Fill in " + quote(variable) + " first.";
+    error.hint = fmt::format("Fill in {} first.", quote(variable));
     error.details.add("key", Value::string(std::string(option.key)));
     return;
   }
@@ -163,8 +164,7 @@ Finding unfilled_variable(std::string_view key, std::string_view variable) {
   Finding finding{
       .severity = Severity::kWarning,
       .code = "placeholder",
-      .message =
-          std::string(key) + " holds " + quote(variable) + ", which Flink CDC does not fill in",
+      .message = fmt::format("{} holds {}, which Flink CDC does not fill in", key, quote(variable)),
       .hint =
           "Write the value itself. If the deployment fills in ${NAME}, give its value to "
           "route_from_yaml in variables, or to route-audit with --var.",

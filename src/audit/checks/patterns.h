@@ -15,7 +15,7 @@ namespace route_router::checks {
 struct PatternOption {
   std::string_view key;
   std::string_view typed;
-  routing::Version version;  // as it reads this option
+  Version version;  // as it reads this option
   routing::PartCount parts;
   std::optional<std::size_t> rule = {};  // whose option it is; unset for the source's
 };

@@ -19,17 +19,16 @@ namespace {
 using automaton::Search;
 using routing::Rule;
 using routing::RuleSpec;
-using routing::Version;
 
 using Sink = std::optional<std::string>;  // nothing where routing the table fails
 
 const Version& leaking_version() {
-  static const Version& version = routing::find_version("3.6");
+  static const Version& version = find_version("3.6");
   return version;
 }
 
 const Version& mended_version() {
-  static const Version& version = routing::find_version("3.7");
+  static const Version& version = find_version("3.7");
   return version;
 }
 
@@ -125,9 +124,9 @@ Finding leak_finding(const std::string& id, const Replay& replay, const Version&
                   .code = "suffix_leak",
                   .table_id = id,
                   .sink_table = replay.leaked,
-                  .message = std::string(in_force ? "the rule leaks" : "the rule would leak") +
-                             " on 3.6: table " + quote(id) + " " + fate(replay.leaked) +
-                             " there, but " + fate(replay.intended) + " on 3.7"};
+                  .message = fmt::format("{} on 3.6: table {} {} there, but {} on 3.7",
+                                         in_force ? "the rule leaks" : "the rule would leak",
+                                         quote(id), fate(replay.leaked), fate(replay.intended))};
   finding.details.add("sink_3_6", value(replay.leaked)).add("sink_3_7", value(replay.intended));
   return finding;
 }

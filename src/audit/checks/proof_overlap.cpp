@@ -102,12 +102,13 @@ Finding OverlapProver::undecided_overlap(std::uint32_t other, Budget& budget) {
 
 Finding OverlapProver::overlap(std::uint32_t other, const std::string& id) const {
   std::string name = "rule " + std::to_string(other + 1);
-  Finding finding{.severity = Severity::kInfo,
-                  .code = "overlap",
-                  .rule = rule_,
-                  .table_id = id,
-                  .message = "table " + quote(id) + " would match both this rule and " + name,
-                  .place = pattern_place(rule_)};
+  Finding finding{
+      .severity = Severity::kInfo,
+      .code = "overlap",
+      .rule = rule_,
+      .table_id = id,
+      .message = fmt::format("table {} would match both this rule and {}", quote(id), name),
+      .place = pattern_place(rule_)};
   finding.hint = mode_ == routing::Mode::kFirstMatch
                      ? "Only the first rule that matches applies. If this one should, move it up."
                      : "Both rules apply. If only one should, narrow a pattern.";
@@ -200,10 +201,10 @@ void OverlapProver::report_shadowed(const Rules& cover, Budget& budget) {
     numbers.items.push_back(Value::number(other + 1));
   }
   std::string earlier = names.size() == 1
-                            ? "rule " + names.front() + " comes first and matches"
-                            : "rules " + join(names, ", ") + (more ? " and others" : "") +
-                                  " come first and together match";
-  finding.message = "the rule never applies: " + earlier + " every table that it does";
+                            ? fmt::format("rule {} comes first and matches", names.front())
+                            : fmt::format("rules {}{} come first and together match",
+                                          join(names, ", "), more ? " and others" : "");
+  finding.message = fmt::format("the rule never applies: {} every table that it does", earlier);
   finding.hint = "Remove the rule, or move it up if it is meant as an exception.";
   finding.details.add("other_rules", std::move(numbers));
   findings_.push_back(std::move(finding));

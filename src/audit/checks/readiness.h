@@ -43,11 +43,12 @@ class Readiness {
   }
 
   void unchecked(const live::Unanswered& question) const {
-    Finding finding{.code = "not_checked",
-                    .message = "the server was not fully checked, as " + question.subject +
-                               " could not be read: " + question.reason,
-                    .hint = "Grant what is missing, or run the check again once the lock is gone.",
-                    .place = {.block = "source", .key = "type"}};
+    Finding finding{
+        .code = "not_checked",
+        .message = fmt::format("the server was not fully checked, as {} could not be read: {}",
+                               question.subject, question.reason),
+        .hint = "Grant what is missing, or run the check again once the lock is gone.",
+        .place = {.block = "source", .key = "type"}};
     finding.details.add("check", Value::of("server"));
     report_(finding);
   }

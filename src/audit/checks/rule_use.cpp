@@ -13,7 +13,7 @@ RuleUse::RuleUse(const inventory::RoutedTables& routed)
 
 PatternSet& RuleUse::own_patterns() {
   if (own_patterns_) return *own_patterns_;
-  PatternSet& patterns = own_patterns_.emplace(rules_.router().version());
+  PatternSet& patterns = own_patterns_.emplace(rules_.version());
   for (std::size_t rule = 0; rule < uses_.size(); ++rule) {
     if (rules_.router().rule(rule) == nullptr) continue;
     patterns.add(rule, rules_.document().rules[rule].source_table.value_or(""));
@@ -64,31 +64,32 @@ std::optional<Finding> RuleUse::unused(std::size_t rule) const {
   Finding finding{.severity = Severity::kWarning,
                   .code = "unused_rule",
                   .rule = rule,
-                  .message = "source-table " + quote(typed) + " routes no selected table",
+                  .message = fmt::format("source-table {} routes no selected table", quote(typed)),
                   .place = pattern_place(rule)};
   switch (use.reason) {
     case Use::Reason::kNone:
       finding.hint = "Correct the pattern, or remove the rule unless its tables are yet to come.";
       return finding;
     case Use::Reason::kRepair:
-      finding.hint = use.repair->cause + " To route " + quote(use.table) + ", write \"" +
-                     use.repair->typed + "\".";
+      finding.hint = fmt::format(R"({} To route {}, write "{}".)", use.repair->cause,
+                                 quote(use.table), use.repair->typed);
       suggest_value(finding, finding.place, use.repair->typed);
       break;
     case Use::Reason::kNoTable:
-      finding.hint = "It matches " + quote(use.table) + ", which is a " +
-                     std::string(schema::name_of(use.kind)) +
-                     " and is not read. Route the tables behind it instead.";
+      finding.hint = fmt::format(
+          "It matches {}, which is a {} and is not read. Route the tables behind it instead.",
+          quote(use.table), schema::name_of(use.kind));
       break;
     case Use::Reason::kExcluded:
-      finding.hint = "It matches " + quote(use.table) +
-                     ", which the source does not select. Change tables or tables.exclude, or "
-                     "remove the rule.";
+      finding.hint = fmt::format(
+          "It matches {}, which the source does not select. Change tables or tables.exclude, or "
+          "remove the rule.",
+          quote(use.table));
       break;
     case Use::Reason::kOutranked:
-      finding.hint = "It matches " + quote(use.table) + ", which rule " +
-                     std::to_string(use.winner + 1) +
-                     " takes first. Move it above that rule, or remove it.";
+      finding.hint = fmt::format(
+          "It matches {}, which rule {} takes first. Move it above that rule, or remove it.",
+          quote(use.table), use.winner + 1);
       finding.details.add("other_rule", rule_number(use.winner));
       break;
   }

@@ -130,8 +130,8 @@ Diagnosis diagnose_mapping(const RoutedTables& routed, const connectors::Connect
 }
 
 std::string describe_kind(const RoutedTables& routed, std::size_t table) {
-  return quote(routed.tables.id(table)) + " is a " +
-         std::string(schema::name_of(routed.tables.kind(table)));
+  return fmt::format("{} is a {}", quote(routed.tables.id(table)),
+                     schema::name_of(routed.tables.kind(table)));
 }
 
 // The hint for one entry, and the details that go with it.
@@ -151,13 +151,13 @@ void explain_entry(const RoutedTables& routed, const Diagnosis& found, const Unu
   finding.details.add("example", Value::of(example));
   finding.hint = each.cause;
   if (each.cure && !each.cure->empty()) {
-    finding.hint +=
-        " To match " + quote(example) + ", write \"" + *each.cure + "\"" +
-        (*each.cure == entry ? " as an entry of its own, with no space beside it." : ".");
+    finding.hint += fmt::format(
+        R"( To match {}, write "{}"{})", quote(example), *each.cure,
+        *each.cure == entry ? " as an entry of its own, with no space beside it." : ".");
   } else if (each.unreadable) {
     finding.hint += " Select the tables behind it instead.";
   } else {
-    finding.hint += " Name ids such as " + quote(example) + ".";
+    finding.hint += fmt::format(" Name ids such as {}.", quote(example));
   }
 }
 
@@ -167,12 +167,13 @@ void report_unused(const RoutedTables& routed, const Diagnosis& found, const Rep
   std::size_t repeated_bytes = 0;
   for (const UnusedEntry& each : found.unused) {
     poll_interrupt();
-    Finding finding{.severity = Severity::kWarning,
-                    .code = "unused_selector",
-                    .line = found.line,
-                    .message = "the entry " + quote(trim(found.list.entries[each.entry])) + " of " +
-                               found.place.key,
-                    .place = found.place};
+    Finding finding{
+        .severity = Severity::kWarning,
+        .code = "unused_selector",
+        .line = found.line,
+        .message = fmt::format("the entry {} of {}", quote(trim(found.list.entries[each.entry])),
+                               found.place.key),
+        .place = found.place};
     if (each.unreadable) {
       finding.message += " names what is not read: " + describe_kind(routed, *each.unreadable);
     } else {
@@ -222,10 +223,13 @@ Finding nothing_selected(const RoutedTables& routed) {
   }
   if (!source) return finding;
   finding.line = source->line;
-  finding.hint = "Compare tables and tables.exclude with ids such as " +
-                 quote(routed.tables.id(0)) + R"(: "db.\.*" is every table of db.)";
+  finding.hint =
+      fmt::format(R"(Compare tables and tables.exclude with ids such as {}: "db.\.*" is )"
+                  "every table of db.",
+                  quote(routed.tables.id(0)));
   if (!selection.database().empty()) {
-    finding.hint += " The source reads only the database " + quote(selection.database()) + ".";
+    finding.hint +=
+        fmt::format(" The source reads only the database {}.", quote(selection.database()));
   }
 
   const Diagnosis found = diagnose_source(routed, *source, kTablesKey);

@@ -23,7 +23,7 @@ using routing::Mode;
 void check_mode(const pipeline::RuleSet& rules, std::optional<Mode> argument,
                 std::vector<Finding>& findings) {
   const std::optional<std::string>& typed = rules.document().route_mode;
-  const routing::Version& version = rules.router().version();
+  const Version& version = rules.version();
   std::optional<Finding> finding;
   if (version.fixed_mode) {
     const std::string fixed(name_of(*version.fixed_mode));
@@ -31,8 +31,8 @@ void check_mode(const pipeline::RuleSet& rules, std::optional<Mode> argument,
     if (equal_ignoring_case(asked, fixed)) return;
     finding = {.severity = Severity::kWarning,
                .code = "ignored_setting",
-               .message = "this version ignores route-mode " + quote(asked) +
-                          ", and always routes as " + fixed,
+               .message = fmt::format("this version ignores route-mode {}, and always routes as {}",
+                                      quote(asked), fixed),
                .hint = "Remove the mode and let no table match two rules, or run 3.6 or later.",
                .details = about_key("route-mode")};
   } else if (const std::string_view variable = find_variable(typed ? *typed : std::string_view());
@@ -40,7 +40,7 @@ void check_mode(const pipeline::RuleSet& rules, std::optional<Mode> argument,
     finding = unfilled_variable("route-mode", variable);
   } else {
     try {
-      effective_mode(std::nullopt, typed, version);
+      routing::effective_mode(std::nullopt, typed, version);
       return;
     } catch (const Error& error) {
       finding = finding_of("pipeline_structure", error);
@@ -62,10 +62,10 @@ void check_source_option(const Selection& selection, const std::string& type, st
     // The check of a known source's options reports it.
     if (std::ranges::count(connectors::known_sources(), type,
                            &connectors::ConnectorOptions::type) == 0) {
-      findings.push_back(ignored({.block = "source", .key = std::string(key), .blames_key = true},
-                                 std::nullopt,
-                                 "this source has no option " + quote(key) + " on this version",
-                                 "Remove it, and narrow tables instead."));
+      findings.push_back(
+          ignored({.block = "source", .key = std::string(key), .blames_key = true}, std::nullopt,
+                  fmt::format("this source has no option {} on this version", quote(key)),
+                  "Remove it, and narrow tables instead."));
     }
     return;
   }
@@ -83,7 +83,7 @@ void check_source_option(const Selection& selection, const std::string& type, st
 void check_settings(const pipeline::RuleSet& rules, std::optional<Mode> argument,
                     std::vector<Finding>& findings) {
   const pipeline::Document& document = rules.document();
-  const routing::Version& version = rules.router().version();
+  const Version& version = rules.version();
   check_connector_options(document, version, findings);
   check_file_structure(document, version, findings);
   check_item_lists(document, version, findings);

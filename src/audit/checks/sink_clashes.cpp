@@ -94,12 +94,13 @@ std::pair<std::string, const char*> explain_unlike(UnlikePair::Reason reason, st
           "If it is a copy, its rows overwrite theirs. Narrow the pattern, or keep the source "
           "from selecting it."};
     case UnlikePair::Reason::kUnrelatedDatabases:
-      return {quote(usual) + " and " + quote(odd) + ", whose databases have few tables in common",
+      return {fmt::format("{} and {}, whose databases have few tables in common", quote(usual),
+                          quote(odd)),
               "Unless they hold the same kind of rows, put the database's name in each sink's."};
     case UnlikePair::Reason::kOtherName:
       break;
   }
-  return {"unlike tables, such as " + quote(usual) + " and " + quote(odd),
+  return {fmt::format("unlike tables, such as {} and {}", quote(usual), quote(odd)),
           "Narrow the pattern, or give each kind of table a sink of its own."};
 }
 
@@ -125,7 +126,7 @@ Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
     case Clash::Kind::kUnlikeTables: {
       const auto [what, hint] = explain_unlike(clash.reason, table, other_table);
       finding.code = "mixed_merge";
-      finding.message = "sink " + quote(sink) + " merges " + what;
+      finding.message = fmt::format("sink {} merges {}", quote(sink), what);
       finding.hint = hint;
       if (clash.reason != UnlikePair::Reason::kUnrelatedDatabases)
         finding.place.key = "source-table";
@@ -134,16 +135,16 @@ Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
     case Clash::Kind::kSameName: {
       const auto& connector = routed.rules.document().sink;
       const bool equal = downstream_name(connector, sink) == downstream_name(connector, other_sink);
-      finding.message =
-          "sinks " + quote(other_sink) + " and " + quote(sink) +
-          (equal ? " are one name downstream" : " differ only in letter case downstream");
+      finding.message = fmt::format(
+          "sinks {} and {}{}", quote(other_sink), quote(sink),
+          equal ? " are one name downstream" : " differ only in letter case downstream");
       finding.hint =
           "Route the tables to one sink id if they belong together, or else to distinct names.";
       break;
     }
     case Clash::Kind::kUnroutedInSink:
-      finding.message = "unrouted table " + quote(table) + " lands in " + quote(sink) +
-                        ", the sink of " + quote(other_table);
+      finding.message = fmt::format("unrouted table {} lands in {}, the sink of {}", quote(table),
+                                    quote(sink), quote(other_table));
       finding.hint = "Route the table to another sink, or keep the source from selecting it.";
       break;
   }

@@ -118,7 +118,7 @@ std::optional<NameGroup> capture_table_name(std::string_view typed) {
     if (only->kind == regex::Kind::kGroup && only->group != 0) {
       return NameGroup{std::string(typed), before + 1, false};
     }
-    return NameGroup{head + "(" + name + ")", before + 1, true};
+    return NameGroup{fmt::format("{}({})", head, name), before + 1, true};
   } catch (const Error&) {
     return std::nullopt;
   }

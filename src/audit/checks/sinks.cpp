@@ -22,7 +22,7 @@ constexpr std::string_view kUsualSymbol = "<>";
 
 class SinkCheck {
  public:
-  SinkCheck(std::size_t rule, const RuleSpec& spec, const routing::Version& version,
+  SinkCheck(std::size_t rule, const RuleSpec& spec, const Version& version,
             const routing::TablePattern* source, std::vector<Finding>& findings)
       : rule_(rule),
         spec_(spec),
@@ -67,7 +67,7 @@ class SinkCheck {
       finding.details.add(key, value ? Value::string(*value) : Value());
       finding.fix.push_back({rule_place(rule_, key), value ? Edit::Kind::kSet : Edit::Kind::kRemove,
                              value.value_or("")});
-      steps.push_back(value ? "set " + std::string(key) + " to \"" + *value + "\""
+      steps.push_back(value ? fmt::format(R"(set {} to "{}")", key, *value)
                             : "remove " + std::string(key));
     };
     note("source-table", &RuleSpec::source_table);
@@ -130,7 +130,7 @@ class SinkCheck {
     std::string_view variable;
     for (std::string_view reference : find_references(rest_)) {
       const std::string name(reference.substr(2, reference.size() - 3));
-      if (std::ranges::all_of(name, is_digit) || contains(pattern_, "(?<" + name + ">")) {
+      if (std::ranges::all_of(name, is_digit) || contains(pattern_, fmt::format("(?<{}>", name))) {
         // A "$1" that the pattern spells out is part of a name.
         if (capture.empty() && !contains(pattern_, "\\" + std::string(reference))) {
           capture = reference;
@@ -163,12 +163,14 @@ class SinkCheck {
     const char* hint = plain ? "Write a rule for each sink, or run 3.6 or later."
                              : "Remove replace-symbol, and capture the table's name in a group.";
     if (spec_.replace_symbol && version_.has_replace_symbol) {
-      report(Severity::kWarning, "capture_with_symbol",
-             quote(capture) + " in " + subject() + " stays as typed beside replace-symbol", hint,
-             fix);
+      report(
+          Severity::kWarning, "capture_with_symbol",
+          fmt::format("{} in {} stays as typed beside replace-symbol", quote(capture), subject()),
+          hint, fix);
     } else {
       report(Severity::kWarning, "ignored_setting",
-             "this version leaves " + quote(capture) + " in " + subject() + " as typed", hint, fix);
+             fmt::format("this version leaves {} in {} as typed", quote(capture), subject()), hint,
+             fix);
     }
   }
 
@@ -190,8 +192,8 @@ class SinkCheck {
              lookalike.empty() ? std::nullopt : std::optional(with(sink_, lookalike)));
     } else if (!lookalike.empty()) {
       report(Severity::kWarning, "placeholder",
-             quote(lookalike) + " in " + subject() + " stays as typed, since it is not " +
-                 "the rule's replace-symbol",
+             fmt::format("{} in {} stays as typed, since it is not the rule's replace-symbol",
+                         quote(lookalike), subject()),
              version_.has_replace_symbol ? "Name it in replace-symbol, or use a group." : no_symbol,
              spec_.replace_symbol         ? with_name_for(lookalike)
              : has_references && expands_ ? with_group_for(lookalike)
@@ -216,7 +218,7 @@ class SinkCheck {
       fix = with_name_for(piece);
     }
     report(Severity::kError, "invalid_sink",
-           subject() + " holds " + quote(piece) + ", but a sink is a name and no pattern",
+           fmt::format("{} holds {}, but a sink is a name and no pattern", subject(), quote(piece)),
            "Write the sink's name. From 3.2, replace-symbol puts the table's name in it; from 3.6, "
            "$1 puts a group.",
            fix);
@@ -268,8 +270,7 @@ class SinkCheck {
              R"(Give each part a name, as in "ods.orders".)");
     } else if (parts.size() > 3) {
       report(Severity::kError, "invalid_sink",
-             subject() + " gives " + std::to_string(parts.size()) +
-                 " parts, and an id has at most three",
+             fmt::format("{} gives {} parts, and an id has at most three", subject(), parts.size()),
              R"(Leave out a part, or join two with "_".)");
     }
   }
@@ -277,15 +278,14 @@ class SinkCheck {
   void check_backslashes() {
     if (!contains(rest_, "\\$") && !contains(rest_, "\\.")) return;
     report(Severity::kWarning, "ignored_setting",
-           "the backslash in " + subject() + " protects nothing " +
-               (spec_.replace_symbol ? "beside replace-symbol" : "on this version") +
-               ", and stays in the name",
+           fmt::format("the backslash in {} protects nothing {}, and stays in the name", subject(),
+                       spec_.replace_symbol ? "beside replace-symbol" : "on this version"),
            "Remove it.", with(replace_all(replace_all(sink_, "\\$", "$"), "\\.", ".")));
   }
 
   std::size_t rule_;
   const RuleSpec& spec_;
-  const routing::Version& version_;
+  const Version& version_;
   const regex::Pattern* whole_;
   std::vector<Finding>& findings_;
   std::string_view pattern_;
@@ -297,7 +297,7 @@ class SinkCheck {
 
 }  // namespace
 
-void check_sink(std::size_t rule, const RuleSpec& spec, const routing::Version& version,
+void check_sink(std::size_t rule, const RuleSpec& spec, const Version& version,
                 const routing::TablePattern* source, std::vector<Finding>& findings) {
   if (!spec.sink_table || spec.sink_table->size() > kMaxSinkTemplateBytes) return;
   SinkCheck(rule, spec, version, source, findings).run();

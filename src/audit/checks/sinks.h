@@ -12,7 +12,7 @@
 namespace route_router::checks {
 
 // `source` is the rule's pattern, or null if the version refuses that.
-void check_sink(std::size_t rule, const routing::RuleSpec& spec, const routing::Version& version,
+void check_sink(std::size_t rule, const routing::RuleSpec& spec, const Version& version,
                 const routing::TablePattern* source, std::vector<Finding>& findings);
 
 }  // namespace route_router::checks

@@ -102,7 +102,7 @@ std::vector<Respelling> guess_syntax(std::string_view entry, std::string_view qu
   // The steps build on one another, and so do their causes.
   Respelling mended{std::string(trim(entry)), ""};
   const auto step = [&](const std::string& pattern, std::string_view cause) {
-    return Respelling{mend_equal_parts(pattern, syntax.version),
+    return Respelling{routing::mend_equal_parts(pattern, syntax.version),
                       mended.cause + (mended.cause.empty() ? "" : " ") + std::string(cause)};
   };
   const auto apply = [&](const std::string& pattern, std::string_view cause) {
@@ -112,7 +112,7 @@ std::vector<Respelling> guess_syntax(std::string_view entry, std::string_view qu
   std::erase_if(unquoted, [](char c) { return c == '`' || c == '"' || c == '\''; });
   apply(unquoted, "Quotes count as part of a name.");
   apply(with_separator(mended.pattern, syntax.separator),
-        "Only " + quote({&syntax.separator, 1}) + " separates entries.");
+        fmt::format("Only {} separates entries.", quote({&syntax.separator, 1})));
   apply(with_plain_dollars(mended.pattern), R"(A "$" in a name needs a backslash.)");
   apply(replace_all(mended.pattern, "%", "\\.*"), R"("%" is no wildcard; "\.*" is any text.)");
   apply(without_globs(mended.pattern), kGlobCause);
@@ -128,7 +128,7 @@ std::vector<Respelling> guess_syntax(std::string_view entry, std::string_view qu
   if (is_short && given == 1 && !qualifier.empty()) {
     guesses.push_back(step(std::string(qualifier) + text, whole_id));
   }
-  if (const auto respelled = respell(text, syntax.version, syntax.parts)) {
+  if (const auto respelled = routing::respell(text, syntax.version, syntax.parts)) {
     guesses.push_back(step(respelled->pattern, respelled->cause));
   }
   if (is_short) {
@@ -162,9 +162,9 @@ std::vector<Respelling> Vocabulary::guess_spelling(std::string_view entry) {
       const bool is_long = must_be_long ? std::min(word.size(), known.size()) >= kShortestLongWord
                                         : std::max(word.size(), known.size()) >= kShortestWord;
       if (!is_long || !is_one_keystroke_apart(word, known)) continue;
-      guesses.push_back(
-          {std::string(entry).replace(at, word.size(), known),
-           quote(entry.substr(at, word.size())) + " is one keystroke from " + quote(known) + "."});
+      guesses.push_back({std::string(entry).replace(at, word.size(), known),
+                         fmt::format("{} is one keystroke from {}.",
+                                     quote(entry.substr(at, word.size())), quote(known))});
     }
   });
   return guesses;

@@ -23,7 +23,7 @@ inline constexpr const char* kGlobCause =
 
 // How the entries of one list are read.
 struct ListSyntax {
-  routing::Version version;
+  Version version;
   routing::PartCount parts;
   char separator = ',';
   std::string database = {};  // the first of three parts, where it must be spelled out

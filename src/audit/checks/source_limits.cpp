@@ -56,16 +56,15 @@ bool reads_only_snapshot(const pipeline::Document& document, const connectors::C
 void check_source_limits(const pipeline::RuleSet& rules, std::vector<Finding>& findings) {
   const std::optional<connectors::Connector>& source = rules.document().source;
   if (!source || !rules.selection().exclusion_misses_binlog()) return;
-  findings.push_back(
-      {.severity = Severity::kWarning,
-       .code = "ignored_setting",
-       .line = source->line,
-       .message =
-           "beside " + std::string(kBinlogTablesKey) +
-           ", this version still processes the binlog events of the tables in tables.exclude",
-       .hint = "Narrow tables so that it leaves them out, or run 3.4 or later.",
-       .details = about_key(kExcludeKey),
-       .place = source_place(kExcludeKey)});
+  findings.push_back({.severity = Severity::kWarning,
+                      .code = "ignored_setting",
+                      .line = source->line,
+                      .message = fmt::format("beside {}, this version still processes the binlog "
+                                             "events of the tables in tables.exclude",
+                                             kBinlogTablesKey),
+                      .hint = "Narrow tables so that it leaves them out, or run 3.4 or later.",
+                      .details = about_key(kExcludeKey),
+                      .place = source_place(kExcludeKey)});
 }
 
 void check_altered_ids(const inventory::RoutedTables& routed, const Report& report) {
@@ -84,7 +83,8 @@ void check_altered_ids(const inventory::RoutedTables& routed, const Report& repo
         .code = "altered_id",
         .line = source->line,
         .table_id = std::string(id),
-        .message = "the source gives the rows of " + quote(id) + " under the id " + quote(*row_id),
+        .message = fmt::format("the source gives the rows of {} under the id {}", quote(id),
+                               quote(*row_id)),
         .hint = R"(It turns each character but ASCII letters, digits, "_" and "-" into "_". The )"
                 "table is announced under its own name, so rules miss its rows, and they stop the "
                 "job or pass for another table's. Rename it, or keep the source from selecting it.",
@@ -117,19 +117,22 @@ void check_later_tables(const inventory::RoutedTables& routed, const Report& rep
   }
   const std::optional<std::string> family = find_open_family(routed);
   if (!family) return;
-  Finding finding{.severity = Severity::kInfo,
-                  .code = "later_tables",
-                  .line = source->line,
-                  .message = "a shard of " + quote(*family) +
-                             " that is created later will not be read until the job is restarted",
-                  .hint = "The source lists its tables once, when the job starts.",
-                  .place = source_place(kTablesKey)};
+  Finding finding{
+      .severity = Severity::kInfo,
+      .code = "later_tables",
+      .line = source->line,
+      .message = fmt::format(
+          "a shard of {} that is created later will not be read until the job is restarted",
+          quote(*family)),
+      .hint = "The source lists its tables once, when the job starts.",
+      .place = source_place(kTablesKey)};
   if (selection.could_follow_new_tables()) {
     const bool has_rival =
         equal_ignoring_case(source->option("scan.newly-added-table.enabled"), "true");
-    finding.hint += " To follow new ones, set " + std::string(kBinlogTablesKey) + " to true" +
-                    (has_rival ? " in place of scan.newly-added-table.enabled" : "") +
-                    ", and audit again, since tables is then read as one regex.";
+    finding.hint += fmt::format(
+        " To follow new ones, set {} to true{}, and audit again, since tables is then read as one "
+        "regex.",
+        kBinlogTablesKey, has_rival ? " in place of scan.newly-added-table.enabled" : "");
   }
   finding.details.add("family", Value::string(*family));
   report(finding);

@@ -16,14 +16,14 @@ namespace route_router::checks {
 namespace {
 
 struct MySqlSourceTraits {
-  routing::Release since;
+  Release since;
   bool checks_row_value_options;
   bool needs_show_master_status;
 };
 constexpr MySqlSourceTraits kMySqlSourceTraits[] = {
-    {routing::Release::k3_0_0, false, true},
-    {routing::Release::k3_1_0, true, true},
-    {routing::Release::k3_6_0, true, false},
+    {"3.0", false, true},
+    {"3.1", true, true},
+    {"3.6", true, false},
 };
 
 void check_mysql_version(const live::MySqlState& server, const MySqlSourceTraits& traits,
@@ -31,13 +31,15 @@ void check_mysql_version(const live::MySqlState& server, const MySqlSourceTraits
   const std::string version(server.variable("version"));
   if (!server.release()) return;
   if (server.release() < std::pair(5, 6)) {
-    ready.unmet({.requirement = "version",
-                 .message = "the server is " + version + ", and the source needs 5.6 or later",
-                 .advice = "Upgrade the server."});
+    ready.unmet(
+        {.requirement = "version",
+         .message = fmt::format("the server is {}, and the source needs 5.6 or later", version),
+         .advice = "Upgrade the server."});
   } else if (traits.needs_show_master_status && !server.has_master_status()) {
     ready.unmet({.requirement = "version",
-                 .message = "the server is MySQL " + version +
-                            ", which lacks the SHOW MASTER STATUS that this version's source runs",
+                 .message = fmt::format("the server is MySQL {}, which lacks the SHOW MASTER "
+                                        "STATUS that this version's source runs",
+                                        version),
                  .advice = "Use Flink CDC 3.6 or later."});
   }
 }
@@ -54,9 +56,9 @@ void check_binary_log(const live::MySqlState& server, const MySqlSourceTraits& t
     const std::string_view value = server.variable(name);
     if (value.empty() || equal_ignoring_case(value, wanted)) return;
     ready.unmet({.requirement = name,
-                 .message = name + " is " + std::string(value) + ", and the source needs " +
-                            (wanted.empty() ? "it empty" : wanted),
-                 .statement = "SET GLOBAL " + name + " = '" + wanted + "';",
+                 .message = fmt::format("{} is {}, and the source needs {}", name, value,
+                                        wanted.empty() ? "it empty" : wanted),
+                 .statement = fmt::format("SET GLOBAL {} = '{}';", name, wanted),
                  .advice = "Set it in the server's option file too, and let writers reconnect."});
   };
   require("binlog_format", "ROW");
@@ -76,11 +78,12 @@ void check_binlog_filters(const live::MySqlState& server, const Readiness& ready
     const std::string id(ready.routed().tables.id(table));
     const std::string database = live::TableName::of_id(id).schema;
     if (!seen.insert(database).second ||
-        contains("," + list + ",", "," + database + ",") == lists_logged)
+        contains(fmt::format(",{},", list), fmt::format(",{},", database)) == lists_logged)
       continue;
     ready.unmet({.requirement = option,
-                 .message = option + " keeps database " + quote(database) +
-                            " out of the binary log, so its changes never arrive",
+                 .message = fmt::format(
+                     "{} keeps database {} out of the binary log, so its changes never arrive",
+                     option, quote(database)),
                  .advice = (lists_logged ? "Add the database to " : "Take the database out of ") +
                            option + " in the server's option file, and restart it.",
                  .table_id = id});
@@ -94,11 +97,12 @@ void check_time_zone(const live::MySqlState& server, const Readiness& ready) {
   const auto is_near = [&](int seconds) { return std::abs(server.utc_offset - seconds) <= 1800; };
   if (!zone || is_near(zone->seconds) || (zone->is_summer && is_near(zone->seconds - 3600))) return;
   const std::string actual = live::name_of_offset(server.utc_offset);
-  ready.unmet({.requirement = "time_zone",
-               .message = "the server's time zone is at " + actual + ", but server-time-zone " +
-                          quote(name) + " is at " + live::name_of_offset(zone->seconds),
-               .advice = "Set server-time-zone to the server's zone, or to " + quote(actual) + ".",
-               .option = "server-time-zone"});
+  ready.unmet(
+      {.requirement = "time_zone",
+       .message = fmt::format("the server's time zone is at {}, but server-time-zone {} is at {}",
+                              actual, quote(name), live::name_of_offset(zone->seconds)),
+       .advice = fmt::format("Set server-time-zone to the server's zone, or to {}.", quote(actual)),
+       .option = "server-time-zone"});
 }
 
 void check_mysql_privileges(const live::MySqlState& server, const Readiness& ready) {
@@ -111,7 +115,7 @@ void check_mysql_privileges(const live::MySqlState& server, const Readiness& rea
   const auto lacks = [&](const std::string& privilege) {
     ready.unmet({.requirement = privilege,
                  .message = subject + " lacks the privilege " + privilege,
-                 .statement = "GRANT " + privilege + " ON *.* TO " + account + ";"});
+                 .statement = fmt::format("GRANT {} ON *.* TO {};", privilege, account)});
   };
   if (!has("REPLICATION SLAVE")) lacks("REPLICATION SLAVE");
   // BINLOG MONITOR is MariaDB's name for it.
@@ -121,10 +125,11 @@ void check_mysql_privileges(const live::MySqlState& server, const Readiness& rea
   if (!ready.takes_snapshot()) return;
   const auto may_not_read = [&](const live::TableName& table) {
     if (const auto id = ready.selected(table)) {
-      ready.unmet({.requirement = "SELECT",
-                   .message = subject + " may not read table " + quote(*id),
-                   .statement = "GRANT SELECT ON " + ready.in_sql(table) + " TO " + account + ";",
-                   .table_id = id});
+      ready.unmet(
+          {.requirement = "SELECT",
+           .message = subject + " may not read table " + quote(*id),
+           .statement = fmt::format("GRANT SELECT ON {} TO {};", ready.in_sql(table), account),
+           .table_id = id});
     }
   };
   std::ranges::for_each(server.unreadable_tables, may_not_read);
@@ -140,8 +145,7 @@ void check_mysql_privileges(const live::MySqlState& server, const Readiness& rea
 void check_source_ready(const live::MySqlState& server, const inventory::RoutedTables& routed,
                         const Report& report) {
   const Readiness ready(routed, report, sqltext::Syntax::kMySql);
-  const MySqlSourceTraits& traits =
-      routing::row_for(kMySqlSourceTraits, routed.rules.router().version());
+  const MySqlSourceTraits& traits = row_for(kMySqlSourceTraits, routed.rules.version());
   check_mysql_version(server, traits, ready);
   check_binary_log(server, traits, ready);
   check_binlog_filters(server, ready);

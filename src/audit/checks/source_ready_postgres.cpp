@@ -29,7 +29,8 @@ void check_own_slot(const live::PostgresState::Slot& slot, const Readiness& read
   if (!slot.is_for_this_database) {
     unusable(" is not a logical slot of this database");
   } else if (!plugin.starts_with(slot.plugin) && !contains(plugin, "${")) {
-    unusable(" decodes with " + quote(slot.plugin) + ", and the source with " + quote(plugin));
+    unusable(
+        fmt::format(" decodes with {}, and the source with {}", quote(slot.plugin), quote(plugin)));
   } else if (slot.has_lost_wal) {
     unusable(" has lost changes that it had not sent, and cannot be read again");
   }
@@ -40,12 +41,12 @@ void check_postgres_settings(const live::PostgresState& server, const Readiness&
                                 const std::string& message) {
     ready.unmet({.requirement = setting,
                  .message = message,
-                 .statement = "ALTER SYSTEM SET " + setting + " = " + value + ";",
+                 .statement = fmt::format("ALTER SYSTEM SET {} = {};", setting, value),
                  .advice = "Then restart the server."});
   };
   if (server.wal_level != "logical") {
     restart_with("wal_level", "logical",
-                 "wal_level is " + server.wal_level + ", and the source needs logical");
+                 fmt::format("wal_level is {}, and the source needs logical", server.wal_level));
   }
   if (server.is_standby && server.major_version < 16) {
     ready.unmet({.requirement = "primary",
@@ -88,21 +89,23 @@ bool relies_on_publication(const Readiness& ready) {
 
 void check_postgres_role(const live::PostgresState& server, const Readiness& ready) {
   if (!server.may_replicate) {
-    ready.unmet({.requirement = "REPLICATION",
-                 .message = "role " + quote(server.role) + " lacks the REPLICATION attribute",
-                 .statement = "ALTER ROLE " + ready.in_sql(server.role) + " REPLICATION;"});
+    ready.unmet(
+        {.requirement = "REPLICATION",
+         .message = fmt::format("role {} lacks the REPLICATION attribute", quote(server.role)),
+         .statement = fmt::format("ALTER ROLE {} REPLICATION;", ready.in_sql(server.role))});
   }
   const bool is_disabled = ready.choice("debezium.publication.autocreate.mode", "") == "disabled";
   if (relies_on_publication(ready) && !server.has_publication &&
       (is_disabled || !server.is_administrator)) {
     const std::string name = publication_of(ready);
-    ready.unmet({.requirement = "publication",
-                 .message = "publication " + quote(name) + " does not exist, and " +
-                            (is_disabled ? "the source is set not to create it"
-                                         : "only a superuser can create it for all tables"),
-                 .statement = "CREATE PUBLICATION " + ready.in_sql(name) + " FOR ALL TABLES;",
-                 .advice = "Or list the tables; once one is published, it needs a replica identity "
-                           "to take an UPDATE or a DELETE."});
+    ready.unmet(
+        {.requirement = "publication",
+         .message = fmt::format("publication {} does not exist, and {}", quote(name),
+                                is_disabled ? "the source is set not to create it"
+                                            : "only a superuser can create it for all tables"),
+         .statement = fmt::format("CREATE PUBLICATION {} FOR ALL TABLES;", ready.in_sql(name)),
+         .advice = "Or list the tables; once one is published, it needs a replica identity "
+                   "to take an UPDATE or a DELETE."});
   }
 }
 
@@ -110,19 +113,19 @@ void check_published_actions(const live::PostgresState& server, const Readiness&
   if (server.unpublished_actions.empty() || !reads_publication(ready)) return;
   const std::string name = publication_of(ready);
   ready.unmet({.requirement = "publish",
-               .message = "publication " + quote(name) + " leaves out every " +
-                          join(server.unpublished_actions, " and ") + ", so those never arrive",
-               .statement = "ALTER PUBLICATION " + ready.in_sql(name) +
-                            " SET (publish = 'insert, update, delete" +
-                            (server.publishes_truncate ? ", truncate');" : "');")});
+               .message = fmt::format("publication {} leaves out every {}, so those never arrive",
+                                      quote(name), join(server.unpublished_actions, " and ")),
+               .statement = fmt::format(
+                   "ALTER PUBLICATION {} SET (publish = 'insert, update, delete{}",
+                   ready.in_sql(name), server.publishes_truncate ? ", truncate');" : "');")});
 }
 
 void check_published_table(const live::PostgresState::Table& table, const std::string& id,
                            const Readiness& ready) {
   const std::string alter = "ALTER PUBLICATION " + ready.in_sql(publication_of(ready));
-  const std::string add = alter + " ADD TABLE " + ready.in_sql(table.name) + ";";
+  const std::string add = fmt::format("{} ADD TABLE {};", alter, ready.in_sql(table.name));
   const std::string add_anew =
-      "BEGIN; " + alter + " DROP TABLE " + ready.in_sql(table.name) + "; " + add + " COMMIT;";
+      fmt::format("BEGIN; {} DROP TABLE {}; {} COMMIT;", alter, ready.in_sql(table.name), add);
   const auto unmet = [&](const char* requirement, const std::string& what,
                          const std::string& statement) {
     ready.unmet({.requirement = requirement,
@@ -134,17 +137,19 @@ void check_published_table(const live::PostgresState::Table& table, const std::s
     case Published::kWhole:
       return;
     case Published::kNot:
-      return unmet("publication", " lacks table " + quote(id) + ", so its changes never arrive",
-                   add);
+      return unmet("publication",
+                   fmt::format(" lacks table {}, so its changes never arrive", quote(id)), add);
     case Published::kAsItsRoot:
       return unmet(
           "publish_via_partition_root",
-          " gives the changes of partition " + quote(id) + " as its parent's, so they never arrive",
+          fmt::format(" gives the changes of partition {} as its parent's, so they never arrive",
+                      quote(id)),
           alter + " SET (publish_via_partition_root = false);");
     case Published::kSomeRows:
-      return unmet("publication",
-                   " filters the rows of table " + quote(id) + ", so some changes never arrive",
-                   add_anew);
+      return unmet(
+          "publication",
+          fmt::format(" filters the rows of table {}, so some changes never arrive", quote(id)),
+          add_anew);
     case Published::kSomeColumns:
       return unmet("publication", " leaves out columns of table " + quote(id), add_anew);
   }
@@ -165,13 +170,14 @@ void check_logging(std::string_view id, const schema::Logging& logging,
                  .table_id = std::string(id)});
   };
   if (is_unlogged(logging) && !is_unlogged(reported)) {
-    unmet("LOGGED", "table " + quote(id) + " is unlogged, so its changes never arrive",
+    unmet("LOGGED", fmt::format("table {} is unlogged, so its changes never arrive", quote(id)),
           " SET LOGGED;");
   }
   if (lacks_old_rows(logging) && !lacks_old_rows(reported)) {
     unmet("REPLICA IDENTITY",
-          "the replica identity of table " + quote(id) +
-              " is not FULL, so its first UPDATE stops the source",
+          fmt::format(
+              "the replica identity of table {} is not FULL, so its first UPDATE stops the source",
+              quote(id)),
           " REPLICA IDENTITY FULL;");
   }
 }
@@ -189,20 +195,23 @@ void check_snapshot_rights(const live::PostgresState& server,
                            const Readiness& ready) {
   const std::string role = ready.in_sql(server.role);
   if (!table.is_readable) {
-    ready.unmet({.requirement = "SELECT",
-                 .message = "role " + quote(server.role) + " may not read table " + quote(id),
-                 .statement = "GRANT USAGE ON SCHEMA " + ready.in_sql(table.name.schema) + " TO " +
-                              role + "; GRANT SELECT ON " + ready.in_sql(table.name) + " TO " +
-                              role + ";",
-                 .table_id = id});
+    ready.unmet(
+        {.requirement = "SELECT",
+         .message = fmt::format("role {} may not read table {}", quote(server.role), quote(id)),
+         .statement =
+             fmt::format("GRANT USAGE ON SCHEMA {} TO {}; GRANT SELECT ON {} TO {};",
+                         ready.in_sql(table.name.schema), role, ready.in_sql(table.name), role),
+         .table_id = id});
   }
   if (table.has_hidden_rows) {
-    ready.unmet({.requirement = "BYPASSRLS",
-                 .message = "row-level security hides rows of table " + quote(id) + " from role " +
-                            quote(server.role) + ", so the snapshot lacks them",
-                 .statement = "ALTER ROLE " + role + " BYPASSRLS;",
-                 .advice = "Or give the role a policy of USING (true), and no restrictive one.",
-                 .table_id = id});
+    ready.unmet(
+        {.requirement = "BYPASSRLS",
+         .message = fmt::format(
+             "row-level security hides rows of table {} from role {}, so the snapshot lacks them",
+             quote(id), quote(server.role)),
+         .statement = fmt::format("ALTER ROLE {} BYPASSRLS;", role),
+         .advice = "Or give the role a policy of USING (true), and no restrictive one.",
+         .table_id = id});
   }
 }
 

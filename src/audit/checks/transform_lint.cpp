@@ -43,7 +43,7 @@ class TransformLint {
  public:
   TransformLint(const pipeline::RuleSet& rules, std::vector<Finding>& findings)
       : rules_(rules),
-        transforms_(rules.document(), rules.router().version()),
+        transforms_(rules.document(), rules.version()),
         declared_(declared_functions(rules.document())),
         findings_(findings) {}
 
@@ -95,18 +95,17 @@ class TransformLint {
     } else if (!parsed->fault->is_refused) {
       add(key, {.severity = Severity::kInfo,
                 .code = "not_checked",
-                .message = "the " + std::string(key) + " of " + transform_name(number_) + " " +
-                           parsed->fault->reason + ", so " +
-                           (key == "filter" ? "the columns that it uses"
-                                            : "its tables' columns and keys") +
-                           " were not checked",
+                .message = fmt::format(
+                    "the {} of {} {}, so {} were not checked", key, transform_name(number_),
+                    parsed->fault->reason,
+                    key == "filter" ? "the columns that it uses" : "its tables' columns and keys"),
                 .hint = "Mend it, or write it with plain operators and function calls.",
                 .details = Value::object().add("check", Value::of("expression"))});
     }
     if (!parsed->fault->is_refused) return;
     add(key, {.code = "invalid_transform",
-              .message = "the " + std::string(key) + " of " + transform_name(number_) + " " +
-                         parsed->fault->reason,
+              .message = fmt::format("the {} of {} {}", key, transform_name(number_),
+                                     parsed->fault->reason),
               .hint = parsed->fault->hint});
   }
 
@@ -116,10 +115,9 @@ class TransformLint {
     std::set<std::string> reported;
     const auto refuse = [&](const std::string& reason, std::string hint) {
       if (!reported.insert(reason).second) return;
-      add(key,
-          {.code = "invalid_transform",
-           .message = "the " + std::string(key) + " of " + transform_name(number_) + " " + reason,
-           .hint = std::move(hint)});
+      add(key, {.code = "invalid_transform",
+                .message = fmt::format("the {} of {} {}", key, transform_name(number_), reason),
+                .hint = std::move(hint)});
     };
     const auto check_part = [&](const pipeline::Expression& part) {
       if ((part.kind != kCall && part.kind != kCast) || is_typed_literal(part)) return;
@@ -128,13 +126,13 @@ class TransformLint {
       const auto since = pipeline::first_release_with(name);
       if (!since) {
         refuse(
-            "calls " + quote(name) + ", which is no function of Flink CDC",
+            fmt::format("calls {}, which is no function of Flink CDC", quote(name)),
             "Use a built-in function, or declare this one under pipeline.user-defined-function.");
       } else if (transforms_.version().release < *since) {
-        refuse("calls " + quote(name) + ", which this version lacks",
-               "Do without it, or run " + std::string(connectors::name_of(*since)) + " or later.");
+        refuse(fmt::format("calls {}, which this version lacks", quote(name)),
+               fmt::format("Do without it, or run {} or later.", (*since).name));
       } else if (part.kind == kCast && !pipeline::is_cast_type(part.text)) {
-        refuse("casts to " + quote(part.text) + ", which Flink CDC cannot do",
+        refuse(fmt::format("casts to {}, which Flink CDC cannot do", quote(part.text)),
                "Cast to VARCHAR, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL "
                "or TIMESTAMP. TO_DATE makes a date from text.");
       }
@@ -148,15 +146,17 @@ class TransformLint {
           {.code = "invalid_transform",
            .message = transform_name(number_) + " has the unknown converter " +
                       quote(rule.spec->converter.value_or("")),
-           .hint = "The only one is " + std::string(pipeline::kSoftDelete) + ", in upper case."});
+           .hint = fmt::format("The only one is {}, in upper case.", pipeline::kSoftDelete)});
     }
     if (transforms_.traits().key_needs_projection && !rule.projection &&
         !rule.primary_keys.empty()) {
-      add("primary-keys", {.severity = Severity::kWarning,
-                           .code = "ignored_setting",
-                           .message = "this version ignores the primary-keys of " +
-                                      transform_name(number_) + ", which has no projection",
-                           .hint = R"(Add "projection: \*".)"});
+      add("primary-keys",
+          {.severity = Severity::kWarning,
+           .code = "ignored_setting",
+           .message =
+               fmt::format("this version ignores the primary-keys of {}, which has no projection",
+                           transform_name(number_)),
+           .hint = R"(Add "projection: \*".)"});
     }
   }
 
@@ -200,7 +200,7 @@ std::vector<merge::OutputFault> faults_of_any_table(const pipeline::Transforms& 
           .faults;
   // Another rule may bring the columns of this one's key.
   const bool may_borrow = !transforms.rules()[rule].projection ||
-                          transforms.traits().several_rules == pipeline::SeveralRules::kAllUnited;
+                          transforms.traits().several_rules == SeveralRules::kAllUnited;
   if (may_borrow && transforms.rules().size() > 1) {
     std::erase_if(faults,
                   [](const merge::OutputFault& fault) { return fault.key == "primary-keys"; });

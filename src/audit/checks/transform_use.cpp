@@ -60,8 +60,8 @@ void TransformUse::add_twins() {
 
 std::optional<Finding> TransformUse::shadowing(std::uint32_t number) const {
   const pipeline::Transform& rule = transforms_.rules()[number];
-  const pipeline::TransformTraits& traits = transforms_.traits();
-  const bool first_only = traits.several_rules == pipeline::SeveralRules::kFirstRule;
+  const Version::Transform& traits = transforms_.traits();
+  const bool first_only = traits.several_rules == SeveralRules::kFirstRule;
   const Use& use = uses_[number];
   if (!use.is_matched) return std::nullopt;
   const auto shadowed = [&](std::string_view key, std::uint32_t winner, std::string message,
@@ -77,9 +77,9 @@ std::optional<Finding> TransformUse::shadowing(std::uint32_t number) const {
   if (!use.takes_rows && (first_only || rule.projection || rule.filter)) {
     const bool drops = transforms_.rules()[use.loses_rows_to].filter.has_value();
     return shadowed("source-table", use.loses_rows_to,
-                    "no row reaches " + transform_name(number) + ", since " +
-                        transform_name(use.loses_rows_to) + " takes its tables first" +
-                        (drops ? " and drops the rows that fail its own filter" : ""),
+                    fmt::format("no row reaches {}, since {} takes its tables first{}",
+                                transform_name(number), transform_name(use.loses_rows_to),
+                                drops ? " and drops the rows that fail its own filter" : ""),
                     drops ? "On this version only the first matching transform counts. Join the "
                             "two into one, with OR between their filters."
                           : "Put the narrower transform first, or join the two into one.");
@@ -88,13 +88,13 @@ std::optional<Finding> TransformUse::shadowing(std::uint32_t number) const {
       (traits.key_needs_projection && !rule.projection)) {
     return std::nullopt;
   }
-  return shadowed("primary-keys", use.loses_key_to,
-                  "the primary-keys of " + transform_name(number) + " never count, since " +
-                      transform_name(use.loses_key_to) + " decides the key of its tables",
-                  std::string("On this version the key comes from the ") +
-                      (traits.first_sets_key ? "first matching transform."
-                                             : "last matching transform that has one.") +
-                      " Give the key there.");
+  return shadowed(
+      "primary-keys", use.loses_key_to,
+      fmt::format("the primary-keys of {} never count, since {} decides the key of its tables",
+                  transform_name(number), transform_name(use.loses_key_to)),
+      fmt::format("{}{} Give the key there.", "On this version the key comes from the ",
+                  traits.first_sets_key ? "first matching transform."
+                                        : "last matching transform that has one."));
 }
 
 void check_transform_use(const merge::TransformedTables& job, const Report& report) {
@@ -125,8 +125,9 @@ void check_transform_use(const merge::TransformedTables& job, const Report& repo
     report(about_transform(
         {.severity = Severity::kWarning,
          .code = "unused_transform",
-         .message = "the source-table " + quote(rule.spec->source_table.value_or("")) + " of " +
-                    transform_name(number) + " matches no selected table",
+         .message =
+             fmt::format("the source-table {} of {} matches no selected table",
+                         quote(rule.spec->source_table.value_or("")), transform_name(number)),
          .hint =
              matching_sinks->contains(number)
                  ? "It matches a sink. Transforms run before routes, so name the source tables."

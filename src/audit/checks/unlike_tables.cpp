@@ -142,7 +142,7 @@ void UnlikeTables::list_databases() {
 // Tenants and regions repeat one set of tables, give or take a few.
 bool UnlikeTables::are_related(std::uint32_t larger, std::uint32_t smaller) {
   if (larger == smaller) return true;
-  const std::size_t pair = compared_.add(std::to_string(larger) + " " + std::to_string(smaller));
+  const std::size_t pair = compared_.add(fmt::format("{} {}", larger, smaller));
   if (pair < related_.size()) return related_[pair];
   const std::span<const std::uint32_t> stems = stems_in_[smaller];
   std::size_t tried = 0;

@@ -48,15 +48,16 @@ Finding finding_at(Code code, const Estate& estate, const JobDelivery& arrival) 
 Finding describe_sharing(const Estate& estate, const SharedSink& sink) {
   Finding finding = finding_at("shared_across_jobs", estate, sink.second);
   if (finding.rule) finding.place = checks::sink_table_place(*finding.rule);
-  finding.message = "jobs " + estate.quoted_names(sink.jobs) + " write sink " +
-                    quote(sink.sink_table) + ", and each evolves its schema unaware of the other" +
-                    (sink.jobs.size() > 2 ? "s" : "");
+  finding.message = fmt::format(
+      "jobs {} write sink {}, and each evolves its schema unaware of the other{}",
+      estate.quoted_names(sink.jobs), quote(sink.sink_table), sink.jobs.size() > 2 ? "s" : "");
   finding.hint =
       "Let one job write the sink, or give each job a sink of its own. If they must share it, "
       "change the schemas of all their tables together.";
   if (finding.sink_table != sink.sink_table) {
-    finding.hint += " This job calls it " + quote(finding.sink_table.value_or("")) +
-                    ", which is or may be the same name downstream.";
+    finding.hint +=
+        fmt::format(" This job calls it {}, which is or may be the same name downstream.",
+                    quote(finding.sink_table.value_or("")));
   }
   Value names = Value::array();
   for (const std::uint32_t job : sink.jobs) {
@@ -81,8 +82,9 @@ Finding describe_repeat(const Estate& estate, const SharedSink& sink,
   Finding finding = finding_at("read_twice", estate, repeat.again);
   finding.table_id = table;
   finding.place = checks::source_place(connectors::kTablesKey);
-  finding.message = "jobs " + quote(first.name) + " and " + quote(job.name) +
-                    " both deliver table " + quote(table) + " to sink " + quote(sink.sink_table);
+  finding.message =
+      fmt::format("jobs {} and {} both deliver table {} to sink {}", quote(first.name),
+                  quote(job.name), quote(table), quote(sink.sink_table));
   finding.hint =
       "Each change is written twice, and the job that lags puts old values back. Leave the table "
       "out of one job's source.";

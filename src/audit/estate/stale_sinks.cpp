@@ -12,7 +12,7 @@ namespace {
 // `"a"`, or `"a" and 3 more tables`.
 std::string some_tables(std::span<const std::string_view> ids) {
   return quote(ids.front()) +
-         (ids.size() == 1 ? "" : " and " + counted(ids.size() - 1, "more table"));
+         (ids.size() == 1 ? "" : " and " + amount(ids.size() - 1, "more table"));
 }
 
 std::string stale_message(const ReconciledSink& sink) {
@@ -22,12 +22,12 @@ std::string stale_message(const ReconciledSink& sink) {
   }
   std::vector<std::string> faults;
   if (!sink.gap_sources.empty()) {
-    faults.push_back("a gap in the rows of " + some_tables(sink.gap_sources) +
-                     ", which went elsewhere for a time");
+    faults.push_back(fmt::format("a gap in the rows of {}, which went elsewhere for a time",
+                                 some_tables(sink.gap_sources)));
   }
   if (!sink.frozen_sources.empty()) {
-    faults.push_back("frozen rows of " + some_tables(sink.frozen_sources) +
-                     ", which no job sends there today");
+    faults.push_back(fmt::format("frozen rows of {}, which no job sends there today",
+                                 some_tables(sink.frozen_sources)));
   }
   return subject + (sink.state == SinkState::kMissing ? ", if it exists, has " : " has ") +
          join(faults, ", and ");

@@ -57,9 +57,9 @@ Finding describe_unread(const Estate& estate, const Shard& shard, const Shard& s
     const auto key = source->keys.find(connectors::kTablesKey);
     finding.line = key != source->keys.end() ? key->second.line : source->line;
   }
-  finding.message = "no job reads table " + quote(shard.id) + ", though job " + quote(job.name) +
-                    " reads " + quote(sibling.id) +
-                    (shard.server == sibling.server ? "" : " on another server");
+  finding.message = fmt::format("no job reads table {}, though job {} reads {}{}", quote(shard.id),
+                                quote(job.name), quote(sibling.id),
+                                shard.server == sibling.server ? "" : " on another server");
   finding.hint =
       "Add it to the \"tables\" of a job that reads its server, and see that \"tables.exclude\" "
       "does not match it. If it is left out on purpose, take it off the table list.";

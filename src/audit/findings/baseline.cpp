@@ -131,8 +131,8 @@ Baseline read_baseline(std::string_view text) {
     const bool is_conflict =
         line.starts_with("<<<<<<<") || line.starts_with("=======") || line.starts_with(">>>>>>>");
     throw Error(ErrorKind::kInvalidValue,
-                "line " + std::to_string(number) +
-                    (is_conflict ? " marks a merge conflict" : " is no entry of a baseline"),
+                fmt::format("line {}{}", number,
+                            is_conflict ? " marks a merge conflict" : " is no entry of a baseline"),
                 is_conflict ? "Keep the lines of both sides, and remove the marks."
                             : "Give a file that --write-baseline wrote.");
   }

@@ -11,18 +11,11 @@
 #include "audit/findings/registry.h"
 #include "base/error.h"
 #include "base/value.h"
+#include "flink/pipeline/file_notes.h"
 
 namespace route_router {
 
-// A path into the pipeline. Checks know no file positions: the command turns a path into a span.
-struct Place {
-  bool operator==(const Place&) const = default;
-
-  std::string block = {};                // "source", "route", ...; empty for the whole file
-  std::optional<std::size_t> item = {};  // from 0, where the block is a list
-  std::string key = {};                  // empty for the block or item itself
-  bool blames_key = false;               // the key is at fault, not its value
-};
+using pipeline::Place;
 
 struct Edit {
   enum class Kind {

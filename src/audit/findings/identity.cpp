@@ -38,8 +38,9 @@ void add_name(std::string& identity, std::string_view label, const Value& name) 
   // The usual name is spelled here, since there may be a million.
   const bool is_plain =
       name.type == Value::Type::kString && std::ranges::all_of(name.text, needs_no_escape);
-  std::string spelled = is_plain ? '"' + name.text + '"' : to_json(name);
-  if (spelled.size() > kLongestNameBytes) spelled = "\"sha256:" + fingerprint_of(spelled) + '"';
+  std::string spelled = is_plain ? fmt::format(R"("{}")", name.text) : to_json(name);
+  if (spelled.size() > kLongestNameBytes)
+    spelled = fmt::format(R"("sha256:{}")", fingerprint_of(spelled));
   identity.append(" ").append(label).append("=").append(spelled);
 }
 

@@ -1,11 +1,17 @@
-// Every code that a finding can have. A Code can only be made from a name in this table, so a check
-// that emits any other does not compile. explanation.h has the words that go with each.
+// Every code that a finding can have. The build takes them from the pages in docs/findings, so a
+// check that emits a code without a page does not compile. A page begins like this:
+//
+//   # unrouted
+//
+//   **Warning or info.** One sentence on what is wrong.
+//   One sentence on what to do.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -25,60 +31,9 @@ struct RegisteredCode {
 };
 
 inline constexpr RegisteredCode kRegistry[] = {
-    {"invalid_rule", {Severity::kError}},
-    {"pipeline_structure", {Severity::kError}},
-    {"comma_in_pattern", {Severity::kError}},
-    {"reversed_dot", {Severity::kWarning, Severity::kError}},
-    {"loose_separator", {Severity::kWarning}},
-    {"doubled_backslash", {Severity::kWarning}},
-    {"placeholder", {Severity::kWarning}},
-    {"capture_with_symbol", {Severity::kWarning}},
-    {"invalid_sink", {Severity::kError}},
-    {"ignored_setting", {Severity::kWarning}},
-    {"unknown_connector", {Severity::kError, Severity::kInfo}},
-    {"invalid_option", {Severity::kError}},
-    {"incomplete_pipeline", {Severity::kInfo}},
-    {"not_checked", {Severity::kInfo, Severity::kWarning, Severity::kError}},
-    {"version_unstated", {Severity::kWarning}},
-    {"duplicate_key", {Severity::kWarning}},
-    {"suffix_leak", {Severity::kWarning, Severity::kInfo}},
-    {"overlap", {Severity::kInfo}},
-    {"shadowed", {Severity::kWarning}},
-    {"unproven", {Severity::kInfo}},
-    {"nothing_selected", {Severity::kError, Severity::kWarning}},
-    {"nothing_routed", {Severity::kError}},
-    {"unused_selector", {Severity::kWarning}},
-    {"later_tables", {Severity::kInfo}},
-    {"altered_id", {Severity::kWarning}},
-    {"route_error", {Severity::kError}},
-    {"unrouted", {Severity::kWarning, Severity::kInfo}},
-    {"case_mismatch", {Severity::kWarning}},
-    {"unused_rule", {Severity::kWarning}},
-    {"duplicate_delivery", {Severity::kWarning}},
-    {"fan_out", {Severity::kInfo}},
-    {"mixed_merge", {Severity::kWarning}},
-    {"sink_collision", {Severity::kWarning}},
-    {"sink_name", {Severity::kError, Severity::kWarning}},
-    {"unread_statement", {Severity::kWarning}},
-    {"invalid_transform", {Severity::kError}},
-    {"unused_transform", {Severity::kWarning}},
-    {"shadowed_transform", {Severity::kWarning}},
-    {"transform_gap", {Severity::kWarning}},
-    {"missing_column", {Severity::kError}},
-    {"filter_type", {Severity::kWarning}},
-    {"no_primary_key", {Severity::kError}},
-    {"merge_columns", {Severity::kWarning, Severity::kError}},
-    {"merge_key", {Severity::kWarning, Severity::kError}},
-    {"key_collision", {Severity::kWarning, Severity::kError, Severity::kInfo}},
-    {"source_not_ready", {Severity::kError}},
-    {"table_moves", {Severity::kWarning}},
-    {"transform_changes", {Severity::kWarning}},
-    {"sink_changes", {Severity::kWarning}},
-    {"shared_across_jobs", {Severity::kWarning}},
-    {"read_twice", {Severity::kWarning}},
-    {"not_read", {Severity::kWarning}},
-    {"stale_sink", {Severity::kWarning}},
-    {"unexpected_sink", {Severity::kError}},
+#define CODE(name, ...) {#name, {__VA_ARGS__}},
+#include "finding_codes.inc"
+#undef CODE
 };
 
 class Code {
@@ -90,7 +45,7 @@ class Code {
 
   // Letter case and spaces around the name do not count.
   static std::optional<Code> find(std::string_view name);
-  // In the registry's order.
+  // By name.
   static std::vector<Code> all();
 
   constexpr std::string_view name() const { return kRegistry[index_].name; }
@@ -99,6 +54,13 @@ class Code {
     return std::ranges::count(registered().severities, severity) > 0;
   }
 
+  // "warning", or "warning or error" where it depends on the case.
+  std::string severities() const;
+  // Its page in Markdown, and the two sentences that the page opens with.
+  std::string_view page() const;
+  std::string_view summary() const;
+  std::string_view help() const;
+
   constexpr auto operator<=>(const Code&) const = default;
 
  private:
@@ -106,5 +68,8 @@ class Code {
 
   std::uint8_t index_ = 0;
 };
+
+// docs/findings.md, which sorts the codes into chapters.
+std::string_view index_of_codes();
 
 }  // namespace route_router

@@ -57,7 +57,7 @@ std::optional<std::string> FileEdits::with_variables(std::string_view value,
   std::vector<Use> uses;
   const std::string filled =
       yaml::replace_masked(typed.text, [&](std::string& text, std::string_view name) {
-        const std::string spelling = "${" + std::string(name) + "}";
+        const std::string spelling = fmt::format("${{{}}}", name);
         const Value* given = variables_.find(name);
         const std::string& content = given != nullptr ? given->text : spelling;
         uses.push_back({spelling, text.size(), content.size()});

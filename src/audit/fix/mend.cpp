@@ -10,6 +10,7 @@
 #include "audit/checks/lint.h"
 #include "audit/fix/file_edits.h"
 #include "audit/fix/safety.h"
+#include "base/text.h"
 #include "base/text_pool.h"
 #include "flink/pipeline/yaml_reader.h"
 #include "tables/live/key_check.h"
@@ -143,7 +144,7 @@ Mended mend(std::string text, const Request& request) {
     states.push_back(std::move(next));
   }
   throw Error(ErrorKind::kLimit,
-              "fixes still lead to others after " + std::to_string(kMaxPasses) + " passes",
+              fmt::format("fixes still lead to others after {} passes", kMaxPasses),
               "Follow the hints by hand, or leave out a code with --ignore.");
 }
 

@@ -17,7 +17,7 @@ namespace route_router::fix {
 
 // One way in which the file runs. A safe fix changes none of them.
 struct Use {
-  const routing::Version* version;
+  const Version* version;
   const inventory::Inventory* tables;     // null if safety must be proved
   bool is_audited = true;                 // else its findings are not to be fixed
   live::Connection* keys_from = nullptr;  // set if real key values are to be compared

@@ -19,7 +19,6 @@ namespace {
 
 using connectors::Connector;
 using pipeline::Document;
-using routing::Version;
 
 constexpr std::size_t kProofSteps = 1'000'000;
 constexpr std::string_view kSelectingKeys[] = {connectors::kTablesKey, connectors::kExcludeKey};
@@ -164,7 +163,7 @@ bool provably_does_the_same(const pipeline::RuleSet& before, const pipeline::Rul
   const auto mapping = [](const Document& document) {
     return document.sink ? document.sink->option(connectors::kTopicMappingKey) : "";
   };
-  const Version reading = pipeline::transform_reading(before.router().version());
+  const Version reading = pipeline::transform_reading(before.version());
   if (!same_surroundings(before, after) || mapping(a) != mapping(b) ||
       a.rules.size() != b.rules.size() ||
       before.selection().database() != after.selection().database() ||

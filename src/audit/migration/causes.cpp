@@ -13,7 +13,6 @@ namespace route_router::migration {
 namespace {
 
 using routing::Expansion;
-using routing::Version;
 
 constexpr Cause kCauses[] = {
     {"suffix_leak", "3.6 copies a part of the table's id into the sink's name"},
@@ -175,7 +174,7 @@ const routing::Router& CauseFinder::router(Factors setting) {
   mixture.expansion = leaks(from(kLeak)) ? Expansion::kReplaceAll : Expansion::kFullMatch;
   if (!expands(from(kTemplate))) mixture.expansion = Expansion::kPlainText;
   mixture.checks_sink_at_start = false;
-  mixture.refuses_unknown_keys = false;
+  mixture.parser.is_strict = false;
   return routers_.try_emplace(setting, side(setting, kRules).rules.document().rules, mixture)
       .first->second;
 }

@@ -33,8 +33,8 @@ struct Change {
 std::optional<std::vector<std::string_view>> sinks_of(const inventory::RoutedTables& side,
                                                       std::size_t table);
 
-inline const routing::Version& version_of(const inventory::RoutedTables& side) {
-  return side.rules.router().version();
+inline const Version& version_of(const inventory::RoutedTables& side) {
+  return side.rules.version();
 }
 
 }  // namespace route_router::migration

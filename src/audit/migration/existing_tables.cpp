@@ -24,9 +24,9 @@ bool has_databases(const connectors::SinkTraits& traits) {
 
 Error ambiguous_name(std::string_view name, std::string_view one_sink, std::string_view another) {
   return {ErrorKind::kInvalidValue,
-          "the list of existing tables has " + quote(name) +
-              " without a database, and the sinks are in several, as " + quote(one_sink) + " and " +
-              quote(another) + " are",
+          fmt::format("the list of existing tables has {} without a database, and the sinks are in "
+                      "several, as {} and {} are",
+                      quote(name), quote(one_sink), quote(another)),
           "List each table as database.table, or export table_schema and table_name from the "
           "sink's information_schema.tables."};
 }

@@ -27,7 +27,7 @@ std::string with_symbol(const Route& route) {
   return std::string(route.sink).replace(at, name.size(), kSymbol);
 }
 
-Lister::Lister(const routing::Version& run, bool exact_case)
+Lister::Lister(const Version& run, bool exact_case)
     : run_(run), flag_(exact_case ? case_flag(false, run) : "") {}
 
 std::vector<routing::RuleSpec> Lister::list(std::span<const Route> routes,
@@ -96,7 +96,8 @@ std::string Lister::exclude(std::string_view pattern,
   for (std::string_view table : tables) {
     names.insert(whole ? literal_id(table, run_, "") : literal_name(name_of(table)));
   }
-  const std::string unless = "(?!" + flag_ + group(join({names.begin(), names.end()}, "|")) + "$)";
+  const std::string unless =
+      fmt::format("(?!{}{}$)", flag_, group(join({names.begin(), names.end()}, "|")));
   if (whole) return unless + group(without_commas(pattern));
   std::vector<Parts> selectors = read_parts(pattern, run_.collapses_equal_parts);
   for (Parts& parts : selectors) parts.back() = unless + group(parts.back());

@@ -25,7 +25,7 @@ std::string with_symbol(const Route& route);
 class Lister {
  public:
   // `exact_case` is for an inventory with ids that differ only in letter case.
-  Lister(const routing::Version& run, bool exact_case);
+  Lister(const Version& run, bool exact_case);
 
   // Rules that match each of these tables once. They have the description of `origin`.
   std::vector<routing::RuleSpec> list(std::span<const Route> routes,
@@ -38,7 +38,7 @@ class Lister {
  private:
   std::vector<std::string> patterns_for(std::vector<std::string_view> tables) const;
 
-  const routing::Version& run_;
+  const Version& run_;
   std::string flag_;
 };
 

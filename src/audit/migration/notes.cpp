@@ -1,5 +1,7 @@
 #include "audit/migration/notes.h"
 
+#include "base/text.h"
+
 namespace route_router::migration {
 
 const char* why_no_rename(Obstacle obstacle) {
@@ -102,7 +104,8 @@ std::string note_for(const Step& step, const Change& change) {
   }
   note += fate_of_old_table(step);
   if (step.failing_table) {
-    note += " Routing fails under the " + change.error(*step.failing_table).value_or("rules") + ".";
+    note += fmt::format(" Routing fails under the {}.",
+                        change.error(*step.failing_table).value_or("rules"));
   }
   if (step.old_refused) note += " The sink refuses the old name, so check that this table exists.";
   if (step.stale_data) note += " The new sink already exists and may hold stale rows.";

@@ -7,6 +7,7 @@
 
 #include "base/interrupt.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "base/text_pool.h"
 
 namespace route_router::migration {
@@ -112,8 +113,9 @@ class PairFinder {
   void link(std::uint32_t from, std::uint32_t to, bool needs_step) {
     poll_interrupt();
     if (++links_ > kMaxDeliveries) {
-      throw Error(ErrorKind::kLimit, "the plan links old sinks to new ones more than " +
-                                         std::to_string(kMaxDeliveries) + " times");
+      throw Error(
+          ErrorKind::kLimit,
+          fmt::format("the plan links old sinks to new ones more than {} times", kMaxDeliveries));
     }
     const bool failed = change_.before.failure(table_) != nullptr;
     const bool fails = change_.after.failure(table_) != nullptr;

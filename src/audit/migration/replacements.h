@@ -21,7 +21,7 @@ struct Search {
   std::vector<Replacement> run(bool sparing) const;
 
   const inventory::RoutedTables& like;
-  const routing::Version& version;
+  const Version& version;
   routing::Mode mode;
   std::span<const Goal> goals;
   const Lister& lister;

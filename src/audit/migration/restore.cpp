@@ -9,24 +9,6 @@
 namespace route_router::migration {
 namespace {
 
-using routing::Release;
-
-struct RestoreTraits {
-  Release since;
-  Restore to_new_sink;
-  bool skips_known_tables = false;  // so their schemas are not derived or merged again
-  bool was_run = true;
-};
-
-constexpr RestoreTraits kRestores[] = {
-    {.since = Release::k3_0_0, .to_new_sink = Restore::kFails, .was_run = false},
-    {.since = Release::k3_2_0, .to_new_sink = Restore::kFails},
-    {.since = Release::k3_3_0, .to_new_sink = Restore::kAnnouncesSink},
-    {.since = Release::k3_4_0,
-     .to_new_sink = Restore::kFailsAtFirstRow,
-     .skips_known_tables = true},
-};
-
 struct StartupMode {
   std::string_view name;
   std::string_view cost;
@@ -62,7 +44,7 @@ constexpr std::string_view kUnknownModeCost =
     "A start without state follows scan.startup.mode: \"initial\" snapshots every table again, and "
     "\"latest-offset\" skips the changes made while the job was down.";
 
-std::string outcome_of(Restore restore, const RestoreTraits& traits) {
+std::string outcome_of(Restore restore, const Version::Savepoint& traits) {
   switch (restore) {
     case Restore::kUnaffected:
       break;
@@ -98,12 +80,10 @@ bool transforms_alike(const pipeline::TransformSpec& a, const pipeline::Transfor
 
 }  // namespace
 
-Restore restore_to_new_sink(const routing::Version& version) {
-  return row_for(kRestores, version).to_new_sink;
-}
+Restore restore_to_new_sink(const Version& version) { return version.restore.to_new_sink; }
 
-std::string restore_advice(Restore restore, const routing::Version& version) {
-  const RestoreTraits& traits = row_for(kRestores, version);
+std::string restore_advice(Restore restore, const Version& version) {
+  const Version::Savepoint& traits = version.restore;
   std::string advice = outcome_of(restore, traits);
   if (!advice.empty() && !traits.was_run) advice += " This is known of 3.2, and assumed before it.";
   return advice;
@@ -116,7 +96,7 @@ std::string_view transform_advice(const Change& change) {
       std::ranges::equal(before.transforms, after.transforms, transforms_alike)) {
     return "";
   }
-  return row_for(kRestores, version_of(change.after)).skips_known_tables
+  return version_of(change.after).restore.skips_known_tables
              ? "The transforms were edited, and a restore changes neither a sink's columns nor its "
                "key. Where those must change, load the sink again and start without state."
              : "The transforms were edited, and a restore is not known to change a sink's columns "

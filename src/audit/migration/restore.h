@@ -11,23 +11,13 @@
 
 namespace route_router::migration {
 
-// What a restored job does with a table that its state knows. The worst comes last.
-enum class Restore : std::uint8_t {
-  kUnaffected,
-  kAnnouncesSink,     // it goes to a sink that the job never created, and that works
-  kSwitchesSilently,  // it goes to another sink that the job created
-  kFailsAtFirstRow,
-  kFails,
-  kWrongTable,  // the state's sink of that name is gone, or is another table by then
-};
-
 constexpr bool can_restore(Restore restore) { return restore <= Restore::kSwitchesSilently; }
 
 // For a sink that the old job never created.
-Restore restore_to_new_sink(const routing::Version& version);
+Restore restore_to_new_sink(const Version& version);
 
 // The rest are sentences that name no table; empty where there is nothing to say.
-std::string restore_advice(Restore restore, const routing::Version& version);
+std::string restore_advice(Restore restore, const Version& version);
 // What a restore makes of transforms that were edited.
 std::string_view transform_advice(const Change& change);
 // What the new pipeline reads again, or skips, if it starts without state.

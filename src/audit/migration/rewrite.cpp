@@ -39,7 +39,7 @@ Value write_rule(const RuleSpec& spec, const Value& origin) {
 }
 
 // Tails count too, since a part-by-part pattern for db.t also matches T.
-bool has_case_twins(std::span<const Goal> goals, const routing::Version& run) {
+bool has_case_twins(std::span<const Goal> goals, const Version& run) {
   const bool whole = run.dialect == routing::Dialect::kWholeId;
   TextPool spellings;
   TextPool names;
@@ -55,8 +55,7 @@ bool has_case_twins(std::span<const Goal> goals, const routing::Version& run) {
 
 class Rewriter {
  public:
-  Rewriter(Value rules, const RoutedTables& like, const routing::Version& run,
-           std::optional<Mode> mode)
+  Rewriter(Value rules, const RoutedTables& like, const Version& run, std::optional<Mode> mode)
       : rules_(std::move(rules)), like_(like), run_(run), mode_argument_(mode) {}
 
   Value run() {
@@ -98,8 +97,8 @@ class Rewriter {
   Error refusal(std::string_view table, const std::string& why, std::string hint,
                 std::string detail = {}) const {
     return {ErrorKind::kInvalidValue,
-            "cannot route table " + quote(table) + " on " + std::string(run_.name) + " as on " +
-                std::string(version_of(like_).name) + ": " + why,
+            fmt::format("cannot route table {} on {} as on {}: {}", quote(table), run_.name,
+                        version_of(like_).name, why),
             std::move(hint), std::move(detail)};
   }
 
@@ -107,7 +106,7 @@ class Rewriter {
   bool set_goals() {
     const RuleSet typed(rules_, run_);
     typed.check_selection();
-    mode_ = effective_mode(mode_argument_, typed.document().route_mode, run_);
+    mode_ = routing::effective_mode(mode_argument_, typed.document().route_mode, run_);
     bool changes = !typed.router().faults().empty();
     goals_.reserve(like_.size());
     const RoutedTables as_typed(like_.tables, typed, mode_);
@@ -167,8 +166,7 @@ class Rewriter {
       }
     }
     if (route.size() > kMaxRules) {
-      throw Error(ErrorKind::kLimit,
-                  "the rewrite needs more than " + std::to_string(kMaxRules) + " rules",
+      throw Error(ErrorKind::kLimit, fmt::format("the rewrite needs more than {} rules", kMaxRules),
                   "Rewrite for a version that can build the sink's name from the table's.");
     }
     return lone_rule && route.size() == 1 ? std::move(route.front()) : std::move(result);
@@ -194,7 +192,8 @@ class Rewriter {
   Miss verify(const Value& result) const {
     const RuleSet rewritten(result, run_);
     rewritten.check();
-    const Mode mode = effective_mode(mode_argument_, rewritten.document().route_mode, run_);
+    const Mode mode =
+        routing::effective_mode(mode_argument_, rewritten.document().route_mode, run_);
     Miss miss;
     const RoutedTables routed(like_.tables, rewritten, mode);
     for (std::size_t table = 0; table < like_.size(); ++table) {
@@ -206,7 +205,7 @@ class Rewriter {
       if (failure != nullptr && !miss.failure) {
         miss.failure = refusal(like_.tables.id(table), "routing it fails there",
                                "Correct the rule, or leave the table out of the inventory.",
-                               "The failure is: " + failure->error.message + ".");
+                               fmt::format("The failure is: {}.", failure->error.message));
       }
     }
     return miss;
@@ -214,7 +213,7 @@ class Rewriter {
 
   Value rules_;
   const RoutedTables& like_;
-  const routing::Version& run_;
+  const Version& run_;
   std::optional<Mode> mode_argument_;
   Mode mode_ = Mode::kAllMatch;  // in force on `run_`
   TextArena ids_;
@@ -223,7 +222,7 @@ class Rewriter {
 
 }  // namespace
 
-Value rewrite(const Value& rules, const RoutedTables& like, const routing::Version& run,
+Value rewrite(const Value& rules, const RoutedTables& like, const Version& run,
               std::optional<Mode> mode) {
   Value rewritten = Rewriter(rules, like, run, mode).run();
   if (!like.rules.document().version) return rewritten;

@@ -12,7 +12,7 @@ namespace route_router::migration {
 // gets the sinks that it has in `like`, which `rules` routed on another version. The
 // result has been checked on every table. If `rules` state a version, it states `run`. Throws Error
 // if none is found.
-Value rewrite(const Value& rules, const inventory::RoutedTables& like, const routing::Version& run,
+Value rewrite(const Value& rules, const inventory::RoutedTables& like, const Version& run,
               std::optional<routing::Mode> mode);
 
 }  // namespace route_router::migration

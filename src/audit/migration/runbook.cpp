@@ -19,20 +19,6 @@ namespace route_router::migration {
 namespace {
 
 using Reason = Load::Reason;
-using routing::Release;
-
-struct Controls {
-  Release since;
-  std::string_view snapshot_mode;
-  std::string_view snapshot_advice;
-  std::string_view from_savepoint;
-};
-
-constexpr Controls kControls[] = {
-    {Release::k3_0_0, "initial", "Stop it once it has read every table.",
-     R"( # with "execution.savepoint.path: $SAVEPOINT" in Flink's configuration)"},
-    {Release::k3_1_0, "snapshot", "It ends by itself.", R"( --from-savepoint "$SAVEPOINT")"},
-};
 
 std::string_view why_load(Reason reason) {
   switch (reason) {
@@ -116,8 +102,10 @@ std::vector<std::string> Runbook::reasons(std::size_t number) const {
   if (sink_change.of_type()) {
     notes = {"The type of the sink changes, so this table has none of its sources' earlier rows."};
   } else if (const std::optional<TopicChange> topics = sink_change.topic_of(load.sink)) {
-    notes.push_back("Its topic changes from " + quote(topics->from) + " to " + quote(topics->to) +
-                    ", which has none of the earlier rows. Move the consumers too.");
+    notes.push_back(
+        fmt::format("Its topic changes from {} to {}, which has none of the earlier rows. Move the "
+                    "consumers too.",
+                    quote(topics->from), quote(topics->to)));
   }
   std::set<Obstacle> obstacles;
   for (const std::uint32_t step : plan_.steps_of_load(number)) {
@@ -141,8 +129,9 @@ LoadCommands Runbook::load(std::size_t number) const {
   const auto problem =
       connectors::check_sink_name(change.sink(), load.sink, version_of(change.after));
   if (problem && problem->certain) {
-    commands.notes.push_back("It cannot be loaded: " + problem->message +
-                             ". Correct the rule or exclude its tables, then plan again.");
+    commands.notes.push_back(fmt::format(
+        "It cannot be loaded: {}. Correct the rule or exclude its tables, then plan again.",
+        problem->message));
     return commands;
   }
   const std::string staging = staging_table(number);
@@ -157,9 +146,10 @@ LoadCommands Runbook::load(std::size_t number) const {
   const connectors::RestatedOptions options =
       connectors::restate_options(change.sink(), load.sink, commands.target);
   for (const std::string& key : options.unknown) {
-    commands.notes.push_back("The value of " + quote(key) + " is not known here. Make it say of " +
-                             quote(staging) + " what it says of " + quote(load.sink) +
-                             ", or the table is partitioned otherwise.");
+    commands.notes.push_back(
+        fmt::format("The value of {} is not known here. Make it say of {} what it says of {}, or "
+                    "the table is partitioned otherwise.",
+                    quote(key), quote(staging), quote(load.sink)));
   }
   commands.settings = settings(number, commands.target, options.values);
   commands.sink_count = statements_.count(commands.target);
@@ -187,10 +177,10 @@ std::string Runbook::settings(std::size_t number, std::string_view target,
   rule.sink_table = literal_sink(target, version_of(routing));
   std::string text = "source:\n  tables: " + yaml::spell(lister_.tables_value(sources));
   text.append("\n  scan.startup.mode: ")
-      .append(row_for(kControls, version_of(routing)).snapshot_mode)
+      .append(version_of(routing).source.has_snapshot_mode ? "snapshot" : "initial")
       .append(sink_options.empty() ? "\n" : "\nsink:\n");
   for (const auto& [key, value] : sink_options) {
-    text.append("  " + yaml::spell(key) + ": " + yaml::spell(value) + "\n");
+    text.append(fmt::format("  {}: {}\n", yaml::spell(key), yaml::spell(value)));
   }
   text.append(pipeline::write_route_block(one_rule)).pop_back();
   return text;
@@ -213,7 +203,8 @@ std::vector<std::string> Runbook::load_advice() const {
       "Each load is a job of its own: a copy of the new pipeline, with the step's keys under "
       "\"source\" and \"sink\", and the step's \"route\" in place of its own, started without "
       "state.",
-      std::string(row_for(kControls, version_of(routing)).snapshot_advice)};
+      version_of(routing).source.has_snapshot_mode ? "It ends by itself."
+                                                   : "Stop it once it has read every table."};
   if (source && source->type == "postgres") {
     advice.emplace_back(
         "Give it a slot.name of its own, so that the old job's slot stays as it is.");
@@ -240,10 +231,13 @@ Retirement Runbook::retirement(std::size_t number) const {
 
 std::string Runbook::start_command(bool new_job, bool from_savepoint) const {
   const Change& change = plan_.change();
-  const Controls& controls = row_for(kControls, version_of(new_job ? change.after : change.before));
+  const std::string_view restore =
+      version_of(new_job ? change.after : change.before).restore.has_option
+          ? R"( --from-savepoint "$SAVEPOINT")"
+          : R"( # with "execution.savepoint.path: $SAVEPOINT" in Flink's configuration)";
   return std::string(new_job ? R"(flink-cdc.sh "$NEW_PIPELINE")"
                              : R"(flink-cdc.sh "$OLD_PIPELINE")")
-      .append(from_savepoint ? controls.from_savepoint : "");
+      .append(from_savepoint ? restore : "");
 }
 
 }  // namespace route_router::migration

@@ -307,8 +307,8 @@ class Scheduler {
   }
 
   const std::optional<connectors::Connector>& connector_;
-  routing::Release old_release_;
-  routing::Release new_release_;
+  Release old_release_;
+  Release new_release_;
   const std::vector<Pair>& pairs_;
   const Groups<std::uint32_t>& tables_;
   const SinkIndex& sinks_;

@@ -63,8 +63,9 @@ void SinkChange::check(const Change* change, const Report& report) const {
   if (!of_type_) return;
   Finding finding =
       sink_changes("type",
-                   "the sink changes from " + quote(before_->type) + " to " + quote(after_->type) +
-                       ", so every table lands elsewhere, without its earlier rows",
+                   fmt::format("the sink changes from {} to {}, so every table lands elsewhere, "
+                               "without its earlier rows",
+                               quote(before_->type), quote(after_->type)),
                    "Load every sink again, as the runbook says, and start the job without state.");
   finding.line = after_->line;
   finding.details.add("old_type", Value::of(before_->type))
@@ -92,15 +93,15 @@ void SinkChange::check_topics(const Change* change, const Report& report) const 
     const std::optional<TopicChange> topics = topic_of(id);
     if (!topics || ++sinks > 1) continue;
     finding.sink_table = id;
-    finding.message = "sink " + quote(id) + " moves from topic " + quote(topics->from) + " to " +
-                      quote(topics->to);
+    finding.message = fmt::format("sink {} moves from topic {} to {}", quote(id),
+                                  quote(topics->from), quote(topics->to));
     finding.details.add("old_topic", Value::of(topics->from))
         .add("new_topic", Value::of(topics->to));
   }
   if (sinks == 0) return;
   if (sinks > 1) {
     finding.sink_table.reset();
-    finding.message += ", and the topic changes for " + counted(sinks - 1, "more sink");
+    finding.message += ", and the topic changes for " + amount(sinks - 1, "more sink");
   }
   finding.details.add("sinks", Value::of(sinks));
   report(finding);

@@ -19,7 +19,7 @@ std::string beside(std::string_view id, std::string_view name) {
 }  // namespace
 
 SpareNames::SpareNames(std::size_t job_number) : prefix_(kSparePrefix) {
-  if (job_number > 0) prefix_ += "job" + std::to_string(job_number) + "_";
+  if (job_number > 0) prefix_ += fmt::format("job{}_", job_number);
 }
 
 void SpareNames::avoid(std::string_view downstream_key) {
@@ -30,21 +30,21 @@ void SpareNames::avoid(std::string_view downstream_key) {
 std::string_view SpareNames::for_cycle(std::string_view id) {
   for (;;) {
     poll_interrupt();
-    const std::string name = prefix_ + "spare_" + std::to_string(++cycles_);
+    const std::string name = fmt::format("{}spare_{}", prefix_, ++cycles_);
     if (!taken_.find(name)) return cycle_names_.keep(beside(id, name));
   }
 }
 
 std::string SpareNames::for_table(std::string_view id, std::string_view purpose,
                                   std::size_t number) const {
-  std::string stem = prefix_ + std::string(purpose) + "_" + std::to_string(number) + "_";
+  std::string stem = fmt::format("{}{}_{}_", prefix_, purpose, number);
   for (const char c : table_name_in(id).substr(0, kKeptBytes)) {
     if (is_ascii_alnum(c) || c == '_') stem += ascii_lower(c);
   }
   std::string name = stem;
   for (std::size_t attempt = 2; taken_.find(name); ++attempt) {
     poll_interrupt();
-    name = stem + "_" + std::to_string(attempt);
+    name = fmt::format("{}_{}", stem, attempt);
   }
   return beside(id, name);
 }

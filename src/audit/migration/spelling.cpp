@@ -12,7 +12,6 @@ namespace route_router::migration {
 namespace {
 
 using routing::Dialect;
-using routing::Version;
 
 // A pattern without commas, and where each node of its tree was typed.
 struct Parsed {

@@ -22,7 +22,7 @@ constexpr std::size_t kMaxDigits = 12;
 constexpr std::size_t kMaxChoiceBytes = 4000;
 
 std::string any_of(const std::vector<std::string>& choices) {
-  return choices.size() == 1 ? choices.front() : "(" + join(choices, "|") + ")";
+  return choices.size() == 1 ? choices.front() : fmt::format("({})", join(choices, "|"));
 }
 
 // "7", or "[0-37]" for "01237".

@@ -19,8 +19,8 @@ using routing::RuleSpec;
 // The rule with a sink that means on `run` what it did on `like`, if there is one.
 std::optional<RuleSpec> translate_sink(RuleSpec spec, const routing::SinkTemplate& sink,
                                        std::span<const Route> routes, const Translator& versions) {
-  const routing::Version& run = versions.run;
-  if (run.refuses_unknown_keys) spec.unknown_keys.clear();
+  const Version& run = versions.run;
+  if (run.parser.is_strict) spec.unknown_keys.clear();
   if (versions.like.has_replace_symbol && spec.replace_symbol) {
     if (run.has_replace_symbol || !contains(spec.sink_table.value_or(""), *spec.replace_symbol)) {
       return spec;
@@ -63,7 +63,7 @@ std::string parts_as_whole(const std::vector<Parts>& selectors, std::bitset<4> p
       Parts tail(count);
       std::transform(parts.end() - static_cast<std::ptrdiff_t>(count), parts.end(), tail.begin(),
                      embedded);
-      const std::string guard = "(?=" + join(Parts(count, "[^.]*"), ".") + "$)";
+      const std::string guard = fmt::format("(?={}$)", join(Parts(count, "[^.]*"), "."));
       branches.push_back((count_parts ? guard : "") + join(tail, "."));
     }
   }
@@ -118,7 +118,7 @@ class Proposals {
     }
   }
 
-  bool leaks_on(const routing::Version& version) const {
+  bool leaks_on(const Version& version) const {
     return version.expansion == Expansion::kReplaceAll && !base_.replace_symbol;
   }
 
@@ -129,7 +129,7 @@ class Proposals {
   // Between anchors, a search finds the whole id and nothing else.
   std::string for_whole(const std::string& pattern) const {
     const bool anchor = leaks_on(versions_.run) && !leaks_on(versions_.like);
-    return flag_ + (anchor ? "^" + group(without_commas(pattern)) + "$" : pattern);
+    return flag_ + (anchor ? fmt::format("^{}$", group(without_commas(pattern))) : pattern);
   }
 
   void keep_leak(const regex::Pattern& whole) {
@@ -138,8 +138,8 @@ class Proposals {
     // the last group is the text that the search leaves.
     add(
         [&] {
-          return flag_ + "(?=" + group(without_captures(typed_)) + "$)(?>" +
-                 without_commas(typed_) + ")(\\.*)";
+          return fmt::format("{}(?={}$)(?>{})(\\.*)", flag_, group(without_captures(typed_)),
+                             without_commas(typed_));
         },
         "$" + std::to_string(whole.group_count() + 1));
     // The search also finds the empty text at the end, where groups are empty.
@@ -196,7 +196,8 @@ std::vector<RuleSpec> Translator::translate(const RuleSpec& spec, const routing:
 
 std::string yield_to(std::string_view pattern, std::span<const std::string_view> others) {
   std::string result;
-  for (std::string_view other : others) result += "(?!" + group(without_captures(other)) + "$)";
+  for (std::string_view other : others)
+    result += fmt::format("(?!{}$)", group(without_captures(other)));
   return result + group(without_commas(pattern));
 }
 

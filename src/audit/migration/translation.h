@@ -18,8 +18,8 @@ struct Translator {
   std::vector<routing::RuleSpec> translate(const routing::RuleSpec& spec, const routing::Rule& rule,
                                            std::span<const Route> routes) const;
 
-  const routing::Version& like;
-  const routing::Version& run;
+  const Version& like;
+  const Version& run;
   std::bitset<4> part_counts;  // those that the inventory's ids have
 };
 

@@ -18,7 +18,7 @@ using Results = std::map<std::size_t, std::optional<std::string>>;
 // Unlike a router, it goes on past the first match and past a rule that fails.
 class Bench {
  public:
-  Bench(std::span<const Entry> entries, const routing::Version& run, routing::Mode mode)
+  Bench(std::span<const Entry> entries, const Version& run, routing::Mode mode)
       : mode_(mode), router_(gather(entries), run), index_(patterns()) {}
 
   void mark_refused(std::vector<Score>& scores) const {
@@ -83,7 +83,7 @@ void count_fault(Score& score, const Goal& goal, bool matched) {
 }  // namespace
 
 std::vector<Score> try_out(std::span<const Entry> entries, std::span<const Goal> goals,
-                           const routing::Version& run, routing::Mode mode) {
+                           const Version& run, routing::Mode mode) {
   std::vector<Score> scores(entries.size());
   std::unordered_map<std::size_t, std::size_t> entry_of;
   for (std::size_t i = 0; i < entries.size(); ++i) entry_of[entries[i].rule] = i;

@@ -46,6 +46,6 @@ struct Entry {
 
 // A score for each entry. The entries are in rule order.
 std::vector<Score> try_out(std::span<const Entry> entries, std::span<const Goal> goals,
-                           const routing::Version& run, routing::Mode mode);
+                           const Version& run, routing::Mode mode);
 
 }  // namespace route_router::migration

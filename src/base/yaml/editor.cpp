@@ -20,7 +20,7 @@ std::string flow_item(const Members& members) {
   std::vector<std::string> pairs;
   for (const auto& [key, text] : members)
     pairs.push_back(key + ": " + spell(text, Quoting::kNone, true));
-  return "{" + join(pairs, ", ") + "}";
+  return fmt::format("{{{}}}", join(pairs, ", "));
 }
 
 // `next_line` leads to the column of the dash.
@@ -154,7 +154,7 @@ std::string Editor::spell_list(const Node& mapping, std::string_view key,
   for (const Members& item : items) {
     written.push_back(flow ? flow_item(item) : next_line + block_item(item, next_line));
   }
-  return spell(key) + (flow ? ": [" + join(written, ", ") + "]" : ":" + join(written, ""));
+  return spell(key) + (flow ? fmt::format(": [{}]", join(written, ", ")) : ":" + join(written, ""));
 }
 
 Splice Editor::add_list(const Node& mapping, std::string_view key,

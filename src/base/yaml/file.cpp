@@ -183,7 +183,7 @@ class PipelineFinder {
 Document find_pipeline(std::string_view file) {
   if (file.size() > kMaxDocumentBytes) {
     throw Error(ErrorKind::kLimit,
-                "YAML is larger than " + std::to_string(kMaxDocumentBytes >> 20) + " MB");
+                fmt::format("YAML is larger than {} MB", kMaxDocumentBytes >> 20));
   }
   const std::string text = mask_variables(normalize(file));
   return PipelineFinder(text, file).find(text);

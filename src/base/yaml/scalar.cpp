@@ -176,8 +176,9 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
   refuse_nul(what, value);
   if (value.stray_line > 0 || find_swallowed_option(value) != std::string_view::npos ||
       (is_option_itself(value) && !key.ends_with(".mapping"))) {
-    throw error_at(value.line, what + " runs on over the next lines and takes in another option",
-                   "Close its quote, or indent the next option no further than " + what + ".");
+    throw error_at(
+        value.line, what + " runs on over the next lines and takes in another option",
+        fmt::format("Close its quote, or indent the next option no further than {}.", what));
   }
   if (value.style != Node::Style::kQuoted) {
     if (auto error = find_lookalike(value.text, value.line)) throw std::move(*error);
@@ -189,7 +190,7 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
   Variables::Filled filled = variables.fill(flink_text(value));
   if (filled.withheld) {
     throw error_at(value.line,
-                   what + " uses variable " + quote(*filled.withheld) + ", a credential",
+                   fmt::format("{} uses variable {}, a credential", what, quote(*filled.withheld)),
                    "Give the name a variable of its own, so that no password is shown.");
   }
   // `!!str ''` is how to say that an empty symbol is meant.

@@ -34,7 +34,7 @@ void check_directives(std::string_view text) {
     const bool starts_line = at == 0 || static_cast<signed char>(text[at - 1]) < ' ';
     if (starts_line && ++count > kMaxTagDirectives) {
       throw Error(ErrorKind::kLimit,
-                  "YAML has more than " + std::to_string(kMaxTagDirectives) + " %TAG directives");
+                  fmt::format("YAML has more than {} %TAG directives", kMaxTagDirectives));
     }
   }
 }
@@ -147,7 +147,7 @@ class TreeBuilder {
     node.span.begin = event.start_mark.index;
     if (++nodes_ > kMaxNodes) {
       throw Error(ErrorKind::kLimit,
-                  "YAML has more than " + std::to_string(kMaxNodes) + " keys and values");
+                  fmt::format("YAML has more than {} keys and values", kMaxNodes));
     }
     if (event.type == YAML_ALIAS_EVENT) {
       node.kind = Node::Kind::kAlias;
@@ -164,9 +164,8 @@ class TreeBuilder {
 
   void read_collection(Event& event, int depth, Node& node) {
     if (depth > kMaxDocumentDepth) {
-      throw Error(ErrorKind::kLimit, "line " + std::to_string(node.line) +
-                                         ": YAML is nested more than " +
-                                         std::to_string(kMaxDocumentDepth) + " deep");
+      throw Error(ErrorKind::kLimit, fmt::format("line {}: YAML is nested more than {} deep",
+                                                 node.line, kMaxDocumentDepth));
     }
     if (event.type == YAML_SEQUENCE_START_EVENT) {
       node.kind = Node::Kind::kList;
@@ -221,7 +220,7 @@ class TreeBuilder {
     const std::string_view name = reinterpret_cast<const char*>(tag);
     if (name.size() > kMaxTagBytes) {
       throw Error(ErrorKind::kLimit,
-                  "YAML has a tag of more than " + std::to_string(kMaxTagBytes) + " bytes");
+                  fmt::format("YAML has a tag of more than {} bytes", kMaxTagBytes));
     }
     return name == YAML_STR_TAG ? Node::Tag::kString : Node::Tag::kOther;
   }
@@ -307,15 +306,16 @@ class TreeBuilder {
     }
     if (contains(context, "flow")) {
       return error_at(line,
-                      "invalid YAML inside the brackets from line " +
-                          std::to_string(file_line(parser_.context_mark.line)) + ": " + problem,
+                      fmt::format("invalid YAML inside the brackets from line {}: {}",
+                                  file_line(parser_.context_mark.line), problem),
                       "Close the bracket, and quote any value that holds one of , [ ] { }.");
     }
     if (contains(context, "scanning") && !at_start) {
       return error_at(line, "invalid YAML: a value starts with a reserved character", kQuoteHint);
     }
-    return error_at(line, "invalid YAML: a dash, an indent or a quote is wrong (" + problem + ")",
-                    std::string(kIndentHint) + " " + kQuoteHint);
+    return error_at(
+        line, fmt::format("invalid YAML: a dash, an indent or a quote is wrong ({})", problem),
+        fmt::format("{} {}", kIndentHint, kQuoteHint));
   }
 
   std::string_view text_;
@@ -359,8 +359,7 @@ void parse(std::string_view text, Origin origin, std::size_t& nodes,
 }
 
 Error error_at(int line, const std::string& problem, std::string hint) {
-  return {ErrorKind::kInvalidValue, "line " + std::to_string(line) + ": " + problem,
-          std::move(hint)};
+  return {ErrorKind::kInvalidValue, fmt::format("line {}: {}", line, problem), std::move(hint)};
 }
 
 std::optional<Error> find_lookalike(std::string_view text, int line) {

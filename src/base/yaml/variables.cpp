@@ -88,8 +88,8 @@ Variables::Variables(const Value& values, const Node& pipeline) {
     poll_interrupt();
     if (values.items[i].is_null()) continue;
     if (!values.items[i].is_scalar()) {
-      throw Error(ErrorKind::kInvalidValue, "variable " + quote(values.keys[i]) + " is not text",
-                  kHint);
+      throw Error(ErrorKind::kInvalidValue,
+                  fmt::format("variable {} is not text", quote(values.keys[i])), kHint);
     }
     values_[values.keys[i]] = values.items[i].text;
   }
@@ -114,9 +114,9 @@ void Variables::find_secrets(const Node& node) {
 Variables::Filled Variables::fill(std::string_view masked) {
   const auto check_size = [this](const std::string& text) {
     if (bytes_ + text.size() <= kMaxDocumentBytes) return;
-    throw Error(ErrorKind::kLimit, "rules are larger than " +
-                                       std::to_string(kMaxDocumentBytes >> 20) +
-                                       " MB with their variables filled in");
+    throw Error(ErrorKind::kLimit,
+                fmt::format("rules are larger than {} MB with their variables filled in",
+                            kMaxDocumentBytes >> 20));
   };
   Filled filled;
   filled.text = replace_variables(masked, kMasked, [&](std::string& result, std::string_view name) {

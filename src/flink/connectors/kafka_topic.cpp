@@ -19,7 +19,7 @@ std::vector<std::string_view> split_dropping_tail(std::string_view text, char se
 
 }  // namespace
 
-const routing::Version& TopicMapping::reading() { return routing::find_version("3.3"); }
+const Version& TopicMapping::reading() { return find_version("3.3"); }
 
 TopicMapping::TopicMapping(std::string_view text) : text_(text) {
   if (compile()) {
@@ -39,7 +39,7 @@ TopicMapping::TopicMapping(std::string_view text) : text_(text) {
 
 bool TopicMapping::compile() {
   if (contains(text_, "${")) return false;
-  const routing::Version& version = reading();
+  const Version& version = reading();
   const CompiledSizeLimit limit;
   try {
     for (std::string_view entry : split_dropping_tail(text_, ';')) {

@@ -27,7 +27,7 @@ class TopicMapping {
   TopicMapping& operator=(const TopicMapping&) = delete;
 
   // How the patterns are read: part by part, in every version that has the option.
-  static const routing::Version& reading();
+  static const Version& reading();
 
   // False if the text is malformed, holds a variable or is past a limit. It then has no entries.
   bool is_readable() const { return index_.has_value(); }

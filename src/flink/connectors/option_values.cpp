@@ -94,14 +94,15 @@ std::optional<ValueFault> judge_choice_list(std::string_view choices, std::strin
     if (nearest) mended.emplace_back(*nearest);
   }
   if (is_taken) return std::nullopt;
-  return ValueFault{"some of " + replace_all(choices, " ", ", ") + ", with commas between them",
-                    can_mend ? std::optional(join(mended, ",")) : std::nullopt};
+  return ValueFault{
+      fmt::format("some of {}, with commas between them", replace_all(choices, " ", ", ")),
+      can_mend ? std::optional(join(mended, ",")) : std::nullopt};
 }
 
 bool is_table_pattern(std::string_view text) {
   try {
     // These patterns are matched part by part on every version, as 3.3 matches a route's.
-    routing::TablePattern(text, routing::find_version("3.3"));
+    routing::TablePattern(text, find_version("3.3"));
   } catch (const Error& error) {
     return error.kind == ErrorKind::kUnsupported || error.kind == ErrorKind::kLimit;
   }

@@ -6,25 +6,24 @@ namespace route_router::connectors {
 namespace {
 
 using enum Presence;
-using enum Release;
 using enum Syntax;
 
 constexpr Option kPipelineOptions[] = {
     {"name"},
     {"parallelism", kInt},
     {"local-time-zone", kLocalTimeZone},
-    {"schema.change.behavior", kChoice, k3_0_0, kOptional, "evolve ignore exception"},
-    {"schema.change.behavior", kChoice, k3_2_0, kOptional,
+    {"schema.change.behavior", kChoice, "3.0", kOptional, "evolve ignore exception"},
+    {"schema.change.behavior", kChoice, "3.2", kOptional,
      "lenient evolve try_evolve ignore exception"},
     {"schema.operator.uid"},
-    {"schema-operator.rpc-timeout", kDuration, k3_1_0},
-    {"user-defined-function", kText, k3_2_0},
-    {"model", kText, k3_3_0},
-    {"execution.runtime-mode", kChoice, k3_4_0, kOptional, "STREAMING BATCH"},
-    {"operator.uid.prefix", kText, k3_5_0},
+    {"schema-operator.rpc-timeout", kDuration, "3.1"},
+    {"user-defined-function", kText, "3.2"},
+    {"model", kText, "3.3"},
+    {"execution.runtime-mode", kChoice, "3.4", kOptional, "STREAMING BATCH"},
+    {"operator.uid.prefix", kText, "3.5"},
     {"route-mode"},  // routing::effective_mode judges it
-    {"sink.partitioning.strategy", kChoice, k3_7_0, kOptional, "SINK_DEFINED PRIMARY_KEY TABLE_ID"},
-    {"transform.decimal.precision.mode", kChoice, k3_7_0, kOptional, "UP_TO_19 UP_TO_38"},
+    {"sink.partitioning.strategy", kChoice, "3.7", kOptional, "SINK_DEFINED PRIMARY_KEY TABLE_ID"},
+    {"transform.decimal.precision.mode", kChoice, "3.7", kOptional, "UP_TO_19 UP_TO_38"},
 };
 constexpr OptionPair kPipelinePairs[] = {
     {"operator.uid.prefix", "", OptionPair::Kind::kExcludes, "schema.operator.uid"}};
@@ -41,7 +40,7 @@ void for_each_row(const ConnectorOptions& connector, Visit visit) {
 
 }  // namespace
 
-const Option* ConnectorOptions::find(std::string_view key, const routing::Version& version) const {
+const Option* ConnectorOptions::find(std::string_view key, const Version& version) const {
   const Option* found = nullptr;
   for_each_row(*this, [&](const Option& row) {
     if (row.key == key && row.since <= version.release) found = &row;
@@ -49,7 +48,7 @@ const Option* ConnectorOptions::find(std::string_view key, const routing::Versio
   return found != nullptr && found->presence == kRefused ? nullptr : found;
 }
 
-std::vector<const Option*> ConnectorOptions::all(const routing::Version& version) const {
+std::vector<const Option*> ConnectorOptions::all(const Version& version) const {
   std::vector<const Option*> rows;
   for_each_row(*this, [&](const Option& row) {
     if (find(row.key, version) == &row) rows.push_back(&row);
@@ -58,7 +57,7 @@ std::vector<const Option*> ConnectorOptions::all(const routing::Version& version
 }
 
 std::optional<Release> ConnectorOptions::added_after(std::string_view key,
-                                                     const routing::Version& version) const {
+                                                     const Version& version) const {
   std::optional<Release> first;
   for_each_row(*this, [&](const Option& row) {
     if (!first && row.key == key && row.since > version.release && row.presence != kRefused) {
@@ -80,13 +79,6 @@ bool has_fixed_syntax(std::string_view key) {
     }
   }
   return found;
-}
-
-std::string_view name_of(Release release) {
-  constexpr std::string_view kNames[] = {"3.0", "3.1", "3.1.1", "3.2", "3.2.1",
-                                         "3.3", "3.4", "3.5",   "3.6", "3.7"};
-  static_assert(std::size(kNames) == static_cast<std::size_t>(k3_7_0) + 1);
-  return kNames[static_cast<std::size_t>(release)];
 }
 
 }  // namespace route_router::connectors

@@ -14,8 +14,6 @@
 
 namespace route_router::connectors {
 
-using routing::Release;
-
 enum class Syntax : std::uint8_t {
   kText,  // anything; or a check of its own judges it
   kBoolean,
@@ -50,7 +48,7 @@ enum class Presence : std::uint8_t {
 struct Option {
   std::string_view key;
   Syntax syntax = Syntax::kText;
-  Release since = Release::k3_0_0;
+  Release since = "3.0";
   Presence presence = Presence::kOptional;
   std::string_view choices = {};  // with spaces between them; the default, if any, comes first
 };
@@ -58,7 +56,7 @@ struct Option {
 // Keys that start with `text` are passed on unchecked.
 struct OptionPrefix {
   std::string_view text;
-  Release since = Release::k3_0_0;
+  Release since = "3.0";
   std::string_view chosen_by = {};  // if set, only while that option's value is `text`
 };
 
@@ -78,27 +76,27 @@ inline constexpr Option kValuesOptions[] = {
     {"failure.injection.index", Syntax::kInt},
     {"materialized.in.memory", Syntax::kBoolean},
     {"print.enabled", Syntax::kBoolean},
-    {"sink.api", Syntax::kText, Release::k3_1_0},
-    {"error.on.schema.change", Syntax::kBoolean, Release::k3_2_0},
-    {"batch-mode.enabled", Syntax::kBoolean, Release::k3_4_0},
+    {"sink.api", Syntax::kText, "3.1"},
+    {"error.on.schema.change", Syntax::kBoolean, "3.2"},
+    {"batch-mode.enabled", Syntax::kBoolean, "3.4"},
 };
 
 struct ConnectorOptions {
   // The row in force, or nullptr if the version does not have the option.
-  const Option* find(std::string_view key, const routing::Version& version) const;
+  const Option* find(std::string_view key, const Version& version) const;
   // The rows in force.
-  std::vector<const Option*> all(const routing::Version& version) const;
+  std::vector<const Option*> all(const Version& version) const;
   // The first later release that has the option.
-  std::optional<Release> added_after(std::string_view key, const routing::Version& version) const;
+  std::optional<Release> added_after(std::string_view key, const Version& version) const;
 
   std::string_view type;
-  Release since = Release::k3_0_0;
+  Release since = "3.0";
   std::span<const Option> options = {};
   std::span<const Option> shared_options = {};
   std::span<const OptionPrefix> prefixes = {};
   std::span<const OptionPair> pairs = {};
   // From when it refuses an option that it does not declare. Some never do.
-  std::optional<Release> validates_since = Release::k3_2_0;
+  std::optional<Release> validates_since = "3.2";
   bool is_batch_only_as_snapshot = false;  // a source
   bool hashes_rows_itself = false;         // a sink
 };
@@ -109,8 +107,5 @@ const ConnectorOptions& pipeline_options();
 
 // Whether some block reads this option as a number, a choice or in another fixed syntax.
 bool has_fixed_syntax(std::string_view key);
-
-// "3.1", or "3.1.1" where that is not the first of its series.
-std::string_view name_of(Release release);
 
 }  // namespace route_router::connectors

@@ -51,7 +51,7 @@ void restate_auto_partition(const Connector& sink, std::string_view id, std::str
     if (trim(typed).empty()) continue;
     try {
       // These lists are matched part by part on every version, as 3.3 matches a route's.
-      const routing::TablePattern list(typed, routing::find_version("3.3"));
+      const routing::TablePattern list(typed, find_version("3.3"));
       const bool has_id = list.matches(routing::TableId(id));
       if (has_id == list.matches(routing::TableId(other))) continue;
       const std::vector<std::string> any(std::ranges::count(other, '.') + 1, R"(\.+)");

@@ -58,7 +58,7 @@ bool is_identifier(std::string_view name, std::string_view marks) {
 
 }  // namespace
 
-Selection::Selection(const std::optional<Connector>& source, const routing::Version& version)
+Selection::Selection(const std::optional<Connector>& source, const Version& version)
     : traits_(source_traits_of(source)), version_(version) {
   footprint_.add(sizeof(Selection));
   if (!source) return;
@@ -91,7 +91,7 @@ bool Selection::read_flag(const Connector& source, std::string_view key, bool ex
   if (!set && !equal_ignoring_case(option->second, "false")) {
     faults_.push_back(
         {key,
-         {ErrorKind::kInvalidValue, "invalid " + std::string(key) + " " + quote(option->second),
+         {ErrorKind::kInvalidValue, fmt::format("invalid {} {}", key, quote(option->second)),
           "Write true or false."}});
   }
   return set;
@@ -109,8 +109,8 @@ std::optional<std::size_t> Selection::parts_of(std::string_view key) const {
   return names_database || traits_.ids == kDatabaseSchemaTable ? 3 : 2;
 }
 
-routing::Version Selection::reading_of(std::string_view key) const {
-  routing::Version reading = version_;
+Version Selection::reading_of(std::string_view key) const {
+  Version reading = version_;
   reading.ignores_case = true;
   reading.dialect =
       binlog_tables_ && key == kTablesKey ? routing::Dialect::kWholeId : routing::Dialect::kParts;
@@ -164,7 +164,7 @@ void Selection::read_database(std::string_view typed) {
   const auto refuse = [&](const std::string& cause, std::string hint) {
     return Error(
         ErrorKind::kInvalidValue,
-        "invalid tables " + quote(typed) + ": a " + std::string(traits_.type) + " source " + cause,
+        fmt::format("invalid tables {}: a {} source {}", quote(typed), traits_.type, cause),
         std::move(hint));
   };
   const std::vector<routing::SpelledSelector> selectors = routing::spell_parts(typed, false);
@@ -277,10 +277,10 @@ std::optional<TableId> Selection::emitted(std::string_view id, std::string& buff
   const std::optional<std::string> disguised = disguise_dots(id);
   if (!disguised) return choose(TableId(id), buffer);
   if (!choose(TableId(*disguised), buffer)) return std::nullopt;
-  throw Error(
-      ErrorKind::kInvalidValue,
-      "table " + shorten(id) + " has a dot in a name, which Flink CDC takes for a separator",
-      "Rename it, or keep the source from selecting it.");
+  throw Error(ErrorKind::kInvalidValue,
+              fmt::format("table {} has a dot in a name, which Flink CDC takes for a separator",
+                          shorten(id)),
+              "Rename it, or keep the source from selecting it.");
 }
 
 }  // namespace route_router::connectors

@@ -27,7 +27,7 @@ class Selection {
   };
 
   // An option that Flink refuses is listed in faults(), and keeps no table out.
-  Selection(const std::optional<Connector>& source, const routing::Version& version);
+  Selection(const std::optional<Connector>& source, const Version& version);
   Selection(const Selection&) = delete;
   Selection& operator=(const Selection&) = delete;
 
@@ -37,7 +37,7 @@ class Selection {
   // Whether the option of that key is a table pattern; if so, how it is read, and how many parts
   // it needs.
   bool reads_as_pattern(std::string_view key) const;
-  routing::Version reading_of(std::string_view key) const;
+  Version reading_of(std::string_view key) const;
   std::optional<std::size_t> parts_of(std::string_view key) const;
   // How many parts the emitted ids have, if the source's type tells.
   std::optional<std::size_t> emitted_parts() const;
@@ -92,7 +92,7 @@ class Selection {
   std::optional<routing::TableId> choose(const routing::TableId& id, std::string& buffer) const;
 
   const SourceTraits& traits_;
-  routing::Version version_;
+  Version version_;
   bool includes_database_ = false;
   bool binlog_tables_ = false;
   std::string database_;

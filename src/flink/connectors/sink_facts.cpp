@@ -43,7 +43,8 @@ std::optional<Breach> check_name(const NameRule& rule, std::string_view name) {
   if (many_bytes || count_chars(name) > rule.max_chars) {
     const std::string limit = many_bytes ? std::to_string(rule.max_bytes) + " bytes"
                                          : std::to_string(rule.max_chars) + " characters";
-    return Breach{"is longer than " + limit, "Route the table to a name of at most " + limit + "."};
+    return Breach{"is longer than " + limit,
+                  fmt::format("Route the table to a name of at most {}.", limit)};
   }
   for (std::size_t at = 0, next = 0; at < name.size(); at = next) {
     const char32_t c = next_char(name, next);
@@ -71,7 +72,7 @@ std::optional<Breach> check_name(const NameRule& rule, std::string_view name) {
   return std::nullopt;
 }
 
-bool needs_lower_case(const Connector& sink, const routing::Version& version) {
+bool needs_lower_case(const Connector& sink, const Version& version) {
   return version.release < traits_of(sink.type).hive_takes_upper_case_since &&
          equal_ignoring_case(sink.option("catalog.properties.metastore"), "hive") &&
          !equal_ignoring_case(sink.option("catalog.properties.allow-upper-case"), "true");
@@ -104,11 +105,11 @@ std::string downstream_key(const std::optional<Connector>& sink, std::string_vie
 }
 
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
-                                               std::string_view id, routing::Release release) {
+                                               std::string_view id, Release release) {
   const SinkTraits& traits = traits_of(sink);
   if (traits.product.empty()) return std::nullopt;
   const auto refusal = [&](const std::string& why, std::string hint) {
-    return SinkNameProblem{std::string(traits.product) + " refuses sink " + quote(id) + ": " + why,
+    return SinkNameProblem{fmt::format("{} refuses sink {}: {}", traits.product, quote(id), why),
                            std::move(hint)};
   };
   const auto check = [&](const char* what, const NameRule& rule,
@@ -124,7 +125,8 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
     if (!topic.known || contains(topic.given.value_or(""), "${")) return std::nullopt;
     auto problem = check("the topic", traits.table, topic.given.value_or(std::string(id)));
     if (problem && topic.given) {
-      problem->hint = "Correct the topic " + quote(*topic.given) + " in the sink's options.";
+      problem->hint =
+          fmt::format("Correct the topic {} in the sink's options.", quote(*topic.given));
       problem->key = sink->option(kTopicKey).empty() ? kTopicMappingKey : kTopicKey;
     }
     return problem;
@@ -133,12 +135,11 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
       traits.refuses_namespace_since && release >= traits.refuses_namespace_since;
   const std::vector<std::string_view> parts = needs_two ? split(id, '.') : used_parts(traits, id);
   if (parts.size() != 2) {
-    return refusal(
-        "it needs a database and a table",
-        "Route the table to an id of two parts, such as " +
-            quote(
-                std::string(parts.size() > 2 ? parts[1] : "ods").append(".").append(parts.back())) +
-            ".");
+    return refusal("it needs a database and a table",
+                   fmt::format("Route the table to an id of two parts, such as {}.",
+                               quote(std::string(parts.size() > 2 ? parts[1] : "ods")
+                                         .append(".")
+                                         .append(parts.back()))));
   }
   if (auto problem = check("the database name", traits.database, parts[0])) return problem;
   if (auto problem = check("the table name", traits.table, parts[1])) return problem;
@@ -153,15 +154,15 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
 }
 
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
-                                               std::string_view id,
-                                               const routing::Version& version) {
+                                               std::string_view id, const Version& version) {
   if (auto problem = check_sink_name(sink, id, version.release); problem || !sink) return problem;
   if (!needs_lower_case(*sink, version)) return std::nullopt;
   std::optional<Breach> breach = check_name({.lower_case = true}, id);
   if (!breach) return std::nullopt;
-  return SinkNameProblem{std::string(traits_of(sink).product) + " refuses sink " + quote(id) +
-                             " in a Hive metastore on this version: the name " + breach->cause,
-                         std::move(breach->hint)};
+  return SinkNameProblem{
+      fmt::format("{} refuses sink {} in a Hive metastore on this version: the name {}",
+                  traits_of(sink).product, quote(id), breach->cause),
+      std::move(breach->hint)};
 }
 
 std::optional<std::string> rename_statement(const std::optional<Connector>& sink,
@@ -185,16 +186,16 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
   const std::string_view catalog = sink ? sink->option(kCatalogTypeKey) : "";
   switch (traits.rename) {
     case kPostgres:
-      return "ALTER TABLE " + old_name + " RENAME TO " + new_table + ";";
+      return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_table);
     case kBare:
-      return "ALTER TABLE " + old_name + " RENAME " + new_table + ";";
+      return fmt::format("ALTER TABLE {} RENAME {};", old_name, new_table);
     case kByCatalog:
       if (!equal_ignoring_case(catalog, "hive") && !equal_ignoring_case(catalog, "glue")) break;
       [[fallthrough]];
     case kQualified:
-      return "ALTER TABLE " + old_name + " RENAME TO " + new_name + ";";
+      return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_name);
     case kRenameTable:
-      return "RENAME TABLE " + old_name + " TO " + new_name + ";";
+      return fmt::format("RENAME TABLE {} TO {};", old_name, new_name);
     case kNone:
       break;
   }
@@ -206,8 +207,8 @@ std::vector<std::string> unchecked_for(const std::optional<Connector>& sink) {
   std::vector<std::string> sentences = {std::string(traits.unchecked)};
   const TopicMapping* mapping = sink ? topic_mapping_of(*sink) : nullptr;
   if (mapping != nullptr && !mapping->is_readable()) {
-    sentences.emplace_back("Topic names were not checked, because " +
-                           std::string(kTopicMappingKey) + " could not be read.");
+    sentences.emplace_back(fmt::format(
+        "Topic names were not checked, because {} could not be read.", kTopicMappingKey));
   }
   return sentences;
 }

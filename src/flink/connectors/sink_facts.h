@@ -31,12 +31,10 @@ struct SinkNameProblem {
 
 // Why the sink refuses this id, if it is known to.
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
-                                               std::string_view id,
-                                               routing::Release release = routing::Release::k3_7_0);
+                                               std::string_view id, Release release = "3.7");
 // Also what only this version's catalog refuses.
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
-                                               std::string_view id,
-                                               const routing::Version& version);
+                                               std::string_view id, const Version& version);
 
 // The statement, with its semicolon, in the sink's dialect or PostgreSQL's where there is no sink
 // type. None across databases or schemas, for a name that PostgreSQL would cut, and where the sink

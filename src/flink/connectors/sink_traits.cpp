@@ -39,8 +39,8 @@ constexpr SinkTraits kSinks[] = {
      .product = "Paimon",
      .naming = kLastTwo,
      .table = {.never = "$"},
-     .refuses_namespace_since = routing::Release::k3_2_0,
-     .hive_takes_upper_case_since = routing::Release::k3_4_0,
+     .refuses_namespace_since = "3.2",
+     .hive_takes_upper_case_since = "3.4",
      .rename = kQualified,
      .unchecked = "Paimon's catalog and file system were not checked. On an object store a rename "
                   "is not atomic, and a failed one can leave the files half moved."},

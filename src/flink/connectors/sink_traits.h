@@ -48,9 +48,9 @@ struct SinkTraits {
   NameRule database = {};
   NameRule table = {};  // or the whole id, where that is the name
   std::optional<NameRule> table_on_older_servers = std::nullopt;
-  std::optional<routing::Release> refuses_namespace_since = std::nullopt;  // in spite of kLastTwo
+  std::optional<Release> refuses_namespace_since = std::nullopt;  // in spite of kLastTwo
   // Before this release, the connector's Hive catalog takes only names in lower case.
-  routing::Release hive_takes_upper_case_since = routing::Release::k3_0_0;
+  Release hive_takes_upper_case_since = "3.0";
   Rename rename = Rename::kNone;
   std::string_view unchecked = {};
 };

@@ -5,7 +5,6 @@
 namespace route_router::connectors {
 namespace {
 
-using routing::Release;
 using enum SourceTraits::Ids;
 
 constexpr auto kMySqlDatabases =
@@ -14,7 +13,7 @@ constexpr auto kMySqlDatabases =
 constexpr SourceTraits kSources[] = {
     {.type = "mysql",
      .ids = kDatabaseTable,
-     .ids_from_topic_until = Release::k3_4_0,
+     .ids_from_topic_until = "3.4",
      .own_flag = kBinlogTablesKey,
      .hidden_databases = kMySqlDatabases},
     {.type = "postgres",
@@ -23,20 +22,17 @@ constexpr SourceTraits kSources[] = {
      .database_case_matters = true,
      .database_is_identifier = true,
      .takes_bare_names = true,
-     .ids_from_topic_until = Release::k3_7_0,
+     .ids_from_topic_until = "3.7",
      .own_flag = kIncludeDatabaseKey},
-    {.type = "oracle",
-     .ids = kSchemaTable,
-     .has_exclude = false,
-     .ids_from_topic_until = Release::k3_7_0},
+    {.type = "oracle", .ids = kSchemaTable, .has_exclude = false, .ids_from_topic_until = "3.7"},
     {.type = "sqlserver", .ids = kDatabaseSchemaTable, .names_one_database = true},
 };
 constexpr SourceTraits kOtherSource = {.type = ""};
 
 constexpr SourceHabits kSourceHabits[] = {
-    {Release::k3_0_0, "_$", false},
-    {Release::k3_4_0, "_$", true},
-    {Release::k3_6_0, "_$-", true},
+    {"3.0", "_$", false},
+    {"3.4", "_$", true},
+    {"3.6", "_$-", true},
 };
 
 }  // namespace
@@ -48,7 +44,7 @@ const SourceTraits& source_traits_of(const std::optional<Connector>& source) {
   return kOtherSource;
 }
 
-const SourceHabits& source_habits_of(const routing::Version& version) {
+const SourceHabits& source_habits_of(const Version& version) {
   return row_for(kSourceHabits, version);
 }
 

@@ -32,19 +32,19 @@ struct SourceTraits {
   bool database_is_identifier = false;
   bool takes_bare_names = false;  // in `tables`, where they match nothing
   // Up to this release, a row's id is read from the name of Debezium's topic.
-  std::optional<routing::Release> ids_from_topic_until = std::nullopt;
+  std::optional<Release> ids_from_topic_until = std::nullopt;
   std::string_view own_flag = {};
   Keys hidden_databases = {};
 };
 
 // What changed in the sources from release to release.
 struct SourceHabits {
-  routing::Release since;
+  Release since;
   std::string_view database_marks;  // what a database's name may hold beside letters and digits
   bool exclusion_reaches_binlog;
 };
 
 const SourceTraits& source_traits_of(const std::optional<Connector>& source);
-const SourceHabits& source_habits_of(const routing::Version& version);
+const SourceHabits& source_habits_of(const Version& version);
 
 }  // namespace route_router::connectors

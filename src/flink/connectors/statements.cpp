@@ -75,8 +75,8 @@ std::string quote_id(std::string_view id, sqltext::Syntax syntax) {
 }
 
 std::string sum_of(std::span<const std::string> counts, std::string_view column) {
-  return "SELECT sum(n) AS " + std::string(column) + " FROM (\n  " +
-         join({counts.begin(), counts.end()}, "\n  UNION ALL ") + "\n) counts";
+  return fmt::format("SELECT sum(n) AS {} FROM (\n  {}\n) counts", column,
+                     join({counts.begin(), counts.end()}, "\n  UNION ALL "));
 }
 
 }  // namespace
@@ -115,13 +115,14 @@ std::string SinkStatements::rename(std::string_view from, std::string_view to) c
 // In one transaction, where the dialect has them for such statements.
 std::string SinkStatements::together(const std::string& first, const std::string& second) const {
   const std::string both = first + "\n" + second;
-  return dialect_->syntax == sqltext::Syntax::kPostgres ? "BEGIN;\n" + both + "\nCOMMIT;" : both;
+  return dialect_->syntax == sqltext::Syntax::kPostgres ? fmt::format("BEGIN;\n{}\nCOMMIT;", both)
+                                                        : both;
 }
 
 std::string SinkStatements::exchange(std::string_view table, std::string_view other) const {
-  return "ALTER TABLE " + name(table) + " " + std::string(dialect_->exchange) + " " +
-         sqltext::quote_name(other.substr(other.rfind('.') + 1), dialect_->syntax) +
-         std::string(dialect_->exchange_end) + ";";
+  return fmt::format("ALTER TABLE {} {} {}{};", name(table), dialect_->exchange,
+                     sqltext::quote_name(other.substr(other.rfind('.') + 1), dialect_->syntax),
+                     dialect_->exchange_end);
 }
 
 std::string SinkStatements::swap_in(std::string_view table, std::string_view loaded,
@@ -140,17 +141,17 @@ std::string SinkStatements::swap_back(std::string_view table, std::string_view l
 
 std::string SinkStatements::create_like(std::string_view table, std::string_view model) const {
   if (creates_tables()) return "";
-  return "CREATE TABLE " + name(table) + " (LIKE " + name(model) + " INCLUDING ALL);";
+  return fmt::format("CREATE TABLE {} (LIKE {} INCLUDING ALL);", name(table), name(model));
 }
 
 std::string SinkStatements::count(std::string_view table) const {
   if (dialect_ == nullptr) return "";
-  return std::string(dialect_->before_query) + "SELECT count(*) AS sink_rows FROM " + name(table) +
-         ";";
+  return fmt::format("{}SELECT count(*) AS sink_rows FROM {};", dialect_->before_query,
+                     name(table));
 }
 
 std::string SinkStatements::drop(std::string_view table) const {
-  return dialect_ == nullptr ? "" : "DROP TABLE IF EXISTS " + name(table) + ";";
+  return dialect_ == nullptr ? "" : fmt::format("DROP TABLE IF EXISTS {};", name(table));
 }
 
 std::string count_in_source(const std::optional<Connector>& source,
@@ -162,7 +163,8 @@ std::string count_in_source(const std::optional<Connector>& source,
         quote_id(id, type == "mysql" ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres);
     return type.empty() || type == "postgres" ? escape_names(quoted) : quoted;
   };
-  if (ids.size() == 1) return "SELECT count(*) AS source_rows FROM " + name(ids.front()) + ";";
+  if (ids.size() == 1)
+    return fmt::format("SELECT count(*) AS source_rows FROM {};", name(ids.front()));
   std::vector<std::string> counts;
   for (const std::string& id : ids) {
     poll_interrupt();

@@ -8,6 +8,7 @@
 
 #include "base/interrupt.h"
 #include "base/json.h"
+#include "base/text.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -16,7 +17,7 @@ class CanonicalWriter {
  public:
   void add(std::string_view key, const std::optional<std::string>& value) {
     poll_interrupt();
-    if (value) text_.append(key).append(" " + std::to_string(value->size()) + " " + *value + "\n");
+    if (value) text_.append(key).append(fmt::format(" {} {}\n", value->size(), *value));
   }
 
   void add_options(const connectors::GivenKeys& keys, const connectors::OptionValues& values) {

@@ -86,8 +86,8 @@ bool is_from_first_release(const Value& root) {
 routing::RuleSpec read_rule(const Value& value) {
   routing::RuleSpec rule;
   if (!value.is_object()) {
-    rule.malformed = std::string("it is ") + shape_of(value) +
-                     R"(, not a mapping with "source-table" and "sink-table")";
+    rule.malformed = fmt::format(R"({}{}, not a mapping with "source-table" and "sink-table")",
+                                 "it is ", shape_of(value));
     return rule;
   }
   rule.line = line_of(value);
@@ -97,7 +97,7 @@ routing::RuleSpec read_rule(const Value& value) {
     } else if (key == "description") {
       rule.description = yaml::without_credentials(member.text);
     } else if (!member.is_scalar()) {
-      rule.malformed = quote(key) + " is " + shape_of(member) + ", not text";
+      rule.malformed = fmt::format("{} is {}, not text", quote(key), shape_of(member));
     } else if (key == "source-table") {
       rule.source_table = member.text;
     } else if (key == "sink-table") {
@@ -204,7 +204,7 @@ class DocumentReader {
       read_rules(route);
       return;
     }
-    fault(true, line_of(route), std::string("\"route\" is ") + shape_of(route) + ", not a list",
+    fault(true, line_of(route), fmt::format("{}{}, not a list", "\"route\" is ", shape_of(route)),
           R"(Start each rule with a dash in YAML ("- source-table: ..."), or put the rules in [ ] )"
           "in JSON.");
   }
@@ -242,7 +242,8 @@ class DocumentReader {
   // Whether the block is a mapping. Reports what belongs elsewhere.
   bool check_block(const std::string& name, const Value& block, Keys keys) {
     if (!block.is_object()) {
-      fault(true, line_of(block), quote(name) + " is " + shape_of(block) + ", not a mapping",
+      fault(true, line_of(block),
+            fmt::format("{} is {}, not a mapping", quote(name), shape_of(block)),
             R"(Give its options as "key: value" pairs. A rule's keys are "source-table" and )"
             R"("sink-table".)");
       return false;
@@ -252,12 +253,14 @@ class DocumentReader {
       at_.key = key;
       if (is_one_of(key, keys)) {
         if (member.is_scalar()) return;
-        fault(true, line, quote(name + "." + key) + " is " + shape_of(member) + ", not text",
+        fault(true, line,
+              fmt::format("{} is {}, not text", quote(name + "." + key), shape_of(member)),
               "Write one text; several patterns are separated by commas.");
       } else if (means_route(key) || means_table(key) || holds_rules(member)) {
         fault(misplacing_is_fatal(), line, quote(key) + " is misplaced under " + quote(name),
-              R"(Put the rules in a top-level block named "route", indented as far as )" +
-                  quote(name) + ".");
+              fmt::format(
+                  R"(Put the rules in a top-level block named "route", indented as far as {}.)",
+                  quote(name)));
       }
     });
     return true;
@@ -299,13 +302,13 @@ class DocumentReader {
 
   Document document_;
   bool has_route_ = false;
-  Path at_;  // what is being read
+  Place at_;  // what is being read
 };
 
 }  // namespace
 
 Error too_many_rules() {
-  return {ErrorKind::kLimit, "more than " + std::to_string(kMaxRules) + " rules",
+  return {ErrorKind::kLimit, fmt::format("more than {} rules", kMaxRules),
           "Let one pattern cover a family of tables."};
 }
 

@@ -21,7 +21,7 @@ struct StructureFault {
   Error error;
   bool fatal;  // the routes cannot be told, so routing raises `error`; else only lint reports it
   std::optional<int> line;
-  Path path = {};
+  Place path = {};
 };
 
 struct Document {

@@ -14,10 +14,14 @@ namespace route_router::pipeline {
 
 inline constexpr std::size_t kMaxFileNotes = 1000;
 
-struct Path {
-  std::string block = {};                // empty for the whole file
+// A place in the pipeline. Checks know no file positions: the command turns a place into a span.
+struct Place {
+  bool operator==(const Place&) const = default;
+
+  std::string block = {};                // "source", "route", ...; empty for the whole file
   std::optional<std::size_t> item = {};  // from 0, where the block is a list
   std::string key = {};                  // empty for the block or item itself
+  bool blames_key = false;               // the key is at fault, not its value
 };
 
 struct FileNote {
@@ -32,7 +36,7 @@ struct FileNote {
   };
 
   Kind kind;
-  Path path;
+  Place path;
   std::optional<int> line = {};
   std::optional<int> earlier_line = {};  // of a repeated key
 };

@@ -6,10 +6,10 @@
 
 namespace route_router::pipeline {
 
-RuleSet::RuleSet(Document document, const routing::Version* version)
+RuleSet::RuleSet(Document document, const Version* version)
     : document_(std::move(document)),
       router_(document_.rules,
-              version != nullptr ? *version : routing::find_version(own_version(document_))) {
+              version != nullptr ? *version : find_version(own_version(document_))) {
   // Compiled at once, or a migration would charge its memory to the other pipeline.
   if (document_.sink) connectors::topic_mapping_of(*document_.sink);
   footprint_.add(document_.rules);

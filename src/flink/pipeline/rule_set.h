@@ -14,7 +14,7 @@ namespace route_router::pipeline {
 
 // The version that the rules run on unless an argument says otherwise, as the user spelled it.
 inline std::string_view own_version(const Document& document) {
-  return document.version ? std::string_view(*document.version) : routing::kDefaultVersion;
+  return document.version ? std::string_view(*document.version) : kDefaultVersion;
 }
 
 class RuleSet {
@@ -22,12 +22,11 @@ class RuleSet {
   // Throws only past a limit. What is wrong with the rules is listed in the document and the
   // router.
   // Without `version`, it is the one that the document states, or else the default.
-  RuleSet(Document document, const routing::Version* version);
-  RuleSet(const Value& rules, const routing::Version& version)
-      : RuleSet(read_document(rules), &version) {}
+  RuleSet(Document document, const Version* version);
+  RuleSet(const Value& rules, const Version& version) : RuleSet(read_document(rules), &version) {}
 
   const Document& document() const { return document_; }
-  const routing::Version& version() const { return router_.version(); }
+  const Version& version() const { return router_.version(); }
   const routing::Router& router() const { return router_; }
   // Built on first use. What is wrong with the source's options is listed there.
   const connectors::Selection& selection() const;

@@ -44,10 +44,11 @@ std::optional<VersionComment> read_version_comment(const yaml::Comment& comment)
   const std::string_view remark = skip_any_of(rest.substr(version.size()), " \t'\"");
   const bool stands_alone = remark.empty() || remark[0] == '#' || remark[0] == '(';
   if (!stands_alone || !is_known_version(version)) {
-    throw yaml::error_at(comment.line,
-                         stands_alone ? "unknown Flink CDC version " + quote(version)
-                                      : "the comment names no single Flink CDC version",
-                         "Write one of 3.0 to 3.7, as in " + quote(version_comment("3.5")) + ".");
+    throw yaml::error_at(
+        comment.line,
+        stands_alone ? "unknown Flink CDC version " + quote(version)
+                     : "the comment names no single Flink CDC version",
+        fmt::format("Write one of 3.0 to 3.7, as in {}.", quote(version_comment("3.5"))));
   }
   return VersionComment{comment.line, text.substr(0, text.size() - rest.size()), version};
 }
@@ -61,10 +62,10 @@ std::vector<VersionComment> version_comments(const std::vector<yaml::Comment>& c
   std::ranges::stable_sort(found, {}, &VersionComment::line);
   for (const VersionComment& other : found) {
     const VersionComment& first = found.front();
-    if (&routing::find_version(other.version) == &routing::find_version(first.version)) continue;
+    if (&find_version(other.version) == &find_version(first.version)) continue;
     throw yaml::error_at(other.line,
-                         "the file states Flink CDC " + std::string(other.version) + " here, and " +
-                             std::string(first.version) + " at line " + std::to_string(first.line),
+                         fmt::format("the file states Flink CDC {} here, and {} at line {}",
+                                     other.version, first.version, first.line),
                          "Keep the line with the version that the job runs on.");
   }
   return found;
@@ -95,7 +96,7 @@ void remove_member(Value& object, std::string_view key) {
 }  // namespace
 
 Value with_version(Value rules, std::string_view version) {
-  routing::find_version(version);
+  find_version(version);
   if (is_single_rule(rules)) {
     Value list = Value::array();
     list.items.push_back(std::move(rules));
@@ -112,7 +113,7 @@ Value with_version(Value rules, std::string_view version) {
 }
 
 std::string restate_version(std::string_view file_text, std::string_view version) {
-  const routing::Version& wanted = routing::find_version(version);
+  const Version& wanted = find_version(version);
   const yaml::Document before = yaml::find_pipeline(file_text);
   std::string result;
   std::size_t copied = 0;
@@ -132,9 +133,9 @@ std::string restate_version(std::string_view file_text, std::string_view version
   // In a ConfigMap's entry in quotes, the comment may be folded or escaped.
   const yaml::Document after = yaml::find_pipeline(result);
   for (const VersionComment& comment : version_comments(after.comments)) {
-    if (&routing::find_version(comment.version) == &wanted) continue;
+    if (&find_version(comment.version) == &wanted) continue;
     throw yaml::error_at(comment.line, "the version cannot be changed in place",
-                         "Write " + quote(version_comment(version)) + " there by hand.");
+                         fmt::format("Write {} there by hand.", quote(version_comment(version))));
   }
   return result;
 }
@@ -158,7 +159,7 @@ void read_version_comments(const std::vector<yaml::Comment>& comments, Value& pi
 
 bool is_known_version(std::string_view name) {
   try {
-    routing::find_version(name);
+    find_version(name);
     return true;
   } catch (const Error&) {
     return false;
@@ -166,7 +167,7 @@ bool is_known_version(std::string_view name) {
 }
 
 std::string version_comment(std::string_view version) {
-  return "# " + std::string(kVersionKey) + ": " + std::string(version);
+  return fmt::format("# {}: {}", kVersionKey, version);
 }
 
 }  // namespace route_router::pipeline

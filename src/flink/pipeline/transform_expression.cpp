@@ -77,8 +77,9 @@ class ExpressionParser {
                                 is_any(peek(1), {",", "AS", "=", "<>", "!=", "<", ">",
                                                  "<=", ">=", "IS", "IN", "LIKE", "BETWEEN"});
       if (!stands_alone || open_calls_ > 0) give_up();
-      throw SyntaxFault{true, "uses the reserved word " + quote(peek().text) + " as a name",
-                        "Write " + spell_column(peek().text) + "."};
+      throw SyntaxFault{true,
+                        fmt::format("uses the reserved word {} as a name", quote(peek().text)),
+                        fmt::format("Write {}.", spell_column(peek().text))};
     }
     return take_any().text;
   }
@@ -281,14 +282,15 @@ void hide_texts(Expression& expression) {
 
 std::string canonical_text(const Expression& expression) {
   if (expression.kind == kColumn) return spell_column(expression.text);
-  if (expression.kind == kString) return "'" + replace_all(expression.text, "'", "''") + "'";
+  if (expression.kind == kString)
+    return fmt::format("'{}'", replace_all(expression.text, "'", "''"));
   if (expression.kind != kCall && expression.kind != kCast) return expression.text;
   std::vector<std::string> operands;
   for (const Expression& operand : expression.operands) {
     poll_interrupt();
     operands.push_back(canonical_text(operand));
   }
-  return expression.text + "(" + join(operands, ", ") + ")";
+  return fmt::format("{}({})", expression.text, join(operands, ", "));
 }
 
 std::string shown_text(Expression expression) {

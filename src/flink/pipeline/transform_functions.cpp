@@ -10,8 +10,6 @@
 namespace route_router::pipeline {
 namespace {
 
-using routing::Release;
-
 struct AddedFunctions {
   Release since;
   std::string_view names;  // with a blank before and after each
@@ -20,16 +18,16 @@ struct AddedFunctions {
 // The first row also has the operators that are words, and the calls that Calcite may rewrite into
 // others before Flink CDC sees them, such as MOD and NULLIF.
 constexpr AddedFunctions kAddedFunctions[] = {
-    {Release::k3_1_0,
+    {"3.1",
      " ABS AND BETWEEN CASE CEIL CEILING CHAR_LENGTH CHARACTER_LENGTH COALESCE CONCAT CURRENT_DATE "
      "CURRENT_TIME CURRENT_TIMESTAMP DATE_FORMAT FLOOR IF IN ITEM LIKE LOCALTIME LOCALTIMESTAMP "
      "LOWER MOD NOT NOW NULLIF OR REGEXP_REPLACE ROUND SUBSTR TIMESTAMP_DIFF TO_DATE TO_TIMESTAMP "
      "TRIM UPPER UUID "},
-    {Release::k3_2_0, " CAST "},
-    {Release::k3_2_1, " SUBSTRING "},
-    {Release::k3_3_0, " FROM_UNIXTIME TIMESTAMPADD TIMESTAMPDIFF UNIX_TIMESTAMP "},
-    {Release::k3_6_0, " DATE_ADD DATE_FORMAT_TZ PARSE_JSON TO_TIMESTAMP_LTZ TRY_PARSE_JSON "},
-    {Release::k3_7_0,
+    {"3.2", " CAST "},
+    {"3.2.1", " SUBSTRING "},
+    {"3.3", " FROM_UNIXTIME TIMESTAMPADD TIMESTAMPDIFF UNIX_TIMESTAMP "},
+    {"3.6", " DATE_ADD DATE_FORMAT_TZ PARSE_JSON TO_TIMESTAMP_LTZ TRY_PARSE_JSON "},
+    {"3.7",
      " AI_COMPLETE AI_EMBED ARRAY ARRAY_CONTAINS ARRAY_POSITION BTRIM CARDINALITY CONCAT_WS "
      "DAYOFMONTH DAYOFWEEK DAYOFYEAR ELEMENT ENDSWITH EXTRACT FROM_BASE64 FROM_BASE64_BINARY HOUR "
      "IFNULL INSTR LEFT LOCATE LPAD LTRIM MAP MINUTE MONTH OVERLAY POSITION QUARTER REGEXP_COUNT "
@@ -42,7 +40,7 @@ constexpr std::string_view kCastTypes =
     "TIMESTAMP TINYINT VARCHAR ";
 
 bool has_word(std::string_view words, std::string_view word) {
-  return contains(words, " " + std::string(word) + " ");
+  return contains(words, fmt::format(" {} ", word));
 }
 
 bool is_vendors(const std::optional<connectors::Connector>& connector,

@@ -12,7 +12,7 @@
 namespace route_router::pipeline {
 
 // The first release with this function or operator, named as in Expression::text, or "CAST".
-std::optional<routing::Release> first_release_with(std::string_view call);
+std::optional<Release> first_release_with(std::string_view call);
 
 // Whether CAST takes the type, given in upper case and with or without its size.
 bool is_cast_type(std::string_view type);

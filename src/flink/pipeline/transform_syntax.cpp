@@ -13,7 +13,7 @@ using sqltext::Token;
 
 // `list` has a blank before and after each entry.
 bool is_listed(std::string_view list, std::string_view word) {
-  return contains(list, " " + ascii_upper(word) + " ");
+  return contains(list, fmt::format(" {} ", ascii_upper(word)));
 }
 
 bool is_among(const Token& token, std::string_view list) {

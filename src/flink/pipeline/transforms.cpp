@@ -11,23 +11,6 @@
 namespace route_router::pipeline {
 namespace {
 
-using routing::Release;
-
-// clang-format off
-constexpr TransformTraits kTransformTraits[] = {
-  //                                                first  key needs implies every  filter sees alias  key NOT reserves
-  //                                                key    columns   star    filter aliases     type   NULL    metadata converter
-  {Release::k3_0_0, SeveralRules::kNoTransforms,    false, false,    false,  false, false,      false, false,  false,   false},
-  {Release::k3_1_0, SeveralRules::kFirstProjection, false, true,     false,  true,  true,       false, false,  false,   false},
-  {Release::k3_2_0, SeveralRules::kAllWidened,      false, true,     false,  true,  false,      false, false,  false,   false},
-  {Release::k3_2_1, SeveralRules::kAllWidened,      false, false,    false,  true,  false,      false, false,  false,   false},
-  {Release::k3_3_0, SeveralRules::kAllUnited,       false, false,    true,   true,  false,      true,  true,   true,    true},
-  {Release::k3_4_0, SeveralRules::kAllEqual,        false, false,    true,   false, true,       true,  true,   true,    true},
-  {Release::k3_5_0, SeveralRules::kReachedEqual,    true,  false,    true,   false, true,       true,  true,   true,    true},
-  {Release::k3_6_0, SeveralRules::kFirstRule,       true,  false,    true,   false, true,       true,  true,   true,    true},
-};
-// clang-format on
-
 struct MetadataRow {
   std::string_view name;
   Metadata meaning;
@@ -36,17 +19,17 @@ struct MetadataRow {
 };
 
 constexpr MetadataRow kMetadataRows[] = {
-    {"__namespace_name__", Metadata::kNamespace, Release::k3_1_0},
-    {"__schema_name__", Metadata::kSchema, Release::k3_1_0},
-    {"__table_name__", Metadata::kTable, Release::k3_1_0},
-    {"__data_event_type__", Metadata::kEventType, Release::k3_2_0},
-    {"op_ts", Metadata::kTimestamp, Release::k3_3_0, "mysql"},
-    {"op_ts", Metadata::kTimestamp, Release::k3_3_0, "values"},
-    {"op_ts", Metadata::kTimestamp, Release::k3_3_0, "unknown"},
-    {"op_ts", Metadata::kTimestamp, Release::k3_6_0, "postgres"},
-    {"database_name", Metadata::kNamespace, Release::k3_6_0, "postgres"},
-    {"schema_name", Metadata::kSchema, Release::k3_6_0, "postgres"},
-    {"table_name", Metadata::kTable, Release::k3_6_0, "postgres"},
+    {"__namespace_name__", Metadata::kNamespace, "3.1"},
+    {"__schema_name__", Metadata::kSchema, "3.1"},
+    {"__table_name__", Metadata::kTable, "3.1"},
+    {"__data_event_type__", Metadata::kEventType, "3.2"},
+    {"op_ts", Metadata::kTimestamp, "3.3", "mysql"},
+    {"op_ts", Metadata::kTimestamp, "3.3", "values"},
+    {"op_ts", Metadata::kTimestamp, "3.3", "unknown"},
+    {"op_ts", Metadata::kTimestamp, "3.6", "postgres"},
+    {"database_name", Metadata::kNamespace, "3.6", "postgres"},
+    {"schema_name", Metadata::kSchema, "3.6", "postgres"},
+    {"table_name", Metadata::kTable, "3.6", "postgres"},
 };
 
 bool has_text(const std::optional<std::string>& text) { return text && !trim(*text).empty(); }
@@ -67,12 +50,11 @@ std::vector<std::string> split_keys(std::string_view text) {
 
 }  // namespace
 
-Transforms::Transforms(const Document& document, const routing::Version& version)
+Transforms::Transforms(const Document& document, const Version& version)
     : version_(version),
-      traits_(row_for(kTransformTraits, version)),
       source_type_(document.source && !document.source->type.empty() ? document.source->type
                                                                      : "unknown") {
-  if (traits_.several_rules == SeveralRules::kNoTransforms) return;
+  if (traits().several_rules == SeveralRules::kNoTransforms) return;
   const CompiledSizeLimit size_limit;
   for (const TransformSpec& spec : document.transforms) {
     poll_interrupt();
@@ -102,9 +84,9 @@ Transform Transforms::compile(const TransformSpec& spec) const {
   if (has_text(spec.primary_keys)) rule.primary_keys = split_keys(*spec.primary_keys);
   if (has_text(spec.partition_keys)) rule.partition_keys = split_keys(*spec.partition_keys);
   rule.has_unknown_converter =
-      traits_.has_converter && has_text(spec.converter) && spec.converter != kSoftDelete &&
-      (rule.projection || rule.filter || traits_.several_rules == SeveralRules::kFirstRule);
-  if (rule.projection && traits_.reserves_metadata) {
+      traits().has_converter && has_text(spec.converter) && spec.converter != kSoftDelete &&
+      (rule.projection || rule.filter || traits().several_rules == SeveralRules::kFirstRule);
+  if (rule.projection && traits().reserves_metadata) {
     const auto reserved = std::ranges::find_if(rule.projection->items, [&](const SelectItem& item) {
       return item.has_alias && metadata(item.name);
     });
@@ -130,8 +112,8 @@ RuleList Transforms::matching(std::string_view emitted) const {
       if (patterns_[rule]->selector_matches(selector, id)) found.push_back(rule);
     } catch (Error& error) {
       std::string cause = error.message;
-      error.message = "transform " + std::to_string(rule + 1) + ": " + error.message +
-                      ", for table " + quote(emitted);
+      error.message =
+          fmt::format("transform {}: {}, for table {}", rule + 1, error.message, quote(emitted));
       throw TransformMatchError{std::move(error), static_cast<std::uint32_t>(rule),
                                 std::move(cause)};
     }
@@ -141,22 +123,22 @@ RuleList Transforms::matching(std::string_view emitted) const {
 
 AppliedRules Transforms::apply(RuleList matching) const {
   using enum SeveralRules;
-  const SeveralRules several = traits_.several_rules;
+  const SeveralRules several = traits().several_rules;
   AppliedRules applied;
   bool rows_left = true;  // some may have failed every filter so far
   for (const std::uint32_t number : matching) {
     poll_interrupt();
     const Transform& rule = rules_[number];
     const bool is_first = number == matching.front();
-    if ((is_first || !traits_.first_sets_key) &&
-        (rule.projection || !traits_.key_needs_projection)) {
+    if ((is_first || !traits().first_sets_key) &&
+        (rule.projection || !traits().key_needs_projection)) {
       if (!rule.primary_keys.empty()) applied.for_key = number;
       if (!rule.partition_keys.empty()) applied.for_partitions = number;
     }
     if (several == kFirstRule ? !is_first : !rule.projection && !rule.filter) continue;
     const bool gives_columns = several == kFirstProjection ? applied.for_columns.empty()
                                                            : rows_left || several != kReachedEqual;
-    if (gives_columns && (rule.projection || traits_.implies_star)) {
+    if (gives_columns && (rule.projection || traits().implies_star)) {
       applied.for_columns.push_back(number);
     }
     if (rows_left) applied.for_rows.push_back(number);
@@ -177,7 +159,7 @@ std::optional<Metadata> Transforms::metadata(std::string_view name) const {
   return std::nullopt;
 }
 
-routing::Version transform_reading(routing::Version version) {
+Version transform_reading(Version version) {
   version.dialect = routing::Dialect::kParts;
   version.ignores_case = true;
   return version;

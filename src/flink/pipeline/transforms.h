@@ -20,31 +20,6 @@
 
 namespace route_router::pipeline {
 
-// Where a table's columns come from, if several rules match it.
-enum class SeveralRules : std::uint8_t {
-  kNoTransforms,
-  kFirstProjection,
-  kAllWidened,    // their names must agree; their types are merged
-  kAllUnited,     // as if they were tables of one sink
-  kAllEqual,      // their names and types must agree
-  kReachedEqual,  // the same, but only up to the first rule without a filter
-  kFirstRule,     // no other counts, even for the rows that its filter drops
-};
-
-struct TransformTraits {
-  routing::Release since;
-  SeveralRules several_rules;
-  bool first_sets_key;        // else the last rule with `primary-keys` does
-  bool key_needs_projection;  // without one, `primary-keys` is ignored
-  bool implies_star;          // a rule without a projection has the columns of `*`
-  bool runs_every_filter;     // also those of rules that no row reaches
-  bool filter_sees_aliases;
-  bool alias_keeps_type;  // else a renamed column is nullable, and any text is STRING
-  bool makes_key_not_null;
-  bool reserves_metadata;  // a metadata column's name is refused as an alias
-  bool has_converter;
-};
-
 // The only `converter-after-transform` there is.
 inline constexpr std::string_view kSoftDelete = "SOFT_DELETE";
 
@@ -78,14 +53,14 @@ enum class Metadata : std::uint8_t { kNamespace, kSchema, kTable, kEventType, kT
 class Transforms {
  public:
   // The document must outlive this. Throws only past a limit.
-  Transforms(const Document& document, const routing::Version& version);
+  Transforms(const Document& document, const Version& version);
   Transforms(const Transforms&) = delete;
   Transforms& operator=(const Transforms&) = delete;
 
   // None on a version without transforms.
   const std::deque<Transform>& rules() const { return rules_; }
-  const routing::Version& version() const { return version_; }
-  const TransformTraits& traits() const { return traits_; }
+  const Version& version() const { return version_; }
+  const Version::Transform& traits() const { return version_.transform; }
 
   // The first rule that stops the job whatever the tables are.
   std::optional<std::uint32_t> first_refused() const { return first_refused_; }
@@ -100,8 +75,7 @@ class Transforms {
  private:
   Transform compile(const TransformSpec& spec) const;
 
-  const routing::Version& version_;
-  const TransformTraits& traits_;
+  const Version& version_;
   std::string source_type_;
   std::deque<Transform> rules_;
   std::vector<const routing::TablePattern*> patterns_;  // in step with `rules_`; null if refused
@@ -110,7 +84,7 @@ class Transforms {
 };
 
 // How a transform's `source-table` is read: part by part and ignoring case, on every version.
-routing::Version transform_reading(routing::Version version);
+Version transform_reading(Version version);
 
 // The part of an emitted id that kNamespace, kSchema or kTable stands for. Unset is NULL.
 std::optional<std::string_view> name_part(Metadata part, std::string_view emitted);

@@ -53,7 +53,7 @@ void check_key(const yaml::Node& mapping, const yaml::Node& key, const yaml::Nod
 
 }  // namespace
 
-std::vector<Member> members_of(const yaml::Node& mapping, const Path& path,
+std::vector<Member> members_of(const yaml::Node& mapping, const Place& path,
                                std::vector<FileNote>& notes) {
   std::vector<Member> members;
   std::map<std::string, std::size_t> places;
@@ -66,14 +66,14 @@ std::vector<Member> members_of(const yaml::Node& mapping, const Path& path,
     if (is_new) {
       if (members.size() == kMaxRules) {
         throw Error(ErrorKind::kLimit,
-                    "a YAML mapping has more than " + std::to_string(kMaxRules) + " keys");
+                    fmt::format("a YAML mapping has more than {} keys", kMaxRules));
       }
       members.push_back(std::move(member));
       continue;
     }
     // Names that were cut short may differ in the rest.
     if (member.name == key.text && notes.size() < kMaxFileNotes) {
-      Path repeated = path;
+      Place repeated = path;
       (path.block.empty() ? repeated.block : repeated.key) = member.name;
       notes.push_back(
           {FileNote::Kind::kRepeatedKey, repeated, key.line, members[place->second].line});
@@ -83,7 +83,7 @@ std::vector<Member> members_of(const yaml::Node& mapping, const Path& path,
   return members;
 }
 
-std::vector<Member> checked_members(const yaml::Node& mapping, const Path& path,
+std::vector<Member> checked_members(const yaml::Node& mapping, const Place& path,
                                     std::vector<FileNote>& notes) {
   bool has_source_table = false;
   for (std::size_t i = 0; i < mapping.items.size(); i += 2) {

@@ -20,12 +20,12 @@ struct Member {
 };
 
 // Adds a note for each repeated key. `path` is where the mapping stands. Throws only past a limit.
-std::vector<Member> members_of(const yaml::Node& mapping, const Path& path,
+std::vector<Member> members_of(const yaml::Node& mapping, const Place& path,
                                std::vector<FileNote>& notes);
 
 // The same for a mapping that routing needs. Throws Error for a key that Flink CDC would not read
 // as its author meant it.
-std::vector<Member> checked_members(const yaml::Node& mapping, const Path& path,
+std::vector<Member> checked_members(const yaml::Node& mapping, const Place& path,
                                     std::vector<FileNote>& notes);
 
 }  // namespace route_router::pipeline

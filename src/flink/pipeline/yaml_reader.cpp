@@ -61,7 +61,7 @@ Value stand_in(const Member& member) {
                       : node.is_null()    ? " is empty"
                                           : " is text";
   throw yaml::error_at(
-      node.line, what + found + ", not " + shape,
+      node.line, fmt::format("{}{}, not {}", what, found, shape),
       std::string(hint) + (node.is_scalar() ? " Put a space after each colon." : ""));
 }
 
@@ -129,7 +129,8 @@ class PipelineReader {
     const std::string& name = member.name;
     if (means_table(name)) {
       throw yaml::error_at(
-          member.line, "a dash or an indent is missing: " + quote(name) + " is outside any rule",
+          member.line,
+          fmt::format("a dash or an indent is missing: {} is outside any rule", quote(name)),
           kDashHint);
     }
     if (!is_one_of(name, kBlockKeys)) {
@@ -191,7 +192,7 @@ class PipelineReader {
   }
 
   // Transforms, functions or models. Routing needs none of them, so no shape is refused here.
-  Value read_items(const Member& list, Path path) {
+  Value read_items(const Member& list, Place path) {
     if (!list.value->is_list()) return read_item(*list.value, list.line, path);
     if (list.value->items.size() > kMaxRules) throw too_many_rules();
     Value items = Value::array();
@@ -203,7 +204,7 @@ class PipelineReader {
     return items;
   }
 
-  Value read_item(const yaml::Node& node, int line, const Path& path) {
+  Value read_item(const yaml::Node& node, int line, const Place& path) {
     if (!node.is_mapping()) return empty_of_same_shape(node).value_or(Value::string(""));
     const std::vector<Member> members = members_of(node, path, notes_);
     Value item = block_with_keys(line, members);
@@ -245,7 +246,7 @@ class PipelineReader {
     return texts;
   }
 
-  void note_if_alias(const Member& member, Path path) {
+  void note_if_alias(const Member& member, Place path) {
     if (member.value->kind != yaml::Node::Kind::kAlias || notes_.size() >= kMaxFileNotes) return;
     path.key = member.name;
     notes_.push_back({FileNote::Kind::kAlias, std::move(path), member.line});

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/text.h"
 #include "base/yaml/spelling.h"
 #include "flink/pipeline/stated_version.h"
 #include "flink/version.h"
@@ -37,7 +38,7 @@ std::string write_route_block(const Document& document) {
   }
   std::string yaml;
   if (document.version) {
-    routing::find_version(*document.version);
+    find_version(*document.version);
     yaml = version_comment(*document.version) + "\n";
   }
   yaml += document.rules.empty() ? "route: []\n" : "route:\n";
@@ -48,12 +49,13 @@ std::string write_route_block(const Document& document) {
       const char* missing =
           rule.source_table ? R"("sink-table" is missing)" : R"("source-table" is missing)";
       throw Error(ErrorKind::kInvalidValue,
-                  "rule " + std::to_string(number) + ": " + rule.malformed.value_or(missing));
+                  fmt::format("rule {}: {}", number, rule.malformed.value_or(missing)));
     }
     append_rule(yaml, rule);
   }
   if (document.route_mode) {
-    yaml += "# Keep under \"pipeline\": route-mode: " + yaml::spell(*document.route_mode) + "\n";
+    yaml += fmt::format("# Keep under \"pipeline\": route-mode: {}\n",
+                        yaml::spell(*document.route_mode));
   }
   return yaml;
 }

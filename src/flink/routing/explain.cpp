@@ -73,8 +73,8 @@ std::optional<std::string> near_miss(std::string_view typed, const TablePattern&
   }
   bool fewer = has_too_few_parts(pattern, id);
   if (fewer || (version.dialect == Dialect::kWholeId && has_extra_parts(typed, caseless, id))) {
-    return "number of parts: the id has " + counted(id.part_count(), "part") +
-           ", and the pattern has " + (fewer ? "fewer" : "more");
+    return fmt::format("number of parts: the id has {}, and the pattern has {}",
+                       amount(id.part_count(), "part"), fewer ? "fewer" : "more");
   }
   return std::nullopt;
 }
@@ -92,7 +92,7 @@ std::vector<Explanation> explain(const Router& router, const TableId& id, Mode m
         entry.reason = near_miss(router.specs()[index].source_table.value_or(""), rule.source(),
                                  router.version(), id);
       } else if (winner) {
-        entry = {Outcome::kSkipped, {}, "rule " + std::to_string(*winner + 1) + " matches first"};
+        entry = {Outcome::kSkipped, {}, fmt::format("rule {} matches first", *winner + 1)};
       } else {
         if (mode == Mode::kFirstMatch) winner = index;
         entry = {Outcome::kApplied, std::string(rule.sink_for(id, scratch)), {}};

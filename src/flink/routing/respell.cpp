@@ -139,7 +139,7 @@ std::string without_captures(std::string_view typed, const Node& body) {
 }
 
 std::string times(const std::string& item, int count) {
-  return count == 0 ? "" : count == 1 ? item : item + "{" + std::to_string(count) + "}";
+  return count == 0 ? "" : count == 1 ? item : fmt::format("{}{{{}}}", item, count);
 }
 
 // `item{0,count}`: optional copies, or for many, optional runs that halve in length.
@@ -148,7 +148,9 @@ std::string up_to(const std::string& item, int count, const std::string& lazy) {
   std::string result;
   for (int run = 0; count > 0; count -= run) {
     run = count <= kFewCopies ? 1 : (count + 1) / 2;
-    result.append(run == 1 ? item : "(?:" + times(item, run) + ")").append("?").append(lazy);
+    result.append(run == 1 ? item : fmt::format("(?:{})", times(item, run)))
+        .append("?")
+        .append(lazy);
   }
   return result;
 }
@@ -160,16 +162,17 @@ std::string unrolled(std::string_view typed, const Node& repeat) {
   std::string lazy = repeat.greed == regex::Greed::kLazy ? "?" : "";
   std::string result;
   if (repeat.max == regex::kUnbounded) {
-    result = repeat.min == 0 ? body + "*" + lazy : times(copy, repeat.min - 1) + body + "+" + lazy;
+    result = repeat.min == 0 ? body + "*" + lazy
+                             : fmt::format("{}{}+{}", times(copy, repeat.min - 1), body, lazy);
   } else if (copy == body || repeat.max == 0) {
     result = times(body, repeat.min) + up_to(body, repeat.max - repeat.min, lazy);
   } else {
     // The group must capture the last round.
     int needed = std::max(repeat.min, 1);
     result = up_to(copy, repeat.max - needed, lazy) + times(copy, needed - 1) + body;
-    if (repeat.min == 0) result = "(?:" + result + ")?" + lazy;
+    if (repeat.min == 0) result = fmt::format("(?:{})?{}", result, lazy);
   }
-  return repeat.greed == regex::Greed::kPossessive ? "(?>" + result + ")" : result;
+  return repeat.greed == regex::Greed::kPossessive ? fmt::format("(?>{})", result) : result;
 }
 
 // Mends the first innermost comma that belongs to the regex; false if there is none.
@@ -306,13 +309,13 @@ std::optional<Respelling> respell(std::string_view typed, const Version& version
 
 std::string write_instead(std::string_view typed, std::string_view mended) {
   constexpr std::size_t kMaxShownBytes = 1000;
-  if (mended.size() <= kMaxShownBytes) return "Write \"" + std::string(mended) + "\".";
+  if (mended.size() <= kMaxShownBytes) return fmt::format(R"(Write "{}".)", mended);
   const std::vector<Entry> before = entries_of(typed, Dialect::kWholeId);
   const std::vector<Entry> after = entries_of(mended, Dialect::kWholeId);
   const auto [from, to] = std::ranges::mismatch(before, after, {}, &Entry::text, &Entry::text);
-  if (from == before.end() || to == after.end()) return "Write " + quote(mended) + ".";
-  return "Write " + quote(trim(to->text)) + " for " + quote(trim(from->text)) +
-         ", and likewise in the rest of the list.";
+  if (from == before.end() || to == after.end()) return fmt::format("Write {}.", quote(mended));
+  return fmt::format("Write {} for {}, and likewise in the rest of the list.",
+                     quote(trim(to->text)), quote(trim(from->text)));
 }
 
 }  // namespace route_router::routing

@@ -3,12 +3,14 @@
 #include <string>
 #include <utility>
 
+#include "base/text.h"
+
 namespace route_router::routing {
 
 RuleError::RuleError(Error cause, std::size_t index, const RuleSpec& spec)
     : Error(std::move(cause)), index(index) {
-  message = "rule " + std::to_string(index + 1) +
-            (spec.line ? " (line " + std::to_string(*spec.line) + "): " : ": ") + message;
+  message = fmt::format("rule {}{}{}", index + 1,
+                        spec.line ? fmt::format(" (line {}): ", *spec.line) : ": ", message);
 }
 
 Router::Router(const std::vector<RuleSpec>& specs, const Version& version)

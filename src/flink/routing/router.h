@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/meter.h"
+#include "flink/routing/mode.h"
 #include "flink/routing/pattern_index.h"
 #include "flink/routing/rule.h"
 

@@ -23,7 +23,7 @@ std::string hint_for_keys(const RuleSpec& spec) {
     }
     if (corrections.size() == std::size(kKeys)) break;
   }
-  if (!corrections.empty()) return "Write " + join(corrections, ", and ") + ".";
+  if (!corrections.empty()) return fmt::format("Write {}.", join(corrections, ", and "));
   return "A rule has source-table and sink-table, and may have replace-symbol and description.";
 }
 
@@ -35,7 +35,7 @@ std::string_view checked_source(const RuleSpec& spec, const Version& version) {
   if (spec.malformed) throw fail(*spec.malformed);
   if (!spec.source_table) throw fail("source-table is missing");
   if (!spec.sink_table) throw fail("sink-table is missing");
-  if (version.refuses_unknown_keys && !spec.unknown_keys.empty()) {
+  if (version.parser.is_strict && !spec.unknown_keys.empty()) {
     throw fail("unknown key " + quote(spec.unknown_keys.front()));
   }
   return *spec.source_table;
@@ -45,7 +45,7 @@ SinkTemplate read_sink(const RuleSpec& spec, const Version& version, const regex
   std::string_view text = spec.sink_table ? *spec.sink_table : std::string_view();
   if (text.size() > kMaxSinkTemplateBytes) {
     throw Error(ErrorKind::kLimit,
-                "sink-table is longer than " + std::to_string(kMaxSinkTemplateBytes) + " bytes");
+                fmt::format("sink-table is longer than {} bytes", kMaxSinkTemplateBytes));
   }
   if (version.checks_sink_at_start) TableId(text, "sink-table");
   if (version.has_replace_symbol && spec.replace_symbol) {
@@ -67,7 +67,7 @@ Rule::Rule(const RuleSpec& spec, const Version& version)
     if (segment.insert <= 0 || whole->is_reliable(segment.insert)) continue;
     throw Error(
         ErrorKind::kUnsupported,
-        "group " + std::to_string(segment.insert) + " of source-table cannot be reproduced exactly",
+        fmt::format("group {} of source-table cannot be reproduced exactly", segment.insert),
         "Move the group out of the repeat, lookaround or atomic group around it.",
         "Java can leave text from a failed attempt in such a group, and sink-table uses it.");
   }
@@ -110,8 +110,8 @@ std::string_view Rule::sink_for(const TableId& id, Scratch& scratch) const {
 
 std::string describe(const RuleSpec& spec) {
   if (spec.description) return *spec.description;
-  return "Route " + shorten(spec.source_table.value_or("")) + " to " +
-         shorten(spec.sink_table.value_or(""));
+  return fmt::format("Route {} to {}", shorten(spec.source_table.value_or("")),
+                     shorten(spec.sink_table.value_or("")));
 }
 
 }  // namespace route_router::routing

@@ -39,8 +39,9 @@ class ReplacementReader {
     }
     if (group > pattern_.group_count()) {
       fail("reference to missing group " + std::to_string(group),
-           "Put the text that it stands for in parentheses in source-table, which has " +
-               counted(pattern_.group_count(), "group") + ".");
+           fmt::format(
+               "Put the text that it stands for in parentheses in source-table, which has {}.",
+               amount(pattern_.group_count(), "group")));
     }
     return group;
   }
@@ -54,7 +55,7 @@ class ReplacementReader {
     bool closed = !done() && text_[at_++] == '}';
     if (closed && group != pattern_.group_names().end()) return group->second;
     if (closed && !name.empty() && std::all_of(name.begin(), name.end(), is_digit)) {
-      fail("group number in braces", "Write " + quote("$" + std::string(name)) + ".");
+      fail("group number in braces", fmt::format("Write {}.", quote("$" + std::string(name))));
     }
     fail(closed ? "reference to missing group " + quote(name) : "\"${\" that names no group",
          "Name a group with (?<name>...) in source-table, or fill in the variable.");
@@ -62,8 +63,8 @@ class ReplacementReader {
 
   [[noreturn]] void fail(const std::string& cause, std::string hint) const {
     throw Error(ErrorKind::kInvalidValue,
-                "invalid sink-table " + quote(text_) + ": " + cause + " at position " +
-                    std::to_string(count_chars(text_.substr(0, start_)) + 1),
+                fmt::format("invalid sink-table {}: {} at position {}", quote(text_), cause,
+                            count_chars(text_.substr(0, start_)) + 1),
                 std::move(hint));
   }
 

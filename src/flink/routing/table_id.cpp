@@ -34,9 +34,9 @@ Survey survey(std::string_view text) {
 
 [[noreturn, gnu::noinline]] void throw_invalid(std::string_view text, const char* what,
                                                std::size_t parts) {
-  throw Error(ErrorKind::kInvalidValue, std::string("invalid ") + what + " " + quote(text), {},
-              "An id has one to three parts between dots, and this has " +
-                  (parts == 0 ? "none" : std::to_string(parts)) + ".");
+  throw Error(ErrorKind::kInvalidValue, fmt::format("{}{} {}", "invalid ", what, quote(text)), {},
+              fmt::format("An id has one to three parts between dots, and this has {}.",
+                          parts == 0 ? "none" : std::to_string(parts)));
 }
 
 }  // namespace
@@ -61,8 +61,7 @@ regex::Subject TableId::part_from_right(std::size_t index) const {
 }
 
 void throw_id_too_long(const char* what) {
-  throw Error(ErrorKind::kLimit,
-              std::string(what) + " is longer than " + std::to_string(kMaxTableIdBytes) + " bytes");
+  throw Error(ErrorKind::kLimit, fmt::format("{} is longer than {} bytes", what, kMaxTableIdBytes));
 }
 
 }  // namespace route_router::routing

@@ -30,7 +30,7 @@ std::string describe(const regex::PatternError& error, const std::string& option
     case ErrorKind::kLimit:
       return option + " exceeds a limit: " + error.message;
     default:
-      return "invalid " + option + ": " + error.message;
+      return fmt::format("invalid {}: {}", option, error.message);
   }
 }
 
@@ -121,8 +121,9 @@ TablePattern compile_option(std::string_view key, std::string_view typed, const 
     return {typed, version};
   } catch (const regex::PatternError& fault) {
     std::size_t position = count_chars(typed.substr(0, fault.offset)) + 1;
-    Error error(fault.kind, describe(fault, std::string(key) + " " + quote(typed)) +
-                                " at position " + std::to_string(position));
+    Error error(fault.kind,
+                fmt::format("{} at position {}",
+                            describe(fault, fmt::format("{} {}", key, quote(typed))), position));
     if (fault.kind != ErrorKind::kInvalidPattern) throw Error(std::move(error));
     if (std::optional<Respelling> mended = respell(typed, version)) {
       error.detail = mended->cause;

@@ -6,8 +6,8 @@
 namespace route_router::schema {
 
 void throw_too_many_columns(std::string_view table) {
-  throw Error(ErrorKind::kLimit,
-              "table " + quote(table) + " has more than " + counted(kMaxColumns, "column"));
+  throw Error(ErrorKind::kLimit, fmt::format("table {} has more than {}", quote(table),
+                                             amount(kMaxColumns, "column")));
 }
 
 }  // namespace route_router::schema

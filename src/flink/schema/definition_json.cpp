@@ -53,9 +53,10 @@ class DefinitionReader {
 
  private:
   [[noreturn]] void fail(const std::string& problem, std::string hint = {}) const {
-    throw Error(ErrorKind::kInvalidValue,
-                "invalid definition" + (id_.empty() ? "" : " of " + quote(id_)) + ": " + problem,
-                std::move(hint));
+    throw Error(
+        ErrorKind::kInvalidValue,
+        fmt::format("invalid definition{}: {}", id_.empty() ? "" : " of " + quote(id_), problem),
+        std::move(hint));
   }
 
   // A misspelt member would quietly change what the audit says. Others are the user's own.
@@ -65,7 +66,7 @@ class DefinitionReader {
         return key.size() <= member.size() + 2 && edit_distance(key, member) <= member.size() / 4;
       };
       if (is_one_of(key, known) || std::ranges::none_of(known, is_meant)) continue;
-      fail("unknown member " + quote(key), "The members are " + listed(known) + ".");
+      fail("unknown member " + quote(key), fmt::format("The members are {}.", listed(known)));
     }
   }
 
@@ -96,8 +97,8 @@ class DefinitionReader {
       if (equal_ignoring_case(value->text, names[i])) return i;
     }
     fail(value == nullptr ? quote(key) + " is missing"
-                          : "unknown " + std::string(key) + " " + quote(value->text),
-         "Give one of " + listed(names) + ".");
+                          : fmt::format("unknown {} {}", key, quote(value->text)),
+         fmt::format("Give one of {}.", listed(names)));
   }
 
   Shape read_shape(const Value& json, const Value& columns) const {
@@ -110,7 +111,7 @@ class DefinitionReader {
       if (!column.is_object()) fail("a column is not a JSON object");
       check_members(column, kColumnMembers);
       const std::string& name = text(column, "name");
-      if (!names.insert(name).second) fail("column " + quote(name) + " is given twice");
+      if (!names.insert(name).second) fail(fmt::format("column {} is given twice", quote(name)));
       shape.columns.push_back({name, text(column, "type"), flag(column, "nullable", true),
                                flag(column, "generated", false), optional_text(column, kSequence),
                                optional_text(column, kDefault)});
@@ -138,7 +139,8 @@ class DefinitionReader {
     std::vector<std::string> names;
     for (const Value& name : key->items) {
       if (unused.erase(name.text) == 0) {
-        fail(quote(member) + " names " + quote(name.text) + " twice, or there is no such column");
+        fail(fmt::format("{} names {} twice, or there is no such column", quote(member),
+                         quote(name.text)));
       }
       names.push_back(name.text);
     }

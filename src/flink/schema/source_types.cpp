@@ -11,7 +11,6 @@ namespace route_router::schema {
 namespace {
 
 using enum Root;
-using routing::Release;
 
 struct SourceTypeTraits {
   Release since;
@@ -21,10 +20,10 @@ struct SourceTypeTraits {
 };
 
 constexpr SourceTypeTraits kSourceTypeTraits[] = {
-    {Release::k3_0_0, false, false, kTimestampTz},
-    {Release::k3_2_1, false, true, kTimestampTz},
-    {Release::k3_3_0, true, true, kTimestampTz},
-    {Release::k3_7_0, true, true, kTimestampLtz},
+    {"3.0", false, false, kTimestampTz},
+    {"3.2.1", false, true, kTimestampTz},
+    {"3.3", true, true, kTimestampTz},
+    {"3.7", true, true, kTimestampLtz},
 };
 
 // A type's text, taken apart: `TIMESTAMP(3) WITH TIME ZONE` has the name "timestamp with time
@@ -207,7 +206,7 @@ Type from_flink(std::string_view spelled) {
 
 }  // namespace
 
-TypeOptions::TypeOptions(const routing::Version& version)
+TypeOptions::TypeOptions(const Version& version)
     : can_keep_tinyint(row_for(kSourceTypeTraits, version).can_keep_tinyint),
       sized_float_is_double(row_for(kSourceTypeTraits, version).sized_float_is_double),
       timestamptz(row_for(kSourceTypeTraits, version).timestamptz) {}
@@ -218,7 +217,7 @@ Type flink_type(std::string_view spelled, Dialect dialect, const TypeOptions& op
   if (dialect == Dialect::kMySql) return from_mysql(TypeText(spelled), options);
   if (!spelled.ends_with("[]")) return from_postgres(TypeText(spelled), options);
   const Type element = from_postgres(TypeText(spelled.substr(0, spelled.find("[]"))), options);
-  return element.is_known() ? nested_type("ARRAY<" + name_of(element) + ">") : Type{};
+  return element.is_known() ? nested_type(fmt::format("ARRAY<{}>", name_of(element))) : Type{};
 }
 
 }  // namespace route_router::schema

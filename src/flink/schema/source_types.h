@@ -13,7 +13,7 @@ namespace route_router::schema {
 
 // What the version and the source's options change.
 struct TypeOptions {
-  explicit TypeOptions(const routing::Version& version);
+  explicit TypeOptions(const Version& version);
 
   // MySQL
   bool can_keep_tinyint;  // whether the version lets `tinyint_is_boolean` be turned off

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "base/text.h"
+
 namespace route_router::schema {
 
 std::string name_of(const Type& type) {
@@ -14,10 +16,10 @@ std::string name_of(const Type& type) {
   if (equal_but_for_null(type, bytes_type())) return "BYTES";
   std::string name(kNames[static_cast<int>(type.root)]);
   if (type.root == Root::kDecimal) {
-    name += "(" + std::to_string(type.size) + ", " + std::to_string(type.scale) + ")";
+    name += fmt::format("({}, {})", type.size, type.scale);
   } else if (type.is_text() || type.is_binary() || type.is_timestamp() ||
              type.root == Root::kTime) {
-    name += "(" + std::to_string(type.size) + ")";
+    name += fmt::format("({})", type.size);
   }
   return type.root == Root::kTimestampTz ? name + " WITH TIME ZONE" : name;
 }

@@ -6,30 +6,6 @@ namespace route_router::schema {
 namespace {
 
 using enum Root;
-using routing::Release;
-
-enum class Merging : std::uint8_t {
-  kNone,        // the first table's type stays
-  kFamilies,    // integers, texts and floats, each to its widest; NOT NULL is a difference
-  kWiderType,   // also decimals and timestamps
-  kCommonType,  // any two types, as far as STRING
-};
-
-struct MergeTraits {
-  Release since;
-  Merging merging;
-  bool cuts_fraction;   // where a merged decimal would need more than 38 digits
-  bool converts_dates;  // DATE and TIME values reach a column of another type unharmed
-};
-
-constexpr MergeTraits kMergeTraits[] = {
-    {Release::k3_0_0, Merging::kNone, false, false},
-    {Release::k3_1_0, Merging::kFamilies, false, false},
-    {Release::k3_2_1, Merging::kWiderType, false, false},
-    {Release::k3_3_0, Merging::kCommonType, false, false},
-    {Release::k3_5_0, Merging::kCommonType, false, true},
-    {Release::k3_7_0, Merging::kCommonType, true, true},
-};
 
 constexpr int kMaxSecondDigits = 9;
 constexpr int kFloatDigits = 7;
@@ -43,12 +19,12 @@ int whole_digits(const Type& type) {
 }
 
 // Both are exact, and one at least is a decimal.
-std::optional<Type> merge_decimals(const Type& a, const Type& b, const MergeTraits& traits) {
+std::optional<Type> merge_decimals(const Type& a, const Type& b, const Version::Merge& traits) {
   const int whole = std::max(whole_digits(a), whole_digits(b));
   const int scale = std::max(a.scale, b.scale);
   if (whole + scale <= kMaxDecimalDigits) return Type{kDecimal, whole + scale, scale};
   if (traits.cuts_fraction) return Type{kDecimal, kMaxDecimalDigits, kMaxDecimalDigits - whole};
-  if (traits.merging == Merging::kCommonType && a.root != b.root) return string_type();
+  if (traits.types == TypeMerging::kCommonType && a.root != b.root) return string_type();
   return std::nullopt;
 }
 
@@ -60,7 +36,7 @@ std::optional<Type> widest_of_family(const Type& a, const Type& b) {
 }
 
 // `a` is the one whose root comes first.
-std::optional<Type> common_type(const Type& a, const Type& b, const MergeTraits& traits) {
+std::optional<Type> common_type(const Type& a, const Type& b, const Version::Merge& traits) {
   if (a.is_timestamp() && b.is_timestamp()) return Type{b.root, std::max(a.size, b.size)};
   if (a.is_exact() && b.root == kDecimal) return merge_decimals(a, b, traits);
   if (a.is_integer() && b.is_integer()) return b;
@@ -92,18 +68,17 @@ Coercion coerce_to_number(const Type& from, const Type& to) {
 
 }  // namespace
 
-std::optional<Type> merge_types(const Type& current, const Type& arriving,
-                                const routing::Version& version) {
-  const MergeTraits& traits = row_for(kMergeTraits, version);
-  if (current == arriving || traits.merging == Merging::kNone) return current;
+std::optional<Type> merge_types(const Type& current, const Type& arriving, const Version& version) {
+  const Version::Merge& traits = version.merge;
+  if (current == arriving || traits.types == TypeMerging::kNone) return current;
   const bool nullable = current.nullable || arriving.nullable;
   if (!current.is_known() || !arriving.is_known()) return Type{.nullable = nullable};
-  if (traits.merging == Merging::kFamilies) return widest_of_family(current, arriving);
+  if (traits.types == TypeMerging::kFamilies) return widest_of_family(current, arriving);
   if (equal_but_for_null(current, arriving)) return current.with_nullable(nullable);
 
   const auto& [a, b] = std::minmax(current, arriving);
   std::optional<Type> merged;
-  if (traits.merging == Merging::kCommonType) {
+  if (traits.types == TypeMerging::kCommonType) {
     merged = common_type(a, b, traits);
   } else if (a.is_timestamp() && b.is_timestamp()) {
     return a.root == b.root ? Type{b.root, b.size} : Type{kTimestamp, kMaxSecondDigits};
@@ -125,12 +100,12 @@ std::optional<Type> merge_types_strictly(const Type& a, const Type& b) {
   return std::nullopt;
 }
 
-Coercion coerce(const Type& from, const Type& to, const routing::Version& version) {
+Coercion coerce(const Type& from, const Type& to, const Version& version) {
   using enum Coercion;
-  const MergeTraits& traits = row_for(kMergeTraits, version);
+  const Version::Merge& traits = version.merge;
   if (from == to) return kKept;
-  if (traits.merging == Merging::kNone) return equal_but_for_null(from, to) ? kKept : kStopsJob;
-  if (traits.merging != Merging::kCommonType && !fits_wider_type(from, to)) return kStopsJob;
+  if (traits.types == TypeMerging::kNone) return equal_but_for_null(from, to) ? kKept : kStopsJob;
+  if (traits.types != TypeMerging::kCommonType && !fits_wider_type(from, to)) return kStopsJob;
 
   if (to.is_text() || to.is_binary()) return kKept;
   if (to.root == kBoolean) return from.root == kBoolean ? kKept : kLosesDigits;
@@ -139,7 +114,7 @@ Coercion coerce(const Type& from, const Type& to, const routing::Version& versio
     const bool fits = from.is_timestamp() || (from.root == kDate && traits.converts_dates);
     return fits ? kKept : kBecomesNull;
   }
-  if (traits.merging != Merging::kCommonType) return kKept;
+  if (traits.types != TypeMerging::kCommonType) return kKept;
   // The rest also befalls a type that differs only by NOT NULL.
   if (to.root == kDate && !traits.converts_dates) {
     return from.root == kDate || from.is_integer() ? kStopsJob : kBecomesNull;

@@ -11,8 +11,7 @@
 namespace route_router::schema {
 
 // Nothing where the job stops. Unknown if either type is.
-std::optional<Type> merge_types(const Type& current, const Type& arriving,
-                                const routing::Version& version);
+std::optional<Type> merge_types(const Type& current, const Type& arriving, const Version& version);
 
 // The stricter merge of the columns that several transforms give one table, on the versions that
 // have it: only lengths and the digits of a second may differ.
@@ -22,6 +21,6 @@ std::optional<Type> merge_types_strictly(const Type& a, const Type& b);
 enum class Coercion : std::uint8_t { kKept, kLosesDigits, kBecomesNull, kStopsJob };
 
 // What happens to a value of type `from` in a sink's column of type `to`. Both are known.
-Coercion coerce(const Type& from, const Type& to, const routing::Version& version);
+Coercion coerce(const Type& from, const Type& to, const Version& version);
 
 }  // namespace route_router::schema

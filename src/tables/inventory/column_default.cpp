@@ -46,7 +46,7 @@ std::string sequence_in(Cursor expression, const Session& names) {
 std::string spell_token(const sqltext::Token& token, bool is_postgres) {
   if (token.kind == sqltext::Token::Kind::kString) {
     const std::string text = is_postgres ? token.text : replace_all(token.text, "\\", "\\\\");
-    return "'" + replace_all(text, "'", "''") + "'";
+    return fmt::format("'{}'", replace_all(text, "'", "''"));
   }
   if (token.kind != sqltext::Token::Kind::kQuotedName) return ascii_lower(token.text);
   if (is_plain_name(token.text) && token.text == ascii_lower(token.text)) return token.text;

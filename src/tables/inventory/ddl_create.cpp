@@ -106,7 +106,8 @@ class TableMaker {
     const ObjectName type = session_.type_name(cursor);
     const auto found = session_.row_types.find(type);
     if (found == session_.row_types.end()) {
-      throw NotUnderstood{"the columns of the type " + quote(type.id()) + " are not known"};
+      throw NotUnderstood{
+          fmt::format("the columns of the type {} are not known", quote(type.id()))};
     }
     draft_.columns = found->second;
     if (cursor.at("(")) read_elements(cursor.group(), false);

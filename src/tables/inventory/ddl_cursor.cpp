@@ -68,7 +68,7 @@ void Cursor::skip() {
     const char symbol = token.text.front();
     if (symbol == '(' || symbol == '[') ++depth;
     if ((symbol == ')' || symbol == ']') && depth-- == 0) {
-      throw NotUnderstood{"the bracket on line " + std::to_string(line_) + " closes nothing"};
+      throw NotUnderstood{fmt::format("the bracket on line {} closes nothing", line_)};
     }
   } while (depth > 0);
 }
@@ -103,7 +103,7 @@ std::string Cursor::name() {
   const Token& token = peek();
   if ((!token.is_name() && token.quote != '"') || token.text.empty()) fail();
   if (!is_postgres() && token.text.size() > kLongestMySqlName) {
-    throw NotUnderstood{"a name on line " + std::to_string(token.line) + " is too long for MySQL"};
+    throw NotUnderstood{fmt::format("a name on line {} is too long for MySQL", token.line)};
   }
   std::string_view text = take().text;
   if (is_postgres() && text.size() > kLongestPostgresName) {
@@ -127,8 +127,8 @@ void Cursor::fail() const {
   const Token& token = peek();
   const bool can_show = (token.is_name() || token.kind == Token::Kind::kSymbol) &&
                         valid_utf8_prefix(token.text) == token.text.size();
-  throw NotUnderstood{(can_show ? quote(token.text) : "a value") + " on line " +
-                      std::to_string(token.line) + " is not understood"};
+  throw NotUnderstood{fmt::format("{} on line {} is not understood",
+                                  can_show ? quote(token.text) : "a value", token.line)};
 }
 
 }  // namespace route_router::inventory

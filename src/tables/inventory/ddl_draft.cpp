@@ -17,12 +17,12 @@ constexpr std::size_t kMostUniqueKeys = 64;
 // Spells the key's columns as the table does.
 void resolve_columns(Draft& draft, DraftKey& key) {
   if (key.columns.empty() || key.columns.size() > kMostKeyColumns) {
-    throw NotUnderstood{"a key has " + counted(key.columns.size(), "column")};
+    throw NotUnderstood{"a key has " + amount(key.columns.size(), "column")};
   }
   for (auto name = key.columns.begin(); name != key.columns.end(); ++name) {
     *name = draft.column(*name).name;
     if (std::find(key.columns.begin(), name, *name) != name) {
-      throw NotUnderstood{"a key has the column " + quote(*name) + " twice"};
+      throw NotUnderstood{fmt::format("a key has the column {} twice", quote(*name))};
     }
   }
 }

@@ -12,7 +12,7 @@ namespace {
 ObjectName read_object_name(Cursor& cursor, const std::string& database) {
   const std::vector<std::string> parts = cursor.dotted_name();
   const std::size_t most = cursor.is_postgres() ? 3 : 2;
-  if (parts.size() > most) throw NotUnderstood{"a name has " + counted(parts.size(), "part")};
+  if (parts.size() > most) throw NotUnderstood{"a name has " + amount(parts.size(), "part")};
   ObjectName name = {.database = parts.size() == most ? parts[0] : database, .name = parts.back()};
   if (cursor.is_postgres() && parts.size() > 1) name.schema = parts[parts.size() - 2];
   return name;

@@ -24,7 +24,7 @@ void refuse_repeated_names(const std::vector<schema::Column>& columns, schema::D
   for (const schema::Column& column : columns) {
     const bool ignores_case = dialect == schema::Dialect::kMySql;
     if (!names.insert(ignores_case ? ascii_lower(column.name) : column.name).second) {
-      throw NotUnderstood{"the table has the column " + quote(column.name) + " twice"};
+      throw NotUnderstood{fmt::format("the table has the column {} twice", quote(column.name))};
     }
   }
 }
@@ -93,14 +93,14 @@ void ScriptTables::drop(ScriptTable& table) {
 void ScriptTables::rename(ScriptTable& table, const ObjectName& name) {
   if (name == table.name) return;
   if (!numbers_.emplace(name, table.number).second) {
-    throw NotUnderstood{"there is a table " + quote(name.id()) + " already"};
+    throw NotUnderstood{fmt::format("there is a table {} already", quote(name.id()))};
   }
   numbers_.erase(std::exchange(table.name, name));
 }
 
 Draft ScriptTables::open(const ScriptTable& table) const {
   if (!table.columns) {
-    throw NotUnderstood{"the columns of " + quote(table.name.id()) + " are not known"};
+    throw NotUnderstood{fmt::format("the columns of {} are not known", quote(table.name.id()))};
   }
   Draft draft = {.dialect = dialect_, .table = table.name.name, .keys = table.keys};
   draft.columns = (*table.columns)->first;

@@ -84,7 +84,7 @@ std::string take_alias(Cursor& cursor, std::span<const TypeAlias> aliases) {
 // A type's name and what follows it in brackets.
 struct Sized {
   std::string spelled() const {
-    return arguments.empty() ? name : name + "(" + join(arguments, ",") + ")";
+    return arguments.empty() ? name : fmt::format("{}({})", name, join(arguments, ","));
   }
 
   // The only argument, if that is a number; or else -1.
@@ -101,7 +101,7 @@ struct Sized {
 std::string spell_value(std::string_view value) {
   std::string spelled = replace_all(replace_all(value, "\\", "\\\\"), "'", "''");
   spelled = replace_all(replace_all(spelled, "\n", "\\n"), "\r", "\\r");
-  return "'" + replace_all(spelled, {"\0", 1}, "\\0") + "'";
+  return fmt::format("'{}'", replace_all(spelled, {"\0", 1}, "\\0"));
 }
 
 std::vector<std::string> read_type_arguments(Cursor& cursor) {

@@ -106,9 +106,9 @@ class DumpReader {
   UnreadStatement& add_unread(int line, const std::string& reason) {
     if (unread_.size() == kMaxUnread) {
       throw Error(ErrorKind::kLimit,
-                  "more than " + counted(kMaxUnread, "statement") + " are not understood",
+                  fmt::format("more than {} are not understood", amount(kMaxUnread, "statement")),
                   "Give a dump of MySQL, MariaDB or PostgreSQL.",
-                  "The first: " + describe(unread_.front()) + ".");
+                  fmt::format("The first: {}.", describe(unread_.front())));
     }
     unread_.push_back({line, "the statement was not read, as " + reason, {}});
     return unread_.back();
@@ -140,8 +140,8 @@ class DumpReader {
       session_.database = database;
     } else if (database != *first_header_) {
       throw Error(ErrorKind::kInvalidValue,
-                  "a dump of a second database, " + quote(database) + ", starts before line " +
-                      std::to_string(statement.line),
+                  fmt::format("a dump of a second database, {}, starts before line {}",
+                              quote(database), statement.line),
                   "Leave out the default database: each dump's header names its own.");
     }
   }

@@ -26,7 +26,7 @@ struct PairLayout {
 
 // The row is not quoted, since the file may be a pipeline by mistake.
 Error pair_error(const Row& row, const std::string& problem) {
-  return {ErrorKind::kInvalidValue, "line " + std::to_string(row.line) + " " + problem,
+  return {ErrorKind::kInvalidValue, fmt::format("line {} {}", row.line, problem),
           "Give a source table and its sink on each line, as in shop.orders_1,ods.orders. A title "
           "or a third column needs the header source_table,sink_table."};
 }

@@ -143,8 +143,8 @@ class ExportedTables {
                                    : seen->second.column != entry.column;
       if (contradicts) {
         throw inventory_error(entry.line,
-                              "the column " + quote(entry.column->name) + " of " + quote(id) +
-                                  " contradicts another row",
+                              fmt::format("the column {} of {} contradicts another row",
+                                          quote(entry.column->name), quote(id)),
                               "Export each server into a file of its own.");
       }
       if (is_new) distinct.push_back(entry);

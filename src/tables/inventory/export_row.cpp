@@ -99,7 +99,8 @@ ExportRowReader::ExportRowReader(const Row& header, const std::vector<Row>& firs
 std::vector<std::string> ExportRowReader::caveats() const {
   std::vector<std::string> caveats;
   const auto lacks = [&](bool is_there, const std::string& what, const char* consequence) {
-    if (!is_there) caveats.push_back("The export has no " + what + ", so " + consequence + ".");
+    if (!is_there)
+      caveats.push_back(fmt::format("The export has no {}, so {}.", what, consequence));
   };
   const bool mysql = dialect_ == schema::Dialect::kMySql;
   lacks(position_.has_value(), "ordinal_position", "columns are in the order of its rows");
@@ -146,14 +147,14 @@ std::string ExportRowReader::written_type(const Row& row) const {
     size = number_at(row, time_precision_, "datetime_precision");
     size_at = std::min(type.find(' '), type.size());
     if (const auto fields = value_at(row, interval_); !fields.empty()) {
-      return type + " " + std::string(fields);
+      return fmt::format("{} {}", type, fields);
     }
     // PostgreSQL gives 6 where no precision was written.
     if (size == 6 && !mysql) return type;
   }
   if (!size || contains(type, "(")) return type;
-  return type.insert(
-      size_at, "(" + std::to_string(*size) + (scale ? "," + std::to_string(*scale) : "") + ")");
+  return type.insert(size_at,
+                     fmt::format("({}{})", *size, scale ? "," + std::to_string(*scale) : ""));
 }
 
 const std::string& ExportRowReader::spelled_type(const Row& row) {

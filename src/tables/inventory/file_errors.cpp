@@ -6,7 +6,7 @@
 namespace route_router::inventory {
 
 Error not_utf8(int line) {
-  return {ErrorKind::kInvalidValue, "line " + std::to_string(line) + " is not UTF-8 text",
+  return {ErrorKind::kInvalidValue, fmt::format("line {} is not UTF-8 text", line),
           "Save the file as UTF-8; in a spreadsheet, as \"CSV UTF-8\"."};
 }
 
@@ -27,13 +27,13 @@ void check_utf8(std::string_view text, int line) {
 
 Error cut_short(int line, const std::string& problem) {
   return {ErrorKind::kInvalidValue,
-          "line " + std::to_string(line) + ": " + problem + ", so the file is cut short or damaged",
+          fmt::format("line {}: {}, so the file is cut short or damaged", line, problem),
           "Export it again, and check that the export succeeds."};
 }
 
 Error entry_too_large(std::string_view entry, int line) {
-  return {ErrorKind::kLimit, "the " + std::string(entry) + " on line " + std::to_string(line) +
-                                 " is larger than " + std::to_string(kMaxEntryBytes >> 20) + " MB"};
+  return {ErrorKind::kLimit,
+          fmt::format("the {} on line {} is larger than {} MB", entry, line, kMaxEntryBytes >> 20)};
 }
 
 std::size_t bytes_of(std::span<const schema::Column> columns) {
@@ -49,13 +49,13 @@ void check_definition_limits(std::size_t tables, std::size_t bytes) {
   constexpr const char* kHint = "Export only the databases that the pipeline reads.";
   if (tables > kMaxDefinedTables) {
     throw Error(ErrorKind::kLimit,
-                "the file defines more than " + counted(kMaxDefinedTables, "table"), kHint);
+                "the file defines more than " + amount(kMaxDefinedTables, "table"), kHint);
   }
   if (bytes > kMaxDefinitionBytes) {
-    throw Error(ErrorKind::kLimit,
-                "the definitions take more than " + std::to_string(kMaxDefinitionBytes >> 20) +
-                    " MB of memory",
-                kHint);
+    throw Error(
+        ErrorKind::kLimit,
+        fmt::format("the definitions take more than {} MB of memory", kMaxDefinitionBytes >> 20),
+        kHint);
   }
 }
 

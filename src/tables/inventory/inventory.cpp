@@ -34,9 +34,9 @@ std::string key_of(const schema::Shape& shape) {
 }  // namespace
 
 std::string describe(const UnreadStatement& statement) {
-  return "line " + std::to_string(statement.line) +
-         (statement.table_id ? ", about " + quote(*statement.table_id) : "") + ": " +
-         statement.reason;
+  return fmt::format("line {}{}: {}", statement.line,
+                     statement.table_id ? ", about " + quote(*statement.table_id) : "",
+                     statement.reason);
 }
 
 // The ids are copied in their new order, or each later pass would miss the processor's cache.

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "flink/schema/definition_json.h"
 #include "tables/inventory/file_errors.h"
 #include "tables/inventory/form.h"
@@ -35,7 +36,7 @@ schema::Definition read_one_definition(std::string_view text, int line) {
   try {
     return schema::read_definition(parse_json(text));
   } catch (Error& error) {
-    error.message.insert(0, "line " + std::to_string(line) + ": ");
+    error.message.insert(0, fmt::format("line {}: ", line));
     throw;
   }
 }
@@ -67,7 +68,7 @@ Inventory read_json_definitions(sqltext::Input& input, std::string_view default_
       input.take_line(0);
     } else {
       throw Error(ErrorKind::kInvalidValue,
-                  "line " + std::to_string(input.line()) + " is not a definition",
+                  fmt::format("line {} is not a definition", input.line()),
                   R"(Give one JSON object a line, such as {"id": "shop.orders"}.)");
     }
   }

@@ -39,12 +39,11 @@ class IdBuilder {
   // Empty for a row that only continues another column's text.
   std::string build(const Row& row, bool aligned) const {
     if (row.cells.size() > layout_.width) {
-      throw inventory_error(row.line,
-                            std::to_string(row.cells.size()) +
-                                " columns, where the first row has " +
-                                std::to_string(layout_.width),
-                            "Put a name that holds the delimiter in double quotes. A title needs a "
-                            "header below it, such as table_schema,table_name.");
+      throw inventory_error(
+          row.line,
+          fmt::format("{} columns, where the first row has {}", row.cells.size(), layout_.width),
+          "Put a name that holds the delimiter in double quotes. A title needs a "
+          "header below it, such as table_schema,table_name.");
     }
     const auto& columns = layout_.columns;
     const auto is_blank = [&](std::size_t i) {
@@ -148,10 +147,10 @@ void refuse_pipeline(std::string_view text) {
     const std::string_view value = trim(line.substr(colon + 1));
     if (is_one_of(key, pipeline::kBlockKeys) &&
         (value.empty() || contains("{[#&", value.substr(0, 1)))) {
-      throw Error(ErrorKind::kInvalidValue,
-                  "line " + std::to_string(number) + " of the table list opens a pipeline's " +
-                      quote(key) + " block",
-                  "Give a list of tables. To compare two pipelines, use route-audit's --old.");
+      throw Error(
+          ErrorKind::kInvalidValue,
+          fmt::format("line {} of the table list opens a pipeline's {} block", number, quote(key)),
+          "Give a list of tables. To compare two pipelines, use route-audit's --old.");
     }
   }
 }

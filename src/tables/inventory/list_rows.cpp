@@ -49,8 +49,8 @@ bool is_remark(std::string_view line) {
 }  // namespace
 
 Error inventory_error(int line, const std::string& problem, std::string hint) {
-  return {ErrorKind::kInvalidValue,
-          "line " + std::to_string(line) + " of the table list: " + problem, std::move(hint)};
+  return {ErrorKind::kInvalidValue, fmt::format("line {} of the table list: {}", line, problem),
+          std::move(hint)};
 }
 
 RowReader::RowReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
@@ -63,10 +63,10 @@ bool RowReader::next(Row& row) {
     for (bool more = true; more; ++count) {
       poll_interrupt();
       if (count == kMaxCells) {
-        throw Error(ErrorKind::kLimit,
-                    "line " + std::to_string(row.line) + " of the table list has more than " +
-                        std::to_string(kMaxCells) + " columns",
-                    "Put each table on a line of its own.");
+        throw Error(
+            ErrorKind::kLimit,
+            fmt::format("line {} of the table list has more than {} columns", row.line, kMaxCells),
+            "Put each table on a line of its own.");
       }
       if (count == row.cells.size()) row.cells.emplace_back();
       std::string& cell = row.cells[count];

@@ -29,7 +29,7 @@ std::string read_whole_list(sqltext::Input& input) {
   for (; !input.at_end(); input.skip(input.ahead().size())) {
     if (text.size() + input.ahead().size() > kMaxListBytes) {
       throw Error(ErrorKind::kLimit,
-                  "the table list is larger than " + std::to_string(kMaxListBytes >> 20) + " MB");
+                  fmt::format("the table list is larger than {} MB", kMaxListBytes >> 20));
     }
     text += input.ahead();
   }

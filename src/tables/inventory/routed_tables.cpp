@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "flink/connectors/sink_facts.h"
 
 namespace route_router::inventory {
@@ -39,7 +40,7 @@ RoutedTables::RoutedTables(const Inventory& tables, const pipeline::RuleSet& rul
     }
     if (deliveries_.size() > kMaxDeliveries) {
       throw Error(ErrorKind::kLimit,
-                  "the tables reach sinks more than " + std::to_string(kMaxDeliveries) + " times",
+                  fmt::format("the tables reach sinks more than {} times", kMaxDeliveries),
                   "Audit a part of the tables at a time, or narrow the rules that overlap.");
     }
   }

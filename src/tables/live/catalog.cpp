@@ -167,8 +167,7 @@ void read_postgres(Connection& connection, std::string_view condition,
     shape.columns.push_back(std::move(column));
     if (!row[kKeyPosition].empty()) key[integer_in(row[kKeyPosition])] = row[kColumn];
   };
-  connection.query(std::string(kPostgresColumns) + "WHERE " + std::string(condition) +
-                       " ORDER BY c.oid, a.attnum",
+  connection.query(fmt::format("{}WHERE {} ORDER BY c.oid, a.attnum", kPostgresColumns, condition),
                    on_row, kNoDeadline);
   finish_table();
 }
@@ -225,9 +224,10 @@ struct MySqlColumns {
 // take two names that differ in letter case for one.
 void read_mysql(Connection& connection, const TableHandler& on_table) {
   using Name = std::pair<std::string, std::string>;
-  const std::string where = " WHERE " + mysql_user_tables(connection) + " ";
+  const std::string where = fmt::format(" WHERE {} ", mysql_user_tables(connection));
   const auto select = [&](const std::string& what, const std::string& rest, const RowHandler& on) {
-    connection.query("SELECT TABLE_SCHEMA, TABLE_NAME" + what + where + rest, on, kNoDeadline);
+    connection.query(fmt::format("SELECT TABLE_SCHEMA, TABLE_NAME{}{}{}", what, where, rest), on,
+                     kNoDeadline);
   };
 
   std::map<Name, MySqlKey> waiting;  // the tables whose columns have not come yet
@@ -319,7 +319,8 @@ inventory::Inventory read_catalog(Connection& connection) {
                    [&](const TableName&, const schema::Definition& table) { builder.add(table); });
   });
   inventory::Inventory inventory = std::move(builder).finish();
-  inventory.caveats.push_back("The tables were read from " + connection.description() + ".");
+  inventory.caveats.push_back(
+      fmt::format("The tables were read from {}.", connection.description()));
   if (connection.dialect() == schema::Dialect::kMySql) {
     inventory.caveats.back() +=
         " An account sees only the tables that it has rights on, and likewise their columns.";

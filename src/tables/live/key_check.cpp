@@ -116,7 +116,8 @@ SharedSink plan_across(std::span<const KeyedJob> jobs,
   for (const auto& [number, delivery] : sink) {
     poll_interrupt();
     const KeyedJob& job = jobs[number];
-    if (job.server == nullptr) return undecided("job " + quote(job.name) + " has no database");
+    if (job.server == nullptr)
+      return undecided(fmt::format("job {} has no database", quote(job.name)));
     if (job.server->dialect() != first.server->dialect()) {
       return undecided("the values of MySQL and of PostgreSQL are not compared");
     }

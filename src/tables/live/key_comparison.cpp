@@ -102,7 +102,8 @@ class Comparison {
       if (++keys_read_ % kKeysPerProgress == 0) tell_progress();
     };
     (table.server != nullptr ? *table.server : connection_)
-        .query("SELECT " + (selected.empty() ? "1" : join(selected, ", ")) + " FROM " + table.from,
+        .query(fmt::format("SELECT {} FROM {}", selected.empty() ? "1" : join(selected, ", "),
+                           table.from),
                on_row, deadline_);
   }
 

@@ -55,21 +55,22 @@ std::optional<std::string> obstacle_in(const Contribution& table, const TableNam
   const merge::Output& output = table.output();
   const std::string subject = "table " + quote(table.table_id());
   if (is_hidden(table, name)) {
-    return "the server does not show " + subject + " to this account";
+    return fmt::format("the server does not show {} to this account", subject);
   }
   if (std::ranges::any_of(output.faults, [](const merge::OutputFault& fault) {
         return fault.kind != merge::OutputFault::Kind::kMixedTypes;
       }))
     return "a transform stops the job at " + subject;
-  if (!output.is_understood) return "the projection for " + subject + " was not understood";
-  if (!output.key) return "the key of " + subject + " is not known";
+  if (!output.is_understood)
+    return fmt::format("the projection for {} was not understood", subject);
+  if (!output.key) return fmt::format("the key of {} is not known", subject);
   if (output.key->empty()) return subject + " has no key";
   if (output.rules.drops_rows) return "a filter leaves out rows of " + subject;
   for (const std::string& key : key_of(table)) {
     const OutputColumn* column = output.columns.find(key);
     if (column == nullptr) return subject + " lacks key column " + quote(key);
     if (column->origin == Origin::kComputed && !is_plain_join(*column, *output.shape)) {
-      return "key column " + quote(key) + " of " + subject + " is computed";
+      return fmt::format("key column {} of {} is computed", quote(key), subject);
     }
   }
   return std::nullopt;
@@ -249,9 +250,9 @@ SharedSink plan_comparison(std::span<const Contribution> tables, const NameOf& n
     if (auto obstacle = obstacle_in(table, name_of(table))) return undecided(*obstacle);
   }
   if (with_other_key != tables.end()) {
-    return undecided("the sink keeps the key of the table that arrives first, and " +
-                     quote(tables.front().table_id()) + " and " +
-                     quote(with_other_key->table_id()) + " have different keys");
+    return undecided(fmt::format(
+        "the sink keeps the key of the table that arrives first, and {} and {} have different keys",
+        quote(tables.front().table_id()), quote(with_other_key->table_id())));
   }
 
   std::vector<Comparing> ways;

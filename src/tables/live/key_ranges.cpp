@@ -51,16 +51,16 @@ void read_bounds(Connection& connection, const KeySource& source, const KeyIndex
                  std::size_t table, Clock::time_point deadline, std::vector<Bound>& bounds) {
   const KeyPart& part = source.parts[index.part];
   const auto first = [&](const std::string& what, const char* direction) {
-    return "(SELECT " + what + " FROM " + source.from + " ORDER BY " + part.expression + direction +
-           " LIMIT 1)";
+    return fmt::format("(SELECT {} FROM {} ORDER BY {}{} LIMIT 1)", what, source.from,
+                       part.expression, direction);
   };
   const char* collation_of =
       connection.dialect() == schema::Dialect::kMySql ? "COLLATION" : "pg_collation_for";
   const std::string least = first(part.expression, "");
   const std::string collation =
-      index.order == Order::kCollation ? collation_of + ("(" + least + ")") : "''";
+      index.order == Order::kCollation ? collation_of + (fmt::format("({})", least)) : "''";
   connection.query(
-      "SELECT " + least + ", " + first(part.expression, " DESC") + ", " + collation,
+      fmt::format("SELECT {}, {}, {}", least, first(part.expression, " DESC"), collation),
       [&](Row row) {
         if (row[0].data() == nullptr) return;
         for (const bool is_upper : {false, true}) {
@@ -107,16 +107,18 @@ bool sort_on_server(Connection& connection, std::vector<Bound>& bounds,
         std::to_string(rows.size()) + (bound.is_upper ? ", 1, " : ", 0, ") +
         sqltext::quote_literal(bound.value,
                                is_mysql ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres);
-    rows.push_back(is_mysql ? "SELECT " + cells : "(" + cells + ")");
+    rows.push_back(is_mysql ? "SELECT " + cells : fmt::format("({})", cells));
   }
   const std::string from =
-      is_mysql ? "(SELECT 0 AS n, 0 AS is_upper, '' AS k FROM DUAL WHERE FALSE UNION ALL " +
-                     join(rows, " UNION ALL ") + ") AS bounds"
-               : "(VALUES " + join(rows, ", ") + ") AS bounds (n, is_upper, k)";
-  const std::string text = is_mysql ? "CONVERT(k USING " + charset + ")" : "k";
+      is_mysql ? fmt::format(
+                     "(SELECT 0 AS n, 0 AS is_upper, '' AS k FROM DUAL WHERE FALSE UNION ALL {}) "
+                     "AS bounds",
+                     join(rows, " UNION ALL "))
+               : fmt::format("(VALUES {}) AS bounds (n, is_upper, k)", join(rows, ", "));
+  const std::string text = is_mysql ? fmt::format("CONVERT(k USING {})", charset) : "k";
   std::vector<Bound> sorted;
   connection.query(
-      "SELECT n FROM " + from + " ORDER BY " + text + " COLLATE " + collation + ", is_upper",
+      fmt::format("SELECT n FROM {} ORDER BY {} COLLATE {}, is_upper", from, text, collation),
       [&](Row row) { sorted.push_back(bounds.at(integer_in(row[0]))); }, deadline);
   bounds = std::move(sorted);
   return true;

@@ -70,7 +70,8 @@ class ColumnAssessment {
     if (!evolution_.adds_columns) {
       note(Level::kLosesData, name_ + " is dropped if a table without it arrives first");
     } else if (evolution_.stops_on_change) {
-      note(Level::kStopsJob, "the job stops if a table without " + name_ + " arrives first");
+      note(Level::kStopsJob,
+           fmt::format("the job stops if a table without {} arrives first", name_));
     } else if (!std::ranges::all_of(types_, &Type::nullable)) {
       note(Level::kLosesData, name_ + " can stay NOT NULL, and gets NULL from tables without it");
     } else {
@@ -87,12 +88,12 @@ class ColumnAssessment {
         poll_interrupt();
         const std::optional<Type> merged = merge_types(sink, type, version_);
         if (!merged) {
-          note(Level::kStopsJob, "the job stops, as this version cannot merge " +
-                                     full_name_of(sink) + " with " + full_name_of(type) + " for " +
-                                     name_);
+          note(Level::kStopsJob,
+               fmt::format("the job stops, as this version cannot merge {} with {} for {}",
+                           full_name_of(sink), full_name_of(type), name_));
         } else if (*merged != sink && evolution_.alters_types && evolution_.stops_on_change) {
           note(Level::kStopsJob,
-               "the job stops if " + name_ + " arrives first as " + full_name_of(sink));
+               fmt::format("the job stops if {} arrives first as {}", name_, full_name_of(sink)));
         } else if (reached.insert(*merged).second) {
           waiting.push_back(*merged);
         }
@@ -106,7 +107,7 @@ class ColumnAssessment {
     const std::string column = " the sink's " + full_name_of(sink);
     switch (coerce(type, sink, version_)) {
       case Coercion::kStopsJob:
-        return note(Level::kStopsJob, "the job stops when " + values + " reach" + column);
+        return note(Level::kStopsJob, fmt::format("the job stops when {} reach{}", values, column));
       case Coercion::kBecomesNull:
         return note(Level::kLosesData, values + " can become NULL in" + column);
       case Coercion::kLosesDigits:
@@ -132,7 +133,7 @@ class ColumnAssessment {
   const std::string name_;
   const std::vector<Type> types_;
   const Evolution& evolution_;
-  const routing::Version& version_;
+  const Version& version_;
   ColumnRisk worst_;
 };
 

@@ -81,7 +81,7 @@ class NumberSplitter {
     const char* end = next.empty() || next.starts_with('.') ? "$" : "\\D";
     start += others.empty()                   ? "\\d+"
              : wanted.size() <= others.size() ? any_of(wanted)
-                                              : "(?!" + any_of(others) + end + ")\\d+";
+                                              : fmt::format("(?!{}{})\\d+", any_of(others), end);
     entries_.push_back(
         start +
         join({texts_.begin() + static_cast<std::ptrdiff_t>(index) + 1, texts_.end()}, "\\d+"));
@@ -89,7 +89,7 @@ class NumberSplitter {
 
  private:
   static std::string any_of(const std::vector<std::string>& numbers) {
-    return numbers.size() == 1 ? numbers.front() : "(" + join(numbers, "|") + ")";
+    return numbers.size() == 1 ? numbers.front() : fmt::format("({})", join(numbers, "|"));
   }
 
   std::vector<std::string> texts_;  // before, between and after the numbers

@@ -70,8 +70,8 @@ bool are_of_two_classes(const Type& a, const Type& b) {
 std::string hint_at_cast(const Type& type, const Expression& other, const Scope& scope) {
   const std::string text = shorten(shown_text(other));
   if (type.root == Root::kBoolean && (text == "0" || text == "1")) {
-    return "Write " + std::string(text == "0" ? "FALSE" : "TRUE") + " for " + text +
-           ". Flink CDC reads MySQL's tinyint(1) as BOOLEAN.";
+    return fmt::format("Write {} for {}. Flink CDC reads MySQL's tinyint(1) as BOOLEAN.",
+                       text == "0" ? "FALSE" : "TRUE", text);
   }
   if (scope.transforms.version().release < pipeline::first_release_with("CAST")) {
     return "Give both sides one type. This version has no CAST, but compares any numbers with <= "
@@ -81,14 +81,14 @@ std::string hint_at_cast(const Type& type, const Expression& other, const Scope&
   if (!is_plain || !(type.root <= Root::kDouble || type.is_text())) {
     return "Give both sides one type, with CAST, TO_DATE or TO_TIMESTAMP.";
   }
-  return "Write CAST(" + text + " AS " + (type.is_text() ? "VARCHAR" : name_of(type)) + ") for " +
-         text + ".";
+  return fmt::format("Write CAST({} AS {}) for {}.", text,
+                     type.is_text() ? "VARCHAR" : name_of(type), text);
 }
 
 std::string describe_sides(const Expression& left, const Type& left_type, const Expression& right,
                            const Type& right_type) {
-  return "compares " + shorten(shown_text(left)) + " (" + name_of(left_type) + ") with " +
-         shorten(shown_text(right)) + " (" + name_of(right_type) + ")";
+  return fmt::format("compares {} ({}) with {} ({})", shorten(shown_text(left)), name_of(left_type),
+                     shorten(shown_text(right)), name_of(right_type));
 }
 
 // Text has no order with anything else. Calcite may add a cast to a projection, but never sees the
@@ -109,8 +109,8 @@ std::optional<OutputFault> find_unordered(const Expression& call, const Scope& s
                      rule,
                      "filter",
                      left->kind == Expression::Kind::kColumn ? left->text : "",
-                     describe_sides(*left, type, *right, other) + ", and Flink CDC stops at " +
-                         quote(call.text) + " between text and another type",
+                     fmt::format("{}, and Flink CDC stops at {} between text and another type",
+                                 describe_sides(*left, type, *right, other), quote(call.text)),
                      hint_at_cast(type, *right, scope)};
 }
 
@@ -153,8 +153,8 @@ void check_comparisons(const Expression& expression, const Scope& scope, std::ui
         const bool is_equals = call.is_call("=");
         faults.push_back({OutputFault::Kind::kMixedTypes, rule, key,
                           left->kind == Expression::Kind::kColumn ? left->text : "",
-                          "compares " + shorten(shown_text(*left)) + " with NULL, which is " +
-                              (is_equals ? "never" : "always") + " true",
+                          fmt::format("compares {} with NULL, which is {} true",
+                                      shorten(shown_text(*left)), is_equals ? "never" : "always"),
                           is_equals ? "Write IS NULL." : "Write IS NOT NULL."});
         return;
       }

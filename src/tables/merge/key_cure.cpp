@@ -17,7 +17,6 @@ namespace {
 
 using pipeline::Metadata;
 using pipeline::RuleList;
-using pipeline::SeveralRules;
 
 // A part of the id, as a column of the key.
 struct NameColumn {
@@ -121,7 +120,7 @@ std::string choose_alias(const NameColumn& name, std::span<const Variant> varian
   }
   std::string alias = name.alias;
   for (int number = 2; taken.contains(alias); ++number) {
-    alias = name.alias + "_" + std::to_string(number);
+    alias = fmt::format("{}_{}", name.alias, number);
   }
   return alias;
 }
@@ -248,7 +247,7 @@ bool add_treatments(std::span<const Variant> variants, const TransformedTables& 
 }
 
 // Whether a copy that stands before the rule keeps it off the copy's tables.
-bool is_hidden_by_copy(const pipeline::Transform& rule, const pipeline::TransformTraits& traits) {
+bool is_hidden_by_copy(const pipeline::Transform& rule, const Version::Transform& traits) {
   return traits.several_rules == SeveralRules::kFirstRule ||
          (traits.several_rules == SeveralRules::kReachedEqual && !rule.filter);
 }

@@ -9,23 +9,22 @@ namespace route_router::merge {
 namespace {
 
 struct KeyDemandTraits {
-  routing::Release since;
+  Release since;
   bool has_transforms;
   bool has_chunk_key_option;               // in the mysql source; the postgres source refuses it
   bool doris_distributes_by_first_column;  // of a table without a key; it must not be a STRING
 };
 
 constexpr KeyDemandTraits kKeyDemandTraits[] = {
-    {routing::Release::k3_0_0, false, false, true},
-    {routing::Release::k3_1_0, true, false, true},
-    {routing::Release::k3_2_0, true, true, true},
-    {routing::Release::k3_5_0, true, true, false},
+    {"3.0", false, false, true},
+    {"3.1", true, false, true},
+    {"3.2", true, true, true},
+    {"3.5", true, true, false},
 };
 
 }  // namespace
 
-ChunkKeys::ChunkKeys(const std::optional<connectors::Connector>& source,
-                     const routing::Version& version) {
+ChunkKeys::ChunkKeys(const std::optional<connectors::Connector>& source, const Version& version) {
   if (!source || (source->type != "mysql" && source->type != "postgres")) return;
   const std::string mode = ascii_lower(source->option("scan.startup.mode"));
   const std::string_view option = source->option(kChunkKeyOption);
@@ -35,7 +34,7 @@ ChunkKeys::ChunkKeys(const std::optional<connectors::Connector>& source,
 }
 
 // "db.t_\d+:id;db.log:seq"
-bool ChunkKeys::read_list(std::string_view list, const routing::Version& version) {
+bool ChunkKeys::read_list(std::string_view list, const Version& version) {
   std::vector<const routing::TablePattern*> patterns;
   for (const std::string_view entry : split(list, ';')) {
     poll_interrupt();
@@ -67,12 +66,13 @@ std::optional<std::string_view> ChunkKeys::column_of(std::string_view emitted) c
 
 std::string ChunkKeys::cures() const {
   if (!has_option_) return "Give the table a key, or leave it out of the source's tables.";
-  return "Give the table a key, leave it out of the source's tables, or name a NOT NULL column for "
-         "it in " +
-         std::string(kChunkKeyOption) + ".";
+  return fmt::format(
+      "Give the table a key, leave it out of the source's tables, or name a NOT NULL column for it "
+      "in {}.",
+      kChunkKeyOption);
 }
 
-std::string keyless_cures(const routing::Version& version) {
+std::string keyless_cures(const Version& version) {
   return row_for(kKeyDemandTraits, version).has_transforms
              ? "Give the table a key, name one in a transform's primary-keys, or leave it out of "
                "the source's tables."
@@ -83,7 +83,7 @@ std::optional<std::string> keyless_refusal(const Output& output, const Transform
   const std::optional<connectors::Connector>& sink = job.document().sink;
   if (!sink || !output.key || !output.key->empty()) return std::nullopt;
   if (sink->type == "starrocks" || sink->type == "hudi") {
-    return "the " + sink->type + " sink refuses such a table";
+    return fmt::format("the {} sink refuses such a table", sink->type);
   }
   if (sink->type == "doris" && output.is_complete() && output.columns.size() > 0 &&
       row_for(kKeyDemandTraits, job.version()).doris_distributes_by_first_column &&

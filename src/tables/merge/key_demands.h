@@ -20,7 +20,7 @@ inline constexpr std::string_view kChunkKeyOption = "scan.incremental.snapshot.c
 class ChunkKeys {
  public:
   // `source` must outlive this.
-  ChunkKeys(const std::optional<connectors::Connector>& source, const routing::Version& version);
+  ChunkKeys(const std::optional<connectors::Connector>& source, const Version& version);
 
   // False where the source is not known to take a snapshot so, or the option cannot be read.
   bool apply() const { return apply_; }
@@ -29,7 +29,7 @@ class ChunkKeys {
   std::string cures() const;
 
  private:
-  bool read_list(std::string_view list, const routing::Version& version);
+  bool read_list(std::string_view list, const Version& version);
 
   bool apply_ = false;
   bool has_option_ = false;
@@ -41,6 +41,6 @@ class ChunkKeys {
 // If the output has no key and the job's sink refuses that, a clause that says so.
 std::optional<std::string> keyless_refusal(const Output& output, const TransformedTables& job);
 // A hint for that, with only what this version has.
-std::string keyless_cures(const routing::Version& version);
+std::string keyless_cures(const Version& version);
 
 }  // namespace route_router::merge

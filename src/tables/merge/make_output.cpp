@@ -15,7 +15,6 @@ namespace route_router::merge {
 namespace {
 
 using pipeline::Expression;
-using pipeline::SeveralRules;
 
 // No table's own column is named like this.
 bool looks_like_metadata(std::string_view name) {
@@ -153,8 +152,9 @@ class OutputMaker {
     const auto refuse = [&](std::string_view column, const std::string& how) {
       output_.faults.push_back(
           {OutputFault::Kind::kRefused, rule, "projection", std::string(column),
-           "differs from that of transform " + std::to_string(output_.rules.for_columns[0] + 1) +
-               " in " + how + ", and this version wants the rules of one table to agree",
+           fmt::format("differs from that of transform {} in {}, and this version wants the rules "
+                       "of one table to agree",
+                       output_.rules.for_columns[0] + 1, how),
            "Give both the same columns, or make their source-table patterns exclude each other."});
     };
     const bool unites = traits_.several_rules == SeveralRules::kAllUnited;
@@ -240,9 +240,10 @@ class OutputMaker {
     std::string hint = is_quoted ? "Write the names without quotes: Flink CDC removes none."
                                  : hint_at_name(name, output_.columns);
     if (hint.empty()) hint = "Add it to the projection. A key takes the names that follow AS.";
-    output_.faults.push_back({OutputFault::Kind::kMissingKeyColumn, rule, "primary-keys", name,
-                              "names " + quote(name) + ", which is not among the columns delivered",
-                              std::move(hint)});
+    output_.faults.push_back(
+        {OutputFault::Kind::kMissingKeyColumn, rule, "primary-keys", name,
+         fmt::format("names {}, which is not among the columns delivered", quote(name)),
+         std::move(hint)});
   }
 
   void check(const Expression& expression, std::uint32_t rule, std::string_view key,
@@ -256,7 +257,8 @@ class OutputMaker {
         return;
       }
       output_.faults.push_back({OutputFault::Kind::kMissingColumn, rule, key, name,
-                                "uses " + quote(name) + ", which is no column", hint_for(name)});
+                                fmt::format("uses {}, which is no column", quote(name)),
+                                hint_for(name)});
     });
     check_comparisons(expression, scope, rule, key, output_.faults);
   }
@@ -276,7 +278,7 @@ class OutputMaker {
 
   Output& output_;
   const pipeline::Transforms& transforms_;
-  const pipeline::TransformTraits& traits_;
+  const Version::Transform& traits_;
   const OutputColumns own_;
 };
 

@@ -43,8 +43,7 @@ const OutputColumn* OutputColumns::find(std::string_view name) const {
 }
 
 std::string describe(const OutputFault& fault) {
-  return "the " + std::string(fault.key) + " of transform " + std::to_string(fault.rule + 1) + " " +
-         fault.reason;
+  return fmt::format("the {} of transform {} {}", fault.key, fault.rule + 1, fault.reason);
 }
 
 OutputColumns source_columns(const schema::Shape* shape, const schema::TypeOptions& options) {
@@ -74,7 +73,7 @@ std::string hint_at_name(std::string_view name, const OutputColumns& columns) {
   for (const OutputColumn& column : columns) {
     poll_interrupt();
     if (equal_ignoring_case(column.name, name)) {
-      return "Write " + quote(column.name) + ": names are case-sensitive.";
+      return fmt::format("Write {}: names are case-sensitive.", quote(column.name));
     }
   }
   return {};

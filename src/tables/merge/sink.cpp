@@ -23,7 +23,7 @@ std::optional<std::string> find_own_error(const Contribution& table, bool create
   for (const OutputFault& fault : output.faults) {
     if (fault.kind == OutputFault::Kind::kMixedTypes) continue;
     if (fault.kind == OutputFault::Kind::kMissingKeyColumn && !creates_sink) continue;
-    return "for table " + quote(table.table_id()) + ", " + describe(fault);
+    return fmt::format("for table {}, {}", quote(table.table_id()), describe(fault));
   }
   return std::nullopt;
 }
@@ -80,9 +80,10 @@ class GrowingSink {
 
   static std::string about(const Contribution& table, const OutputColumn& column,
                            const std::string& what) {
-    const std::string type = column.type.is_known() ? " (" + full_name_of(column.type) + ")" : "";
-    return "column " + quote(column.name) + type + " of table " + quote(table.table_id()) + " " +
-           what;
+    const std::string type =
+        column.type.is_known() ? fmt::format(" ({})", full_name_of(column.type)) : "";
+    return fmt::format("column {}{} of table {} {}", quote(column.name), type,
+                       quote(table.table_id()), what);
   }
 
   void add(std::string_view name, schema::Type type) {

@@ -12,23 +12,6 @@
 namespace route_router::merge {
 namespace {
 
-using routing::Release;
-
-struct EvolutionTraits {
-  Release since;
-  std::string_view usual_behavior;
-  bool merges;
-  bool has_change_lists;
-  bool exception_covers_merges;  // not only a source's own DDL
-};
-
-constexpr EvolutionTraits kEvolutionTraits[] = {
-    {Release::k3_0_0, "evolve", false, false, false},
-    {Release::k3_1_0, "evolve", true, false, false},
-    {Release::k3_2_0, "lenient", true, true, false},
-    {Release::k3_3_0, "lenient", true, true, true},
-};
-
 // `change` is "add.column" or "alter.column.type". A list also takes "add", "column" and "all".
 bool lists_change(std::string_view list, std::string_view change) {
   return std::ranges::any_of(split(list, ','), [&](std::string_view tag) {
@@ -37,24 +20,22 @@ bool lists_change(std::string_view list, std::string_view change) {
   });
 }
 
-Evolution read_evolution(const pipeline::Document& document, const routing::Version& version) {
-  const EvolutionTraits& traits = row_for(kEvolutionTraits, version);
+Evolution read_evolution(const pipeline::Document& document, const Version& version) {
   const auto setting = document.settings.find("schema.change.behavior");
-  const std::string behavior =
-      ascii_lower(setting == document.settings.end() ? traits.usual_behavior : setting->second);
+  const std::string behavior = ascii_lower(
+      setting == document.settings.end() ? version.merge.default_behavior : setting->second);
   const auto allows = [&](std::string_view change) {
-    if (!traits.merges || behavior == "ignore") return false;
-    if (!traits.has_change_lists || !document.sink) return true;
+    if (!(version.merge.types != TypeMerging::kNone) || behavior == "ignore") return false;
+    if (!version.parser.reads_change_lists || !document.sink) return true;
     const std::string_view included = document.sink->option(connectors::kIncludeChangesKey);
     return (included.empty() || lists_change(included, change)) &&
            !lists_change(document.sink->option(connectors::kExcludeChangesKey), change);
   };
   return {behavior, allows("add.column"), allows("alter.column.type"), behavior == "lenient",
-          behavior == "exception" && traits.exception_covers_merges};
+          behavior == "exception" && version.merge.exception_covers_merges};
 }
 
-schema::TypeOptions read_type_options(const pipeline::Document& document,
-                                      const routing::Version& version) {
+schema::TypeOptions read_type_options(const pipeline::Document& document, const Version& version) {
   schema::TypeOptions options(version);
   if (!document.source) return options;
   const auto is = [&](std::string_view key, std::string_view value) {
@@ -73,8 +54,8 @@ schema::TypeOptions read_type_options(const pipeline::Document& document,
 
 // PaimonDataSinkFactory trims nothing.
 std::optional<ColumnsBySink> read_partitions_in_key(const pipeline::Document& document,
-                                                    const routing::Version& version) {
-  if (!document.sink || document.sink->type != "paimon" || version.release < Release::k3_2_1) {
+                                                    const Version& version) {
+  if (!document.sink || document.sink->type != "paimon" || version.release < "3.2.1") {
     return std::nullopt;
   }
   ColumnsBySink partitions;
@@ -111,7 +92,7 @@ Output undecided_output(const pipeline::TransformMatchError& error) {
 
 TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
     : routed(routed),
-      transforms(routed.rules.document(), routed.rules.router().version()),
+      transforms(routed.rules.document(), routed.rules.version()),
       type_options(read_type_options(document(), version())),
       evolution(read_evolution(document(), version())),
       partitions_in_key(read_partitions_in_key(document(), version())) {

@@ -55,7 +55,7 @@ class TransformedTables {
   // True if there are neither definitions nor transforms. for_each_output then visits nothing.
   bool knows_nothing() const { return numbers_.empty(); }
   const pipeline::Document& document() const { return routed.rules.document(); }
-  const routing::Version& version() const { return transforms.version(); }
+  const Version& version() const { return transforms.version(); }
 
   const inventory::RoutedTables& routed;
   const pipeline::Transforms transforms;

@@ -101,8 +101,8 @@ std::optional<std::string> ColumnDifference::usual_type() const { return shown_t
 std::string ColumnDifference::describe() const {
   if (own == nullptr) return "lacks column " + quote(name);
   if (usual == nullptr) return "adds column " + quote(name);
-  return "has " + quote(name) + " as " + shorten(type().value_or("")) + ", not " +
-         shorten(usual_type().value_or(""));
+  return fmt::format("has {} as {}, not {}", quote(name), shorten(type().value_or("")),
+                     shorten(usual_type().value_or("")));
 }
 
 bool ColumnDifference::is_only_not_null() const {
