@@ -1,18 +1,25 @@
-// What each of Flink CDC's pipeline connectors takes as options, release by release, and what the
-// `pipeline:` block takes. The rows restate each connector's factory: its requiredOptions() and
-// optionalOptions(), the prefixes that it exempts from validation, and the checks that it makes
-// before it connects. source_options.cpp and sink_options.cpp hold them.
+// What a connector or the `pipeline:` block takes as options, release by release. The rows restate
+// a connector's factory: its requiredOptions() and optionalOptions(), the prefixes that it exempts
+// from validation, and the checks that it makes before it connects. They are in the connector's
+// file, in flink/sources or flink/sinks.
+//
+// Any key may hold a credential, a misspelt or a vendor's one too. So a value is kept, shown and
+// hashed only if its key is known to hold none. Of every other option only the name is known.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "flink/version.h"
 
 namespace route_router::connectors {
+
+// As a "since": no release so far. It sorts after all of them.
+inline constexpr Release kNever = "never";
 
 enum class Syntax : std::uint8_t {
   kText,  // anything; or a check of its own judges it
@@ -70,15 +77,18 @@ struct OptionPair {
   std::string_view others;  // with spaces between them; an excluded one counts if it has `value`
 };
 
-// One factory makes the `values` source and sink, so each takes the other's options.
-inline constexpr Option kValuesOptions[] = {
-    {"event-set.id"},
-    {"failure.injection.index", Syntax::kInt},
-    {"materialized.in.memory", Syntax::kBoolean},
-    {"print.enabled", Syntax::kBoolean},
-    {"sink.api", Syntax::kText, "3.1"},
-    {"error.on.schema.change", Syntax::kBoolean, "3.2"},
-    {"batch-mode.enabled", Syntax::kBoolean, "3.4"},
+// A key whose value is kept, though it has no fixed syntax such as a number or a choice.
+struct KeptKey {
+  enum class Content : std::uint8_t {
+    kPlain,
+    kTenant,        // with another value, the same servers are another system
+    kServers,       // a list of them, or a URL
+    kDirectory,     // of a warehouse
+    kOtherAddress,  // one that does not tell which system it is
+  };
+
+  std::string_view key;
+  Content content = Content::kPlain;
 };
 
 struct ConnectorOptions {
@@ -95,6 +105,8 @@ struct ConnectorOptions {
   std::span<const Option> shared_options = {};
   std::span<const OptionPrefix> prefixes = {};
   std::span<const OptionPair> pairs = {};
+  std::span<const KeptKey> kept = {};
+  bool (*also_keeps)(std::string_view key) = nullptr;  // for keys that hold a table's name
   // From when it refuses an option that it does not declare. Some never do.
   std::optional<Release> validates_since = "3.2";
   bool is_batch_only_as_snapshot = false;  // a source
@@ -105,7 +117,21 @@ std::span<const ConnectorOptions> known_sources();
 std::span<const ConnectorOptions> known_sinks();
 const ConnectorOptions& pipeline_options();
 
-// Whether some block reads this option as a number, a choice or in another fixed syntax.
-bool has_fixed_syntax(std::string_view key);
+// Those of all blocks. A key may be there twice.
+const std::vector<KeptKey>& kept_keys();
+// Whether the option says where the system is, such as `hostname`.
+bool is_address_key(std::string_view key);
+bool keeps_value(std::string_view key);
+// Nothing unless keeps_value(key). An address loses its user info and its parameters.
+std::optional<std::string> kept_value(std::string_view key, std::string_view text);
+
+struct SinkTraits;
+struct SourceTraits;
+
+// A connector's file has one of these, which makes it known before main() starts.
+struct Registration {
+  explicit Registration(const SourceTraits& source);
+  explicit Registration(const SinkTraits& sink);
+};
 
 }  // namespace route_router::connectors

@@ -48,14 +48,6 @@ bool is_plain_name(std::string_view name) {
   });
 }
 
-bool is_identifier(std::string_view name, std::string_view marks) {
-  constexpr std::size_t kMaxBytes = 63;
-  return name.size() <= kMaxBytes && !is_digit(name[0]) && name[0] != '-' &&
-         std::ranges::all_of(name, [&](char c) {
-           return is_ascii_alnum(c) || contains(marks, {&c, 1});
-         });
-}
-
 }  // namespace
 
 Selection::Selection(const std::optional<Connector>& source, const Version& version)
@@ -145,7 +137,8 @@ bool Selection::could_follow_new_tables() const {
 }
 
 bool Selection::exclusion_misses_binlog() const {
-  return binlog_tables_ && exclude_.pattern && !source_habits_of(version_).exclusion_reaches_binlog;
+  return binlog_tables_ && exclude_.pattern &&
+         version_.release < traits_.excludes_from_binlog_since;
 }
 
 void Selection::read_list(std::string_view key, std::string_view typed, List& list) {
@@ -164,7 +157,7 @@ void Selection::read_database(std::string_view typed) {
   const auto refuse = [&](const std::string& cause, std::string hint) {
     return Error(
         ErrorKind::kInvalidValue,
-        fmt::format("invalid tables {}: a {} source {}", quote(typed), traits_.type, cause),
+        fmt::format("invalid tables {}: a {} source {}", quote(typed), traits_.factory.type, cause),
         std::move(hint));
   };
   const std::vector<routing::SpelledSelector> selectors = routing::spell_parts(typed, false);
@@ -186,11 +179,10 @@ void Selection::read_database(std::string_view typed) {
                    "Spell out the same database in each entry, and give each other database a "
                    "pipeline of its own.");
     }
-    if (traits_.database_is_identifier &&
-        !is_identifier(name, source_habits_of(version_).database_marks)) {
-      throw refuse("refuses the database name " + quote(name),
-                   R"(It takes up to 63 ASCII letters, digits, "_" and "$", and from 3.6 "-". A )"
-                   R"(digit or "-" cannot come first.)");
+    if (traits_.broken_database_rule != nullptr) {
+      const std::string_view rule = traits_.broken_database_rule(name, version_.release);
+      if (!rule.empty())
+        throw refuse("refuses the database name " + quote(name), std::string(rule));
     }
     database = name;
   }
@@ -249,9 +241,7 @@ std::optional<TableId> Selection::listed(std::string_view id, std::string& buffe
 }
 
 std::optional<std::string> Selection::id_of_rows(std::string_view emitted) const {
-  if (!traits_.ids_from_topic_until || version_.release > *traits_.ids_from_topic_until) {
-    return std::nullopt;
-  }
+  if (version_.release >= traits_.keeps_ids_since) return std::nullopt;
   const auto is_kept = [](char32_t c) {
     return is_ascii_alnum(c) || c == '_' || c == '.' || c == '-';
   };

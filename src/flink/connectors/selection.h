@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/meter.h"
 #include "flink/connectors/connector.h"
-#include "flink/connectors/source_traits.h"
+#include "flink/connectors/sources.h"
 #include "flink/routing/pattern_index.h"
 #include "flink/routing/table_id.h"
 #include "flink/routing/table_pattern.h"

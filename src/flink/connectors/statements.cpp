@@ -1,27 +1,15 @@
 #include "flink/connectors/statements.h"
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <utility>
 #include <vector>
 
 #include "base/interrupt.h"
 #include "base/sqltext/quoting.h"
 #include "base/text.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sources.h"
 
 namespace route_router::connectors {
-
-struct SinkStatements::Dialect {
-  std::string_view type;
-  sqltext::Syntax syntax = sqltext::Syntax::kMySql;
-  // ALTER TABLE a <this> b <and this> exchanges the names of two tables atomically.
-  std::string_view exchange = {};
-  std::string_view exchange_end = {};
-  std::string_view before_query = {};
-};
-
 namespace {
 
 // Without it, Flink SQL follows the table's changes, and the query never ends.
@@ -47,9 +35,7 @@ std::string escape_name(std::string_view quoted) {
       continue;
     }
     needed |= c != '\\';
-    std::array<char, sizeof "\\FFFFFFFF"> digits{};
-    std::snprintf(digits.data(), digits.size(), "\\%04X", static_cast<unsigned>(c));
-    escaped += digits.data();
+    escaped += fmt::format("\\{:04X}", static_cast<unsigned>(c));
   }
   return needed ? escaped : std::string(quoted);
 }
@@ -81,62 +67,40 @@ std::string sum_of(std::span<const std::string> counts, std::string_view column)
 
 }  // namespace
 
-SinkStatements::SinkStatements(const std::optional<Connector>& sink) : sink_(sink) {
-  static constexpr Dialect kDialects[] = {
-      {.type = "", .syntax = sqltext::Syntax::kPostgres},
-      {.type = "doris",
-       .exchange = "REPLACE WITH TABLE",
-       .exchange_end = " PROPERTIES('swap' = 'true')"},
-      {.type = "starrocks", .exchange = "SWAP WITH"},
-      {.type = "oceanbase"},
-      {.type = "paimon", .syntax = sqltext::Syntax::kCalcite, .before_query = kBatchMode},
-      {.type = "iceberg", .syntax = sqltext::Syntax::kCalcite, .before_query = kBatchMode},
-  };
-  for (const Dialect& dialect : kDialects) {
-    if (dialect.type == (sink ? std::string_view(sink->type) : "")) dialect_ = &dialect;
-  }
-}
-
-bool SinkStatements::creates_tables() const {
-  return dialect_ == nullptr || dialect_->syntax != sqltext::Syntax::kPostgres;
-}
-
 std::string SinkStatements::name(std::string_view id) const {
-  const std::string quoted = quote_id(downstream_name(sink_, id), dialect_->syntax);
-  return dialect_->syntax == sqltext::Syntax::kPostgres ? escape_names(quoted) : quoted;
+  const std::string quoted = quote_id(downstream_name(sink_, id), syntax());
+  return is_postgres() ? escape_names(quoted) : quoted;
 }
 
 std::string SinkStatements::rename(std::string_view from, std::string_view to) const {
   const std::string statement = rename_statement(sink_, from, to).value_or("");
-  const bool postgres = dialect_ != nullptr && dialect_->syntax == sqltext::Syntax::kPostgres;
-  return postgres ? escape_names(statement) : statement;
+  return is_postgres() ? escape_names(statement) : statement;
 }
 
 // In one transaction, where the dialect has them for such statements.
 std::string SinkStatements::together(const std::string& first, const std::string& second) const {
   const std::string both = first + "\n" + second;
-  return dialect_->syntax == sqltext::Syntax::kPostgres ? fmt::format("BEGIN;\n{}\nCOMMIT;", both)
-                                                        : both;
+  return is_postgres() ? fmt::format("BEGIN;\n{}\nCOMMIT;", both) : both;
 }
 
 std::string SinkStatements::exchange(std::string_view table, std::string_view other) const {
-  return fmt::format("ALTER TABLE {} {} {}{};", name(table), dialect_->exchange,
-                     sqltext::quote_name(other.substr(other.rfind('.') + 1), dialect_->syntax),
-                     dialect_->exchange_end);
+  return fmt::format("ALTER TABLE {} {} {}{};", name(table), forms_.exchange,
+                     sqltext::quote_name(other.substr(other.rfind('.') + 1), syntax()),
+                     forms_.exchange_end);
 }
 
 std::string SinkStatements::swap_in(std::string_view table, std::string_view loaded,
                                     std::string_view kept) const {
-  if (dialect_ == nullptr) return "";
-  return dialect_->exchange.empty() ? together(rename(table, kept), rename(loaded, table))
-                                    : together(exchange(table, loaded), rename(loaded, kept));
+  if (!forms_.syntax) return "";
+  return forms_.exchange.empty() ? together(rename(table, kept), rename(loaded, table))
+                                 : together(exchange(table, loaded), rename(loaded, kept));
 }
 
 std::string SinkStatements::swap_back(std::string_view table, std::string_view loaded,
                                       std::string_view kept) const {
-  if (dialect_ == nullptr) return "";
-  return dialect_->exchange.empty() ? together(rename(table, loaded), rename(kept, table))
-                                    : together(exchange(table, kept), rename(kept, loaded));
+  if (!forms_.syntax) return "";
+  return forms_.exchange.empty() ? together(rename(table, loaded), rename(kept, table))
+                                 : together(exchange(table, kept), rename(kept, loaded));
 }
 
 std::string SinkStatements::create_like(std::string_view table, std::string_view model) const {
@@ -145,26 +109,30 @@ std::string SinkStatements::create_like(std::string_view table, std::string_view
 }
 
 std::string SinkStatements::count(std::string_view table) const {
-  if (dialect_ == nullptr) return "";
-  return fmt::format("{}SELECT count(*) AS sink_rows FROM {};", dialect_->before_query,
-                     name(table));
+  if (!forms_.syntax) return "";
+  return fmt::format("{}SELECT count(*) AS sink_rows FROM {};",
+                     syntax() == sqltext::Syntax::kCalcite ? kBatchMode : "", name(table));
 }
 
 std::string SinkStatements::drop(std::string_view table) const {
-  return dialect_ == nullptr ? "" : fmt::format("DROP TABLE IF EXISTS {};", name(table));
+  return !forms_.syntax ? "" : fmt::format("DROP TABLE IF EXISTS {};", name(table));
 }
 
 std::string count_in_source(const std::optional<Connector>& source,
                             std::span<const std::string> ids) {
-  const std::string_view type = source ? std::string_view(source->type) : "";
+  const std::optional<schema::Dialect> dialect = source && !source->type.empty()
+                                                     ? source_traits_of(source).dialect
+                                                     : schema::Dialect::kPostgres;
   const auto name = [&](std::string_view id) {
     // Oracle and SQL Server quote as PostgreSQL does, but have no escapes.
     const std::string quoted =
-        quote_id(id, type == "mysql" ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres);
-    return type.empty() || type == "postgres" ? escape_names(quoted) : quoted;
+        quote_id(id, dialect == schema::Dialect::kMySql ? sqltext::Syntax::kMySql
+                                                        : sqltext::Syntax::kPostgres);
+    return dialect == schema::Dialect::kPostgres ? escape_names(quoted) : quoted;
   };
-  if (ids.size() == 1)
+  if (ids.size() == 1) {
     return fmt::format("SELECT count(*) AS source_rows FROM {};", name(ids.front()));
+  }
   std::vector<std::string> counts;
   for (const std::string& id : ids) {
     poll_interrupt();

@@ -8,14 +8,15 @@
 #include <string>
 #include <string_view>
 
-#include "flink/connectors/connector.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::connectors {
 
 // Takes printed sink ids. A statement is empty where the sink is not known to have one.
 class SinkStatements {
  public:
-  explicit SinkStatements(const std::optional<Connector>& sink);
+  explicit SinkStatements(const std::optional<Connector>& sink)
+      : sink_(sink), forms_(traits_of(sink).statements) {}
 
   // As rename_statement(), but PostgreSQL gets control characters as escapes, which survive a copy.
   std::string rename(std::string_view from, std::string_view to) const;
@@ -26,19 +27,19 @@ class SinkStatements {
   // Only without a sink type. A connector creates its tables itself, with the columns of all their
   // sources, which a copy of one table might lack.
   std::string create_like(std::string_view table, std::string_view model) const;
-  bool creates_tables() const;
+  bool creates_tables() const { return !is_postgres(); }
   std::string count(std::string_view table) const;
   std::string drop(std::string_view table) const;
 
  private:
-  struct Dialect;
-
+  sqltext::Syntax syntax() const { return forms_.syntax.value_or(sqltext::Syntax::kMySql); }
+  bool is_postgres() const { return forms_.syntax == sqltext::Syntax::kPostgres; }
   std::string name(std::string_view id) const;
   std::string exchange(std::string_view table, std::string_view other) const;
   std::string together(const std::string& first, const std::string& second) const;
 
   const std::optional<Connector>& sink_;
-  const Dialect* dialect_ = nullptr;
+  const SinkStatementForms& forms_;
 };
 
 // One query for the sum of the tables' rows. The ids are as the source lists them.

@@ -4,30 +4,10 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "flink/connectors/sources.h"
 
 namespace route_router::connectors {
 namespace {
-
-struct AddressOption {
-  std::string_view key;
-  bool is_directory = false;  // else a list of servers
-};
-
-// Doris's `benodes` is left out: jobs may load one cluster through different backends.
-constexpr AddressOption kAddressOptions[] = {
-    {"fenodes"},
-    {"jdbc-url"},
-    {"jdbc.url"},
-    {"load-url"},
-    {"url"},
-    {"hosts"},
-    {"endpoint"},
-    {"bootstrap.servers"},
-    {"properties.bootstrap.servers"},
-    {"catalog.properties.uri"},
-    {"catalog.properties.warehouse", true},
-    {"path", true},
-};
 
 // Empty if the option is absent, or holds a variable that was not filled in.
 std::string_view known_option(const Connector& connector, std::string_view key) {
@@ -80,11 +60,13 @@ bool have_common_server(const Hosts& ours, const Hosts& theirs) {
 SinkAddress::SinkAddress(const std::optional<Connector>& sink) {
   if (!sink) return;
   if (!contains(sink->type, "${")) type_ = sink->type;
-  project_ = known_option(*sink, "project");
-  for (const auto& [key, is_directory] : kAddressOptions) {
+  // A vendor's sink is taken to mean by a key what the known connectors do.
+  for (const auto& [key, content] : kept_keys()) {
+    using enum KeptKey::Content;
     const std::string_view value = known_option(*sink, key);
-    if (value.empty()) continue;
-    Hosts hosts = is_directory ? directory_in(value) : hosts_in(value);
+    if (content == kTenant) tenant_ += value;
+    if (value.empty() || (content != kServers && content != kDirectory)) continue;
+    Hosts hosts = content == kDirectory ? directory_in(value) : hosts_in(value);
     if (!hosts.empty()) places_[key] = std::move(hosts);
   }
 }
@@ -93,7 +75,7 @@ bool SinkAddress::has_other_kind(const SinkAddress& other) const {
   const auto differ = [](const std::string& a, const std::string& b) {
     return !a.empty() && !b.empty() && a != b;
   };
-  return differ(type_, other.type_) || differ(project_, other.project_);
+  return differ(type_, other.type_) || differ(tenant_, other.tenant_);
 }
 
 bool SinkAddress::meets(const SinkAddress& other) const {
@@ -118,7 +100,7 @@ std::optional<std::string> source_server(const std::optional<Connector>& source,
   const bool is_local = host == "localhost" || host == "127.0.0.1" || host == "::1";
   std::string_view port = trim(source->option("port"));
   if (host.empty() || is_local || contains(port, "${")) return std::nullopt;
-  if (port == (source->type == "postgres" ? "5432" : "3306")) port = "";
+  if (port == source_traits_of(source).default_port) port = "";
   return join({source->type, host, std::string(port), std::string(database)}, "\n");
 }
 

@@ -29,7 +29,7 @@ class SinkAddress {
   bool has_other_kind(const SinkAddress& other) const;
 
   std::string type_;
-  std::string project_;
+  std::string tenant_;
   // By option: for each host or directory its ports, where "" is one that was not given.
   std::map<std::string_view, std::map<std::string, std::set<std::string>>> places_;
 };

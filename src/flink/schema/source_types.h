@@ -1,9 +1,12 @@
-// From a type as MySQL or PostgreSQL spells it to the one that Flink CDC's source gives the column
-// (MySqlTypeUtils, PostgresTypeUtils).
+// From a type as MySQL or PostgreSQL spells it to the one that Flink CDC's source gives the column.
+// Each source's own list of types is in its file.
 #pragma once
 
+#include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "flink/schema/definition.h"
 #include "flink/schema/type.h"
@@ -13,15 +16,16 @@ namespace route_router::schema {
 
 // What the version and the source's options change.
 struct TypeOptions {
-  explicit TypeOptions(const Version& version);
+  explicit TypeOptions(const Version& version)
+      : release(version.release), can_keep_tinyint(release >= "3.3") {}
+
+  Release release;
 
   // MySQL
   bool can_keep_tinyint;  // whether the version lets `tinyint_is_boolean` be turned off
   bool tinyint_is_boolean = true;
-  bool sized_float_is_double;
 
   // PostgreSQL, as Debezium's handling modes say
-  Root timestamptz;
   Root decimal = Root::kDecimal;  // or kDouble, or kVarChar
   bool binary_is_text = false;
   bool interval_is_text = false;
@@ -31,5 +35,33 @@ struct TypeOptions {
 // Unknown where the source has no type for it. A PostgreSQL type that is not built in is taken for
 // an enum, since definitions give a domain's base type.
 Type flink_type(std::string_view spelled, Dialect dialect, const TypeOptions& options);
+
+// A type's text, taken apart: `TIMESTAMP(3) WITH TIME ZONE` has the name "timestamp with time
+// zone" and one number.
+struct TypeText {
+  explicit TypeText(std::string_view text);
+
+  int number(std::size_t index, int otherwise) const {
+    return index < numbers.size() ? numbers[index] : otherwise;
+  }
+
+  // `names` are separated by commas.
+  bool is(std::string_view names) const;
+
+  std::string name;
+  std::vector<int> numbers;
+  bool is_unsigned = false;
+};
+
+struct TypeRow {
+  std::string_view names;
+  Root root;
+  int usual_size = -1;  // where the text gives none; -1 if the text's number does not count
+};
+
+// Unknown if no row has the name.
+Type look_up_type(const TypeText& text, std::span<const TypeRow> rows);
+Type nested_type(std::string printed);
+bool is_valid_decimal(const Type& type);
 
 }  // namespace route_router::schema

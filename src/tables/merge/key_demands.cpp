@@ -4,32 +4,17 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::merge {
-namespace {
-
-struct KeyDemandTraits {
-  Release since;
-  bool has_transforms;
-  bool has_chunk_key_option;               // in the mysql source; the postgres source refuses it
-  bool doris_distributes_by_first_column;  // of a table without a key; it must not be a STRING
-};
-
-constexpr KeyDemandTraits kKeyDemandTraits[] = {
-    {"3.0", false, false, true},
-    {"3.1", true, false, true},
-    {"3.2", true, true, true},
-    {"3.5", true, true, false},
-};
-
-}  // namespace
 
 ChunkKeys::ChunkKeys(const std::optional<connectors::Connector>& source, const Version& version) {
-  if (!source || (source->type != "mysql" && source->type != "postgres")) return;
+  const connectors::SourceTraits& traits = connectors::source_traits_of(source);
+  if (!source || !traits.splits_snapshot_by_key) return;
   const std::string mode = ascii_lower(source->option("scan.startup.mode"));
   const std::string_view option = source->option(kChunkKeyOption);
   apply_ = (mode.empty() || mode == "initial" || mode == "snapshot") && !contains(option, "${");
-  has_option_ = source->type == "mysql" && row_for(kKeyDemandTraits, version).has_chunk_key_option;
+  has_option_ = traits.factory.find(kChunkKeyOption, version) != nullptr;
   if (apply_ && has_option_ && !option.empty()) apply_ = read_list(option, version);
 }
 
@@ -73,7 +58,7 @@ std::string ChunkKeys::cures() const {
 }
 
 std::string keyless_cures(const Version& version) {
-  return row_for(kKeyDemandTraits, version).has_transforms
+  return version.parser.reads_transforms
              ? "Give the table a key, name one in a transform's primary-keys, or leave it out of "
                "the source's tables."
              : "Give the table a key, or leave it out of the source's tables.";
@@ -82,13 +67,16 @@ std::string keyless_cures(const Version& version) {
 std::optional<std::string> keyless_refusal(const Output& output, const TransformedTables& job) {
   const std::optional<connectors::Connector>& sink = job.document().sink;
   if (!sink || !output.key || !output.key->empty()) return std::nullopt;
-  if (sink->type == "starrocks" || sink->type == "hudi") {
+  const connectors::SinkTraits& traits = connectors::traits_of(sink);
+  if (traits.needs_key) {
     return fmt::format("the {} sink refuses such a table", sink->type);
   }
-  if (sink->type == "doris" && output.is_complete() && output.columns.size() > 0 &&
-      row_for(kKeyDemandTraits, job.version()).doris_distributes_by_first_column &&
+  if (output.is_complete() && output.columns.size() > 0 &&
+      job.version().release < traits.keyless_starts_with_string_since &&
       equal_but_for_null(output.columns.begin()->type, schema::string_type())) {
-    return "on this version the doris sink refuses such a table if its first column is a STRING";
+    return fmt::format(
+        "on this version the {} sink refuses such a table if its first column is a STRING",
+        sink->type);
   }
   return std::nullopt;
 }

@@ -7,13 +7,13 @@
 #include <string_view>
 #include <vector>
 
-#include "flink/connectors/connector.h"
+#include "flink/connectors/sources.h"
 #include "flink/routing/pattern_index.h"
 #include "tables/merge/transformed_tables.h"
 
 namespace route_router::merge {
 
-inline constexpr std::string_view kChunkKeyOption = "scan.incremental.snapshot.chunk.key-column";
+using connectors::kChunkKeyOption;
 
 // A source takes its snapshot in chunks, by a table's key or by the column that kChunkKeyOption
 // names for it (ChunkUtils, JdbcChunkUtils).

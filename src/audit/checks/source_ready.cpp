@@ -1,15 +1,226 @@
-// What a PostgreSQL source needs: logical decoding, a slot, a publication, and whole old rows.
+#include "audit/checks/source_ready.h"
+
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 
-#include "audit/checks/readiness.h"
-#include "audit/checks/source_ready.h"
+#include "audit/checks/source_limits.h"
+#include "base/interrupt.h"
+#include "base/sqltext/quoting.h"
 #include "base/text.h"
+#include "flink/connectors/sources.h"
+#include "tables/live/time_zone.h"
 
 namespace route_router::checks {
 namespace {
+
+struct Unmet {
+  std::string requirement;
+  std::string message;
+  std::string statement = {};  // empty if no statement cures it
+  std::string advice = {};
+  std::optional<std::string> table_id = {};
+  std::string option = {};  // of the source, if one is at fault
+};
+
+// What the checks of both servers share: the source's options, the tables that it reads, and the
+// form of a finding.
+class Readiness {
+ public:
+  Readiness(const inventory::RoutedTables& routed, const Report& report, sqltext::Syntax syntax)
+      : routed_(routed), report_(report), syntax_(syntax) {}
+
+  void unmet(const Unmet& unmet) const {
+    Finding finding{
+        .code = "source_not_ready", .table_id = unmet.table_id, .message = unmet.message};
+    if (!unmet.statement.empty()) finding.hint = "Run: " + unmet.statement;
+    if (!unmet.advice.empty()) finding.hint += (finding.hint.empty() ? "" : " ") + unmet.advice;
+    finding.details.add("requirement", Value::of(unmet.requirement));
+    finding.details.add("statement",
+                        unmet.statement.empty() ? Value() : Value::of(unmet.statement));
+    finding.place = {.block = "source", .key = unmet.option.empty() ? "type" : unmet.option};
+    report_(finding);
+  }
+
+  void unchecked(const live::Unanswered& question) const {
+    Finding finding{
+        .code = "not_checked",
+        .message = fmt::format("the server was not fully checked, as {} could not be read: {}",
+                               question.subject, question.reason),
+        .hint = "Grant what is missing, or run the check again once the lock is gone.",
+        .place = {.block = "source", .key = "type"}};
+    finding.details.add("check", Value::of("server"));
+    report_(finding);
+  }
+
+  // In lower case, as the sources read their choices.
+  std::string choice(std::string_view key, std::string_view otherwise) const {
+    const std::string_view value = option(key);
+    return ascii_lower(value.empty() ? otherwise : value);
+  }
+  std::string_view option(std::string_view key) const {
+    const auto& source = routed_.rules.document().source;
+    return source ? source->option(key) : std::string_view();
+  }
+  std::string startup_mode() const { return choice("scan.startup.mode", "initial"); }
+  bool takes_snapshot() const {
+    return startup_mode() == "initial" || startup_mode() == "snapshot";
+  }
+  bool reads_changes() const {
+    const auto& document = routed_.rules.document();
+    return !document.source || !reads_only_snapshot(document, *document.source);
+  }
+
+  const inventory::RoutedTables& routed() const { return routed_; }
+  Release release() const { return routed_.rules.version().release; }
+  bool is_selected(std::size_t table) const {
+    poll_interrupt();
+    return routed_.status(table) != pipeline::Status::kExcluded;
+  }
+  // The table's id, if the source reads it.
+  std::optional<std::string> selected(const live::TableName& table) const {
+    const auto number = table.find_in(routed_.tables);
+    if (!number || !is_selected(*number)) return std::nullopt;
+    return std::string(routed_.tables.id(*number));
+  }
+
+  std::string in_sql(std::string_view name) const { return sqltext::quote_name(name, syntax_); }
+  std::string in_sql(const live::TableName& table) const { return table.in_sql(syntax_); }
+
+ private:
+  const inventory::RoutedTables& routed_;
+  const Report& report_;
+  sqltext::Syntax syntax_;
+};
+
+// What a MySQL source needs: a binary log of full rows, the right time zone, and three privileges.
+
+const connectors::SourceTraits::Server& mysql_needs() {
+  return connectors::source_traits_of(schema::Dialect::kMySql).server;
+}
+
+void check_mysql_version(const live::MySqlState& server, const Readiness& ready) {
+  const std::string version(server.variable("version"));
+  if (!server.release()) return;
+  if (server.release() < std::pair(5, 6)) {
+    ready.unmet(
+        {.requirement = "version",
+         .message = fmt::format("the server is {}, and the source needs 5.6 or later", version),
+         .advice = "Upgrade the server."});
+  } else if (ready.release() < mysql_needs().does_without_master_status_since &&
+             !server.has_master_status()) {
+    ready.unmet({.requirement = "version",
+                 .message = fmt::format("the server is MySQL {}, which lacks the SHOW MASTER "
+                                        "STATUS that this version's source runs",
+                                        version),
+                 .advice = "Use Flink CDC 3.6 or later."});
+  }
+}
+
+void check_binary_log(const live::MySqlState& server, const Readiness& ready) {
+  if (server.variable("log_bin") != "ON") {
+    ready.unmet({.requirement = "log_bin",
+                 .message = "the server's binary log is off",
+                 .advice = "Put log_bin and server_id=1 (or another unused id) under [mysqld] in "
+                           "its option file, and restart it."});
+  }
+  const auto require = [&](const std::string& name, const std::string& wanted) {
+    const std::string_view value = server.variable(name);
+    if (value.empty() || equal_ignoring_case(value, wanted)) return;
+    ready.unmet({.requirement = name,
+                 .message = fmt::format("{} is {}, and the source needs {}", name, value,
+                                        wanted.empty() ? "it empty" : wanted),
+                 .statement = fmt::format("SET GLOBAL {} = '{}';", name, wanted),
+                 .advice = "Set it in the server's option file too, and let writers reconnect."});
+  };
+  require("binlog_format", "ROW");
+  require("binlog_row_image", "FULL");
+  if (ready.release() >= mysql_needs().checks_row_value_options_since) {
+    require("binlog_row_value_options", "");
+  }
+}
+
+// Once for each database. Beside binlog-do-db, the server ignores binlog-ignore-db.
+void check_binlog_filters(const live::MySqlState& server, const Readiness& ready) {
+  const bool lists_logged = !server.logged_databases.empty();
+  const std::string& list = lists_logged ? server.logged_databases : server.ignored_databases;
+  if (list.empty() || !ready.reads_changes()) return;
+  const std::string option = lists_logged ? "binlog-do-db" : "binlog-ignore-db";
+  std::set<std::string> seen;
+  for (std::size_t table = 0; table < ready.routed().size(); ++table) {
+    if (!ready.is_selected(table)) continue;
+    const std::string id(ready.routed().tables.id(table));
+    const std::string database = live::TableName::of_id(id).schema;
+    if (!seen.insert(database).second ||
+        contains(fmt::format(",{},", list), fmt::format(",{},", database)) == lists_logged) {
+      continue;
+    }
+    ready.unmet({.requirement = option,
+                 .message = fmt::format(
+                     "{} keeps database {} out of the binary log, so its changes never arrive",
+                     option, quote(database)),
+                 .advice = fmt::format(
+                     "{} {} in the server's option file, and restart it.",
+                     lists_logged ? "Add the database to" : "Take the database out of", option),
+                 .table_id = id});
+  }
+}
+
+// Flink CDC allows half an hour either way, and a server that stays on standard time in summer.
+void check_time_zone(const live::MySqlState& server, const Readiness& ready) {
+  const std::string_view name = ready.option("server-time-zone");
+  const std::optional<live::ZoneOffset> zone = live::offset_of_zone(name);
+  const auto is_near = [&](int seconds) { return std::abs(server.utc_offset - seconds) <= 1800; };
+  if (!zone || is_near(zone->seconds) || (zone->is_summer && is_near(zone->seconds - 3600))) return;
+  const std::string actual = live::name_of_offset(server.utc_offset);
+  ready.unmet(
+      {.requirement = "time_zone",
+       .message = fmt::format("the server's time zone is at {}, but server-time-zone {} is at {}",
+                              actual, quote(name), live::name_of_offset(zone->seconds)),
+       .advice = fmt::format("Set server-time-zone to the server's zone, or to {}.", quote(actual)),
+       .option = "server-time-zone"});
+}
+
+void check_mysql_privileges(const live::MySqlState& server, const Readiness& ready) {
+  const std::string account = ready.in_sql(server.user) + "@" + ready.in_sql(server.host);
+  const std::string subject = "account " + quote(server.user + "@" + server.host);
+  const auto has = [&](std::string_view privilege) {
+    return server.global_privileges.contains(privilege) ||
+           server.global_privileges.contains("ALL PRIVILEGES");
+  };
+  const auto lacks = [&](const std::string& privilege) {
+    ready.unmet({.requirement = privilege,
+                 .message = fmt::format("{} lacks the privilege {}", subject, privilege),
+                 .statement = fmt::format("GRANT {} ON *.* TO {};", privilege, account)});
+  };
+  if (!has("REPLICATION SLAVE")) lacks("REPLICATION SLAVE");
+  // BINLOG MONITOR is MariaDB's name for it.
+  if (!has("REPLICATION CLIENT") && !has("BINLOG MONITOR") && !has("SUPER")) {
+    lacks("REPLICATION CLIENT");
+  }
+  if (!ready.takes_snapshot()) return;
+  const auto may_not_read = [&](const live::TableName& table) {
+    if (const auto id = ready.selected(table)) {
+      ready.unmet(
+          {.requirement = "SELECT",
+           .message = fmt::format("{} may not read table {}", subject, quote(*id)),
+           .statement = fmt::format("GRANT SELECT ON {} TO {};", ready.in_sql(table), account),
+           .table_id = id});
+    }
+  };
+  std::ranges::for_each(server.unreadable_tables, may_not_read);
+  // A list or a dump may have tables that the account does not even see.
+  if (!server.visible_tables || has("SELECT")) return;
+  for (const std::string_view id : ready.routed().tables.ids()) {
+    if (!server.visible_tables->contains(id)) may_not_read(live::TableName::of_id(id));
+  }
+}
+
+// What a PostgreSQL source needs: logical decoding, a slot, a publication, and whole old rows.
 
 using Published = live::PostgresState::Published;
 
@@ -129,7 +340,7 @@ void check_published_table(const live::PostgresState::Table& table, const std::s
   const auto unmet = [&](const char* requirement, const std::string& what,
                          const std::string& statement) {
     ready.unmet({.requirement = requirement,
-                 .message = "publication " + quote(publication_of(ready)) + what,
+                 .message = fmt::format("publication {}{}", quote(publication_of(ready)), what),
                  .statement = statement,
                  .table_id = id});
   };
@@ -186,8 +397,10 @@ void check_logging(std::string_view id, const schema::Logging& logging,
 schema::Logging defined_logging(const inventory::RoutedTables& routed, std::size_t table) {
   const auto& source = routed.rules.document().source;
   const schema::Shape* shape = routed.tables.shape(table);
-  return source && source->type == "postgres" && shape != nullptr ? shape->logging
-                                                                  : schema::Logging();
+  return connectors::source_traits_of(source).dialect == schema::Dialect::kPostgres &&
+                 shape != nullptr
+             ? shape->logging
+             : schema::Logging();
 }
 
 void check_snapshot_rights(const live::PostgresState& server,
@@ -232,10 +445,22 @@ void check_postgres_table(const live::PostgresState& server,
 
 }  // namespace
 
+void check_source_ready(const live::MySqlState& server, const inventory::RoutedTables& routed,
+                        const Report& report) {
+  const Readiness ready(routed, report, sqltext::Syntax::kMySql);
+  check_mysql_version(server, ready);
+  check_binary_log(server, ready);
+  check_binlog_filters(server, ready);
+  check_time_zone(server, ready);
+  check_mysql_privileges(server, ready);
+  if (server.unanswered) ready.unchecked(*server.unanswered);
+}
+
 void check_tables_ready(const inventory::RoutedTables& routed, const Report& report) {
   const Readiness ready(routed, report, sqltext::Syntax::kPostgres);
-  if (!routed.tables.has_definitions() || !routed.rules.is_readable() || !ready.reads_changes())
+  if (!routed.tables.has_definitions() || !routed.rules.is_readable() || !ready.reads_changes()) {
     return;
+  }
   for (std::size_t table = 0; table < routed.size(); ++table) {
     if (!ready.is_selected(table)) continue;
     check_logging(routed.tables.id(table), defined_logging(routed, table), {}, ready);

@@ -1,4 +1,5 @@
-#include "flink/connectors/kafka_topic.h"
+// The Kafka sink (KafkaDataSinkFactory).
+#include "flink/sinks/kafka.h"
 
 #include <cstdint>
 #include <memory>
@@ -7,7 +8,51 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/sink_traits.h"
+#include "flink/connectors/sinks.h"
+
+namespace route_router::connectors::kafka {
+namespace {
+
+using enum KeptKey::Content;
+using enum Presence;
+using enum Syntax;
+
+constexpr Option kOptions[] = {
+    // Not declared, but KafkaDataSink cannot do without it.
+    {"properties.bootstrap.servers", kText, "3.1", kRequired},
+    {"topic"},
+    {"value.format", kChoice, "3.1", kOptional, "debezium-json canal-json"},
+    {"key.format", kChoice, "3.2", kOptional, "json csv"},
+    {"partition.strategy", kChoice, "3.2", kOptional, "all-to-zero hash-by-key"},
+    {"sink.delivery-guarantee", kChoice, "3.1", kOptional, "at-least-once exactly-once none"},
+    {"sink.add-tableId-to-header-enabled", kBoolean},
+    {"sink.custom-header"},
+    {"sink.tableId-to-topic.mapping", kPatternPairs, "3.3"},
+    {"debezium-json.include-schema.enabled", kBoolean, "3.4"},
+};
+constexpr OptionPrefix kPrefixes[] = {{"properties."},
+                                      {"debezium-json", "3.4", "value.format"},
+                                      {"canal-json", "3.4", "value.format"},
+                                      {"json", "3.4", "key.format"},
+                                      {"csv", "3.4", "key.format"}};
+constexpr KeptKey kKept[] = {{"properties.bootstrap.servers", kServers}};
+
+constexpr SinkTraits kTraits = {
+    .factory = {.type = "kafka",
+                .since = "3.1",
+                .options = kOptions,
+                .prefixes = kPrefixes,
+                .kept = kKept},
+    .product = "Kafka",
+    .naming = SinkTraits::Naming::kTopic,
+    .table = {.max_chars = 249, .only = "._-"},
+    .unchecked = "The topics that Kafka already has were not read, and a topic cannot be renamed.",
+};
+
+const Registration kRegistration(kTraits);
+
+}  // namespace
+}  // namespace route_router::connectors::kafka
 
 namespace route_router::connectors {
 namespace {

@@ -1,22 +1,42 @@
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 
 #include <unicode/uchar.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "base/keys.h"
+#include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/kafka_topic.h"
-#include "flink/connectors/sink_traits.h"
+#include "flink/connectors/option_values.h"
+#include "flink/sinks/kafka.h"
 
 namespace route_router::connectors {
 namespace {
 
 using enum SinkTraits::Naming;
-using enum SinkTraits::Rename;
+using enum SinkStatementForms::Rename;
 
 constexpr std::size_t kPostgresNameBytes = 63;
+
+constexpr std::string_view kPartitionKey = "partition.key";
+
+constexpr SinkTraits kNoSink = {
+    .factory = {},
+    .statements = {.syntax = sqltext::Syntax::kPostgres, .rename = kPostgres},
+    .unchecked =
+        "The rules name no sink type, so no sink's naming rules were checked, and "
+        "statements are in PostgreSQL's dialect."};
+constexpr SinkTraits kUnknownSink = {};
+
+struct KnownSinks {
+  std::vector<const SinkTraits*> traits;
+  std::vector<ConnectorOptions> factories;
+};
+
+KnownSinks& registered_sinks() {
+  static KnownSinks sinks;
+  return sinks;
+}
 
 // The parts of the id that the sink uses.
 std::vector<std::string_view> used_parts(const SinkTraits& traits, std::string_view id) {
@@ -72,12 +92,6 @@ std::optional<Breach> check_name(const NameRule& rule, std::string_view name) {
   return std::nullopt;
 }
 
-bool needs_lower_case(const Connector& sink, const Version& version) {
-  return version.release < traits_of(sink.type).hive_takes_upper_case_since &&
-         equal_ignoring_case(sink.option("catalog.properties.metastore"), "hive") &&
-         !equal_ignoring_case(sink.option("catalog.properties.allow-upper-case"), "true");
-}
-
 std::string quote_names(const std::vector<std::string_view>& names, const std::string& mark) {
   std::string result;
   for (std::string_view name : names) {
@@ -89,11 +103,30 @@ std::string quote_names(const std::vector<std::string_view>& names, const std::s
 
 }  // namespace
 
+Registration::Registration(const SinkTraits& sink) {
+  registered_sinks().traits.push_back(&sink);
+  registered_sinks().factories.push_back(sink.factory);
+}
+
+std::span<const ConnectorOptions> known_sinks() { return registered_sinks().factories; }
+
+const SinkTraits& traits_of(std::string_view type) {
+  if (type.empty()) return kNoSink;
+  for (const SinkTraits* traits : registered_sinks().traits) {
+    if (traits->factory.type == type) return *traits;
+  }
+  return kUnknownSink;
+}
+
+const SinkTraits& traits_of(const std::optional<Connector>& sink) {
+  return traits_of(sink ? std::string_view(sink->type) : "");
+}
+
 std::string downstream_name(const std::optional<Connector>& sink, std::string_view id) {
   const SinkTraits& traits = traits_of(sink);
   if (sink && traits.naming == kTopic) {
     const KafkaTopic topic = kafka_topic(*sink, id);
-    if (topic.given) return std::string(*topic.given).append("/").append(id);
+    if (topic.given) return fmt::format("{}/{}", *topic.given, id);
     return topic.known ? replace_all(id, ".", "_") : std::string(id);
   }
   const std::vector<std::string_view> parts = used_parts(traits, id);
@@ -116,7 +149,7 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
                          std::string_view name) -> std::optional<SinkNameProblem> {
     std::optional<Breach> breach = check_name(rule, name);
     if (!breach) return std::nullopt;
-    return refusal(what + (" " + breach->cause), std::move(breach->hint));
+    return refusal(fmt::format("{} {}", what, breach->cause), std::move(breach->hint));
   };
 
   if (traits.naming == kWholeId) return check("the name", traits.table, id);
@@ -131,15 +164,13 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
     }
     return problem;
   }
-  const bool needs_two =
-      traits.refuses_namespace_since && release >= traits.refuses_namespace_since;
+  const bool needs_two = release >= traits.refuses_namespace_since;
   const std::vector<std::string_view> parts = needs_two ? split(id, '.') : used_parts(traits, id);
   if (parts.size() != 2) {
     return refusal("it needs a database and a table",
                    fmt::format("Route the table to an id of two parts, such as {}.",
-                               quote(std::string(parts.size() > 2 ? parts[1] : "ods")
-                                         .append(".")
-                                         .append(parts.back()))));
+                               quote(fmt::format("{}.{}", parts.size() > 2 ? parts[1] : "ods",
+                                                 parts.back()))));
   }
   if (auto problem = check("the database name", traits.database, parts[0])) return problem;
   if (auto problem = check("the table name", traits.table, parts[1])) return problem;
@@ -156,19 +187,23 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
 std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
                                                std::string_view id, const Version& version) {
   if (auto problem = check_sink_name(sink, id, version.release); problem || !sink) return problem;
-  if (!needs_lower_case(*sink, version)) return std::nullopt;
+  const SinkTraits& traits = traits_of(sink);
+  if (traits.where_names_are_lower_case == nullptr) return std::nullopt;
+  const std::string_view where = traits.where_names_are_lower_case(*sink, version.release);
+  if (where.empty()) return std::nullopt;
   std::optional<Breach> breach = check_name({.lower_case = true}, id);
   if (!breach) return std::nullopt;
-  return SinkNameProblem{
-      fmt::format("{} refuses sink {} in a Hive metastore on this version: the name {}",
-                  traits_of(sink).product, quote(id), breach->cause),
-      std::move(breach->hint)};
+  return SinkNameProblem{fmt::format("{} refuses sink {} {}: the name {}", traits.product,
+                                     quote(id), where, breach->cause),
+                         std::move(breach->hint)};
 }
 
 std::optional<std::string> rename_statement(const std::optional<Connector>& sink,
                                             std::string_view from, std::string_view to) {
   const SinkTraits& traits = traits_of(sink);
-  const bool postgres = traits.rename == kPostgres;
+  const SinkStatementForms& forms = traits.statements;
+  if (sink && forms.can_rename != nullptr && !forms.can_rename(*sink)) return std::nullopt;
+  const bool postgres = forms.rename == kPostgres;
   const std::vector<std::string_view> before = used_parts(traits, from);
   const std::vector<std::string_view> after = used_parts(traits, to);
   const auto is_unusable = [&](std::string_view name) {
@@ -183,15 +218,11 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
   const std::string old_name = quote_names(before, mark);
   const std::string new_name = quote_names(after, mark);
   const std::string new_table = quote_names({after.back()}, mark);
-  const std::string_view catalog = sink ? sink->option(kCatalogTypeKey) : "";
-  switch (traits.rename) {
+  switch (forms.rename) {
     case kPostgres:
       return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_table);
     case kBare:
       return fmt::format("ALTER TABLE {} RENAME {};", old_name, new_table);
-    case kByCatalog:
-      if (!equal_ignoring_case(catalog, "hive") && !equal_ignoring_case(catalog, "glue")) break;
-      [[fallthrough]];
     case kQualified:
       return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_name);
     case kRenameTable:
@@ -200,6 +231,31 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
       break;
   }
   return std::nullopt;
+}
+
+std::optional<std::string_view> RestatedOptions::read(const Connector& sink, std::string_view key) {
+  const auto given = sink.keys.find(key);
+  if (given == sink.keys.end() || given->second.shape != GivenKey::Shape::kText) return {};
+  if (sink.options.contains(key) && !is_unfilled(sink.option(key))) return sink.option(key);
+  unknown.emplace_back(key);
+  return {};
+}
+
+RestatedOptions restate_options(const std::optional<Connector>& sink, std::string_view id,
+                                std::string_view other) {
+  RestatedOptions restated;
+  if (!sink || id == other) return restated;
+  const SinkTraits& traits = traits_of(sink);
+  if (traits.restate_partitions != nullptr) traits.restate_partitions(*sink, id, other, restated);
+  if (traits.partition_key == SinkTraits::PartitionKey::kNoOption) return restated;
+  for (std::string_view entry : split(restated.read(*sink, kPartitionKey).value_or(""), ';')) {
+    poll_interrupt();
+    if (traits.partition_key == SinkTraits::PartitionKey::kTrimmed) entry = trim(entry);
+    if (!entry.starts_with(id) || !entry.substr(id.size()).starts_with(':')) continue;
+    restated.values[std::string(kPartitionKey)] =
+        std::string(other).append(entry.substr(id.size()));
+  }
+  return restated;
 }
 
 std::vector<std::string> unchecked_for(const std::optional<Connector>& sink) {

@@ -1,0 +1,38 @@
+// The Fluss sink (FlussDataSinkFactory).
+#include "flink/connectors/sinks.h"
+
+namespace route_router::connectors::fluss {
+namespace {
+
+using enum KeptKey::Content;
+using enum Presence;
+using enum Syntax;
+
+constexpr Option kOptions[] = {
+    {"bootstrap.servers", kText, "3.5", kRequired},
+    {"bucket.key", kBucketKeys},
+    {"bucket.num", kBucketCounts},
+};
+constexpr OptionPrefix kPrefixes[] = {{"properties.client."}, {"properties.table."}};
+constexpr KeptKey kKept[] = {{"bootstrap.servers", kServers}};
+
+constexpr NameRule kName = {.max_chars = 200, .only = "_-", .never_prefix = "__"};
+
+constexpr SinkTraits kTraits = {
+    .factory = {.type = "fluss",
+                .since = "3.5",
+                .options = kOptions,
+                .prefixes = kPrefixes,
+                .kept = kKept,
+                .hashes_rows_itself = true},
+    .product = "Fluss",
+    .naming = SinkTraits::Naming::kLastTwo,
+    .database = kName,
+    .table = kName,
+    .unchecked = "Whether Fluss can rename a table is not confirmed, so no rename is offered.",
+};
+
+const Registration kRegistration(kTraits);
+
+}  // namespace
+}  // namespace route_router::connectors::fluss

@@ -1,0 +1,37 @@
+// The options that every database source has.
+#pragma once
+
+#include "flink/connectors/options.h"
+
+namespace route_router::connectors {
+
+inline constexpr Option kDatabaseOptions[] = {
+    {"hostname", Syntax::kText, "3.0", Presence::kRequired},
+    {"port", Syntax::kInt},
+    {"username", Syntax::kText, "3.0", Presence::kCredential},
+    {"password", Syntax::kText, "3.0", Presence::kCredential},
+    {"tables", Syntax::kText, "3.0", Presence::kRequired},
+    {"server-time-zone", Syntax::kZoneId},
+    {"connect.timeout", Syntax::kDuration},
+    {"connect.max-retries", Syntax::kIntFromOne},
+    {"connection.pool.size", Syntax::kIntFromTwo},
+    {"scan.snapshot.fetch.size", Syntax::kIntFromTwo},
+    {"scan.incremental.snapshot.chunk.size", Syntax::kIntFromTwo},
+    {"scan.incremental.snapshot.backfill.skip", Syntax::kBoolean, "3.5"},
+    {"scan.incremental.close-idle-reader.enabled", Syntax::kBoolean},
+    {"chunk-meta.group.size", Syntax::kIntFromTwo},
+    {"chunk-key.even-distribution.factor.lower-bound", Syntax::kFraction},
+    {"chunk-key.even-distribution.factor.upper-bound", Syntax::kDoubleFromOne},
+    // Fallback names, which the validation overlooks until 3.6.
+    {"split-key.even-distribution.factor.lower-bound", Syntax::kFraction},
+    {"split-key.even-distribution.factor.lower-bound", Syntax::kFraction, "3.2",
+     Presence::kRefused},
+    {"split-key.even-distribution.factor.lower-bound", Syntax::kFraction, "3.6"},
+    {"split-key.even-distribution.factor.upper-bound", Syntax::kDoubleFromOne},
+    {"split-key.even-distribution.factor.upper-bound", Syntax::kDoubleFromOne, "3.2",
+     Presence::kRefused},
+    {"split-key.even-distribution.factor.upper-bound", Syntax::kDoubleFromOne, "3.6"},
+};
+inline constexpr OptionPrefix kDatabasePrefixes[] = {{"jdbc.properties."}, {"debezium."}};
+
+}  // namespace route_router::connectors
