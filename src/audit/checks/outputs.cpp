@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "audit/checks/places.h"
+#include "audit/checks/source_limits.h"
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "flink/connectors/sinks.h"
 #include "tables/merge/key_demands.h"
 
 namespace route_router::checks {
@@ -43,6 +45,8 @@ class OutputCheck {
                       .place = sink_place("type")};
       finding.details.add("refused_by", Value::of("sink"));
       report_each(tables, "table ", " has no primary key, and " + *refusal, finding);
+    } else if (output.key && output.key->empty()) {
+      warn_of_keyless(tables);
     }
     if (output.key && output.rules.for_key) {
       check_fixed_key(output, *output.key, *output.rules.for_key, tables);
@@ -59,6 +63,23 @@ class OutputCheck {
       finding.message = before + quote(job_.routed.tables.id(table)) + after;
       report_(finding);
     }
+  }
+
+  void warn_of_keyless(Tables tables) const {
+    const pipeline::Document& document = job_.document();
+    const connectors::SinkTraits& sink = connectors::traits_of(document.sink);
+    if (sink.keyless_loss.empty() ||
+        (document.source && reads_only_snapshot(document, *document.source)))
+      return;
+    Finding finding{.severity = Severity::kWarning,
+                    .code = "no_primary_key",
+                    .hint = merge::keyless_cures(job_.version()),
+                    .place = sink_place("type")};
+    finding.hint += " If rows are only ever inserted, nothing is lost.";
+    report_each(
+        tables, "table ",
+        fmt::format(" has no primary key, so the {} sink {}", sink.factory.type, sink.keyless_loss),
+        finding);
   }
 
   void check_source_key(const schema::Shape& shape, Tables tables) const {

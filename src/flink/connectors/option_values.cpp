@@ -218,6 +218,15 @@ std::optional<ValueFault> judge_zone(bool is_taken, std::string_view value) {
   return ValueFault{"a zone such as Asia/Shanghai, UTC or GMT+08:00", mend_time_zone(value)};
 }
 
+std::optional<ValueFault> judge_slot_name(std::string_view value) {
+  constexpr std::size_t kMaxBytes = 63;
+  std::string mended = ascii_lower(value.substr(0, kMaxBytes));
+  std::ranges::replace_if(
+      mended, [](char c) { return !is_ascii_alnum(c); }, '_');
+  if (mended == value) return std::nullopt;
+  return ValueFault{"up to 63 lower-case letters, digits and underscores", mended};
+}
+
 }  // namespace
 
 bool is_unfilled(std::string_view value) {
@@ -280,6 +289,8 @@ std::optional<ValueFault> judge_value(const Option& option, std::string_view val
     case Syntax::kBucketKeys:
     case Syntax::kBucketCounts:
       return judge_pairs(option.syntax, value);
+    case Syntax::kSlotName:
+      return judge_slot_name(value);
     case Syntax::kIndexSeparator:
       return unless(ascii_lower(value) == value &&
                         value.find_first_of("\\/*?\"<>| ,#") == std::string_view::npos,

@@ -42,6 +42,7 @@ enum class Syntax : std::uint8_t {
   kBucketKeys,    // as kTablePairs, but empty entries and further colons are taken
   kBucketCounts,  // the same, with whole numbers
   kIndexSeparator,
+  kSlotName,
 };
 
 enum class Presence : std::uint8_t {
@@ -77,6 +78,14 @@ struct OptionPair {
   std::string_view others;  // with spaces between them; an excluded one counts if it has `value`
 };
 
+// A key that the connector takes, and that does not do what it seems to.
+struct OptionTrap {
+  std::string_view key;
+  bool is_ignored = false;   // else it does harm
+  std::string_view problem;  // follows the key
+  std::string_view hint;
+};
+
 // A key whose value is kept, though it has no fixed syntax such as a number or a choice.
 struct KeptKey {
   enum class Content : std::uint8_t {
@@ -105,6 +114,7 @@ struct ConnectorOptions {
   std::span<const Option> shared_options = {};
   std::span<const OptionPrefix> prefixes = {};
   std::span<const OptionPair> pairs = {};
+  std::span<const OptionTrap> traps = {};
   std::span<const KeptKey> kept = {};
   bool (*also_keeps)(std::string_view key) = nullptr;  // for keys that hold a table's name
   // From when it refuses an option that it does not declare. Some never do.

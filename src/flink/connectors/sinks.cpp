@@ -101,6 +101,23 @@ std::string quote_names(const std::vector<std::string_view>& names, const std::s
   return result;
 }
 
+const TypeLimit* find_limit(const SinkTraits& traits, Release release,
+                            const ArrivingColumn& column) {
+  for (const TypeLimit& limit : traits.type_limits) {
+    if (limit.root == column.type.root && release < limit.mended_in &&
+        (column.is_key || !limit.only_in_key) && !(column.is_unsigned && limit.only_if_signed)) {
+      return &limit;
+    }
+  }
+  return nullptr;
+}
+
+// The first release on which no row holds.
+Release end_of_limits(const SinkTraits& traits, Release release, const ArrivingColumn& column) {
+  while (const TypeLimit* limit = find_limit(traits, release, column)) release = limit->mended_in;
+  return release;
+}
+
 }  // namespace
 
 Registration::Registration(const SinkTraits& sink) {
@@ -256,6 +273,44 @@ RestatedOptions restate_options(const std::optional<Connector>& sink, std::strin
         std::string(other).append(entry.substr(id.size()));
   }
   return restated;
+}
+
+std::optional<ColumnsBySink> partitions_in_key(const std::optional<Connector>& sink,
+                                               Release release) {
+  if (!sink || release < traits_of(sink).partitions_join_key_since) return std::nullopt;
+  ColumnsBySink partitions;
+  for (const std::string_view entry : split(sink->option(kPartitionKey), ';')) {
+    poll_interrupt();
+    const std::vector<std::string_view> sides = split(entry, ':');
+    if (sides.size() != 2) continue;
+    const std::vector<std::string_view> names = split(sides[1], ',');
+    partitions[sides[0]] = {names.begin(), names.end()};
+  }
+  return partitions;
+}
+
+void judge_column(const SinkTraits& traits, const SinkSetup& sink, const ArrivingColumn& column,
+                  std::vector<ColumnFault>& faults) {
+  if (const TypeLimit* limit = find_limit(traits, sink.release, column)) {
+    const std::string kind = kind_of(column.type);
+    faults.push_back(
+        {.cause = limit->only_in_key ? ColumnFault::Cause::kKey : ColumnFault::Cause::kType,
+         .harm = limit->harm,
+         .subject = kind,
+         .problem = fmt::format(fmt::runtime(limit->problem), kind),
+         .mended_in = end_of_limits(traits, sink.release, column),
+         .cast = limit->cast});
+  }
+  if (traits.judge_column != nullptr) traits.judge_column(column, sink, faults);
+}
+
+std::optional<std::string> sink_type_of(const std::optional<Connector>& sink, Release release,
+                                        const ArrivingColumn& column) {
+  const SinkTraits& traits = traits_of(sink);
+  if (!sink || traits.type_of == nullptr || !column.type.is_known()) return std::nullopt;
+  const TypeLimit* limit = find_limit(traits, release, column);
+  if (limit != nullptr && limit->harm == Harm::kStopsJob) return std::nullopt;
+  return traits.type_of(column, {*sink, release});
 }
 
 std::vector<std::string> unchecked_for(const std::optional<Connector>& sink) {

@@ -5,12 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/sqltext/quoting.h"
+#include "flink/connectors/columns.h"
 #include "flink/connectors/connector.h"
 #include "flink/connectors/options.h"
 #include "flink/version.h"
@@ -86,12 +89,30 @@ struct SinkTraits {
 
   // Partitions
   PartitionKey partition_key = PartitionKey::kNoOption;
+  // From then a table's key takes its partition columns, and must have some other column.
+  Release partitions_join_key_since = kNever;
   void (*restate_partitions)(const Connector&, std::string_view id, std::string_view other,
                              RestatedOptions&) = nullptr;  // for options of its own
 
   // Tables without a key
   bool needs_key = false;
-  Release keyless_starts_with_string_since = "3.0";
+  // Else, if it refuses one whose first column has this type, words for that type.
+  std::string_view (*refused_first_column)(const schema::Type&, Release) = nullptr;
+  std::string_view keyless_loss = {};  // follows "the sink": what it does with their changes
+
+  // Columns
+  std::span<const TypeLimit> type_limits = {};
+  bool refuses_nullable_key = false;
+  bool column_names_ignore_case = false;
+  // Appends any other faults of a column.
+  void (*judge_column)(const ArrivingColumn&, const SinkSetup&,
+                       std::vector<ColumnFault>&) = nullptr;
+  // The type that it gives such a column.
+  std::string (*type_of)(const ArrivingColumn&, const SinkSetup&) = nullptr;
+
+  // What it does with `include.schema.changes` and `exclude.schema.changes`
+  bool obeys_change_lists = false;
+  bool drops_tables = false;  // and truncates them, if the lists let it
 
   // A sentence for a report's "checks not made".
   std::string_view unchecked =
@@ -136,6 +157,21 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
 // What a job that writes only `other` needs, to create it as it would create `id`.
 RestatedOptions restate_options(const std::optional<Connector>& sink, std::string_view id,
                                 std::string_view other);
+
+using ColumnsBySink = std::map<std::string_view, std::vector<std::string>>;
+
+// Set if the sink adds a table's partition columns to its key: those that `partition.key` names.
+// The ids are views into `sink`.
+std::optional<ColumnsBySink> partitions_in_key(const std::optional<Connector>& sink,
+                                               Release release);
+
+// Appends to `faults`.
+void judge_column(const SinkTraits& traits, const SinkSetup& sink, const ArrivingColumn& column,
+                  std::vector<ColumnFault>& faults);
+
+// In the sink's own words. Nothing if that is not known, or if the sink refuses the column's type.
+std::optional<std::string> sink_type_of(const std::optional<Connector>& sink, Release release,
+                                        const ArrivingColumn& column);
 
 // Sentences for a report's "checks not made".
 std::vector<std::string> unchecked_for(const std::optional<Connector>& sink);

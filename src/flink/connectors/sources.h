@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/keys.h"
+#include "flink/connectors/columns.h"
 #include "flink/connectors/connector.h"
 #include "flink/connectors/options.h"
 #include "flink/schema/source_types.h"
@@ -50,11 +52,24 @@ struct SourceTraits {
   std::string_view own_flag = {};  // kBinlogTablesKey or kIncludeDatabaseKey, if it has one
   Release excludes_from_binlog_since = "3.0";
   Keys hidden_databases = {};
+  bool has_work_tables = false;  // gh-ost and pt-online-schema-change make them on its servers
+  // Before these releases, it looks a table's columns up with LIKE, where "_" is any character.
+  Release escapes_table_names_since = "3.0";
+  Release escapes_schema_names_since = "3.0";
 
   // Keys and columns
   bool splits_snapshot_by_key = false;
   std::optional<schema::Dialect> dialect = std::nullopt;  // if definitions can be in its SQL
   schema::Type (*type_of)(std::string_view spelled, const schema::TypeOptions&) = nullptr;
+  // What it has against a column of a table that it reads. If it has no type for the column, the
+  // fault is there even if a transform leaves the column out.
+  std::optional<ColumnFault> (*judge_column)(const schema::Column&,
+                                             const schema::TypeOptions&) = nullptr;
+  bool (*can_split_by)(const schema::Column&) = nullptr;  // if not by every type that it reads
+  // The text that it passes on as the column's default.
+  std::optional<std::string> (*default_of)(const schema::Column&, const schema::Type&) = nullptr;
+  // A clause on how to make it give such a column a type that more sinks take; or empty.
+  std::string_view (*other_type)(const schema::Column&, const schema::TypeOptions&) = nullptr;
 
   Server server = {};
 };

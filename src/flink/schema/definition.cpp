@@ -30,6 +30,8 @@ constexpr std::string_view kLogged = "logged";
 constexpr std::string_view kReplicaIdentity = "replica_identity";
 constexpr std::string_view kSequence = "sequence";
 constexpr std::string_view kDefault = "default";
+constexpr std::string_view kEnum = "enum";
+constexpr std::string_view kOtherKeys = "other_keys";
 constexpr auto kColumnMembers =
     std::to_array<std::string_view>({"name", "type", "nullable", "generated"});
 
@@ -84,6 +86,30 @@ class DefinitionReader {
     return value != nullptr && value->type == Value::Type::kString ? value->text : "";
   }
 
+  static std::optional<bool> optional_flag(const Value& object, std::string_view key) {
+    const Value* value = object.find(key);
+    if (value == nullptr || value->type != Value::Type::kBoolean) return std::nullopt;
+    return value->text == "true";
+  }
+
+  // Whatever is no list of the table's columns is passed over.
+  static std::vector<std::vector<std::string>> read_other_keys(
+      const Value& json, const std::unordered_set<std::string_view>& names) {
+    std::vector<std::vector<std::string>> keys;
+    const Value* given = json.find(kOtherKeys);
+    if (given == nullptr) return keys;
+    for (const Value& key : given->items) {
+      poll_interrupt();
+      std::vector<std::string> columns;
+      for (const Value& name : key.items) {
+        if (names.contains(name.text)) columns.push_back(name.text);
+      }
+      if (!columns.empty() && columns.size() == key.items.size())
+        keys.push_back(std::move(columns));
+    }
+    return keys;
+  }
+
   bool flag(const Value& object, std::string_view key, bool otherwise) const {
     const Value* value = object.find(key);
     if (value == nullptr) return otherwise;
@@ -114,13 +140,12 @@ class DefinitionReader {
       if (!names.insert(name).second) fail(fmt::format("column {} is given twice", quote(name)));
       shape.columns.push_back({name, text(column, "type"), flag(column, "nullable", true),
                                flag(column, "generated", false), optional_text(column, kSequence),
-                               optional_text(column, kDefault)});
+                               optional_text(column, kDefault), optional_flag(column, kEnum)});
     }
     shape.primary_key = read_key(json, "primary_key", names);
     if (auto key = read_key(json, "unique_key", names)) shape.unique_key = std::move(*key);
-    if (const Value* logged = json.find(kLogged); logged && logged->type == Value::Type::kBoolean) {
-      shape.logging.is_logged = logged->text == "true";
-    }
+    shape.logging.is_logged = optional_flag(json, kLogged);
+    shape.other_keys = read_other_keys(json, names);
     const auto* identity =
         std::ranges::find(kIdentityNames, ascii_lower(optional_text(json, kReplicaIdentity)));
     if (identity != kIdentityNames.end()) {
@@ -168,8 +193,15 @@ Value to_value(const Definition& definition) {
   json.add("dialect", Value::of(name_of(shape.dialect)));
   if (shape.primary_key) json.add("primary_key", Value::of(*shape.primary_key));
   if (!shape.unique_key.empty()) json.add("unique_key", Value::of(shape.unique_key));
-  if (const auto is_logged = shape.logging.is_logged)
+  if (!shape.other_keys.empty()) {
+    Value keys = Value::array();
+    for (const std::vector<std::string>& key : shape.other_keys)
+      keys.items.push_back(Value::of(key));
+    json.add(std::string(kOtherKeys), std::move(keys));
+  }
+  if (const auto is_logged = shape.logging.is_logged) {
     json.add(std::string(kLogged), Value::boolean(*is_logged));
+  }
   if (const auto identity = shape.logging.replica_identity) {
     json.add(std::string(kReplicaIdentity),
              Value::of(kIdentityNames[static_cast<std::size_t>(*identity)]));
@@ -182,8 +214,10 @@ Value to_value(const Definition& definition) {
         .add("nullable", Value::of(column.nullable))
         .add("generated", Value::of(column.generated));
     if (!column.sequence.empty()) item.add(std::string(kSequence), Value::of(column.sequence));
-    if (!column.default_value.empty())
+    if (!column.default_value.empty()) {
       item.add(std::string(kDefault), Value::of(column.default_value));
+    }
+    if (column.is_enum) item.add(std::string(kEnum), Value::boolean(*column.is_enum));
   }
   json.add("columns", std::move(columns));
   return json;

@@ -63,6 +63,8 @@ struct Column {
   std::string sequence = {};
   // As SQL, in the spelling of tables/inventory/column_default.h. Empty if it is NULL or not known.
   std::string default_value = {};
+  // For a PostgreSQL type that a user or an extension made. Unset where the input does not tell.
+  std::optional<bool> is_enum = {};
 };
 
 struct Shape {
@@ -77,6 +79,8 @@ struct Shape {
   // PostgreSQL it is the first by name of the unique indexes on plain columns (JdbcConnection).
   std::vector<std::string> unique_key = {};
   Logging logging = {};
+  // Beside a primary key: the unique keys that hold for all rows, on whole NOT NULL columns.
+  std::vector<std::vector<std::string>> other_keys = {};
 };
 
 struct Definition {

@@ -43,6 +43,10 @@ Type from_flink(std::string_view spelled) {
 
 }  // namespace
 
+bool TypeOptions::has(std::string_view key, std::string_view value) const {
+  return source != nullptr && equal_ignoring_case(source->option(key), value);
+}
+
 TypeText::TypeText(std::string_view text) {
   const std::size_t open = std::min(text.find('('), text.size());
   const std::size_t close = text.rfind(')');
@@ -68,7 +72,13 @@ TypeText::TypeText(std::string_view text) {
 }
 
 bool TypeText::is(std::string_view names) const {
-  return std::ranges::count(split(names, ','), name) > 0;
+  for (std::size_t at = names.find(name); at != std::string_view::npos;
+       at = names.find(name, at + 1)) {
+    const std::size_t end = at + name.size();
+    if ((at == 0 || names[at - 1] == ',') && (end == names.size() || names[end] == ','))
+      return true;
+  }
+  return false;
 }
 
 Type look_up_type(const TypeText& text, std::span<const TypeRow> rows) {

@@ -8,28 +8,24 @@
 #include <string_view>
 #include <vector>
 
+#include "flink/connectors/connector.h"
 #include "flink/schema/definition.h"
 #include "flink/schema/type.h"
 #include "flink/version.h"
 
 namespace route_router::schema {
 
-// What the version and the source's options change.
+// The version, and the source's options.
 struct TypeOptions {
-  explicit TypeOptions(const Version& version)
-      : release(version.release), can_keep_tinyint(release >= "3.3") {}
+  // `source` must outlive this.
+  explicit TypeOptions(const Version& version, const connectors::Connector* source = nullptr)
+      : release(version.release), source(source) {}
+
+  // Whether the source has that value, in any letter case, for the option.
+  bool has(std::string_view key, std::string_view value) const;
 
   Release release;
-
-  // MySQL
-  bool can_keep_tinyint;  // whether the version lets `tinyint_is_boolean` be turned off
-  bool tinyint_is_boolean = true;
-
-  // PostgreSQL, as Debezium's handling modes say
-  Root decimal = Root::kDecimal;  // or kDouble, or kVarChar
-  bool binary_is_text = false;
-  bool interval_is_text = false;
-  bool hstore_is_map = false;
+  const connectors::Connector* source;
 };
 
 // Unknown where the source has no type for it. A PostgreSQL type that is not built in is taken for

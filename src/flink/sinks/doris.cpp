@@ -9,6 +9,7 @@
 namespace route_router::connectors::doris {
 namespace {
 
+using enum schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -77,6 +78,75 @@ void restate_auto_partition(const Connector& sink, std::string_view id, std::str
 constexpr NameRule kName = {
     .max_chars = 64, .only = "_-", .non_ascii = true, .never_first = "0123456789_-"};
 
+// DorisTypeMapper, DorisRowConverter, and the server's ColumnDefinition
+constexpr TypeLimit kTypeLimits[] = {
+    {.root = kBinary, .mended_in = "3.2"},
+    {.root = kTime,
+     .mended_in = "3.6",
+     .problem = "cannot be sent a value of type {}",
+     .cast = "VARCHAR"},
+    {.root = kNested, .problem = "cannot be sent a value of type {}"},
+    {.root = kTimestampTz,
+     .harm = Harm::kSpoilsData,
+     .problem = "is sent a number in place of a {}"},
+    refused_as_key(kFloat),
+    refused_as_key(kDouble),
+};
+
+constexpr std::int64_t kMaxChar = 255;
+constexpr std::int64_t kMaxVarChar = 65533;
+
+// Doris counts a text's length in bytes.
+std::int64_t bytes_of(const schema::Type& text, Release release) {
+  if (release >= "3.1") return std::int64_t{text.size} * 3;
+  return std::int64_t{text.size} * (text.root == kChar ? 1 : 4);
+}
+
+bool becomes_string(const schema::Type& type, Release release) {
+  return type.is_text() ? bytes_of(type, release) >= kMaxVarChar
+                        : type.is_binary() || type.root == kTime || type.root == kNested;
+}
+
+std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
+  const schema::Type& type = column.type;
+  if (becomes_string(type, sink.release)) {
+    return column.is_key ? fmt::format("VARCHAR({})", kMaxVarChar) : "STRING";
+  }
+  if (type.is_text()) {
+    const std::int64_t bytes = bytes_of(type, sink.release);
+    return fmt::format("{}({})", type.root == kChar && bytes <= kMaxChar ? "CHAR" : "VARCHAR",
+                       bytes);
+  }
+  if (type.is_timestamp()) return fmt::format("DATETIMEV2({})", std::min(type.size, 6));
+  if (type.root == kDecimal) return fmt::format("DECIMALV3({}, {})", type.size, type.scale);
+  return type.root == kDate ? "DATEV2" : name_of(type);
+}
+
+// A table without a key is sorted and distributed by its first column.
+std::string_view refused_first_column(const schema::Type& type, Release release) {
+  if (type.is_approximate()) return "a FLOAT or a DOUBLE";
+  return release < "3.5" && becomes_string(type, release) ? "a STRING, on this version" : "";
+}
+
+// DorisSchemaFactory puts a default in single quotes, and escapes nothing.
+void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
+                  std::vector<ColumnFault>& faults) {
+  if (!column.default_text || sink.release < "3.2") return;
+  if (column.type.is_timestamp() &&
+      equal_ignoring_case(*column.default_text, "current_timestamp")) {
+    return;
+  }
+  if (auto fault =
+          judge_quoted_default(column, sink.release, bytes_of(column.type, sink.release), "3.7")) {
+    faults.push_back(std::move(*fault));
+  } else if (contains(replace_all(*column.default_text, "''", ""), "'")) {
+    faults.push_back(
+        {.cause = ColumnFault::Cause::kDefault,
+         .subject = "quotes",
+         .problem = "cannot parse a default that comes with its quotes, as 'a'::text does"});
+  }
+}
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "doris",
                 .options = kOptions,
@@ -93,7 +163,14 @@ constexpr SinkTraits kTraits = {
                    .exchange = "REPLACE WITH TABLE",
                    .exchange_end = " PROPERTIES('swap' = 'true')"},
     .restate_partitions = restate_auto_partition,
-    .keyless_starts_with_string_since = "3.5",
+    .refused_first_column = refused_first_column,
+    .keyless_loss = "adds a row for each update and each delete",
+    .type_limits = kTypeLimits,
+    .column_names_ignore_case = true,
+    .judge_column = judge_column,
+    .type_of = type_of,
+    .obeys_change_lists = true,
+    .drops_tables = true,
     .unchecked =
         "The Doris server's version and settings were not read. They decide on hyphens, "
         "on letters outside ASCII and on the longest table name, taken to be 64.",

@@ -4,6 +4,7 @@
 namespace route_router::connectors::fluss {
 namespace {
 
+using enum schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -18,6 +19,9 @@ constexpr KeptKey kKept[] = {{"bootstrap.servers", kServers}};
 
 constexpr NameRule kName = {.max_chars = 200, .only = "_-", .never_prefix = "__"};
 
+// FlussConversions
+constexpr TypeLimit kTypeLimits[] = {{.root = kTimestampTz}, {.root = kNested, .mended_in = "3.6"}};
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "fluss",
                 .since = "3.5",
@@ -29,6 +33,9 @@ constexpr SinkTraits kTraits = {
     .naming = SinkTraits::Naming::kLastTwo,
     .database = kName,
     .table = kName,
+    .keyless_loss = "adds a row for each update, and stops at the first delete",
+    .type_limits = kTypeLimits,
+    .obeys_change_lists = true,
     .unchecked = "Whether Fluss can rename a table is not confirmed, so no rename is offered.",
 };
 

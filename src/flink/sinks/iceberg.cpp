@@ -5,6 +5,7 @@
 namespace route_router::connectors::iceberg {
 namespace {
 
+using enum schema::Root;
 using enum KeptKey::Content;
 using enum Syntax;
 
@@ -30,6 +31,41 @@ bool catalog_can_rename(const Connector& sink) {
   return equal_ignoring_case(catalog, "hive") || equal_ignoring_case(catalog, "glue");
 }
 
+// IcebergTypeUtils, and Iceberg's Schema.validateIdentifierField
+constexpr TypeLimit kTypeLimits[] = {
+    {.root = kNested},
+    {.root = kTimestampTz, .harm = Harm::kSpoilsData, .problem = "misreads the values of a {}"},
+    {.root = kTinyInt,
+     .mended_in = "3.5",
+     .harm = Harm::kSpoilsData,
+     .problem = "makes a boolean of a {}",
+     .cast = "INT"},
+    {.root = kTinyInt,
+     .only_if_signed = true,
+     .mended_in = "3.6",
+     .harm = Harm::kSpoilsData,
+     .problem = "misreads a negative {}",
+     .cast = "INT"},
+    {.root = kSmallInt,
+     .only_if_signed = true,
+     .mended_in = "3.6",
+     .harm = Harm::kSpoilsData,
+     .problem = "misreads a negative {}",
+     .cast = "INT"},
+    refused_as_key(kFloat),
+    refused_as_key(kDouble),
+};
+
+std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
+  const schema::Type& type = column.type;
+  if (type.root == kTinyInt && sink.release < "3.5") return "boolean";
+  if (type.is_integer()) return type.root == kBigInt ? "long" : "int";
+  if (type.is_text()) return "string";
+  if (type.is_binary()) return "binary";
+  if (type.is_timestamp()) return type.root == kTimestamp ? "timestamp" : "timestamptz";
+  return type.root == kTime ? "time" : ascii_lower(name_of(type));
+}
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "iceberg",
                 .since = "3.4",
@@ -42,6 +78,11 @@ constexpr SinkTraits kTraits = {
                    .rename = SinkStatementForms::Rename::kQualified,
                    .can_rename = catalog_can_rename},
     .partition_key = SinkTraits::PartitionKey::kTrimmed,
+    .keyless_loss = "adds a row for each update and each delete",
+    .type_limits = kTypeLimits,
+    .refuses_nullable_key = true,
+    .type_of = type_of,
+    .obeys_change_lists = true,
     .unchecked =
         "The Iceberg catalog's naming rules were not checked. Renames are offered only "
         "where catalog.properties.type is hive or glue.",

@@ -13,6 +13,7 @@
 namespace route_router::connectors::kafka {
 namespace {
 
+using enum schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -37,6 +38,29 @@ constexpr OptionPrefix kPrefixes[] = {{"properties."},
                                       {"csv", "3.4", "key.format"}};
 constexpr KeptKey kKept[] = {{"properties.bootstrap.servers", kServers}};
 
+// TableSchemaInfo, and Flink's RowDataToJsonConverters
+constexpr TypeLimit kTypeLimits[] = {
+    {.root = kNested, .mended_in = "3.6", .problem = "cannot be sent the type {}"},
+    {.root = kTimestampTz, .problem = "cannot be sent the type {}"},
+};
+
+// DebeziumJsonSerializationSchema gives Kafka Connect each default as text.
+void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
+                  std::vector<ColumnFault>& faults) {
+  if (!column.default_text || column.type.is_text() || column.type.root == kTimestampLtz ||
+      sink.release < "3.4" || sink.release >= "3.7" ||
+      !equal_ignoring_case(sink.block.option("debezium-json.include-schema.enabled"), "true") ||
+      equal_ignoring_case(sink.block.option("value.format"), "canal-json")) {
+    return;
+  }
+  faults.push_back(
+      {.cause = ColumnFault::Cause::kDefault,
+       .subject = "not text",
+       .problem = "cannot be sent the schema of a column that has a default and is no text",
+       .mended_in = "3.7",
+       .cure = "turn debezium-json.include-schema.enabled off"});
+}
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "kafka",
                 .since = "3.1",
@@ -46,6 +70,9 @@ constexpr SinkTraits kTraits = {
     .product = "Kafka",
     .naming = SinkTraits::Naming::kTopic,
     .table = {.max_chars = 249, .only = "._-"},
+    .type_limits = kTypeLimits,
+    .judge_column = judge_column,
+    .obeys_change_lists = true,
     .unchecked = "The topics that Kafka already has were not read, and a topic cannot be renamed.",
 };
 

@@ -4,6 +4,7 @@
 namespace route_router::connectors::oceanbase {
 namespace {
 
+using enum schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -26,6 +27,9 @@ constexpr Option kOptions[] = {
 };
 constexpr KeptKey kKept[] = {{"url", kServers}};
 
+// OceanBaseUtils
+constexpr TypeLimit kTypeLimits[] = {{.root = kNested}};
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "oceanbase",
                 .since = "3.3",
@@ -38,6 +42,9 @@ constexpr SinkTraits kTraits = {
     .table = {.max_chars = 64},
     .statements = {.syntax = sqltext::Syntax::kMySql,
                    .rename = SinkStatementForms::Rename::kRenameTable},
+    .needs_key = true,
+    .type_limits = kTypeLimits,
+    .refuses_nullable_key = true,
     .unchecked =
         "OceanBase is taken to run in MySQL mode, and only the length of names was "
         "checked.",

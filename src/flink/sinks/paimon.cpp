@@ -5,6 +5,7 @@
 namespace route_router::connectors::paimon {
 namespace {
 
+using enum schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -32,6 +33,31 @@ std::string_view where_names_are_lower_case(const Connector& sink, Release relea
   return refuses ? "in a Hive metastore on this version" : "";
 }
 
+// PaimonWriterHelper, and Paimon's LogicalTypeToDataType and SchemaValidation
+constexpr TypeLimit kTypeLimits[] = {
+    {.root = kTimestampTz},
+    {.root = kNested, .only_in_key = true, .problem = "refuses {} in a key"},
+    {.root = kNested, .mended_in = "3.3"},
+};
+
+std::string type_of(const ArrivingColumn& column, const SinkSetup& /*sink*/) {
+  if (column.type.root != kTimestampLtz) return name_of(column.type);
+  return fmt::format("TIMESTAMP({}) WITH LOCAL TIME ZONE", column.type.size);
+}
+
+// Paimon's SpecialFields
+void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
+                  std::vector<ColumnFault>& faults) {
+  const std::string_view name = column.name;
+  if (name.starts_with("_KEY_") || name == "_SEQUENCE_NUMBER" || name == "_VALUE_KIND" ||
+      (sink.release >= "3.4" && (name == "_LEVEL" || name == "rowkind")) ||
+      (sink.release >= "3.6" && name == "_ROW_ID")) {
+    faults.push_back({.cause = ColumnFault::Cause::kName,
+                      .subject = "reserved",
+                      .problem = "reserves this name for a column of its own"});
+  }
+}
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "paimon",
                 .since = "3.1",
@@ -47,6 +73,13 @@ constexpr SinkTraits kTraits = {
     .statements = {.syntax = sqltext::Syntax::kCalcite,
                    .rename = SinkStatementForms::Rename::kQualified},
     .partition_key = SinkTraits::PartitionKey::kAsWritten,
+    .partitions_join_key_since = "3.2.1",
+    .keyless_loss = "adds a row for each update, and stops at the first delete",
+    .type_limits = kTypeLimits,
+    .judge_column = judge_column,
+    .type_of = type_of,
+    .obeys_change_lists = true,
+    .drops_tables = true,
     .unchecked =
         "Paimon's catalog and file system were not checked. On an object store a rename "
         "is not atomic, and a failed one can leave the files half moved.",

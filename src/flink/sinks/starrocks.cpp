@@ -1,9 +1,15 @@
 // The StarRocks sink (StarRocksDataSinkFactory, StarRocksUtils).
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "flink/connectors/option_values.h"
 #include "flink/connectors/sinks.h"
 
 namespace route_router::connectors::starrocks {
 namespace {
 
+using enum schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -30,6 +36,91 @@ constexpr Option kOptions[] = {
 constexpr OptionPrefix kPrefixes[] = {{"table.create.properties."}, {"sink.properties."}};
 constexpr KeptKey kKept[] = {{"jdbc-url", kServers}, {"load-url", kServers}};
 
+// StarRocksUtils, and the server's CreateTableAnalyzer
+constexpr TypeLimit kTypeLimits[] = {
+    {.root = kNested},
+    {.root = kTimestampTz},
+    {.root = kTime, .mended_in = "3.6", .cast = "VARCHAR"},
+    {.root = kBinary, .only_in_key = true, .problem = "refuses {} in a key"},
+    {.root = kVarBinary, .only_in_key = true, .problem = "refuses {} in a key"},
+    {.root = kBinary, .mended_in = "3.6"},
+    {.root = kVarBinary, .mended_in = "3.6"},
+    {.root = kDecimal,
+     .only_in_key = true,
+     .mended_in = "3.0.1",
+     .problem = "refuses {} in a key on 3.0.0"},
+    refused_as_key(kFloat),
+    refused_as_key(kDouble),
+};
+
+// StarRocks counts a text's length in bytes.
+std::int64_t bytes_of(const schema::Type& text, const SinkSetup& sink) {
+  constexpr std::int64_t kMaxVarChar = 1048576;
+  const auto chosen = sink.release >= "3.7"
+                          ? parse_java_int(sink.block.option("unicode-char.max-bytes"))
+                          : std::nullopt;
+  return std::min(std::int64_t{text.size} * chosen.value_or(3), kMaxVarChar);
+}
+
+std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
+  constexpr std::int64_t kMaxChar = 255;
+  const schema::Type& type = column.type;
+  if (type.is_text()) {
+    const std::int64_t bytes = bytes_of(type, sink);
+    const bool stays_char =
+        type.root == kChar && bytes <= kMaxChar && (!column.is_key || sink.release < "3.0.1");
+    return fmt::format("{}({})", stays_char ? "CHAR" : "VARCHAR", bytes);
+  }
+  if (type.root == kDecimal && column.is_key) {
+    return fmt::format("VARCHAR({})", type.size + (type.scale == 0 ? 1 : 2));
+  }
+  if (type.root == kTime) return fmt::format("VARCHAR({})", type.size == 0 ? 8 : 9 + type.size);
+  if (type.is_binary()) return "VARBINARY";
+  return type.is_timestamp() ? "DATETIME" : name_of(type);
+}
+
+// The server's FeNameFormat
+std::optional<ColumnFault> judge_name(std::string_view name) {
+  if (name == "__op" || name == "__row") {
+    return ColumnFault{.cause = ColumnFault::Cause::kName,
+                       .subject = "reserved",
+                       .problem = "reserves the names __op and __row"};
+  }
+  if (name.find_first_of("=<>!*") == std::string_view::npos) return std::nullopt;
+  return ColumnFault{.cause = ColumnFault::Cause::kName,
+                     .harm = Harm::kMayStopJob,
+                     .subject = "characters",
+                     .problem = "refuses any of = < > ! * in a name, on a shared-nothing cluster"};
+}
+
+// StarRocksCatalog puts a default in double quotes, and escapes nothing.
+std::optional<ColumnFault> judge_default(const ArrivingColumn& column, const SinkSetup& sink) {
+  if (!column.default_text || sink.release < "3.2") return std::nullopt;
+  if (contains(*column.default_text, "\"")) {
+    return ColumnFault{.cause = ColumnFault::Cause::kDefault,
+                       .subject = "quotes",
+                       .problem = "cannot parse a default that holds a double quote"};
+  }
+  return judge_quoted_default(column, sink.release, bytes_of(column.type, sink), "3.6");
+}
+
+void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
+                  std::vector<ColumnFault>& faults) {
+  if (auto fault = judge_name(column.name)) faults.push_back(std::move(*fault));
+  if (auto fault = judge_default(column, sink)) faults.push_back(std::move(*fault));
+  if ((column.type.root != kTimestamp && column.type.root != kTimestampLtz) ||
+      column.type.size == 0)
+    return;
+  faults.push_back(
+      {.cause = column.is_key ? ColumnFault::Cause::kKey : ColumnFault::Cause::kType,
+       .harm = column.is_key ? Harm::kSpoilsData : Harm::kCutsFractions,
+       .subject = "fractions",
+       .problem = column.is_key
+                      ? "is sent whole seconds, so keys that differ by less overwrite each other"
+                      : "is sent whole seconds, without their fractions",
+       .cast = "VARCHAR"});
+}
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "starrocks", .options = kOptions, .prefixes = kPrefixes, .kept = kKept},
     .product = "StarRocks",
@@ -43,6 +134,13 @@ constexpr SinkTraits kTraits = {
                    .rename = SinkStatementForms::Rename::kBare,
                    .exchange = "SWAP WITH"},
     .needs_key = true,
+    .type_limits = kTypeLimits,
+    .refuses_nullable_key = true,
+    .column_names_ignore_case = true,
+    .judge_column = judge_column,
+    .type_of = type_of,
+    .obeys_change_lists = true,
+    .drops_tables = true,
     .unchecked =
         "The StarRocks server's version was not read; an older one may accept fewer names.",
 };

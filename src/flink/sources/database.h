@@ -34,4 +34,13 @@ inline constexpr Option kDatabaseOptions[] = {
 };
 inline constexpr OptionPrefix kDatabasePrefixes[] = {{"jdbc.properties."}, {"debezium."}};
 
+// Debezium then leaves columns out of the rows, while the source announces them all.
+constexpr OptionTrap column_filter(std::string_view key) {
+  return {.key = key,
+          .problem =
+              "takes columns out of the rows but not out of the schema, so values land in the "
+              "wrong columns",
+          .hint = "Remove it. From 3.1, the projection of a transform can leave columns out."};
+}
+
 }  // namespace route_router::connectors

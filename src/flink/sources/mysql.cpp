@@ -1,4 +1,5 @@
 // The MySQL source (MySqlDataSourceFactory).
+#include "base/text.h"
 #include "flink/connectors/sources.h"
 #include "flink/sources/database.h"
 
@@ -50,6 +51,14 @@ constexpr OptionPair kPairs[] = {
     {"scan.startup.mode", "specific-offset", kNeeds,
      "scan.startup.specific-offset.pos scan.startup.specific-offset.gtid-set"},
 };
+constexpr OptionTrap kTraps[] = {
+    column_filter("debezium.column.exclude.list"),
+    column_filter("debezium.column.include.list"),
+    {.key = "debezium.table.exclude.list",
+     .is_ignored = true,
+     .problem = "keeps no table out",
+     .hint = "Narrow tables instead or, from 3.1, use tables.exclude."},
+};
 constexpr KeptKey kKept[] = {{"hostname", kOtherAddress},
                              {"jdbc.properties.tinyInt1isBit"},
                              {"debezium.bigint.unsigned.handling.mode"}};
@@ -95,14 +104,68 @@ Type type_of(std::string_view spelled, const TypeOptions& options) {
   if (type.is_integer() && text.is_unsigned) {
     return {static_cast<Root>(static_cast<int>(type.root) + 1)};
   }
-  if (type.root == kTinyInt && text.number(0, 0) == 1 && options.tinyint_is_boolean) {
+  if (type.root == kTinyInt && text.number(0, 0) == 1 &&
+      !(options.release >= "3.3" && options.has("treat-tinyint1-as-boolean.enabled", "false"))) {
     return {kBoolean};
   }
   if (type.root == kFloat && !text.numbers.empty() && options.release >= "3.2.1") {
     return {kDouble};
   }
+  const bool is_empty = type.size == 0 && text.number(0, 1) == 0;
+  if (is_empty && (type.root == kVarBinary || (type.root == kVarChar && options.release < "3.5")))
+    return {};
   if (type.root == kDecimal && !is_valid_decimal(type)) return schema::string_type();
   return type.root == kVarChar && type.size == 0 ? schema::string_type() : type;
+}
+
+std::optional<ColumnFault> judge_column(const schema::Column& column, const TypeOptions& options) {
+  const TypeText text(column.type);
+  const Type type = type_of(column.type, options);
+  if (!type.is_known()) {
+    const bool is_empty = text.is("varchar,varbinary");
+    const std::string name = is_empty ? text.name + "(0)" : text.name;
+    if (!is_empty && !text.is("vector,uuid,inet4,inet6")) {
+      return ColumnFault{.harm = Harm::kNotKnown,
+                         .subject = name,
+                         .problem = "is not known to read the type " + quote(name)};
+    }
+    return ColumnFault{.subject = name,
+                       .problem = "refuses the type " + name,
+                       .mended_in = text.is("varchar") ? "3.5" : kNever};
+  }
+  if (text.is("set")) {
+    return ColumnFault{
+        .subject = "set",
+        .problem = "declares a SET as an ARRAY and fills it with text, which no sink can read"};
+  }
+  // DebeziumSchemaDataTypeInference
+  if (type.root == Root::kDecimal && type.scale > 36 && options.release >= "3.6") {
+    return ColumnFault{
+        .harm = Harm::kSpoilsData,
+        .subject = "scale",
+        .problem = "fills a DECIMAL with text if it has over 36 digits after the point"};
+  }
+  return std::nullopt;
+}
+
+// DefaultValueParserListener. It passes no expression on.
+std::optional<std::string> default_of(const schema::Column& column, const Type& /*type*/) {
+  std::string_view sql = column.default_value;
+  if (sql.starts_with("b'")) sql.remove_prefix(1);
+  if (sql.size() >= 2 && sql.starts_with('\'') && sql.ends_with('\'')) {
+    return std::string(sql.substr(1, sql.size() - 2));
+  }
+  if (sql.starts_with("current_timestamp") || sql.starts_with("now(")) return "1970-01-01 00:00:00";
+  const bool is_literal = sql == "true" || sql == "false" ||
+                          sql.find_first_not_of("0123456789.+-") == std::string_view::npos;
+  return is_literal ? std::optional<std::string>(sql) : std::nullopt;
+}
+
+std::string_view other_type(const schema::Column& column, const TypeOptions& options) {
+  return column.type.starts_with("tinyint(1)") && options.release >= "3.3" &&
+                 type_of(column.type, options).root == Root::kBoolean
+             ? "set treat-tinyint1-as-boolean.enabled to false"
+             : "";
 }
 
 constexpr SourceTraits kTraits = {
@@ -111,6 +174,7 @@ constexpr SourceTraits kTraits = {
                 .shared_options = kDatabaseOptions,
                 .prefixes = kDatabasePrefixes,
                 .pairs = kPairs,
+                .traps = kTraps,
                 .kept = kKept,
                 .is_batch_only_as_snapshot = true},
     .default_port = "3306",
@@ -119,9 +183,13 @@ constexpr SourceTraits kTraits = {
     .own_flag = kBinlogTablesKey,
     .excludes_from_binlog_since = "3.4",
     .hidden_databases = kSystemDatabases,
+    .has_work_tables = true,
     .splits_snapshot_by_key = true,
     .dialect = schema::Dialect::kMySql,
     .type_of = type_of,
+    .judge_column = judge_column,
+    .default_of = default_of,
+    .other_type = other_type,
     .server = {.checks_row_value_options_since = "3.1", .does_without_master_status_since = "3.6"},
 };
 

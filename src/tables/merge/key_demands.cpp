@@ -71,14 +71,15 @@ std::optional<std::string> keyless_refusal(const Output& output, const Transform
   if (traits.needs_key) {
     return fmt::format("the {} sink refuses such a table", sink->type);
   }
-  if (output.is_complete() && output.columns.size() > 0 &&
-      job.version().release < traits.keyless_starts_with_string_since &&
-      equal_but_for_null(output.columns.begin()->type, schema::string_type())) {
-    return fmt::format(
-        "on this version the {} sink refuses such a table if its first column is a STRING",
-        sink->type);
+  if (traits.refused_first_column == nullptr || !output.is_complete() ||
+      output.columns.size() == 0) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  const std::string_view type =
+      traits.refused_first_column(output.columns.begin()->type, job.version().release);
+  if (type.empty()) return std::nullopt;
+  return fmt::format("the {} sink refuses such a table if its first column is {}", sink->type,
+                     type);
 }
 
 }  // namespace route_router::merge
