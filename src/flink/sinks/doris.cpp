@@ -9,7 +9,7 @@
 namespace route_router::connectors::doris {
 namespace {
 
-using enum schema::Root;
+using schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -80,17 +80,17 @@ constexpr NameRule kName = {
 
 // DorisTypeMapper, DorisRowConverter, and the server's ColumnDefinition
 constexpr TypeLimit kTypeLimits[] = {
-    {.root = kBinary, .mended_in = "3.2"},
-    {.root = kTime,
+    {.root = Root::kBinary, .mended_in = "3.2"},
+    {.root = Root::kTime,
      .mended_in = "3.6",
      .problem = "cannot be sent a value of type {}",
      .cast = "VARCHAR"},
-    {.root = kNested, .problem = "cannot be sent a value of type {}"},
-    {.root = kTimestampTz,
+    {.root = Root::kNested, .problem = "cannot be sent a value of type {}"},
+    {.root = Root::kTimestampTz,
      .harm = Harm::kSpoilsData,
      .problem = "is sent a number in place of a {}"},
-    refused_as_key(kFloat),
-    refused_as_key(kDouble),
+    refused_as_key(Root::kFloat),
+    refused_as_key(Root::kDouble),
 };
 
 constexpr std::int64_t kMaxChar = 255;
@@ -99,12 +99,13 @@ constexpr std::int64_t kMaxVarChar = 65533;
 // Doris counts a text's length in bytes.
 std::int64_t bytes_of(const schema::Type& text, Release release) {
   if (release >= "3.1") return std::int64_t{text.size} * 3;
-  return std::int64_t{text.size} * (text.root == kChar ? 1 : 4);
+  return std::int64_t{text.size} * (text.root == Root::kChar ? 1 : 4);
 }
 
 bool becomes_string(const schema::Type& type, Release release) {
-  return type.is_text() ? bytes_of(type, release) >= kMaxVarChar
-                        : type.is_binary() || type.root == kTime || type.root == kNested;
+  return type.is_text()
+             ? bytes_of(type, release) >= kMaxVarChar
+             : type.is_binary() || type.root == Root::kTime || type.root == Root::kNested;
 }
 
 std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
@@ -114,12 +115,12 @@ std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
   }
   if (type.is_text()) {
     const std::int64_t bytes = bytes_of(type, sink.release);
-    return fmt::format("{}({})", type.root == kChar && bytes <= kMaxChar ? "CHAR" : "VARCHAR",
+    return fmt::format("{}({})", type.root == Root::kChar && bytes <= kMaxChar ? "CHAR" : "VARCHAR",
                        bytes);
   }
   if (type.is_timestamp()) return fmt::format("DATETIMEV2({})", std::min(type.size, 6));
-  if (type.root == kDecimal) return fmt::format("DECIMALV3({}, {})", type.size, type.scale);
-  return type.root == kDate ? "DATEV2" : name_of(type);
+  if (type.root == Root::kDecimal) return fmt::format("DECIMALV3({}, {})", type.size, type.scale);
+  return type.root == Root::kDate ? "DATEV2" : name_of(type);
 }
 
 // A table without a key is sorted and distributed by its first column.

@@ -4,7 +4,7 @@
 namespace route_router::connectors::fluss {
 namespace {
 
-using enum schema::Root;
+using schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -20,7 +20,8 @@ constexpr KeptKey kKept[] = {{"bootstrap.servers", kServers}};
 constexpr NameRule kName = {.max_chars = 200, .only = "_-", .never_prefix = "__"};
 
 // FlussConversions
-constexpr TypeLimit kTypeLimits[] = {{.root = kTimestampTz}, {.root = kNested, .mended_in = "3.6"}};
+constexpr TypeLimit kTypeLimits[] = {{.root = Root::kTimestampTz},
+                                     {.root = Root::kNested, .mended_in = "3.6"}};
 
 constexpr SinkTraits kTraits = {
     .factory = {.type = "fluss",

@@ -5,7 +5,7 @@
 namespace route_router::connectors::iceberg {
 namespace {
 
-using enum schema::Root;
+using schema::Root;
 using enum KeptKey::Content;
 using enum Syntax;
 
@@ -33,37 +33,39 @@ bool catalog_can_rename(const Connector& sink) {
 
 // IcebergTypeUtils, and Iceberg's Schema.validateIdentifierField
 constexpr TypeLimit kTypeLimits[] = {
-    {.root = kNested},
-    {.root = kTimestampTz, .harm = Harm::kSpoilsData, .problem = "misreads the values of a {}"},
-    {.root = kTinyInt,
+    {.root = Root::kNested},
+    {.root = Root::kTimestampTz,
+     .harm = Harm::kSpoilsData,
+     .problem = "misreads the values of a {}"},
+    {.root = Root::kTinyInt,
      .mended_in = "3.5",
      .harm = Harm::kSpoilsData,
      .problem = "makes a boolean of a {}",
      .cast = "INT"},
-    {.root = kTinyInt,
+    {.root = Root::kTinyInt,
      .only_if_signed = true,
      .mended_in = "3.6",
      .harm = Harm::kSpoilsData,
      .problem = "misreads a negative {}",
      .cast = "INT"},
-    {.root = kSmallInt,
+    {.root = Root::kSmallInt,
      .only_if_signed = true,
      .mended_in = "3.6",
      .harm = Harm::kSpoilsData,
      .problem = "misreads a negative {}",
      .cast = "INT"},
-    refused_as_key(kFloat),
-    refused_as_key(kDouble),
+    refused_as_key(Root::kFloat),
+    refused_as_key(Root::kDouble),
 };
 
 std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
   const schema::Type& type = column.type;
-  if (type.root == kTinyInt && sink.release < "3.5") return "boolean";
-  if (type.is_integer()) return type.root == kBigInt ? "long" : "int";
+  if (type.root == Root::kTinyInt && sink.release < "3.5") return "boolean";
+  if (type.is_integer()) return type.root == Root::kBigInt ? "long" : "int";
   if (type.is_text()) return "string";
   if (type.is_binary()) return "binary";
-  if (type.is_timestamp()) return type.root == kTimestamp ? "timestamp" : "timestamptz";
-  return type.root == kTime ? "time" : ascii_lower(name_of(type));
+  if (type.is_timestamp()) return type.root == Root::kTimestamp ? "timestamp" : "timestamptz";
+  return type.root == Root::kTime ? "time" : ascii_lower(name_of(type));
 }
 
 constexpr SinkTraits kTraits = {

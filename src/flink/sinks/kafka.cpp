@@ -13,7 +13,7 @@
 namespace route_router::connectors::kafka {
 namespace {
 
-using enum schema::Root;
+using schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -40,14 +40,14 @@ constexpr KeptKey kKept[] = {{"properties.bootstrap.servers", kServers}};
 
 // TableSchemaInfo, and Flink's RowDataToJsonConverters
 constexpr TypeLimit kTypeLimits[] = {
-    {.root = kNested, .mended_in = "3.6", .problem = "cannot be sent the type {}"},
-    {.root = kTimestampTz, .problem = "cannot be sent the type {}"},
+    {.root = Root::kNested, .mended_in = "3.6", .problem = "cannot be sent the type {}"},
+    {.root = Root::kTimestampTz, .problem = "cannot be sent the type {}"},
 };
 
 // DebeziumJsonSerializationSchema gives Kafka Connect each default as text.
 void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
                   std::vector<ColumnFault>& faults) {
-  if (!column.default_text || column.type.is_text() || column.type.root == kTimestampLtz ||
+  if (!column.default_text || column.type.is_text() || column.type.root == Root::kTimestampLtz ||
       sink.release < "3.4" || sink.release >= "3.7" ||
       !equal_ignoring_case(sink.block.option("debezium-json.include-schema.enabled"), "true") ||
       equal_ignoring_case(sink.block.option("value.format"), "canal-json")) {

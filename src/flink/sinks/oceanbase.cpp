@@ -4,7 +4,7 @@
 namespace route_router::connectors::oceanbase {
 namespace {
 
-using enum schema::Root;
+using schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -28,7 +28,7 @@ constexpr Option kOptions[] = {
 constexpr KeptKey kKept[] = {{"url", kServers}};
 
 // OceanBaseUtils
-constexpr TypeLimit kTypeLimits[] = {{.root = kNested}};
+constexpr TypeLimit kTypeLimits[] = {{.root = Root::kNested}};
 
 constexpr SinkTraits kTraits = {
     .factory = {.type = "oceanbase",

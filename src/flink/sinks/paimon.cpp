@@ -5,7 +5,7 @@
 namespace route_router::connectors::paimon {
 namespace {
 
-using enum schema::Root;
+using schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -35,13 +35,13 @@ std::string_view where_names_are_lower_case(const Connector& sink, Release relea
 
 // PaimonWriterHelper, and Paimon's LogicalTypeToDataType and SchemaValidation
 constexpr TypeLimit kTypeLimits[] = {
-    {.root = kTimestampTz},
-    {.root = kNested, .only_in_key = true, .problem = "refuses {} in a key"},
-    {.root = kNested, .mended_in = "3.3"},
+    {.root = Root::kTimestampTz},
+    {.root = Root::kNested, .only_in_key = true, .problem = "refuses {} in a key"},
+    {.root = Root::kNested, .mended_in = "3.3"},
 };
 
 std::string type_of(const ArrivingColumn& column, const SinkSetup& /*sink*/) {
-  if (column.type.root != kTimestampLtz) return name_of(column.type);
+  if (column.type.root != Root::kTimestampLtz) return name_of(column.type);
   return fmt::format("TIMESTAMP({}) WITH LOCAL TIME ZONE", column.type.size);
 }
 

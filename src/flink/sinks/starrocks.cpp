@@ -9,7 +9,7 @@
 namespace route_router::connectors::starrocks {
 namespace {
 
-using enum schema::Root;
+using schema::Root;
 using enum KeptKey::Content;
 using enum Presence;
 using enum Syntax;
@@ -38,19 +38,19 @@ constexpr KeptKey kKept[] = {{"jdbc-url", kServers}, {"load-url", kServers}};
 
 // StarRocksUtils, and the server's CreateTableAnalyzer
 constexpr TypeLimit kTypeLimits[] = {
-    {.root = kNested},
-    {.root = kTimestampTz},
-    {.root = kTime, .mended_in = "3.6", .cast = "VARCHAR"},
-    {.root = kBinary, .only_in_key = true, .problem = "refuses {} in a key"},
-    {.root = kVarBinary, .only_in_key = true, .problem = "refuses {} in a key"},
-    {.root = kBinary, .mended_in = "3.6"},
-    {.root = kVarBinary, .mended_in = "3.6"},
-    {.root = kDecimal,
+    {.root = Root::kNested},
+    {.root = Root::kTimestampTz},
+    {.root = Root::kTime, .mended_in = "3.6", .cast = "VARCHAR"},
+    {.root = Root::kBinary, .only_in_key = true, .problem = "refuses {} in a key"},
+    {.root = Root::kVarBinary, .only_in_key = true, .problem = "refuses {} in a key"},
+    {.root = Root::kBinary, .mended_in = "3.6"},
+    {.root = Root::kVarBinary, .mended_in = "3.6"},
+    {.root = Root::kDecimal,
      .only_in_key = true,
      .mended_in = "3.0.1",
      .problem = "refuses {} in a key on 3.0.0"},
-    refused_as_key(kFloat),
-    refused_as_key(kDouble),
+    refused_as_key(Root::kFloat),
+    refused_as_key(Root::kDouble),
 };
 
 // StarRocks counts a text's length in bytes.
@@ -68,13 +68,14 @@ std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
   if (type.is_text()) {
     const std::int64_t bytes = bytes_of(type, sink);
     const bool stays_char =
-        type.root == kChar && bytes <= kMaxChar && (!column.is_key || sink.release < "3.0.1");
+        type.root == Root::kChar && bytes <= kMaxChar && (!column.is_key || sink.release < "3.0.1");
     return fmt::format("{}({})", stays_char ? "CHAR" : "VARCHAR", bytes);
   }
-  if (type.root == kDecimal && column.is_key) {
+  if (type.root == Root::kDecimal && column.is_key) {
     return fmt::format("VARCHAR({})", type.size + (type.scale == 0 ? 1 : 2));
   }
-  if (type.root == kTime) return fmt::format("VARCHAR({})", type.size == 0 ? 8 : 9 + type.size);
+  if (type.root == Root::kTime)
+    return fmt::format("VARCHAR({})", type.size == 0 ? 8 : 9 + type.size);
   if (type.is_binary()) return "VARBINARY";
   return type.is_timestamp() ? "DATETIME" : name_of(type);
 }
@@ -108,7 +109,7 @@ void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
                   std::vector<ColumnFault>& faults) {
   if (auto fault = judge_name(column.name)) faults.push_back(std::move(*fault));
   if (auto fault = judge_default(column, sink)) faults.push_back(std::move(*fault));
-  if ((column.type.root != kTimestamp && column.type.root != kTimestampLtz) ||
+  if ((column.type.root != Root::kTimestamp && column.type.root != Root::kTimestampLtz) ||
       column.type.size == 0)
     return;
   faults.push_back(
