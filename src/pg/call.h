@@ -7,10 +7,9 @@
 #include "flink/pipeline/rule_set.h"
 #include "tables/inventory/inventory.h"
 // PostgreSQL's headers come last.
-#include "pg/call_site.h"
+#include "pg/cache.h"
 #include "pg/datum.h"
-#include "pg/definitions.h"
-#include "pg/guard.h"
+#include "pg/errors.h"
 
 namespace route_router::pg {
 
@@ -91,7 +90,7 @@ class Call {
   extern "C" {                          \
   PG_FUNCTION_INFO_V1(name);            \
   Datum name(PG_FUNCTION_ARGS) {        \
-    return guard(                       \
+    return run_body(                    \
         [](FunctionCallInfo info) {     \
           Call call(info);              \
           return name##_body(call);     \

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/value.h"
+#include "tables/inventory/inventory.h"
+// PostgreSQL's headers come last.
 #include "pg/postgres_api.h"
 
 namespace route_router::pg {
@@ -37,5 +39,11 @@ Datum json_datum(const Value& value);
 
 // Throws Error if the value, detoasted, is larger than a document may be.
 void check_document_size(Datum datum, const char* what);
+
+// A text[] of ids, and a jsonb[] of definitions.
+inventory::Inventory read_tables(Datum array);
+
+// NULL elements are left out. Throws Error, which names the element.
+inventory::Inventory read_definitions(Datum array);
 
 }  // namespace route_router::pg

@@ -1,8 +1,11 @@
-// The functions on one table: route_resolve, route_targets and route_explain.
+// The functions on one table, and on pipeline files.
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "flink/pipeline/document.h"
+#include "flink/pipeline/stated_version.h"
+#include "flink/pipeline/yaml.h"
 #include "flink/routing/explain.h"
 #include "flink/routing/router.h"
 // PostgreSQL's headers come last.
@@ -103,6 +106,20 @@ SQL_FUNCTION(route_explain) {
     rows.add(++index, name_of(entry.outcome), entry.sink, regex, entry.reason);
   }
   return Rows::kDone;
+}
+
+SQL_FUNCTION(route_from_yaml) {
+  check_document_size(call.datum(0), "YAML is");
+  return json_datum(pipeline::read_yaml(call.text(0), read_json(call.datum(1))));
+}
+
+SQL_FUNCTION(route_on) {
+  check_document_size(call.datum(0), "rules are");
+  return json_datum(pipeline::with_version(read_json(call.datum(0)), call.text(1)));
+}
+
+SQL_FUNCTION(route_to_yaml) {
+  return text_datum(pipeline::write_route_block(pipeline::read_document(read_json(call.datum(0)))));
 }
 
 }  // namespace route_router::pg

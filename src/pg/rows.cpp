@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 // PostgreSQL's headers come last.
-#include "pg/guard.h"
+#include "pg/errors.h"
 #include "pg/rows.h"
 
 namespace route_router::pg {

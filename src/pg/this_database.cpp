@@ -11,7 +11,7 @@
 #include "tables/live/catalog.h"
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
-#include "pg/guard.h"
+#include "pg/errors.h"
 
 extern "C" {
 #include <commands/dbcommands.h>

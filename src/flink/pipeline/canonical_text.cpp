@@ -75,7 +75,7 @@ class CanonicalWriter {
 
 std::string canonical_text(const pipeline::Document& document) {
   CanonicalWriter writer;
-  if (!document.keeps_all) writer.add("partly known", "");
+  if (document.is_routing_only) writer.add("partly known", "");
   writer.add_connector("source", document.source);
   writer.add_connector("sink", document.sink);
   if (document.setting_keys) {

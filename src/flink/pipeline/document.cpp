@@ -83,11 +83,24 @@ bool is_from_first_release(const Value& root) {
   return transform != nullptr && !has_options && is_transform_stub(*transform);
 }
 
+// 0.1.0 kept the options that bear on routing, and a stub for each misplaced key.
+void keep_only_routing(Document& document) {
+  document.is_routing_only = true;
+  document.functions.reset();
+  document.models.reset();
+  const auto drop_stubs = [](connectors::GivenKeys& keys) {
+    std::erase_if(keys, [](const auto& key) { return key.second.shape != Shape::kText; });
+  };
+  if (document.source) drop_stubs(document.source->keys);
+  if (document.sink) drop_stubs(document.sink->keys);
+  if (document.setting_keys) drop_stubs(*document.setting_keys);
+}
+
 routing::RuleSpec read_rule(const Value& value) {
   routing::RuleSpec rule;
   if (!value.is_object()) {
-    rule.malformed = fmt::format(R"({}{}, not a mapping with "source-table" and "sink-table")",
-                                 "it is ", shape_of(value));
+    rule.malformed = fmt::format(R"(it is {}, not a mapping with "source-table" and "sink-table")",
+                                 shape_of(value));
     return rule;
   }
   rule.line = line_of(value);
@@ -118,6 +131,7 @@ class DocumentReader {
       refuse_scalar(root);
     } else if (has_block(root)) {
       read_pipeline(root);
+      if (is_from_first_release(root)) keep_only_routing(document_);
     } else if (is_single_rule(root)) {
       document_.rules.push_back(read_rule(root));
     } else {
@@ -175,7 +189,6 @@ class DocumentReader {
     const Value* route = root.find("route");
     has_route_ = route != nullptr && !route->items.empty();
     document_.has_route_block = route != nullptr;
-    document_.keeps_all = !is_from_first_release(root);
     document_.notes = read_notes(root.find(kNotesKey));
     for_each_member(root, [&](const std::string& key, const Value& block) {
       at_ = {.block = std::string(key == kDisplacedBlockKey ? kVersionKey : key)};
@@ -204,7 +217,7 @@ class DocumentReader {
       read_rules(route);
       return;
     }
-    fault(true, line_of(route), fmt::format("{}{}, not a list", "\"route\" is ", shape_of(route)),
+    fault(true, line_of(route), fmt::format(R"("route" is {}, not a list)", shape_of(route)),
           R"(Start each rule with a dash in YAML ("- source-table: ..."), or put the rules in [ ] )"
           "in JSON.");
   }

@@ -11,8 +11,6 @@
 #include "base/value.h"
 #include "flink/connectors/connector.h"
 #include "flink/pipeline/blocks.h"
-#include "flink/pipeline/file_notes.h"
-#include "flink/pipeline/transform_spec.h"
 #include "flink/routing/rule_spec.h"
 
 namespace route_router::pipeline {
@@ -35,9 +33,9 @@ struct Document {
   std::vector<TransformSpec> transforms;  // one for each item of the list, sound or not
   // The options of the `pipeline:` block, such as `schema.change.behavior`.
   connectors::OptionValues settings;
-  // False for a value that 0.1.0 stored, which kept no transforms, settings or other options than
-  // those that bear on routing. What it lacks is then unknown, not absent.
-  bool keeps_all = true;
+  // True for a value that 0.1.0 stored, which kept only what bears on routing. Its transforms and
+  // other options are unknown, not absent.
+  bool is_routing_only = false;
   std::vector<StructureFault> faults;
 
   // How the file is written, for the checks of what each version's parser makes of it.

@@ -17,7 +17,7 @@ inline constexpr std::string_view kLineKey = "_line";
 // The member that holds the line of each key of a block. A key that is only there has a value that
 // was not kept. 0.1.0 did not write this member.
 inline constexpr std::string_view kKeysKey = "_keys";
-// The top-level member that lists the FileNotes (document.h).
+// The top-level member that lists the FileNotes (blocks.h).
 inline constexpr std::string_view kNotesKey = "_notes";
 
 // The top-level member whose text is the stated version.

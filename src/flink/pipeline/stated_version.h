@@ -7,7 +7,7 @@
 
 #include "base/value.h"
 #include "base/yaml/tree.h"
-#include "flink/pipeline/file_notes.h"
+#include "flink/pipeline/blocks.h"
 
 namespace route_router::pipeline {
 

@@ -6,7 +6,6 @@
 #include "base/interrupt.h"
 #include "base/meter.h"
 #include "base/text.h"
-#include "flink/pipeline/transform_match_error.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -52,6 +51,7 @@ std::vector<std::string> split_keys(std::string_view text) {
 
 Transforms::Transforms(const Document& document, const Version& version)
     : version_(version),
+      are_stored_(!document.is_routing_only),
       source_type_(document.source && !document.source->type.empty() ? document.source->type
                                                                      : "unknown") {
   if (traits().several_rules == SeveralRules::kNoTransforms) return;

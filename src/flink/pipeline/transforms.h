@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -62,6 +63,8 @@ class Transforms {
   const Version& version() const { return version_; }
   const Version::Transform& traits() const { return version_.transform; }
 
+  // Whether rules() are all that the job has, and none is refused.
+  bool are_known() const { return are_stored_ && !first_refused_; }
   // The first rule that stops the job whatever the tables are.
   std::optional<std::uint32_t> first_refused() const { return first_refused_; }
 
@@ -76,6 +79,7 @@ class Transforms {
   Transform compile(const TransformSpec& spec) const;
 
   const Version& version_;
+  bool are_stored_;  // see Document::is_routing_only
   std::string source_type_;
   std::deque<Transform> rules_;
   std::vector<const routing::TablePattern*> patterns_;  // in step with `rules_`; null if refused
@@ -88,5 +92,14 @@ Version transform_reading(Version version);
 
 // The part of an emitted id that kNamespace, kSchema or kTable stands for. Unset is NULL.
 std::optional<std::string_view> name_part(Metadata part, std::string_view emitted);
+
+// What Transforms::matching throws where a `source-table` takes too many steps on one id.
+struct TransformMatchError : Error {
+  TransformMatchError(Error error, std::uint32_t rule, std::string cause)
+      : Error(std::move(error)), rule(rule), cause(std::move(cause)) {}
+
+  std::uint32_t rule;  // the transform, from 0
+  std::string cause;   // the message, without the transform's number and the table
+};
 
 }  // namespace route_router::pipeline

@@ -1,16 +1,1 @@
-// Rules back to YAML.
-#pragma once
-
-#include <string>
-
-#include "flink/pipeline/document.h"
-
-namespace route_router::pipeline {
-
-// The `route:` block, which Flink and read_yaml read back as these rules, whatever their text.
-// It has no `pipeline:` block: pasted beside the file's own, the later would replace the earlier.
-// A mode is named in a comment instead, and a stated version in its own. Unknown keys are left out.
-// Throws Error for a fatal fault, a malformed rule or an unknown version.
-std::string write_route_block(const Document& document);
-
-}  // namespace route_router::pipeline
+#include "flink/pipeline/yaml.h"

@@ -7,7 +7,7 @@
 
 namespace route_router::pg {
 
-// Runs `action(argument)`, and turns a PostgreSQL error into an exception that only guard()
+// Runs `action(argument)`, and turns a PostgreSQL error into an exception that only run_body()
 // catches.
 void catch_longjmp(void (*action)(const void*), const void* argument);
 
@@ -27,6 +27,6 @@ auto pg_call(const Action& action) {
 }
 
 // Runs `body`, and turns any exception into ereport once every C++ frame is gone.
-Datum guard(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo);
+Datum run_body(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo);
 
 }  // namespace route_router::pg

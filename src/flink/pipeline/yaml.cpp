@@ -1,8 +1,10 @@
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,16 +13,114 @@
 #include "base/text.h"
 #include "base/yaml/file.h"
 #include "base/yaml/scalar.h"
+#include "base/yaml/spelling.h"
+#include "base/yaml/tree.h"
 #include "base/yaml/variables.h"
 #include "flink/connectors/kept_values.h"
 #include "flink/pipeline/blocks.h"
 #include "flink/pipeline/document.h"
 #include "flink/pipeline/keys.h"
 #include "flink/pipeline/stated_version.h"
-#include "flink/pipeline/yaml_members.h"
+#include "flink/version.h"
 
 namespace route_router::pipeline {
 namespace {
+
+constexpr const char* kDashHint =
+    R"(Start each rule with "- source-table:", and line up its other keys under "source-table".)";
+
+struct Member {
+  std::string name;  // cut with "..." where a value may have run into it
+  int line;
+  const yaml::Node* value;
+};
+
+// The name of a key that is not kept, cut where a value may have run into it ("password:x y").
+std::string shown_name(std::string_view key) {
+  constexpr std::size_t kShownBytes = 100;
+  if (key == "<<") return "<<";
+  std::size_t end = 0;
+  for (std::size_t next = 0; end < std::min(key.size(), kShownBytes); end = next) {
+    const char32_t c = next_char(key, next);
+    const bool in_name = c >= 0x80 || is_key_char(static_cast<char>(c));
+    if (!in_name) break;
+  }
+  return std::string(key.substr(0, end)) + (end < key.size() ? "..." : "");
+}
+
+void check_key(const yaml::Node& mapping, const yaml::Node& key, const yaml::Node& value) {
+  refuse_alias("a key", key);
+  if (!key.is_scalar()) {
+    throw yaml::error_at(
+        key.line, "a key is a list or a mapping",
+        "Render a template before reading it, and quote text that starts with [ or {.");
+  }
+  if (key.text == "<<") {
+    throw yaml::error_at(key.line, "Flink CDC does not apply the YAML merge key \"<<\"",
+                         "Write the merged keys out.");
+  }
+  if (auto error = yaml::find_lookalike(key.text, key.line)) throw std::move(*error);
+  // libyaml takes this, and Flink's SnakeYAML does not.
+  if (mapping.style == yaml::Node::Style::kFlow && value.is_plain() && contains(value.text, "?")) {
+    throw yaml::error_at(value.line, "Flink CDC refuses an unquoted \"?\" inside { }",
+                         "Put the value in single quotes.");
+  }
+  const bool has_no_value = value.is_plain() && value.text.empty();
+  if (mapping.style == yaml::Node::Style::kFlow && has_no_value &&
+      !is_one_of(key.text, kRuleKeys)) {
+    throw yaml::error_at(key.line, "a key inside { } has no value",
+                         "Put a space after each colon, and quote any value that holds a comma.");
+  }
+}
+
+// As Jackson has them: in order, with the last value of a repeated key, for which it adds a note.
+// `path` is where the mapping stands.
+std::vector<Member> members_of(const yaml::Node& mapping, const Place& path,
+                               std::vector<FileNote>& notes) {
+  std::vector<Member> members;
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < mapping.items.size(); i += 2) {
+    poll_interrupt();
+    const yaml::Node& key = mapping.items[i];
+    if (is_added_member(key.text)) continue;
+    Member member = {shown_name(key.text), key.line, &mapping.items[i + 1]};
+    const auto [place, is_new] = places.emplace(member.name, members.size());
+    if (is_new) {
+      if (members.size() == kMaxRules) {
+        throw Error(ErrorKind::kLimit,
+                    fmt::format("a YAML mapping has more than {} keys", kMaxRules));
+      }
+      members.push_back(std::move(member));
+      continue;
+    }
+    // Names that were cut short may differ in the rest.
+    if (member.name == key.text && notes.size() < kMaxFileNotes) {
+      Place repeated = path;
+      (path.block.empty() ? repeated.block : repeated.key) = member.name;
+      notes.push_back(
+          {FileNote::Kind::kRepeatedKey, repeated, key.line, members[place->second].line});
+    }
+    members[place->second] = std::move(member);
+  }
+  return members;
+}
+
+// The same for a mapping that routing needs. Throws Error for a key that Flink CDC would not read
+// as its author meant it.
+std::vector<Member> checked_members(const yaml::Node& mapping, const Place& path,
+                                    std::vector<FileNote>& notes) {
+  bool has_source_table = false;
+  for (std::size_t i = 0; i < mapping.items.size(); i += 2) {
+    poll_interrupt();
+    const yaml::Node& key = mapping.items[i];
+    check_key(mapping, key, mapping.items[i + 1]);
+    if (key.text == "source-table" && std::exchange(has_source_table, true)) {
+      throw yaml::error_at(key.line, R"(a dash is missing: one rule has a second "source-table")",
+                           kDashHint);
+    }
+  }
+  return members_of(mapping, path, notes);
+}
 
 Value block_at(int line) {
   Value block = Value::object();
@@ -294,11 +394,58 @@ class PipelineReader {
   std::vector<FileNote> notes_;
 };
 
+void append_rule(std::string& yaml, const routing::RuleSpec& rule) {
+  const char* indent = "  - ";
+  const auto append = [&](std::string_view key, const std::optional<std::string>& value) {
+    if (!value) return;
+    const char* tag = value->empty() && key == "replace-symbol" ? "!!str " : "";
+    yaml.append(indent)
+        .append(key)
+        .append(": ")
+        .append(tag)
+        .append(yaml::spell(*value))
+        .append("\n");
+    indent = "    ";
+  };
+  append("source-table", rule.source_table);
+  append("sink-table", rule.sink_table);
+  append("replace-symbol", rule.replace_symbol);
+  append("description", rule.description);
+}
+
 }  // namespace
 
 Value read_yaml(std::string_view yaml, const Value& variables) {
   const yaml::Document file = yaml::find_pipeline(yaml);
   return PipelineReader(file, variables).read();
+}
+
+std::string write_route_block(const Document& document) {
+  for (const StructureFault& fault : document.faults) {
+    if (fault.fatal) throw fault.error;
+  }
+  std::string yaml;
+  if (document.version) {
+    find_version(*document.version);
+    yaml = version_comment(*document.version) + "\n";
+  }
+  yaml += document.rules.empty() ? "route: []\n" : "route:\n";
+  std::size_t number = 0;
+  for (const routing::RuleSpec& rule : document.rules) {
+    ++number;
+    if (rule.malformed || !rule.source_table || !rule.sink_table) {
+      const char* missing =
+          rule.source_table ? R"("sink-table" is missing)" : R"("source-table" is missing)";
+      throw Error(ErrorKind::kInvalidValue,
+                  fmt::format("rule {}: {}", number, rule.malformed.value_or(missing)));
+    }
+    append_rule(yaml, rule);
+  }
+  if (document.route_mode) {
+    yaml += fmt::format("# Keep under \"pipeline\": route-mode: {}\n",
+                        yaml::spell(*document.route_mode));
+  }
+  return yaml;
 }
 
 }  // namespace route_router::pipeline

@@ -6,7 +6,7 @@
 #include "base/error.h"
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
-#include "pg/guard.h"
+#include "pg/errors.h"
 
 namespace route_router::pg {
 namespace {
@@ -55,7 +55,7 @@ void catch_longjmp(void (*action)(const void*), const void* argument) {
   throw PostgresError{};
 }
 
-Datum guard(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo) {
+Datum run_body(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo) {
   enum { kPostgres, kInput, kMemory, kInternal } failure = kInternal;
   char what[128];
   try {
