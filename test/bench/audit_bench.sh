@@ -14,6 +14,7 @@ FROM unnest(ARRAY[100000, 1000000]) AS size;
 
 CREATE TABLE pipeline AS
 SELECT name, jsonb_build_object(
+         'flink-cdc', '3.7',
          'source', '{\"type\": \"mysql\", \"tables\": \"svc\\\\.*.\\\\.*\"}'::jsonb,
          'sink', '{\"type\": \"doris\"}'::jsonb,
          'route', jsonb_agg(jsonb_build_object('source-table', replace(source, 'K', k::text),
@@ -52,7 +53,7 @@ SELECT size, array_agg('db.t_' || i) AS tables,
          'route', '[{\"source-table\": \"db.(\\\\w+)\", \"sink-table\": \"ods.\$1\"}]'::jsonb) AS new
 FROM unnest(ARRAY[2000, 20000]) AS size, generate_series(1, size) AS i
 GROUP BY size"
-for call in 'route_audit(tables, new)' 'route_migration_plan(tables, old, new)'; do
+for call in "route_audit(tables, new, version => '3.7')" 'route_migration_plan(tables, old, new)'; do
   read -r small large < <(best_ms 'SET route_router.cache_size = 0' \
     "SELECT count(*) FROM mapped, $call WHERE size = 2000" \
     "SELECT count(*) FROM mapped, $call WHERE size = 20000")

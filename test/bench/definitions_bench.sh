@@ -40,6 +40,7 @@ generate() {
 }
 
 cat >"$SCRATCH/pipeline.yaml" <<'YAML'
+# flink-cdc: 3.7
 route:
   - source-table: svc(\d+).orders_\d+
     sink-table: ods.orders_$1

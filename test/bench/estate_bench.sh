@@ -13,7 +13,7 @@ awk -v tables="${TABLES:-100000}" -v jobs=$jobs 'BEGIN {
 echo 'jobs:' >estate.yaml
 for ((job = 0; job < jobs; job++)); do
   {
-    printf '%s\n' "source: {type: mysql, tables: 'svc${job}x_\\d+.\\.*'}" 'sink: {type: doris}' 'route:'
+    printf '%s\n' '# flink-cdc: 3.7' "source: {type: mysql, tables: 'svc${job}x_\\d+.\\.*'}" 'sink: {type: doris}' 'route:'
     for kind in {0..9}; do
       echo "  - {source-table: 'svc${job}x_\\d+.t${kind}x_\\d+', sink-table: ods.t$((kind ? job : 0))_$kind}"
     done
@@ -22,7 +22,7 @@ for ((job = 0; job < jobs; job++)); do
 done
 
 # shellcheck disable=SC2016 # For the inner shell.
-read -r separate _ < <(measure bash -c 'for job in job*.yaml; do route-audit "$job" tables.txt || exit 2; done')
+read -r separate _ < <(measure bash -c 'for job in job*.yaml; do route-audit "$job" tables.txt --fail-on error || exit 2; done')
 read -r together _ < <(measure route-audit --estate estate.yaml)
 ratio "$jobs jobs, one at a time" "$separate" "$separate"
 ratio "$jobs jobs, as an estate" "$together" "$separate" 1.2

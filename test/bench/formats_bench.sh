@@ -4,7 +4,7 @@
 source test/bench/lib.sh
 
 cd "$SCRATCH" || exit
-printf -- '- {source-table: a.b, sink-table: c.d}\n' >rules.yaml
+printf '# flink-cdc: 3.7\n- {source-table: a.b, sink-table: c.d}\n' >rules.yaml
 { echo a.b && seq -f 'shop.t%.0f' "${TABLES:-1000000}" | tr 0-9 a-j; } >tables.txt
 read -r report _ < <(measure route-audit rules.yaml tables.txt)
 ratio "the Markdown report" "$report" "$report"

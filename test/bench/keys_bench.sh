@@ -26,7 +26,7 @@ fill_all() {
 
 # compare SERVER TARGET CLIENT...: the client takes the queries as its last argument.
 compare() {
-  local audit=(route-audit -d "$2" --check-keys --key-budget 600 --format json) ms kb base
+  local audit=(route-audit -d "$2" --check-keys --key-budget 600 --version 3.7 --format json) ms kb base
   outcome() { "${audit[@]}" "$1" | jq -c '.keys[] | [.result, .compared_rows]'; }
 
   expect_eq "$1: every key is compared" "[\"disjoint\",$((rows * 64))]" "$(outcome interleaved.yaml)"

@@ -21,8 +21,8 @@ sql "CREATE TABLE big (tables text[], old jsonb, new jsonb);
      INSERT INTO big
      SELECT ARRAY(SELECT 'db.' || translate(n::text, '0123456789', 'abcdefghij')
                   FROM generate_series(1, 1000000) n ORDER BY md5(n::text)),
-            rule('db.(\w+)', 'o.\$1'), rule('db.(\w+)', 'o.\$1_v')"
-for call in 'route_audit(tables, new)' "route_report(tables, rule('a.b'))" \
+            route_on(rule('db.(\w+)', 'o.\$1'), '3.7'), route_on(rule('db.(\w+)', 'o.\$1_v'), '3.7')"
+for call in 'route_audit(tables, new)' "route_report(tables, rule('a.b'), version => '3.7')" \
   'route_migration_plan(tables, old, new)' 'route_migration_report(tables, old, new)' \
   "route_rewrite(tables, new, '3.7', '3.5')"; do
   query="SELECT count(x) FROM big, $call x"

@@ -43,7 +43,7 @@ for name in 'literal first' 'wildcard first' 'plain names' 'a catch-all last' 'a
     [[ -z ${LARGE:-} ]] || ratio "$name, $setting: 100k to 10k" "$large" "$medium" 15
   done
   expect_eq "$name: nothing is unproven" 0 "$(sql "
-    SELECT count(*) FROM pipeline, route_lint(rules, 'FIRST_MATCH')
+    SELECT count(*) FROM pipeline, route_lint(rules, 'FIRST_MATCH', '3.7')
     WHERE name = '$name' AND code = 'unproven'")"
 done
 finish

@@ -7,6 +7,7 @@ source test/bench/lib.sh
 tables=${TABLES:-100000}
 
 cat >"$SCRATCH/plain.yaml" <<'YAML'
+# flink-cdc: 3.7
 route:
   - source-table: svc\d+.orders_\d+
     sink-table: ods.orders

@@ -4,7 +4,7 @@
 source test/bench/lib.sh
 
 sql "CREATE FUNCTION rule(source text, sink text) RETURNS jsonb
-     RETURN jsonb_build_object('source-table', source, 'sink-table', sink);
+     RETURN route_on(jsonb_build_object('source-table', source, 'sink-table', sink), '3.7');
      CREATE TABLE inventory (size int, tables text[]);
      ALTER TABLE inventory ALTER tables SET STORAGE EXTERNAL;
      INSERT INTO inventory

@@ -7,7 +7,7 @@ source test/bench/lib.sh
 setup=$(
   cat <<'SQL'
 CREATE TEMP TABLE estate AS
-SELECT shape, size, tables, rules
+SELECT shape, size, tables, route_on(rules, '3.7') AS rules
 FROM unnest('{100000,1000000}'::int[]) AS size,
      (VALUES ('shards', 'ods.orders_K'), ('own sinks', 'ods.$1_$2_x')) AS s (shape, sink),
      LATERAL (SELECT array_agg(
@@ -35,7 +35,7 @@ migration="route_migration_report(tables, rules, rules, '3.6', '3.7')"
 scaling "migration report, shards" shards "$migration"
 scaling "audit report, shards" shards 'route_report(tables, rules)'
 RUNS=1 scaling "migration report, no families" "own sinks" "$migration"
-RUNS=1 scaling "audit report, all unrouted" "own sinks" "route_report(tables, '{\"source-table\": \"a.b\", \"sink-table\": \"a.c\"}')"
+RUNS=1 scaling "audit report, all unrouted" "own sinks" "route_report(tables, '{\"source-table\": \"a.b\", \"sink-table\": \"a.c\"}', version => '3.7')"
 
 # Names that form no families, under 1,000 rules that all leak on 3.6.
 sql "CREATE TABLE unlike (size int, tables text[], rules jsonb);
@@ -44,8 +44,8 @@ sql "CREATE TABLE unlike (size int, tables text[], rules jsonb);
   SELECT size,
          ARRAY(SELECT format('svc%s.%s_%s', n % 1000, translate(n::text, '0123456789', 'abcdefghij'), n % 7 + 10)
                FROM generate_series(1, size) AS n ORDER BY md5(n::text)),
-         (SELECT jsonb_agg(jsonb_build_object('source-table', format('svc%s.([a-z]+)_(1|1[0-6])', k),
-                                              'sink-table', 'ods.\$1_v'))
+         (SELECT route_on(jsonb_agg(jsonb_build_object('source-table', format('svc%s.([a-z]+)_(1|1[0-6])', k),
+                                                       'sink-table', 'ods.\$1_v')), '3.7')
           FROM generate_series(0, 999) AS k)
   FROM unnest('{200000,1000000}'::int[]) AS size"
 of() { echo "SELECT count(x) FROM unlike, $1 AS x WHERE size = 200000"; }
