@@ -10,7 +10,7 @@ BEGIN ATOMIC
   SELECT concat_ws(E'\n    ', concat_ws(' ', severity, code, 'rule ' || rule_no, 'line ' || line,
                                         table_id, '-> ' || sink_table), message, hint, details)
   FROM route_audit(tables, route_from_yaml(yaml), mode, version)
-  WHERE code NOT IN ('suffix_leak', 'overlap', 'shadowed', 'unproven');
+  WHERE code NOT IN ('suffix_leak', 'overlap', 'shadowed', 'unproven', 'not_checked');
 END;
 
 -- A correct pipeline has no finding, on any version and with any sink
@@ -159,14 +159,17 @@ FROM route_audit('{a.order_1, b.t, c.t, d.t, e.t}', route_from_yaml($$
 - {source-table: b.(t, sink-table: o.b}
 - {source-table: c.t}
 - {source-table: d.t, sink-table: o.d}
-$$), version => '3.5');
-SELECT code FROM route_audit('{a.t, a.u}', '{"route": {"source-table": "a.t", "sink-table": "o.t"}}');
+$$), version => '3.5') WHERE code <> 'not_checked';
+SELECT code FROM route_audit('{a.t, a.u}', '{"route": {"source-table": "a.t", "sink-table": "o.t"}}')
+WHERE code <> 'not_checked';
 SELECT code FROM route_audit('{a.t, a.u}', route_from_yaml(
-  '{source: {tables: a.*}, route: [{source-table: a.t, sink-table: o.t}]}'));
+  '{source: {tables: a.*}, route: [{source-table: a.t, sink-table: o.t}]}'), version => '3.7')
+WHERE code <> 'not_checked';
 SELECT code FROM route_audit('{a.t}', route_from_yaml(
-  '{pipeline: {route-mode: some}, route: [{source-table: a.t, sink-table: o.t}]}'));
+  '{pipeline: {route-mode: some}, route: [{source-table: a.t, sink-table: o.t}]}'), version => '3.7')
+WHERE code <> 'not_checked';
 
--- Bad arguments raise, and NULL gives no rows
+-- Bad arguments raise, and so does NULL, since no rows would read as clean
 \set VERBOSITY terse
 SELECT * FROM route_audit('{a.t}', '[]', 'sometimes');
 SELECT * FROM route_audit('{a.t}', '[]', version => '4');

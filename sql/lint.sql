@@ -83,19 +83,20 @@ pipeline:
 sinks:
   type: doris
 $$) AS rules \gset
-SELECT severity, code, rule_no, line, message, hint, details FROM route_lint(:'rules')
+SELECT severity, code, rule_no, line, message, hint, details FROM route_lint(:'rules', version => '3.7')
 WHERE severity <> 'info';
 SELECT severity, code, rule_no, line, message, hint FROM route_lint(:'rules', version => '3.5')
 WHERE code = 'ignored_setting';
 
 -- Shapes that are no rules
-SELECT code, rule_no, message FROM route_lint('[1, {"source-table": []}]');
+SELECT code, rule_no, message FROM route_lint('[1, {"source-table": []}]') WHERE code <> 'not_checked';
 SELECT code, message
 FROM unnest('{null, 1, "{\"routes\": [{\"sink-table\": \"a\"}]}", "{\"route\": {}}", [], "{}"}'::jsonb[]) AS rules,
-     route_lint(coalesce(rules, 'null'));
+     route_lint(coalesce(rules, 'null'))
+WHERE code <> 'not_checked';
 
 -- A mode is reported only where ignoring it changes something
-SELECT version, mode, (SELECT string_agg(code, ' ') FROM route_lint('[]', mode, version))
+SELECT version, mode, (SELECT string_agg(code, ' ') FROM route_lint('[]', mode, version) WHERE code <> 'not_checked')
 FROM unnest('{3.1, 3.5, 3.6}'::text[]) AS version, unnest('{ALL_MATCH, FIRST_MATCH}'::text[]) AS mode
 ORDER BY 1, 2;
 
@@ -116,10 +117,11 @@ FROM (VALUES
   (12, '3.7', '{"type": "mysql", "tables": "${DB}.t"}'),
   (13, '3.7', '{"type": "values"}')
 ) AS s (n, version, source)
-LEFT JOIN route_lint(jsonb_build_object('source', source::jsonb), version => version) ON true
+LEFT JOIN route_lint(jsonb_build_object('source', source::jsonb), version => version)
+  ON details ->> 'check' IS DISTINCT FROM 'tables'
 ORDER BY n;
 
--- Bad arguments still raise, and NULL gives no rows
+-- Bad arguments still raise, and so does NULL, since no rows would read as clean
 SELECT * FROM route_lint('[]', 'sometimes');
 SELECT * FROM route_lint('[]', version => '4');
 SELECT count(*) FROM route_lint(NULL);

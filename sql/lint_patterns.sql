@@ -66,12 +66,14 @@ FROM unnest(ARRAY['\.*', '\.*_log', 'app_\.*', 'app.(a,b)', 'app.a\,b', 'app.a|b
 ORDER BY n, version;
 
 -- A second fault is reported beside the mistake, and no spelling is suggested
-SELECT code, message, hint FROM route_lint(pg_temp.rule('app.(t.*'));
+SELECT code, message, hint FROM route_lint(pg_temp.rule('app.(t.*')) WHERE code <> 'not_checked';
 
 -- A count without its comma matches the same lengths, also on 3.6, which searches
 SELECT count, min(n), max(n), count(*)
 FROM unnest(ARRAY['{0,3}', '{2,7}', '{1,50}', '{3,}']) AS count,
-     route_lint(pg_temp.rule('a.t\d' || count)), generate_series(0, 60) AS n
+     LATERAL (SELECT details FROM route_lint(pg_temp.rule('a.t\d' || count))
+              WHERE code = 'comma_in_pattern' OFFSET 0) AS mended,
+     generate_series(0, 60) AS n
 WHERE route_resolve('a.t' || repeat('1', n), pg_temp.rule(details ->> 'source-table'), version => '3.6')
       = '{ods.t}'
 GROUP BY 1 ORDER BY 2;
@@ -83,7 +85,7 @@ route:
   - {source-table: shop.public.*, sink-table: ods.a}
   - {source-table: shop.sales\.*, sink-table: ods.b}
   - {source-table: shop.crm.lead\.*, sink-table: ods.c}
-$$)) WHERE severity <> 'info';
+$$), version => '3.7') WHERE severity <> 'info';
 
 -- The source's own patterns are read part by part on every version
 SELECT severity, code, line, message, hint FROM route_lint(route_from_yaml($$
@@ -91,10 +93,10 @@ source:
   type: mysql
   tables: app\.*
   tables.exclude: app.t_\d{1,2}
-$$));
+$$)) WHERE code <> 'not_checked';
 
 -- Of a long list, the hint shows the entry to change
 SELECT code, hint, length(details ->> 'source-table')
 FROM route_lint(pg_temp.rule(
-  (SELECT string_agg('app.t' || n, ',') FROM generate_series(1, 5000) AS n) || ',log.*'))
+  (SELECT string_agg('app.t' || n, ',') FROM generate_series(1, 5000) AS n) || ',log.*'), version => '3.7')
 WHERE severity <> 'info';

@@ -46,8 +46,8 @@ CREATE TABLE s2.orders (id bigint PRIMARY KEY);
 CREATE TABLE s1."Orders" (id text PRIMARY KEY);
 SELECT severity, table_id, message FROM route_merge_check(
   :'rules'::jsonb || '{"pipeline": {"schema.change.behavior": "exception"}}', version => '3.6');
-SELECT count(*) FROM route_merge_check(:'rules'::jsonb ||
+SELECT code, table_id, sink_table, message FROM route_merge_check(:'rules'::jsonb ||
   '{"transform": [{"source-table": "s\\d.orders", "projection": "CAST(id AS BIGINT) AS id"}]}');
-SELECT severity, table_id, sink_table, details FROM route_merge_check('{"sink": {"type": "doris"}}');
+SELECT severity, code, table_id, sink_table, details FROM route_merge_check('{"sink": {"type": "doris"}}');
 SET client_min_messages = warning;
 DROP SCHEMA s1, s2 CASCADE;

@@ -16,10 +16,11 @@ SELECT * FROM route_lint(route_from_yaml($$
 route:
   - source-table: db.t_([1-9]|1[0-6])
     sink-table: o.all
-$$), version => '3.6');
+$$), version => '3.6') WHERE code <> 'not_checked';
 \x off
 SELECT v, severity, message
-FROM unnest('{3.0,3.5,3.7}'::text[]) v, route_lint(pg_temp.rules('db.t_\d+?'), version => v);
+FROM unnest('{3.0,3.5,3.7}'::text[]) v, route_lint(pg_temp.rules('db.t_\d+?'), version => v)
+WHERE code <> 'not_checked';
 
 -- Each example is routed on both versions, by the rule and by the hint's pattern.
 SELECT pattern, sink, f.code, f.table_id, f.details ->> 'sink_3_6' AS "3.6",
@@ -69,7 +70,7 @@ SELECT * FROM pg_temp.proofs('[{"source-table": "db.t_(", "sink-table": "o.t"},
 
 -- Overlap, and shadowing by several rules together.
 \x on
-SELECT * FROM route_lint(pg_temp.rules('app.order_\d+', 'app.\.*_7'));
+SELECT * FROM route_lint(pg_temp.rules('app.order_\d+', 'app.\.*_7')) WHERE code <> 'not_checked';
 SELECT * FROM route_lint(pg_temp.rules('app.t_[0-4]', 'app.u', 'app.t_[5-9]', 'app.t_\d'), 'FIRST_MATCH')
 WHERE code = 'shadowed';
 \x off
@@ -93,7 +94,8 @@ GROUP BY rule_no ORDER BY rule_no;
 
 -- What is left open says why.
 SELECT rule_no, message, details
-FROM route_lint(pg_temp.rules('db.(?!tmp)\w+$', 'db.tmp', 'db.u'), 'FIRST_MATCH');
+FROM route_lint(pg_temp.rules('db.(?!tmp)\w+$', 'db.tmp', 'db.u'), 'FIRST_MATCH', '3.7')
+WHERE code <> 'not_checked';
 SELECT p, details
 FROM unnest(ARRAY['db.(\w+)_\1', 'db.(?>t+)', 'db.t++', 'db.\.*a\.{30}b?']) p, pg_temp.proofs(pg_temp.rules(p));
 
@@ -102,4 +104,6 @@ SELECT code, count(*) FROM pg_temp.proofs(pg_temp.rules(VARIADIC
   ARRAY(SELECT '\.*_db_\d+.t' || n || '_(\d+)' FROM generate_series(1, 1000) n) || '\.+'::text), 'FIRST_MATCH')
 GROUP BY code;
 SELECT code, table_id, hint, length(details ->> 'source-table')
-FROM route_lint(pg_temp.rules((SELECT string_agg('db.t' || n, ',' ORDER BY n) FROM generate_series(1, 5000) n)));
+FROM route_lint(pg_temp.rules((SELECT string_agg('db.t' || n, ',' ORDER BY n) FROM generate_series(1, 5000) n)),
+                version => '3.7')
+WHERE code <> 'not_checked';

@@ -21,7 +21,7 @@ $$) AS rules,
 '{shop.orders_1,shop.orders_2,shop.orders_10,shop.orders_11,shop.log_12,shop.tmp,shop.x1,shop.x2}'::text[]
 AS tables \gset
 
-SELECT route_report(:'tables', :'rules', ignored_codes => '{overlap,suffix_leak}');
+SELECT route_report(:'tables', :'rules', version => '3.7', ignored_codes => '{overlap,suffix_leak}');
 SELECT route_migration_report(:'tables', :'rules', :'rules', '3.6', existing_sinks => '{ods.orders}',
                               ignored_codes => '{overlap,suffix_leak,fan_out,unrouted}');
 
@@ -41,8 +41,9 @@ FROM CAST('{"source-table": "a.b", "sink-table": "a.c"}' AS jsonb) AS good,
        route_migration_report('{a.b}', '[]', good, ignored_codes => '{table_moves,NULL}'),
        route_migration_report('{a.b}', good, bad), route_migration_report('{a.b}', bad, bad, '3.6'),
        route_migration_report('{}', '[]', '[]')]) AS report;
-SELECT route_report(NULL, '[]') IS NULL, route_report('{}', '[]', NULL) IS NULL,
-       route_migration_report('{}', '[]', NULL) IS NULL;
+SELECT route_report(NULL, '[]');
+SELECT route_report('{}', '[]', NULL);
+SELECT route_migration_report('{}', '[]', NULL);
 SELECT route_report('{a.b}', '[]', 'SOME');
 SELECT route_migration_report('{a.b}', '{"source-table": "a.b"}', '[]');
 
@@ -65,7 +66,7 @@ FROM route_migration_report(
       - {source-table: d.breaks, sink-table: o.$9}
       - {source-table: 'd.fewer,d.twice', sink-table: o.<>, replace-symbol: <>}
       - {source-table: d.twice, sink-table: o.twice}
-  $$)) AS report;
+  $$), '3.7', '3.7') AS report;
 
 -- Names that form no families, each with its own sink: the length stays, and the rest is counted
 CREATE TEMP TABLE long AS

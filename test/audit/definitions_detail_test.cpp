@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "definitions_support.h"
+#include "tables/definitions_support.h"
 #include "tables/inventory/ids.h"
 
 namespace route_router::inventory {

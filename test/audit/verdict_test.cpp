@@ -55,7 +55,7 @@ TEST(Verdict, FollowsTheWorstFinding) {
 
 constexpr const char* kWholeFile = R"(
 source: {type: mysql, hostname: h, username: u, password: p, tables: d.\.*}
-sink: {type: values}
+sink: {type: values, print.enabled: true}
 pipeline: {name: n}
 route: [{source-table: d.a_\d+, sink-table: o.a}]
 )";
@@ -82,7 +82,8 @@ TEST(Verdict, IsCleanOnlyIfEveryCheckWasMade) {
   EXPECT_EQ(with("hostname: h", "hostname: h, port: '${PORT}'"), "partly checked: variable");
   EXPECT_EQ(with("values", "'${SINK}'"), "partly checked: variable");
   EXPECT_EQ(with("values", "warehouse9"), "partly checked: unknown_connector connector");
-  EXPECT_EQ(with("sink: {type: values}", ""), "partly checked: incomplete_pipeline");
+  EXPECT_EQ(with("sink: {type: values, print.enabled: true}", ""),
+            "partly checked: incomplete_pipeline");
   EXPECT_EQ(gaps_of(auditor.audit_file(kWholeFile, "")), "partly checked: tables");
   EXPECT_EQ(gaps_of(auditor.audit_file(kWholeFile, "d.a_1")), "partly checked: columns");
   EXPECT_EQ(gaps_of(auditor.audit_file("[{source-table: d.a_1, sink-table: o.a}]", kOneTable)),

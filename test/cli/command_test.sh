@@ -67,29 +67,31 @@ for format in markdown json csv; do
     expect_status "$format: $arguments" "$status" route-audit --format "$format" $arguments
   done <<'CASES'
 0 clean.yaml clean.txt --fail-on warning
-0 clean.yaml unrouted.txt
+1 clean.yaml unrouted.txt
+0 clean.yaml unrouted.txt --fail-on error
 1 clean.yaml unrouted.txt --fail-on=warning
 0 clean.yaml unrouted.txt --fail-on warning --ignore unrouted --ignore fan_out
 1 bad.yaml clean.txt --ignore comma_in_pattern
 1 bad.yaml clean.txt --old clean.yaml
 0 clean.yaml clean.txt --from 3.5 --fail-on warning
-0 renamed.yaml clean.txt --old clean.yaml
+1 renamed.yaml clean.txt --old clean.yaml
+0 renamed.yaml clean.txt --old clean.yaml --fail-on error
 1 renamed.yaml clean.txt --old clean.yaml --fail-on warning
 0 renamed.yaml clean.txt --old clean.yaml --fail-on warning --ignore overlap,table_moves
 CASES
 done
-expect_contains "--ignore changes the verdict, and is on record" \
-  $'**Clean: no errors and no warnings.** Flink CDC 3.7 routes 1 of 2 tables by a rule.\n\n- **Ignored on request:** 1 `unrouted`.' \
-  "$(route-audit clean.yaml unrouted.txt --ignore unrouted)"
+OUTPUT=$(route-audit clean.yaml unrouted.txt --ignore unrouted)
+expect_contains "--ignore changes the verdict" '**Partly checked: no errors and no warnings.**' "$OUTPUT"
+expect_contains "and is on record" $'A rule routes 1 of 2 tables.\n\n- **Ignored on request:** 1 `unrouted`.' "$OUTPUT"
 codes=$(sql 'SELECT code FROM route_finding_codes')
 expect_contains "the view has the codes" $'\nunrouted\n' "$codes"
 expect_status "--ignore takes every one" 0 route-audit clean.yaml unrouted.txt --fail-on warning --ignore "${codes//$'\n'/,}"
 expect_eq "each is documented, and no other" "$(sort <<<"$codes")" \
-  "$(sed -n 's/^### //p' "$ROOT/docs/findings.md" | sort)"
+  "$(basename -s .md "$ROOT"/docs/findings/*.md | sort)"
 expect_eq "a mistyped code in SQL is a warning" 'WARNING:  unknown code "unruoted" in ignored_codes' \
   "$(sql "SELECT FROM route_report('{a.b}', '[]', ignored_codes => '{unrouted,unruoted,NULL}')" 2>&1 | grep ^WARNING)"
 expect_status "without tables, only the rules" 1 route-audit bad.yaml --from 3.6
-expect_contains "the report says so" "Only the rules were checked." "$OUTPUT"
+expect_contains "the report says so" "only the pipeline itself was checked" "$OUTPUT"
 expect_eq "and has no table of counts" "" "$(grep Total <<<"$OUTPUT")"
 expect_contains "and that nothing was planned" "route-audit: no migration is planned" "$OUTPUT"
 
@@ -105,7 +107,7 @@ while read -r member call; do
       -v yaml="$(<"$pipeline")" -v tables="$(<"$tables")" | jq -cS .)" \
     "$(json ".${member}[] | del(.job, .file, .span, .fingerprint)" "$pipeline" "$tables" --from 3.6 | jq -cS .)"
 done <<'CALLS'
-findings route_audit(tables, rules)
+findings route_audit(tables, route_on(rules, '3.7'))
 moves route_diff(tables, rules, rules, '3.6')
 steps route_migration_plan(tables, rules, rules, '3.6')
 tables route_plan(tables, rules)

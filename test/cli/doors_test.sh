@@ -46,6 +46,10 @@ in_sql() {
 in_command() {
   route-audit pipeline.yaml --format json "$@" | jq -cS '.findings[] | del(.job, .file, .span, .fingerprint)'
 }
+# An estate words not_read for several jobs, and lists it last.
+as_in_any_job() {
+  jq -cs 'map(select(.code != "not_read")) + (map(select(.code == "not_read") | del(.message, .hint)) | sort) | .[]'
+}
 
 definitions='ARRAY(SELECT route_definition(relid) FROM route_catalog)'
 ids='ARRAY(SELECT table_id FROM route_catalog)'
@@ -61,11 +65,15 @@ for round in $(seq "${ROUNDS:-12}"); do
   expect_eq "$round: the command with -d" "$found" "$(in_command -d "$PGDATABASE")"
   expect_eq "$round: the command on a dump" "$found" "$(in_command dump.sql)"
   expect_eq "$round: route_check" "$found" "$(in_sql "route_check($definitions, rules)")"
-  expect_eq "$round: route_jobs_audit" "$found" \
-    "$(in_sql "route_jobs_audit('{}', jsonb_build_object('rules', rules), definitions => $definitions)")"
+  expect_eq "$round: route_jobs_audit" "$(as_in_any_job <<<"$found")" \
+    "$(in_sql "route_jobs_audit('{}', jsonb_build_object('rules', rules), definitions => $definitions)" | as_in_any_job)"
+  # route_sinks raises on a refused rule, which routes nothing: those have ".*" here.
   expect_eq "$round: route_merge_check" \
     "$(in_sql 'route_lint(rules)' "WHERE severity = 'error'" && in_sql 'route_audit(rules)' "
-       WHERE sink_table IN (SELECT sink_table FROM route_sinks(rules) WHERE cardinality(source_tables) > 1)")" \
+       WHERE sink_table IN (
+         SELECT sink_table FROM route_sinks(jsonb_set(rules, '{route}',
+           jsonb_path_query_array(rules, '\$.route[*] ? (!(@.\"source-table\" like_regex \"[*]\"))')))
+         WHERE cardinality(source_tables) > 1)")" \
     "$(in_sql 'route_merge_check(rules)')"
   expect_eq "$round: on names alone" "$(in_command tables.txt)" "$(in_sql "route_audit($ids, rules)")"
   expect_eq "$round: without tables" "$(in_command)" "$(in_sql 'route_lint(rules)')"

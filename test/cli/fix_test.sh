@@ -13,7 +13,7 @@ moves() { count .counts.moves jobs/p.yaml "$tables" --old original.yaml "$@"; }
 
 fresh
 ln -s jobs/p.yaml link.yaml
-expect_status "--fix audits the result" 0 route-audit link.yaml "$tables" --fix
+expect_status "--fix audits the result" 1 route-audit link.yaml "$tables" --fix
 expect_contains "and says what it did" "link.yaml: 4 fixes made" "$OUTPUT"
 expect_eq "the leaks are gone, and no table moves" "0 0" \
   "$(count '[.findings[] | select(.code == "suffix_leak")] | length' jobs/p.yaml) $(moves)"
@@ -21,7 +21,8 @@ expect_eq "the link, the mode and CRLF stay, and no file is left over" "jobs/p.y
   "$(readlink link.yaml) $(stat -c %a jobs/p.yaml) $(grep -vc $'\r$' jobs/p.yaml) $(ls -A jobs)"
 before=$(stat -c %i.%y jobs/p.yaml)
 expect_contains "a second run has nothing to do" "no fixes made" "$(route-audit jobs/p.yaml "$tables" --fix 2>&1)"
-expect_eq "and does not write" "$before" "$(stat -c %i.%y jobs/p.yaml)"
+check "its warnings pass with --fail-on error" route-audit jobs/p.yaml "$tables" --fix --fail-on error
+expect_eq "and neither writes" "$before" "$(stat -c %i.%y jobs/p.yaml)"
 cp jobs/p.yaml fixed.yaml
 
 for apply in "git apply --whitespace=nowarn" "patch -p1 --binary --no-backup-if-mismatch"; do
@@ -85,7 +86,7 @@ expect_contains "an ignored code is not fixed" "no fixes made" \
   "$(route-audit jobs/p.yaml "$tables" --fix --ignore suffix_leak,case_mismatch 2>&1)"
 
 expect_status "--rewrite keep --fix" 0 route-audit jobs/p.yaml "$tables" --from 3.6 --rewrite keep --fix
-expect_contains "says what it did" "rewritten for Flink CDC 3.7" "$OUTPUT"
+expect_contains "says what it did" "the rules are now for Flink CDC 3.7" "$OUTPUT"
 expect_contains "and has nothing to do a second time" "need no rewriting" \
   "$(route-audit jobs/p.yaml "$tables" --from 3.6 --rewrite keep --fix 2>&1)"
 expect_eq "then the upgrade moves nothing" 0 "$(moves --from 3.6)"

@@ -97,7 +97,7 @@ expect_contains "the tenth tells of the others" "the log has 90 more" "$OUTPUT"
 expect_contains "and the log counts what it leaves out" "Not shown: 30 more warnings of unrouted" "$OUTPUT"
 { echo a.b && seq -f 'shop.t_%g' 25010; } >shards.txt
 expect_eq "text shows like findings once" 1 "$(as text one.yaml shards.txt | grep -c 'warning\[')"
-as sarif one.yaml shards.txt >full.sarif
+as sarif one.yaml shards.txt --ignore not_checked >full.sarif
 expect_eq "SARIF stops where GitHub does, and says so" '25000 "Not listed: 10 more findings' \
   "$(jq '.runs[0] | (.results | length), .invocations[0].toolExecutionNotifications[0].message.text' full.sarif |
     paste -sd' ' | cut -d. -f1)"

@@ -6,7 +6,7 @@ source test/lib.sh
 # reports TABLES [PSQL OPTION...]: both, with renames, merges and findings for those tables.
 reports() {
   sql "
-    SELECT route_report(tables, new) || route_migration_report(tables, old, new)
+    SELECT route_report(tables, new, version => '3.7') || route_migration_report(tables, old, new, '3.7', '3.7')
     FROM route_from_yaml('- {source-table: ''(?s)d.\\.*'', sink-table: o.<>, replace-symbol: <>}') AS old,
          route_from_yaml('- {source-table: ''(?s)d.\\.*'', sink-table: o.new_<>, replace-symbol: <>}') AS new,
          (SELECT $1) AS t (tables)" "${@:2}"

@@ -57,7 +57,7 @@ while read -r typed meant; do
 done <<'NAMES'
 unruoted unrouted
 key-collision key_collision
-collision sink_collision or key_collision
+collision key_collision or sink_collision
 NAMES
 expect_status "a URL is no code" 2 route-audit --describe mysql://cdc:hunter2@localhost
 expect_eq "and is not repeated" "" "$(grep hunter <<<"$OUTPUT")"

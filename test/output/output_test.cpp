@@ -92,10 +92,10 @@ TEST(Report, FoldsFindingsThatDifferInNumbers) {
   Auditor auditor;
   const std::string report = markdown_report(auditor.audit("[{source-table: d.a, sink-table: o.a}]",
                                                            {"d.a", "d.t1", "d.t2", "d.t3", "d.u"}));
-  for (const char* part :
-       {"**Needs review: no errors and 4 warnings.** Flink CDC 3.7 routes 1 of 5 tables",
-        "- **Warnings:** 4 `unrouted`.", "And 2 more like it, for the tables `d.tN`.",
-        "| Their own names | 4 | none | `d.tN` (3 tables), `d.u` | `d.t1` |"}) {
+  for (const char* part : {"**Needs review: no errors and 4 warnings.** Checked for Flink CDC 3.7.",
+                           "A rule routes 1 of 5 tables.", "- **Warnings:** 4 `unrouted`.",
+                           "And 2 more like it, for the tables `d.tN`.",
+                           "| Their own names | 4 | none | `d.tN` (3 tables), `d.u` | `d.t1` |"}) {
     EXPECT_TRUE(contains(report, part)) << part << "\n" << report;
   }
 }

@@ -152,11 +152,11 @@ TEST(Dump, IsNotTakenForShorterWhenCut) {
 
 TEST(Dump, RefusesWhatIsPastALimit) {
   EXPECT_EQ(sketch("CREATE TABLE t (" + times("a int,", 5000) + "b int)"),
-            "table \"t\" has more than 4096 columns");
+            "table \"t\" has more than 4,096 columns");
   EXPECT_EQ(sketch("CREATE TABLE t (a int) " + times("'" + times("x", 60000) + "' ", 80)),
             "the statement on line 1 is larger than 4 MB");
   EXPECT_EQ(sketch("CREATE TABLE t (a int);" + times("x;", 10001)),
-            "more than 10000 statements are not understood");
+            "more than 10,000 statements are not understood");
   EXPECT_EQ(sketch("CREATE TABLE t (a int DEFAULT " + times("(", 20000) + times(")", 20001)),
             "t (a int)");
   EXPECT_EQ(sketch("PGDMP\1"), "the file is an archive of pg_dump, not SQL");

@@ -37,7 +37,7 @@ sample_sql() {
          ('finance', route_from_yaml(:'finance'), NULL, jsonb_build_array(
             jsonb_build_object('version', '3.5', 'rules', route_from_yaml(:'before')), '3.6')),
          ('apac', route_from_yaml(:'apac'), route_inventory(:'apac_tables'), '[\"3.6\"]'))
-       SELECT json_agg(r) FROM $1(route_inventory(:'tables'), (SELECT jsonb_agg(jobs) FROM jobs),
+       SELECT json_agg(r) FROM $1(route_inventory(:'tables'), (SELECT jsonb_agg(to_jsonb(jobs) || '{\"version\": \"3.7\"}') FROM jobs),
                                   existing_sinks => route_inventory(:'existing')) r" \
     -v shop="$(<"$examples/pipeline.yaml")" -v tables="$(<"$examples/tables.txt")" \
     -v finance="$(<"$examples/estate/finance.yaml")" -v apac="$(<"$examples/estate/apac.yaml")" \

@@ -37,9 +37,9 @@ done
 run_sql_blocks
 
 cp docs/examples/pipeline.yaml "$SCRATCH"
-# shellcheck disable=SC2317 # Called through check.
+# shellcheck disable=SC2317 # Called through expect_status.
 run_command() { env -C "$SCRATCH" bash -c "$command"; }
-check "the inventory goes to route-audit" run_command
+expect_status "the inventory goes to route-audit, which warns" 1 run_command
 expect_contains "route-audit has the five distinct ids" "of 5 tables" "$OUTPUT"
 
 rules='[{"source-table": "order_db_\\d+.orders_\\d+", "sink-table": "ods.orders"}]'

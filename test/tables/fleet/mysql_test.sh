@@ -33,7 +33,7 @@ check "tables are created" mysql --default-character-set=utf8mb4 --execute='
 cp docs/examples/pipeline.yaml "$SCRATCH"
 # shellcheck disable=SC2317 # Called through expect_status.
 run_example() (cd "$SCRATCH" && eval "$export_and_audit")
-expect_status "the export is audited" 0 run_example
+expect_status "the export is audited, and has warnings" 1 run_example
 expect_contains "the audit has the name that older Doris refuses" 'ods.a, "b"' "$OUTPUT"
 expect_eq "it has the tables, and no view or system table" \
   $'order_db_1.orders_10 ods.orders\nshop.a, "b" ods.a, "b"\nshop.coupon_bak null\nshop.订单 ods.订单' \

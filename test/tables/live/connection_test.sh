@@ -31,7 +31,7 @@ escaped=SEC%2F%40%23%25RET
 next_xid() { sql 'SELECT pg_snapshot_xmax(pg_current_snapshot())'; }
 before=$(next_xid)
 : >"$SERVER/log"
-expect_status "a plain role" 0 route-audit postgres.yaml -d "postgresql://cdc:$escaped@/db" --check-keys
+expect_status "a plain role" 0 route-audit postgres.yaml -d "postgresql://cdc:$escaped@/db" --check-keys --fail-on error
 expect_contains "the report names the server" "of PostgreSQL" "$OUTPUT"
 expect_contains "names in LATIN1 arrive" "café" "$OUTPUT"
 check "and no password" test "${OUTPUT/SEC/}" == "$OUTPUT"
@@ -59,7 +59,7 @@ on_terminal() {
   : >typescript
   # shellcheck disable=SC2094 # One side waits for what the other writes.
   { await grep -q Password: typescript && echo 'SEC/@#%RET' && await grep -q 'Route audit' typescript; } |
-    script -qfec "route-audit $1.yaml -d '$2'" typescript >/dev/null
+    script -qfec "route-audit $1.yaml --format markdown -d '$2'" typescript >/dev/null
   grep -c -e 'Route audit' -e SEC typescript
 }
 expect_eq "a terminal asks for PostgreSQL's password, unseen" 1 "$(on_terminal postgres user=cdc)"

@@ -18,7 +18,7 @@ cd "$SCRATCH" || exit
 
 pipeline() {
   # shellcheck disable=SC2016 # $1 is the pattern's group.
-  printf '%s\n' "source: {type: $1, tables: '$([[ $1 == mysql ]] || echo db.)shop.\\.*'}" 'route:' \
+  printf '%s\n' '# flink-cdc: 3.7' "source: {type: $1, tables: '$([[ $1 == mysql ]] || echo db.)shop.\\.*'}" 'route:' \
     '  - {source-table: "shop.(\\.+)_\\d+", sink-table: "ods.$1"}' "${@:2}"
 }
 
