@@ -5,7 +5,7 @@ source test/tables/live/lib.sh
 
 # audit TYPE TARGET [OPTIONS OF THE SOURCE] leaves the findings in $FOUND.
 audit() {
-  FOUND=$(route-audit <(pipeline "$1" | sed "1s|}|${3:+, $3}}|") -d "$2" --check-server --format json |
+  FOUND=$(route-audit <(pipeline "$1" | sed "/^source/s|}|${3:+, $3}}|") -d "$2" --check-server --format json |
     jq '[.findings[] | select(.code == "source_not_ready" or (.code == "not_checked" and .severity == "error"))]')
 }
 unmet() { jq -r 'map(.details.requirement // .code) | sort | join(", ")' <<<"$FOUND"; }
@@ -71,7 +71,7 @@ audit postgres "$role" 'slot.name: mine, decoding.plugin.name: decoderbufs'
 expect_eq "a slot of another plugin" slot.name "$(unmet)"
 sql 'ALTER TABLE shop.t_1 REPLICA IDENTITY NOTHING'
 expect_eq "beside a list, the server tells the replica identity" '["REPLICA IDENTITY"]' \
-  "$(route-audit <(pipeline postgres | sed '1s|}|, slot.name: mine}|') <(echo shop.t_1) -d "$role" --check-server \
+  "$(route-audit <(pipeline postgres | sed '/^source/s|}|, slot.name: mine}|') <(echo shop.t_1) -d "$role" --check-server \
     --format json | jq -c '[.findings[].details.requirement // empty]')"
 sql 'ALTER TABLE shop.t_1 REPLICA IDENTITY FULL; REVOKE SELECT ON pg_replication_slots FROM PUBLIC'
 audit postgres "$role" 'slot.name: mine'
