@@ -1,7 +1,9 @@
-// Comparing the names of options, headings and other keys.
+// Comparing the names of options, headings and other keys, and finding the known name that a
+// misspelt one most likely stands for.
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,5 +28,17 @@ inline std::string loose_key(std::string_view key) {
   }
   return loose;
 }
+
+// A name that people write for another, because some other tool has it.
+struct OtherName {
+  std::string_view written;
+  std::string_view meant;
+};
+
+// The name that differs only in letter case and punctuation; else one that `others` gives for it;
+// else the nearest within one or two typing mistakes. Short names are allowed only one, so that
+// "kudu" is no "hudi".
+std::optional<std::string_view> nearest_name(std::string_view written, Keys known,
+                                             std::span<const OtherName> others = {});
 
 }  // namespace route_router

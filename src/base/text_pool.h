@@ -1,5 +1,6 @@
-// Millions of short texts, kept in a few large blocks. A standard container would take a heap block
-// for each, and freeing those would hold up a cancelled query.
+// Millions of short texts: keeping them, numbering them and sorting them, in ways that can be
+// cancelled. They lie in a few large blocks. A standard container would take a heap block for each,
+// and freeing those would hold up a cancelled query.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,7 @@
 #include <memory>
 #include <memory_resource>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -46,5 +48,11 @@ class TextPool {
   std::vector<std::string_view> texts_;
   std::vector<Slot> slots_ = std::vector<Slot>(16);  // a power of two, at most half in use
 };
+
+// Sorted texts lie all over memory, so a loop over them asks for the one so far ahead.
+inline constexpr std::ptrdiff_t kPrefetched = 16;
+
+// Without null, blank and repeated texts, in the order of their UTF-8 bytes.
+std::vector<std::string_view> sorted_distinct(std::span<const std::string_view> texts);
 
 }  // namespace route_router

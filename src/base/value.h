@@ -1,4 +1,4 @@
-// A JSON value: what the core reads and writes where SQL has jsonb.
+// A JSON value: what the core reads and writes where SQL has jsonb, and its text.
 #pragma once
 
 #include <cstdint>
@@ -65,5 +65,11 @@ struct Value {
   std::vector<std::string> keys;  // an object's member names, in step with `items`
   std::vector<Value> items;       // an array's elements, or an object's member values
 };
+
+// Throws Error, which never quotes the text, if it is no JSON or is nested past kMaxDocumentDepth.
+Value parse_json(std::string_view text);
+
+// On one line, with members in their order.
+std::string to_json(const Value& value);
 
 }  // namespace route_router

@@ -1,4 +1,4 @@
-// What the command can say about itself: its release, and its finding codes.
+// What the command can say about itself: its usage, its release, and its finding codes.
 #pragma once
 
 #include <string>
@@ -7,6 +7,9 @@
 #include "audit/findings/registry.h"
 
 namespace route_router::cli {
+
+// The answer to --help.
+std::string usage();
 
 // The answer to --release.
 std::string release_line();

@@ -1,9 +1,12 @@
-// The files that the command reads. Each is read once, from its start, since it may be a pipe.
+// The files that the command reads and writes. Each is read once, from its start, since it may be a
+// pipe, and is written whole or not at all.
 #pragma once
 
 #include <functional>
 #include <istream>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/limits.h"
 
@@ -14,5 +17,11 @@ void read_file(const std::string& path, const std::function<void(std::istream&)>
 
 // All of a file that must be UTF-8 text, and by default no larger than a pipeline may be.
 std::string read_text(std::istream& file, std::size_t most_bytes = kMaxDocumentBytes);
+
+// Writes beside the file and renames. An existing file keeps its mode, its ACL and its other
+// extended attributes, and a symbolic link its target. A device or a pipe is simply written to.
+// Throws Error, also if the file no longer holds `expected`.
+void replace_file(const std::string& path, std::string_view content,
+                  std::optional<std::string_view> expected = std::nullopt);
 
 }  // namespace route_router::cli

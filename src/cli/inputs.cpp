@@ -2,7 +2,7 @@
 
 #include "cli/database.h"
 #include "cli/files.h"
-#include "cli/progress.h"
+#include "cli/streams.h"
 #include "flink/pipeline/yaml_reader.h"
 #include "tables/inventory/counted.h"
 #include "tables/inventory/reader.h"

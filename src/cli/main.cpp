@@ -1,15 +1,245 @@
-// route-audit. Whatever keeps it from a complete answer ends here, with a message and status 2.
+// route-audit: from the options to the jobs, from those to a result, and from that to the output.
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <ios>
+#include <iterator>
 #include <new>
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "audit/audit.h"
+#include "audit/known.h"
 #include "base/error.h"
+#include "base/text.h"
+#include "cli/estate.h"
+#include "cli/files.h"
+#include "cli/inputs.h"
+#include "cli/mending.h"
 #include "cli/options.h"
-#include "cli/run.h"
 #include "cli/streams.h"
+#include "output/annotations.h"
+#include "output/answers.h"
+#include "output/formats.h"
+#include "output/wording.h"
 
+namespace route_router::cli {
+namespace {
+
+audit::Pipeline read_old_side(const audit::Pipeline& new_side, const Options& options,
+                              Inputs& inputs) {
+  audit::Pipeline old =
+      inputs.pipeline(options.old.empty() ? options.pipeline : options.old, options.from);
+  const bool is_same_version = old.rules.version().release == new_side.rules.version().release;
+  if (options.old.empty() && options.version.empty() && new_side.document().version &&
+      is_same_version) {
+    throw Error(ErrorKind::kInvalidValue,
+                "--from is the version that the pipeline states, so nothing could move",
+                "Give the version to move to with --version.");
+  }
+  if (old.is_version_asked || old.document().version) return old;
+  if (!options.version.empty()) return inputs.pipeline(options.old, options.version);
+  if (!is_same_version) {
+    tell(fmt::format("{} states no version, and is taken to run on {}; --from says otherwise",
+                     options.old, old.version));
+  }
+  return old;
+}
+
+audit::Job read_job(const Options& options, Inputs& inputs) {
+  audit::Job job = {.pipeline = inputs.pipeline(options.pipeline, options.version),
+                    .file = options.pipeline};
+  if (options.is_migration()) job.old.emplace(read_old_side(job.pipeline, options, inputs));
+  for (const std::string& version : options.history) {
+    job.history.push_back(
+        inputs.pipeline(options.old.empty() ? options.pipeline : options.old, version));
+  }
+  job.tables = inputs.tables(options.tables, options.database);
+  if (!options.database.empty()) job.source = &inputs.connection(options.database);
+  if (job.old && job.tables == nullptr) {
+    tell("no migration is planned without a table list or -d; only the rules are checked");
+  }
+  return job;
+}
+
+GivenJobs read_jobs(const Options& options, Inputs& inputs) {
+  if (!options.estate.empty()) return read_estate(options, inputs);
+  return {{read_job(options, inputs)}, inputs.existing(options.existing)};
+}
+
+template <typename Row>
+std::vector<output::Answer<Row>> ask_each(const GivenJobs& given, std::string_view name,
+                                          std::vector<Row> (*ask)(const audit::Job&,
+                                                                  std::string_view)) {
+  std::vector<output::Answer<Row>> answers;
+  answers.reserve(given.jobs.size());
+  for (const audit::Job& job : given.jobs) answers.push_back({job, ask(job, name)});
+  return answers;
+}
+
+void answer_question(const GivenJobs& given, const Options& options) {
+  const bool as_json = options.format == "json";
+  if (options.explain.empty()) {
+    auto answers = ask_each(given, options.who_writes, audit::who_writes);
+    for (auto& [job, writers, nearest] : answers) {
+      if (writers.empty()) nearest = audit::nearest_sink(job, options.who_writes);
+    }
+    output::write_writers(options.who_writes, answers, as_json, print);
+  } else {
+    output::write_trace(options.explain, ask_each(given, options.explain, audit::trace), as_json,
+                        print);
+  }
+}
+
+std::optional<live::KeyOptions> key_options(const Options& options, Progress& progress) {
+  if (!options.check_keys) return std::nullopt;
+  live::KeyOptions keys = {.shows_values = options.show_keys};
+  if (options.key_budget) keys.budget = std::chrono::duration<double>(*options.key_budget);
+  keys.on_progress = [&progress](std::uint64_t count) {
+    progress.set(fmt::format("Comparing keys: {} read", with_commas(count)));
+  };
+  return keys;
+}
+
+audit::Result run_audit(const GivenJobs& given, const Options& options, Inputs& inputs) {
+  Progress progress("Routing");
+  const audit::Options settings = {.ignored = options.ignored,
+                                   .fail_on = options.fail_on,
+                                   .existing = given.existing,
+                                   .existing_extent = migration::Extent::kComplete,
+                                   .check_keys = key_options(options, progress),
+                                   .check_server = options.check_server,
+                                   .expected = inputs.expected(),
+                                   .baseline = inputs.baseline(),
+                                   .new_only = options.new_only};
+  return audit::run(given.jobs, settings);
+}
+
+void refuse_to_overwrite_input(const Options& options, const audit::Result& result) {
+  std::vector<std::string> inputs = {options.tables, options.old, options.existing, options.expect,
+                                     options.estate};
+  for (const audit::JobResult& job : result.jobs) inputs.push_back(job.job.file);
+  for (const std::string& input : inputs) {
+    if (std::error_code absent;
+        std::filesystem::equivalent(input, options.write_baseline, absent)) {
+      throw Error(ErrorKind::kInvalidValue, "--write-baseline would overwrite " + input,
+                  "Give the baseline a file of its own.");
+    }
+  }
+}
+
+// Such as the table list, if the baseline's own name was forgotten.
+void refuse_to_overwrite_other_file(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) return;
+  try {
+    read_file(path, [](std::istream& file) {
+      const std::string text(std::istreambuf_iterator<char>(file), {});
+      // Writing it anew is one way to resolve a merge conflict.
+      read_baseline(std::string_view(text).substr(0, text.find("<<<<<<<")));
+    });
+  } catch (const Error&) {
+    throw Error(ErrorKind::kInvalidValue,
+                fmt::format("--write-baseline would overwrite {}, which is no baseline", path),
+                "Give the baseline a file of its own.");
+  }
+}
+
+// Does what --write-baseline asks, after which the result is no failure.
+void record_baseline(const Options& options, audit::Result& result) {
+  refuse_to_overwrite_input(options, result);
+  refuse_to_overwrite_other_file(options.write_baseline);
+  const Baseline baseline = audit::baseline_of(result);
+  replace_file(options.write_baseline, baseline.text());
+  tell(fmt::format("recorded {} in {}", amount(baseline.count_findings(), "finding"),
+                   options.write_baseline));
+  if (std::ranges::any_of(result.jobs, [](const audit::JobResult& own) {
+        return own.job.pipeline.refusal.has_value();
+      })) {
+    tell("the errors of a pipeline that can route no table are not recorded, and will still fail");
+  }
+  if (std::ranges::any_of(result.findings, audit::is_failed_check)) {
+    tell("a check that could not be made is not recorded, and will still fail");
+  }
+  result.exit_status = 0;
+}
+
+std::string_view environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool wants_colour() {
+  return isatty(STDOUT_FILENO) == 1 && environment_value("NO_COLOR").empty() &&
+         environment_value("TERM") != "dumb";
+}
+
+// From the top of the checkout, where CI names it, and else from the current directory. A file
+// outside both keeps its path.
+std::string path_in_repository(const std::string& path) {
+  namespace fs = std::filesystem;
+  if (path == "-") return path;
+  const fs::path file = fs::absolute(path).lexically_normal();
+  for (const fs::path& top : {fs::path(environment_value("GITHUB_WORKSPACE")),
+                              fs::path(environment_value("CI_PROJECT_DIR")), fs::current_path()}) {
+    const fs::path below = file.lexically_relative(top);
+    if (!below.empty() && *below.begin() != "..") return below;
+  }
+  return fs::path(path).lexically_normal();
+}
+
+void write_result(audit::Result& result, const std::string& format) {
+  // These formats have no room for the entries of the baseline that are gone.
+  if (format == "gitlab" || format == "sarif" || format == "csv" || format == "runbook") {
+    for (const std::string& note : output::gone_notes(result)) tell(note);
+  }
+  if (format == "github" || format == "gitlab" || format == "sarif") {
+    for (audit::JobResult& own : result.jobs) own.job.file = path_in_repository(own.job.file);
+  }
+  if (format == "text") return output::write_text(result, print, wants_colour());
+  if (format == "github") return output::write_github(result, print);
+  if (format == "gitlab") return output::write_gitlab(result, print);
+  if (format == "sarif") return output::write_sarif(result, print);
+  if (format == "json") return output::write_json(result, print);
+  if (format == "runbook") return output::write_runbook(result, print);
+  if (format == "csv") return output::write_csv(result, print);
+  print(output::markdown_report(result));
+}
+
+// Returns the exit status. Throws Error if the command cannot do its work.
+int run(const Options& options) {
+  if (!options.help.empty()) {
+    print(options.help);
+    return 0;
+  }
+  Inputs inputs(options);
+  GivenJobs given = read_jobs(options, inputs);
+  if (options.asks_question()) {
+    answer_question(given, options);
+    return 0;
+  }
+  if (!options.rewrite.empty()) {
+    rewrite_rules(given.jobs.front(), options, inputs);
+    return 0;
+  }
+  if (options.mends() && mend_files(given.jobs, options, inputs))
+    given = read_jobs(options, inputs);
+  audit::Result result = run_audit(given, options, inputs);
+  if (!options.write_baseline.empty()) record_baseline(options, result);
+  if (!options.diff) write_result(result, options.format);
+  return result.exit_status;
+}
+
+}  // namespace
+
+}  // namespace route_router::cli
+
+// Whatever keeps the command from a complete answer ends here, with a message and status 2.
 int main(int argc, char** argv) {
   using namespace route_router;
   // A closed pipe and a limit on file size are then errors of the write that meets them.
@@ -26,7 +256,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     cli::tell("out of memory");
   } catch (const std::exception& error) {
-    cli::tell(std::string("internal error: ") + error.what());
+    cli::tell(fmt::format("internal error: {}", error.what()));
   }
   return 2;
 }

@@ -10,8 +10,7 @@
 #include "audit/fix/rewritten_rules.h"
 #include "audit/migration/rewrite.h"
 #include "base/text.h"
-#include "cli/progress.h"
-#include "cli/replace_file.h"
+#include "cli/files.h"
 #include "cli/streams.h"
 #include "flink/pipeline/yaml_writer.h"
 #include "output/unified_diff.h"
@@ -35,7 +34,8 @@ Value rewritten(const Value& rules, const audit::Job& job, const Options& option
 }
 
 // Whether the file was written.
-bool deliver(const std::string& path, std::string text, const Options& options, Inputs& inputs) {
+bool write_or_diff(const std::string& path, std::string text, const Options& options,
+                   Inputs& inputs) {
   const std::string& before = inputs.pipeline_file(path).text;
   if (options.diff) {
     const output::UnifiedDiff diff = output::unified_diff(path, before, text);
@@ -67,9 +67,9 @@ bool apply_fixes(const std::string& path, const fix::Request& request, const Opt
     const Progress progress("Trying fixes");
     mended = fix::mend(inputs.pipeline_file(path).text, request);
   }
-  const bool written = deliver(path, std::move(mended.text), options, inputs);
+  const bool written = write_or_diff(path, std::move(mended.text), options, inputs);
   tell(fmt::format(
-      "{}: {}{}{}", path, amount(mended.fixes, "fix", "fixes"), options.diff ? " to make" : " made",
+      "{}: {} {}{}", path, amount(mended.fixes, "fix", "fixes"), options.diff ? "to make" : "made",
       mended.unsafe_left == 0
           ? ""
           : fmt::format(
@@ -87,8 +87,8 @@ void rewrite_rules(const audit::Job& job, const Options& options, Inputs& inputs
     std::string text = fix::with_rewritten_rules(file.text, options.variables, rewrite);
     const std::string& version = options.rewrite == "keep" ? job.pipeline.version : options.from;
     const bool is_same = text == file.text;
-    if (deliver(job.file, std::move(text), options, inputs)) {
-      tell(job.file + ": the rules are now for Flink CDC " + version);
+    if (write_or_diff(job.file, std::move(text), options, inputs)) {
+      tell(fmt::format("{}: the rules are now for Flink CDC {}", job.file, version));
     } else if (is_same) {
       tell(job.file + ": the rules need no rewriting");
     }

@@ -2,12 +2,11 @@
 
 #include <unistd.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <functional>
+#include <map>
 #include <set>
 #include <utility>
 #include <vector>
@@ -17,7 +16,6 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/about.h"
-#include "cli/usage.h"
 #include "flink/version.h"
 
 namespace route_router::cli {
@@ -27,37 +25,23 @@ Error misuse(std::string message) {
   return {ErrorKind::kInvalidValue, std::move(message), "Try \"route-audit --help\"."};
 }
 
-// A connection string in the wrong place is no plain word.
-std::string quoted_if_plain(std::string_view value) {
-  return std::ranges::all_of(value, is_key_char) ? " " + quote(value) : "";
+Error missing_value(const std::string& name) {
+  if (name != "--version") return misuse(name + " needs a value");
+  return {ErrorKind::kInvalidValue, "--version needs a value: Flink CDC's, such as 3.6",
+          R"(For this command's own, run "route-audit --release".)"};
 }
 
-// CLI11 splits the arguments. Its own messages repeat them, so the values are checked here.
+// Splits the arguments into options and operands. A library's messages would repeat arguments, and
+// getopt_long takes abbreviations.
 class Parser {
  public:
   using Take = std::function<void(const std::string&)>;
 
-  Parser() {
-    app_.set_help_flag();
-    app_.allow_extras();
-  }
-
   // `take` gets each value, in order.
-  void option(const std::string& names, const Take& take) {
-    const std::string name = names.substr(names.rfind(',') + 1);
-    const auto take_all = [name, take](const std::vector<std::string>& values) {
-      for (const std::string& value : values) {
-        if (value.empty()) throw misuse(name + " needs a value");
-        take(value);
-      }
-      return true;
-    };
-    app_.add_option(names, take_all)->take_all();
-    for (const std::string_view each : split(names, ',')) take_values_.emplace(each);
-  }
+  void option(const std::string& name, Take take) { known_[name] = {kValue, std::move(take)}; }
 
-  void text(const std::string& names, std::string& target) {
-    option(names, [&target](const std::string& value) { target = value; });
+  void text(const std::string& name, std::string& target) {
+    option(name, [&target](const std::string& value) { target = value; });
   }
 
   void choice(const std::string& name, std::string& target, std::vector<std::string> choices) {
@@ -71,66 +55,67 @@ class Parser {
 
   // The value may be left out, and is then empty.
   void optional_text(const std::string& name, std::optional<std::string>& target) {
-    const auto take = [&target](const std::vector<std::string>& values) {
-      target = values.back();
-      return true;
-    };
-    app_.add_option(name, take)->expected(0, 1)->take_last();
+    known_[name] = {kOptionalValue, [&target](const std::string& value) { target = value; }};
   }
 
-  void flag(const std::string& names, bool& target) { app_.add_flag(names, target); }
+  void flag(const std::string& name, bool& target) {
+    known_[name] = {kNoValue, [&target](const std::string& /*value*/) { target = true; }};
+  }
 
   // Returns the operands.
-  std::vector<std::string> parse(int argc, char** argv) {
-    refuse_missing_values(argc, argv);
-    try {
-      app_.parse(argc, argv);
-    } catch (const CLI::ArgumentMismatch&) {
-      const std::string_view last = argv[argc - 1];
-      if (last == "--version") {
-        throw Error(ErrorKind::kInvalidValue, "--version needs a value: Flink CDC's, such as 3.6",
-                    "For this command's own, run \"route-audit --release\".");
-      }
-      throw misuse(std::string(last.substr(0, last.find('='))) + " needs a value");
-    } catch (const CLI::Error&) {
-      throw misuse("an option that takes no value was given one");
-    }
+  std::vector<std::string> parse(std::deque<std::string> rest) const {
     std::vector<std::string> operands;
-    bool options_ended = false;
-    for (const std::string& rest : app_.remaining()) {
-      if (options_ended || rest == "-" || !rest.starts_with('-')) {
-        operands.push_back(rest);
-      } else if (rest == "--") {
+    for (bool options_ended = false; !rest.empty(); rest.pop_front()) {
+      if (options_ended || !is_option(rest.front())) {
+        operands.push_back(rest.front());
+      } else if (rest.front() == "--") {
         options_ended = true;
       } else {
-        const std::size_t name =
-            rest.starts_with("--") ? rest.find_first_not_of("-abcdefghijklmnopqrstuvwxyz") : 2;
-        throw misuse("unknown option " + rest.substr(0, name));
+        read_option(rest);
       }
     }
     return operands;
   }
 
  private:
-  // CLI11 would take the next argument for the value, be it an option, or a file after `--name=`.
-  void refuse_missing_values(int argc, char** argv) const {
-    for (int i = 1; i < argc && std::string_view(argv[i]) != "--"; ++i) {
-      const std::string argument = argv[i];
-      const std::string name = argument.substr(0, argument.find('='));
-      if (!take_values_.contains(name)) continue;
-      const bool takes_next = argument == name && ++i < argc;
-      if (takes_next ? std::string_view(argv[i]).starts_with("--") : argument == name + "=") {
-        throw misuse(name + " needs a value");
-      }
-    }
+  enum Takes { kNoValue, kValue, kOptionalValue };
+
+  static bool is_option(std::string_view argument) {
+    return argument.size() > 1 && argument.starts_with('-');
   }
 
-  CLI::App app_;
-  std::set<std::string> take_values_;  // the names of the options that do
+  // Reads "--name", "--name=value", "--name value", "-n", "-nvalue" or "-n value", and leaves the
+  // last argument that it used at the front.
+  void read_option(std::deque<std::string>& rest) const {
+    const std::string argument = rest.front();
+    const bool is_long = argument.starts_with("--");
+    const std::string name = argument.substr(0, is_long ? argument.find('=') : 2);
+    const auto known = known_.find(name);
+    if (known == known_.end()) {
+      const std::size_t shown = is_long ? name.find_first_not_of("-abcdefghijklmnopqrstuvwxyz") : 2;
+      throw misuse("unknown option " + name.substr(0, shown));
+    }
+    const auto& [takes, take] = known->second;
+    std::string value;
+    if (argument != name) {
+      if (takes == kNoValue) throw misuse(name + " takes no value");
+      value = argument.substr(name.size() + (is_long ? 1 : 0));
+    } else if (takes != kNoValue && rest.size() > 1 &&
+               !(takes == kValue ? rest[1].starts_with("--") : is_option(rest[1]))) {
+      rest.pop_front();
+      value = rest.front();
+    }
+    if (takes == kValue && value.empty()) throw missing_value(name);
+    take(value);
+  }
+
+  std::map<std::string, std::pair<Takes, Take>> known_;
 };
 
+// A connection string in the wrong place is no plain word, and must not be quoted as a version.
 std::string checked_version(const std::string& value) {
-  if (quoted_if_plain(value).empty()) throw misuse("a Flink CDC version is a number, such as 3.6");
+  if (!std::ranges::all_of(value, is_key_char))
+    throw misuse("a Flink CDC version is a number, such as 3.6");
   find_version(value);
   return value;
 }
@@ -288,18 +273,21 @@ Options read_options(int argc, char** argv) {
   parser.text("--write-baseline", options.write_baseline);
   parser.flag("--new-only", options.new_only);
   parser.choice("--rewrite", options.rewrite, {"keep", "adopt"});
-  parser.text("-d,--dbname", options.database);
+  parser.text("-d", options.database);
+  parser.text("--dbname", options.database);
   parser.flag("--check-keys", options.check_keys);
   parser.option("--key-budget",
                 [&](const std::string& value) { options.key_budget = budget_seconds(value); });
   parser.flag("--show-keys", options.show_keys);
   parser.flag("--check-server", options.check_server);
   parser.optional_text("--describe", described);
-  parser.flag("-V,--release", release);
-  parser.flag("-h,--help", help);
-  const std::vector<std::string> operands = parser.parse(argc, argv);
+  parser.flag("-V", release);
+  parser.flag("--release", release);
+  parser.flag("-h", help);
+  parser.flag("--help", help);
+  const std::vector<std::string> operands = parser.parse({argv + 1, argv + argc});
   if (help || release || described) {
-    options.help = help ? std::string(kUsage) : release ? release_line() : describe(*described);
+    options.help = help ? usage() : release ? release_line() : describe(*described);
     return options;
   }
   if (fail_on == "error") options.fail_on = Severity::kError;

@@ -4,9 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
-#include "regex/tree.h"
+#include "regex/parser.h"
 
 namespace route_router::regex {
 
@@ -39,5 +40,17 @@ struct Facts {
 // Throws PatternError: kInvalidPattern for a lookbehind that Java refuses, kUnsupported where even
 // the choice between match and no match could differ, kLimit for counts that are too large.
 Facts analyze(const Tree& tree);
+
+// The rare texts on which a pattern cannot be matched as Java would. Java counts in UTF-16 units in
+// places, and has an older Unicode. Each check throws Error, kUnsupported, naming the character.
+
+// Before any match of a text that is not ASCII.
+void check_text(std::string_view text, const Facts& facts, bool uses_unicode_data);
+
+// For the text that a search passed over: Java also tries between the halves of a surrogate pair.
+void check_skipped(std::string_view skipped, const Facts& facts);
+
+// After an empty match, a search goes on one UTF-16 unit later, but \G stays behind.
+void check_step_after_empty_match(char32_t stepped, const Facts& facts);
 
 }  // namespace route_router::regex

@@ -10,18 +10,18 @@
 
 #include "base/meter.h"
 #include "base/words.h"
+#include "regex/parser.h"
 #include "regex/program.h"
-#include "regex/tree.h"
 
 namespace route_router::regex {
 
 class Chain {
  public:
   Chain() = default;
-  // Takes nothing, if the tree is no chain.
+  // If the tree is no chain, takes() is false of every text.
   explicit Chain(const Tree& tree);
 
-  // Classes are known only for ASCII.
+  // Whether match() can decide such a text. Classes are known only for ASCII.
   bool takes(bool ascii_text) const { return !steps_.empty() && (ascii_text || only_literals_); }
 
   // As Program::try_quickly.

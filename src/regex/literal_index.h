@@ -1,6 +1,10 @@
 // Finds, among many patterns, the few that a text could match, at a cost that barely depends on
 // their number. It never misses one; the caller tries each candidate.
 //
+// It goes by skeletons, which are the literals that a match must contain. A skeleton is text in
+// ASCII lower case in which kGap stands for any text; whatever a node matches fits, in lower case,
+// at least one of its skeletons. `db_\d+\.(a|b)` has `db_▒.a` and `db_▒.b`.
+//
 // A skeleton without gaps is keyed on its whole text. Any other is keyed on its rarest window of up
 // to eight bytes and, if that one is still common, on one or two more that must occur too.
 #pragma once
@@ -14,9 +18,19 @@
 #include <vector>
 
 #include "base/meter.h"
-#include "regex/skeleton.h"
+#include "regex/parser.h"
 
 namespace route_router::regex {
+
+inline constexpr char kGap = '\xFF';  // no UTF-8 text has this byte
+
+using Skeletons = std::vector<std::string>;
+
+Skeletons skeletons_of(const Node& node);
+
+// The skeletons of one thing followed by another. Where there would be too many, the side with
+// fewer becomes a gap.
+Skeletons concatenate(Skeletons left, Skeletons right);
 
 class LiteralIndex {
  public:

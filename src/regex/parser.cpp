@@ -7,8 +7,6 @@
 #include <vector>
 
 #include "base/text.h"
-#include "regex/char_parser.h"
-#include "regex/property.h"
 #include "regex/scanner.h"
 #include "regex/unicode.h"
 

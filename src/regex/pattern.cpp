@@ -7,7 +7,7 @@
 
 #include "base/interrupt.h"
 #include "base/meter.h"
-#include "regex/hazards.h"
+#include "regex/analysis.h"
 #include "regex/parser.h"
 #include "regex/pruner.h"
 
@@ -17,9 +17,9 @@ namespace {
 // A pattern larger than this, by its Facts, is compiled anew for each text.
 constexpr std::size_t kLargePattern = 16000;
 
-// What it takes to cut a large pattern down for one text.
-struct Tailor {
-  explicit Tailor(Tree parsed) : tree(std::move(parsed)), pruner(tree.root) {
+// A large pattern's tree, kept so that it can be pruned for each text.
+struct PrunedTree {
+  explicit PrunedTree(Tree parsed) : tree(std::move(parsed)), pruner(tree.root) {
     walk(tree.root, [this](const Node& node) {
       footprint.add(node.text);
       footprint.add(node.set.ranges());
@@ -56,7 +56,7 @@ struct Pattern::Details {
   Program whole_utf;
   Program search_ascii;
   Program search_utf;
-  std::unique_ptr<Tailor> tailor;
+  std::unique_ptr<PrunedTree> pruned;
   std::unique_ptr<LastProgram> last;
   Footprint footprint;
 };
@@ -71,7 +71,7 @@ Pattern::Pattern(std::string regex, bool ignore_case) : details_(std::make_uniqu
   details_->group_count = tree.group_count;
   chain_ = Chain(tree);
   if (is_large_for(Subject("")) && !chain_.takes(false)) {
-    details_->tailor = std::make_unique<Tailor>(std::move(tree));
+    details_->pruned = std::make_unique<PrunedTree>(std::move(tree));
     // What is too large even for the empty text is refused now.
     program(Subject(""), false);
   }
@@ -150,17 +150,17 @@ Program& Pattern::program(const Subject& subject, bool search) const {
 }
 
 Emitted Pattern::emit_for(const Subject& subject, bool search, bool metered) const {
-  Tailor* tailor = details_->tailor.get();
+  PrunedTree* pruned = details_->pruned.get();
   bool reused = !metered && !is_large_for(subject);
   EmitOptions options;
   options.alphabet = reused && !subject.ascii ? CharSet::all() : alphabet_of(subject.text);
   options.search = search;
   options.metered = metered;
   options.has_backref = facts().has_backref;
-  if (tailor == nullptr) return emit(tree().root, options);
-  tailor->pruner.select(subject.text);
-  options.branches = [tailor](const Node& node) { return tailor->pruner.branches(node); };
-  return emit(tailor->tree.root, options);
+  if (pruned == nullptr) return emit(tree().root, options);
+  pruned->pruner.select(subject.text);
+  options.branches = [pruned](const Node& node) { return pruned->pruner.branches(node); };
+  return emit(pruned->tree.root, options);
 }
 
 }  // namespace route_router::regex

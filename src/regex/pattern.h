@@ -12,8 +12,8 @@
 #include "base/text.h"
 #include "regex/analysis.h"
 #include "regex/chain.h"
+#include "regex/parser.h"
 #include "regex/program.h"
-#include "regex/tree.h"
 
 namespace route_router::regex {
 

@@ -1,18 +1,55 @@
-// One emitted pattern, compiled by PCRE2.
+// Matching with PCRE2. emit() writes a tree as a PCRE2 pattern, and a Program compiles and runs
+// that. No text of the user's is copied: every character and class is spelled out, so PCRE2's own
+// ideas of letter case, line ends and properties never apply.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/meter.h"
-#include "regex/emitter.h"
+#include "regex/parser.h"
 
 struct pcre2_real_code_8;
 
 namespace route_router::regex {
+
+// A metered pattern has callouts, which count the steps of a match. kStateCallout also marks a
+// state: what happens after it depends on nothing but its place in the pattern and in the text, so
+// a second visit can only fail again.
+inline constexpr int kStepCallout = 1;
+inline constexpr int kStateCallout = 2;
+
+// ASCII, and the other characters of this text.
+CharSet alphabet_of(std::string_view text);
+
+struct EmitOptions {
+  // The characters that the text may hold. PCRE2 needs UTF mode unless they are all ASCII.
+  CharSet alphabet;
+  // The first match at or after the start, rather than a match of the whole text.
+  bool search = false;
+  bool metered = false;
+  bool has_backref = false;
+  // The branches of an alternation that are worth trying; all of them if unset.
+  std::function<std::vector<const Node*>(const Node&)> branches;
+};
+
+// To be compiled with PCRE2_ANCHORED.
+struct Emitted {
+  std::string pattern;
+  bool utf = false;
+  // For each PCRE2 group from 1, the tree's group, or 0. Of several copies the last one set counts.
+  std::vector<int> groups;
+
+  bool operator==(const Emitted&) const = default;
+};
+
+// Throws Error if the pattern grows past what PCRE2 could compile.
+Emitted emit(const Node& root, const EmitOptions& options);
 
 // The text of the whole match and of each group; one that took no part has a null data().
 using Captures = std::vector<std::string_view>;

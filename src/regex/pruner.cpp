@@ -4,7 +4,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "regex/skeleton.h"
+#include "regex/literal_index.h"
 
 namespace route_router::regex {
 namespace {

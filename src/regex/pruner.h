@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "regex/literal_index.h"
-#include "regex/tree.h"
+#include "regex/parser.h"
 
 namespace route_router::regex {
 

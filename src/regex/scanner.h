@@ -9,21 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "regex/tree.h"
+#include "regex/char_set.h"
+#include "regex/parser.h"
+#include "regex/unicode.h"
 
 namespace route_router::regex {
 
 inline constexpr char32_t kEnd = kMaxChar + 1;
-
-struct Flags {
-  bool ignore_case = false;      // i
-  bool multiline = false;        // m
-  bool dot_all = false;          // s
-  bool unix_lines = false;       // d
-  bool unicode_case = false;     // u
-  bool unicode_classes = false;  // U
-  bool comments = false;         // x
-};
 
 class Scanner {
  public:
@@ -71,5 +63,16 @@ class Scanner {
   std::size_t ranges_ = 0;
   std::optional<PatternError> refusal_;
 };
+
+// The syntax that stands for one character: escapes and bracketed classes.
+
+// At a backslash: reads \d, \p{…} or the like, or reads nothing.
+std::optional<CharSet> read_class_escape(Scanner& in);
+
+// At a backslash: reads an escape that stands for a fixed character, and fails on any other.
+char32_t read_char_escape(Scanner& in);
+
+// At an opening bracket, inside `depth` groups and classes.
+CharSet read_class(Scanner& in, int depth);
 
 }  // namespace route_router::regex

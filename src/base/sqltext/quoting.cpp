@@ -18,10 +18,9 @@ std::string quote_name(std::string_view name, Syntax syntax) {
 std::string quote_literal(std::string_view text, Syntax syntax) {
   if (syntax == Syntax::kCalcite || !contains(text, "\\")) return enclose(text, "'");
   if (syntax == Syntax::kPostgres) return "E" + enclose(replace_all(text, "\\", "\\\\"), "'");
-  constexpr std::string_view kDigits = "0123456789ABCDEF";
-  std::string literal = "_utf8mb4 X'";
-  for (const unsigned char byte : text) literal.append({kDigits[byte / 16], kDigits[byte % 16]});
-  return literal + "'";
+  std::string digits;
+  for (const unsigned char byte : text) digits += fmt::format("{:02X}", byte);
+  return fmt::format("_utf8mb4 X'{}'", digits);
 }
 
 }  // namespace route_router::sqltext

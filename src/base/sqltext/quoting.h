@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/sqltext/token.h"
+#include "base/sqltext/tokenizer.h"
 
 namespace route_router::sqltext {
 

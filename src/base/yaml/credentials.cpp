@@ -5,7 +5,6 @@
 #include "base/interrupt.h"
 #include "base/keys.h"
 #include "base/text.h"
-#include "base/yaml/variables.h"
 
 namespace route_router::yaml {
 namespace {
@@ -55,6 +54,23 @@ std::size_t find_credential(std::string_view text) {
 }
 
 }  // namespace
+
+bool names_secret(std::string_view name) {
+  constexpr std::string_view kEndings[] = {
+      "password",  "passwd",    "pwd",    "passphrase", "secret",     "token",      "credentials",
+      "accesskey", "secretkey", "apikey", "privatekey", "credential", "jaasconfig", "accesskeyid"};
+  const std::string loose = loose_key(name);
+  // Only as a word of their own: "bypass" is none.
+  constexpr std::string_view kWords[] = {"pass", "pw", "psw", "pswd", "passw", "creds"};
+  constexpr std::string_view kPassword[] = {"password"};
+  const std::string word = ascii_lower(name.substr(name.find_last_of("-_. ") + 1));
+  const bool is_misspelt = word.starts_with('p') && word.size() >= 7 && word.size() <= 9 &&
+                           contains(word, "w") && word != "passwords" &&
+                           nearest_name(word, kPassword);
+  return is_misspelt || is_one_of(word, kWords) ||
+         std::any_of(std::begin(kEndings), std::end(kEndings),
+                     [&](std::string_view ending) { return loose.ends_with(ending); });
+}
 
 std::string without_credentials(std::string_view prose) {
   const std::size_t cut = find_credential(prose);

@@ -1,10 +1,14 @@
-// Where a credential may start in free text, such as a rule's description.
+// Recognizing credentials, so that they are never shown: by the name of an option or a variable,
+// and in free text such as a rule's description.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 namespace route_router::yaml {
+
+// Whether an option or a variable of this name holds a credential.
+bool names_secret(std::string_view name);
 
 // The text up to a login, or to a word such as "password" that something other than plain words
 // follows; then "...".

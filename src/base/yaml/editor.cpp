@@ -4,8 +4,8 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "base/yaml/span_finder.h"
-#include "base/yaml/spelling.h"
+#include "base/yaml/file.h"
+#include "base/yaml/scalar.h"
 
 namespace route_router::yaml {
 namespace {

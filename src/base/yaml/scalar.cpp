@@ -8,6 +8,8 @@
 #include "base/keys.h"
 #include "base/text.h"
 #include "base/yaml/credentials.h"
+#include "base/yaml/tree.h"
+#include "base/yaml/variables.h"
 
 namespace route_router::yaml {
 namespace {
@@ -164,7 +166,7 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
   refuse_alias(what, value);
   if (!value.is_scalar()) {
     throw error_at(value.line,
-                   what + (value.is_list() ? " is a list" : " is a mapping") + ", not text",
+                   fmt::format("{} is a {}, not text", what, value.is_list() ? "list" : "mapping"),
                    "Write one text, with commas between patterns, in single quotes if it starts "
                    "with [ or {. Render a template before reading it.");
   }
@@ -227,6 +229,58 @@ std::string read_transform_value(const Node& value, bool is_sql, Variables& vari
   text.resize(std::min(text.size(), find_option_in_sql(value)));
   std::erase(text, '\0');  // jsonb cannot hold one
   return variables.fill(text).text;
+}
+
+namespace {
+
+// Whether the character may stand for itself on one line. Those outside the Basic Multilingual
+// Plane may not, because SnakeYAML 1.x can split a surrogate pair at the end of its buffer.
+bool is_printable(char32_t c) {
+  return (c >= ' ' && c <= '~') || (c > 0xA0 && c < 0xFDD0 && c != 0x2028 && c != 0x2029) ||
+         (c > 0xFEFF && c <= 0xFFFD);
+}
+
+bool is_printable(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    poll_interrupt();
+    if (!is_printable(next_char(text, at))) return false;
+  }
+  return true;
+}
+
+bool can_be_plain(std::string_view text) {
+  constexpr std::string_view kIndicators = "-?:,[]{}#&*!|>'\"%@`= ";
+  return !is_typed_scalar(text) && kIndicators.find(text.front()) == std::string_view::npos &&
+         text != "<<" && !text.ends_with(' ') && !text.ends_with(':') && !contains(text, ": ") &&
+         !contains(text, " #") && !find_lookalike(text, 0);
+}
+
+std::string double_quoted(std::string_view text) {
+  std::string result = "\"";
+  for (std::size_t at = 0; at < text.size();) {
+    poll_interrupt();
+    const char32_t c = next_char(text, at);
+    if (c == '"' || c == '\\') result += '\\';
+    if (c == '\n') {
+      result += "\\n";
+    } else if (is_printable(c)) {
+      append_char(result, c);
+    } else {
+      const auto code = static_cast<unsigned>(c);
+      result += c > 0xFFFF ? fmt::format("\\U{:08X}", code) : fmt::format("\\u{:04X}", code);
+    }
+  }
+  return result + '"';
+}
+
+}  // namespace
+
+std::string spell(std::string_view text, Quoting least, bool in_brackets) {
+  if (least == Quoting::kDouble || !is_printable(text)) return double_quoted(text);
+  const bool ends_early =
+      in_brackets && mask_variables(text).find_first_of(",[]{}?:") != std::string::npos;
+  if (least == Quoting::kNone && can_be_plain(text) && !ends_early) return std::string(text);
+  return fmt::format("'{}'", replace_all(text, "'", "''"));
 }
 
 }  // namespace route_router::yaml

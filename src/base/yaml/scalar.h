@@ -1,7 +1,8 @@
-// The text that Flink gets for a YAML value: Jackson types a plain scalar by YAML 1.1's rules, and
-// Flink turns the result back into text.
+// Reading and writing YAML scalars as Flink CDC sees them: Jackson types a plain scalar by YAML
+// 1.1's rules, and Flink turns the result back into text.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,5 +33,11 @@ void refuse_alias(const std::string& what, const Node& node);
 
 // Whether Jackson could read this plain scalar as null, a boolean or a number.
 bool is_typed_scalar(std::string_view plain);
+
+enum class Quoting : std::uint8_t { kNone, kSingle, kDouble };
+
+// A scalar that Flink CDC reads back as `text`: on one line, with the least quoting from `least` on
+// that will do. `in_brackets` is for the inside of { } and [ ].
+std::string spell(std::string_view text, Quoting least = Quoting::kNone, bool in_brackets = false);
 
 }  // namespace route_router::yaml

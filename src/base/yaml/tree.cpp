@@ -364,7 +364,7 @@ Error error_at(int line, const std::string& problem, std::string hint) {
 
 std::optional<Error> find_lookalike(std::string_view text, int line) {
   struct Lookalike {
-    std::string_view character, name, meant;
+    std::string_view character, name, remedy;
   };
   constexpr Lookalike kLookalikes[] = {
       {"\u00A0", "a non-breaking space (U+00A0)", "Replace it with an ordinary space."},
@@ -382,9 +382,9 @@ std::optional<Error> find_lookalike(std::string_view text, int line) {
   for (const Lookalike& lookalike : kLookalikes) {
     poll_interrupt();
     if (contains(text, lookalike.character)) {
-      return error_at(line, std::string(lookalike.name) + " is ordinary text to YAML",
-                      std::string(lookalike.meant) +
-                          " If it is part of a name, put the value in single quotes.");
+      return error_at(line, fmt::format("{} is ordinary text to YAML", lookalike.name),
+                      fmt::format("{} If it is part of a name, put the value in single quotes.",
+                                  lookalike.remedy));
     }
   }
   return std::nullopt;

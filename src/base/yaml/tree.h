@@ -11,9 +11,18 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/yaml/span.h"
 
 namespace route_router::yaml {
+
+// Where a node is written. From find_pipeline(), these are bytes of the user's file; from parse()
+// alone, characters of its text.
+struct Span {
+  // What parse() gives as the end of a collection without brackets.
+  static constexpr std::uint32_t kWithLastItem = UINT32_MAX;
+
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;  // one past the last
+};
 
 // SnakeYAML, which Flink CDC reads the file with, refuses a longer document.
 inline constexpr std::size_t kSnakeYamlMaxChars = 3145728;

@@ -62,23 +62,6 @@ std::string replace_masked(std::string_view masked,
   return replace_variables(masked, kMasked, replace);
 }
 
-bool names_secret(std::string_view name) {
-  constexpr std::string_view kEndings[] = {
-      "password",  "passwd",    "pwd",    "passphrase", "secret",     "token",      "credentials",
-      "accesskey", "secretkey", "apikey", "privatekey", "credential", "jaasconfig", "accesskeyid"};
-  const std::string loose = loose_key(name);
-  // Only as a word of their own: "bypass" is none.
-  constexpr std::string_view kWords[] = {"pass", "pw", "psw", "pswd", "passw", "creds"};
-  constexpr std::size_t kMostTypos = 2;
-  const std::string word = ascii_lower(name.substr(name.find_last_of("-_. ") + 1));
-  const bool is_misspelt = word.starts_with('p') && word.size() >= 7 && word.size() <= 9 &&
-                           contains(word, "w") && word != "passwords" &&
-                           edit_distance(word, "password") <= kMostTypos;
-  return is_misspelt || is_one_of(word, kWords) ||
-         std::any_of(std::begin(kEndings), std::end(kEndings),
-                     [&](std::string_view ending) { return loose.ends_with(ending); });
-}
-
 Variables::Variables(const Value& values, const Node& pipeline) {
   constexpr const char* kHint = R"(Give an object of texts, such as {"DB": "shop"}.)";
   if (!values.is_object() && !values.is_null()) {

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "base/value.h"
+#include "base/yaml/credentials.h"
 #include "base/yaml/tree.h"
 
 namespace route_router::yaml {
@@ -22,9 +23,6 @@ std::string mask_variables(std::string_view text);
 // Copies masked text, and calls `replace(copy, name)` in place of each variable.
 std::string replace_masked(std::string_view masked,
                            const std::function<void(std::string&, std::string_view)>& replace);
-
-// Whether an option or a variable of this name holds a credential.
-bool names_secret(std::string_view name);
 
 class Variables {
  public:

@@ -5,14 +5,18 @@
 // dot stands for a dot, so `\.*.t` has two outlines: one with two parts, and one with three.
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstddef>
+#include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "flink/routing/table_pattern.h"
+#include "regex/automaton/nfa.h"
 
 namespace route_router::automaton {
 
@@ -49,7 +53,7 @@ class Outliner {
   Outline of_set(const regex::CharSet& chars);
   Outlines of_node(const regex::Node& node);
   Outlines of_repeat(const regex::Node& node);
-  Outlines in_turn(std::vector<Outlines> items);
+  Outlines concatenate(std::vector<Outlines> items);
   Outline blur(const Outlines& outlines);
   void blur_middle(Outline& outline, std::size_t begin, std::size_t end);
   Outlines with_plain_dots(Outlines outlines);
@@ -58,6 +62,40 @@ class Outliner {
   std::vector<Bytes> sets_;
   std::unordered_map<Bytes, Atom> atoms_;
   bool by_parts_ = false;
+};
+
+// Finds, among many patterns, those that could share an id with a given one. It never misses one;
+// the caller decides each candidate.
+//
+// The router's literal index cannot do this: it knows nothing of what a wildcard may hold, so any
+// two patterns that start and end with one would be a pair. Here the outlines lie in two tries, one
+// read from each end, and a query takes whichever answers sooner.
+class OutlineIndex {
+ public:
+  explicit OutlineIndex(Outliner& outliner) : outliner_(outliner) {}
+
+  // Items come in ascending order.
+  void add(const std::vector<Outline>& outlines, std::uint32_t item);
+
+  // The items with an outline that meets one of these. A result of `limit` items may lack others.
+  std::set<std::uint32_t> find(const std::vector<Outline>& outlines, std::size_t limit,
+                               Budget& budget);
+
+ private:
+  // A node's first child is the next node; `siblings` chains the others, and ends with 0.
+  struct Trie {
+    std::vector<Atom> atoms;
+    std::vector<std::uint32_t> siblings;
+    std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> items;  // by a key's last node
+  };
+
+  static void insert(const Outline& key, std::uint32_t item, Trie& trie);
+  bool walk(const Trie& trie, const Outline& key, std::size_t steps, std::size_t limit,
+            std::set<std::uint32_t>& found, Budget& budget) const;
+
+  Outliner& outliner_;
+  std::array<Trie, 2> tries_;  // forwards, backwards
+  std::size_t quicker_ = 0;
 };
 
 }  // namespace route_router::automaton

@@ -5,11 +5,18 @@
 #include <functional>
 #include <string>
 
-#include "flink/automaton/budget.h"
-#include "flink/automaton/dfa.h"
+#include "flink/routing/table_pattern.h"
 #include "flink/version.h"
+#include "regex/automaton/dfa.h"
+#include "regex/automaton/nfa.h"
 
 namespace route_router::automaton {
+
+// The ids that a table pattern matches, or more if it is relaxed().
+class Language : public Anchored {
+ public:
+  Language(const routing::TablePattern& pattern, Budget& budget);
+};
 
 struct Search {
   enum class Outcome {

@@ -10,7 +10,7 @@ namespace {
 
 // A guess that cannot be checked is no near miss.
 template <typename Guess>
-bool holds(const Guess& guess) {
+bool is_confirmed(const Guess& guess) {
   try {
     return guess();
   } catch (const Error&) {
@@ -19,13 +19,13 @@ bool holds(const Guess& guess) {
 }
 
 bool would_match(std::string_view typed, const Version& version, const TableId& id) {
-  return holds([&] { return TablePattern(typed, version).matches(id); });
+  return is_confirmed([&] { return TablePattern(typed, version).matches(id); });
 }
 
 // Whether the pattern, read part by part, has a selector longer than the id that matches it.
 bool has_extra_parts(std::string_view typed, Version version, const TableId& id) {
   version.dialect = Dialect::kParts;
-  return holds([&] {
+  return is_confirmed([&] {
     TablePattern pattern(typed, version);
     for (std::size_t i = 0; i < pattern.selectors().size(); ++i) {
       if (pattern.selectors()[i].size() > id.part_count() && pattern.selector_matches(i, id))
@@ -52,7 +52,7 @@ bool has_too_few_parts(const TablePattern& pattern, const TableId& id) {
   std::string_view tail = id.printed();
   for (std::size_t dot = 0; (dot = tail.find('.')) != std::string_view::npos;) {
     tail.remove_prefix(dot + 1);
-    if (holds([&] { return matches_all_parts(pattern, TableId(tail)); })) return true;
+    if (is_confirmed([&] { return matches_all_parts(pattern, TableId(tail)); })) return true;
   }
   return false;
 }

@@ -18,7 +18,7 @@ struct Explanation {
   std::optional<std::string> reason;
 };
 
-// One entry for each rule. The router has no faults.
+// One entry for each rule. The router must have no faults.
 std::vector<Explanation> explain(const Router& router, const TableId& id, Mode mode);
 
 // Why a pattern that does not match the id nearly does: letter case, a reversed dot, or the number

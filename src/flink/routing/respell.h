@@ -1,17 +1,52 @@
 // What the author of a table pattern most likely meant, where they wrote it as an ordinary regex.
-// Each mend_ function gives back the text unchanged if it finds nothing to mend. `parts` is the
-// number of parts of the ids that the pattern is for, where that is known.
+// entries_of() finds the list entries, dots and commas of the text as typed. It never fails, so it
+// also serves for patterns that every version refuses. The mend_ functions respell those.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "flink/version.h"
 
 namespace route_router::routing {
 
+// A dot outside classes and quotations, or the class `[.]`.
+struct Dot {
+  bool is_separator() const { return !escaped && !repeated; }
+  bool is_wildcard() const { return escaped && repeated; }
+
+  std::size_t begin;
+  std::size_t end;
+  bool escaped;
+  bool repeated;
+  bool in_group;
+};
+
+// A comma that does not end an entry.
+struct InnerComma {
+  std::size_t at;  // of the backslash, if `escaped`
+  bool escaped;
+  char bracket;  // the innermost one around it, or 0
+};
+
+// Offsets are into `text`.
+struct Entry {
+  std::size_t separators() const;
+
+  std::string_view text;
+  char end = '\0';  // the comma or bar after it
+  std::vector<Dot> dots = {};
+  std::vector<InnerComma> commas = {};
+};
+
+// Splits at commas outside brackets, and at bars that stand between whole ids.
+std::vector<Entry> entries_of(std::string_view typed, Dialect dialect);
+
+// Each mend_ function gives back the text unchanged if it finds nothing to mend. `parts` is the
+// number of parts of the ids that the pattern is for, where that is known.
 using PartCount = std::optional<std::size_t>;
 
 // `db.\\.*` to `db.\.*`, and `t_\\d` to `t_\d`.

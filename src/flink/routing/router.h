@@ -1,20 +1,33 @@
-// A list of rules, compiled for one version: where it sends each table.
+// A list of rules, compiled for one version: where it sends each table. The mode says whether a
+// table takes every rule that matches it, or only the first.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/meter.h"
-#include "flink/routing/mode.h"
-#include "flink/routing/pattern_index.h"
 #include "flink/routing/rule.h"
+#include "flink/routing/table_pattern.h"
+#include "flink/version.h"
 
 namespace route_router::routing {
+
+// Reads the `mode` argument; nothing for PIPELINE. Throws Error.
+std::optional<Mode> parse_mode_argument(std::string_view text);
+
+// The mode in force, given the argument and the pipeline's `route-mode`. Throws Error.
+Mode effective_mode(std::optional<Mode> argument, const std::optional<std::string>& route_mode,
+                    const Version& version);
+
+constexpr std::string_view name_of(Mode mode) {
+  return mode == Mode::kAllMatch ? "ALL_MATCH" : "FIRST_MATCH";
+}
 
 // An Error whose message starts with the rule's number and line.
 struct RuleError : Error {

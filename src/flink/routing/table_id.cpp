@@ -34,7 +34,7 @@ Survey survey(std::string_view text) {
 
 [[noreturn, gnu::noinline]] void throw_invalid(std::string_view text, const char* what,
                                                std::size_t parts) {
-  throw Error(ErrorKind::kInvalidValue, fmt::format("{}{} {}", "invalid ", what, quote(text)), {},
+  throw Error(ErrorKind::kInvalidValue, fmt::format("invalid {} {}", what, quote(text)), {},
               fmt::format("An id has one to three parts between dots, and this has {}.",
                           parts == 0 ? "none" : std::to_string(parts)));
 }

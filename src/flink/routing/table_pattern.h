@@ -2,7 +2,10 @@
 // selectors, any of which may match; the whole-id dialect has just one.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,10 +14,28 @@
 #include "base/meter.h"
 #include "flink/routing/table_id.h"
 #include "flink/version.h"
+#include "regex/literal_index.h"
 #include "regex/pattern.h"
-#include "regex/skeleton.h"
 
 namespace route_router::routing {
+
+// From a table pattern as typed to the regexes that Flink CDC gives to Java. Both dialects rewrite
+// the text with no regard for regex syntax.
+
+// Text that knows where each of its bytes was typed.
+struct Spelled {
+  std::string text;
+  std::vector<std::uint32_t> origin;  // one more than `text`: the last is where it ended
+};
+
+// The one regex for the whole id.
+Spelled spell_whole_id(std::string_view typed);
+
+// One entry of a comma-separated list: for each part from the left, the regexes that may match it.
+using SpelledSelector = std::vector<std::vector<Spelled>>;
+
+// Throws regex::PatternError, with an offset into `typed`.
+std::vector<SpelledSelector> spell_parts(std::string_view typed, bool collapse_equal_parts);
 
 class TablePattern {
  public:
@@ -47,5 +68,35 @@ class TablePattern {
 // As TablePattern's constructor, but the Error names `key`, the pattern and the position, and its
 // hint has a spelling that works where one is known.
 TablePattern compile_option(std::string_view key, std::string_view typed, const Version& version);
+
+// Narrows a list of table patterns down to those that an id could match.
+class PatternIndex {
+ public:
+  struct Candidate {
+    std::uint32_t pattern;
+    std::uint32_t selector;  // 0 in the whole-id dialect
+  };
+
+  // The patterns share a dialect, and must stay where they are. Null ones are never candidates.
+  explicit PatternIndex(std::vector<const TablePattern*> patterns);
+
+  // Numbers for candidate(), in the order of patterns and selectors; valid until the next call.
+  const std::vector<std::uint32_t>& find(const TableId& id) const;
+
+  Candidate candidate(std::uint32_t number) const {
+    return selectors_.empty() ? Candidate{number, 0} : selectors_[number];
+  }
+
+ private:
+  std::unique_ptr<regex::LiteralIndex> build(std::size_t part_count) const;
+
+  std::vector<const TablePattern*> patterns_;
+  std::vector<Candidate> selectors_;  // empty in the whole-id dialect
+  std::vector<std::uint32_t> all_;
+  // Built on first use. Part by part, what a selector requires depends on the id's length.
+  mutable std::array<std::unique_ptr<regex::LiteralIndex>, 4> by_part_count_;
+  mutable std::vector<std::uint32_t> found_;
+  Footprint footprint_;
+};
 
 }  // namespace route_router::routing

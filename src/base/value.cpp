@@ -1,4 +1,5 @@
-#include "base/json.h"
+// Only this file includes nlohmann-json, which is slow to compile.
+#include "base/value.h"
 
 #include <nlohmann/json.hpp>
 #include <utility>

@@ -1,5 +1,4 @@
-#include "cli/postgres_connection.h"
-
+// A live source on libpq.
 #include <poll.h>
 #include <postgresql/libpq-fe.h>
 
@@ -10,8 +9,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "cli/database_failure.h"
-#include "cli/database_wait.h"
+#include "cli/database.h"
 
 namespace route_router::cli {
 namespace {
@@ -39,7 +37,7 @@ class PostgresConnection final : public live::Connection {
   void in_snapshot(const std::function<void()>& read) override {
     std::string begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY;";
     for (const auto& [name, value] : live::kPostgresSettings) {
-      begin += fmt::format("{}{}', '{}', true);", "SELECT pg_catalog.set_config('", name, value);
+      begin += fmt::format("SELECT pg_catalog.set_config('{}', '{}', true);", name, value);
     }
     execute(begin + "SAVEPOINT unlocked");
     read();

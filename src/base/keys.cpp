@@ -1,4 +1,4 @@
-#include "base/nearest_name.h"
+#include "base/keys.h"
 
 #include <algorithm>
 #include <string>
@@ -8,8 +8,8 @@
 namespace route_router {
 namespace {
 
-// The edit distance, but two letters that changed places are one slip.
-std::size_t count_slips(const std::string& a, const std::string& b) {
+// The edit distance, but two letters that changed places are one typo.
+std::size_t count_typos(const std::string& a, const std::string& b) {
   const std::size_t distance = edit_distance(a, b);
   return distance == 2 && std::ranges::is_permutation(a, b) ? 1 : distance;
 }
@@ -19,8 +19,8 @@ std::size_t count_slips(const std::string& a, const std::string& b) {
 std::optional<std::string_view> nearest_name(std::string_view written, Keys known,
                                              std::span<const OtherName> others) {
   constexpr std::size_t kLongestName = 100;
-  constexpr std::size_t kShortestWithSlip = 3;
-  constexpr std::size_t kShortestWithTwoSlips = 8;
+  constexpr std::size_t kShortestWithTypo = 3;
+  constexpr std::size_t kShortestWithTwoTypos = 8;
   if (written.size() > kLongestName) return std::nullopt;
   const std::string loose = loose_key(written);
   for (std::string_view name : known) {
@@ -33,16 +33,16 @@ std::optional<std::string_view> nearest_name(std::string_view written, Keys know
   std::size_t fewest = 3;
   for (std::string_view name : known) {
     const std::string candidate = loose_key(name);
-    const std::size_t allowed = candidate.size() >= kShortestWithTwoSlips ? 2
-                                : candidate.size() >= kShortestWithSlip   ? 1
+    const std::size_t allowed = candidate.size() >= kShortestWithTwoTypos ? 2
+                                : candidate.size() >= kShortestWithTypo   ? 1
                                                                           : 0;
     if (std::max(loose.size(), candidate.size()) - std::min(loose.size(), candidate.size()) > 2) {
       continue;
     }
-    const std::size_t slips = count_slips(loose, candidate);
-    if (slips <= allowed && slips < fewest) {
+    const std::size_t typos = count_typos(loose, candidate);
+    if (typos <= allowed && typos < fewest) {
       nearest = name;
-      fewest = slips;
+      fewest = typos;
     }
   }
   return nearest;

@@ -1,4 +1,5 @@
-// From an estate file and the command's options to the jobs of an audit.
+// --estate: from a file that lists several jobs, with their pipelines and tables, and from the
+// command's options to the jobs of an audit.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-#include "flink/automaton/dfa.h"
+#include "regex/automaton/dfa.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,15 +9,15 @@ namespace {
 constexpr std::size_t kStepsPerState = 12;
 
 // Moves threads over a letter, and says whether one matches before it. `from` and `to` hold a
-// context and then places; those of `to` ascend.
+// context and then states of the Nfa; those of `to` ascend.
 bool step(Nfa& nfa, const std::u32string& from, Letter letter, std::u32string& to, Budget& budget) {
   to.assign(1, nfa.context_after(letter));
   bool matches = false;
   nfa.begin_round();
-  for (Nfa::Place thread : std::span(from).subspan(1)) {
-    for (Nfa::Place place : nfa.follow(thread, from.front(), letter, budget)) {
-      matches |= place == Nfa::kMatch;
-      if (nfa.reads(place, letter)) to += nfa.after(place);
+  for (Nfa::State thread : std::span(from).subspan(1)) {
+    for (Nfa::State state : nfa.follow(thread, from.front(), letter, budget)) {
+      matches |= state == Nfa::kMatch;
+      if (nfa.reads(state, letter)) to += nfa.after(state);
     }
   }
   std::sort(to.begin() + 1, to.end());
@@ -54,13 +54,13 @@ void Dfa::add_edge(regex::Range letters, const Key& to, std::vector<Edge>& edges
   }
 }
 
-// A key is the context, then the places of the threads in ascending order.
-Language::Language(const routing::TablePattern& pattern, Budget& budget) : nfa_(pattern, budget) {
+// A key is the context, then the threads' Nfa states in ascending order.
+Anchored::Anchored(Nfa nfa, Budget& budget) : nfa_(std::move(nfa)) {
   state_of({Nfa::kAtStart, nfa_.start()}, budget);
 }
 
-bool Language::expand(const Key& key, std::vector<Edge>& edges, Budget& budget) {
-  std::span<const Nfa::Place> threads = std::span(key).subspan(1);
+bool Anchored::expand(const Key& key, std::vector<Edge>& edges, Budget& budget) {
+  std::span<const Nfa::State> threads = std::span(key).subspan(1);
   Key to;
   for (regex::Range letters : nfa_.alphabet(threads, Nfa::Letters::kReadable, budget)) {
     step(nfa_, key, letters.first, to, budget);
@@ -69,7 +69,7 @@ bool Language::expand(const Key& key, std::vector<Edge>& edges, Budget& budget) 
   return step(nfa_, key, kEndOfText, to, budget);
 }
 
-// A key is as in Language, but the empty one stands for a search that has matched.
+// A key is as in Anchored, but the empty one stands for a search that has matched.
 Unanchored::Unanchored(Nfa& nfa, Budget& budget) : nfa_(nfa) { state_of({}, budget); }
 
 Dfa::State Unanchored::begin(Nfa::Context context, Budget& budget) {
