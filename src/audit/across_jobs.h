@@ -10,9 +10,8 @@
 #include <vector>
 
 #include "audit/estate/estate.h"
-#include "audit/estate/listing.h"
 #include "audit/estate/reconciliation.h"
-#include "audit/estate/shared_sinks.h"
+#include "audit/findings/finding.h"
 #include "audit/job.h"
 #include "audit/migration/existing_tables.h"
 #include "tables/live/key_outcome.h"
@@ -43,7 +42,7 @@ class AcrossJobs {
   void plan(std::size_t job, JobResult& own, const Options& options) const;
 
   // Once each job has had its own checks. Reports none of their findings again.
-  void check(Result& result, const estate::JobReport& report);
+  void check(Result& result, const JobReport& report);
 
   // Unset if what some job writes is not known.
   std::optional<std::vector<estate::ReconciledSink>> reconciliation;

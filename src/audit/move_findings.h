@@ -2,7 +2,7 @@
 // reports have better ways to show them; annotations and baselines need each on its own.
 #pragma once
 
-#include "audit/findings/list.h"
+#include "audit/findings/finding.h"
 #include "audit/result.h"
 
 namespace route_router::audit {

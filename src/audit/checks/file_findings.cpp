@@ -47,8 +47,7 @@ void add_suggestion(Finding& finding, Edit::Kind kind, std::string_view text) {
 }  // namespace
 
 bool is_whole_file(const pipeline::Document& document) {
-  return document.keeps_all && document.source && document.sink &&
-         document.source->keys.contains("hostname") &&
+  return document.source && document.sink && document.source->keys.contains("hostname") &&
          (document.sink->type == "values" ||
           std::ranges::any_of(document.sink->keys, [](const auto& given) {
             return given.first != "type" && given.first != "name";
@@ -89,8 +88,8 @@ std::string where_it_belongs(std::string_view key, std::string_view block) {
   for (const KeyHome& home : kKeyHomes) {
     if (home.block == block || loose_key(home.key) != loose) continue;
     const bool is_list = home.block == "transform" || home.block == "route";
-    return fmt::format("Write it as {}{}{}.", quote(home.key),
-                       is_list ? " in a rule under " : " under ", quote(home.block));
+    return fmt::format("Write it as {} {} {}.", quote(home.key),
+                       is_list ? "in a rule under" : "under", quote(home.block));
   }
   return "";
 }

@@ -1,10 +1,16 @@
-// `key_collision`: rows that get one key in their sink. `not_checked`, where that stays unknown.
+#include "audit/checks/key_collision.h"
+
 #include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string_view>
 #include <utility>
 
-#include "audit/checks/shared_sink.h"
+#include "audit/checks/places.h"
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
+#include "base/sqltext/tokenizer.h"
 #include "base/text.h"
 #include "tables/merge/key_overlap.h"
 #include "tables/merge/sink_key.h"
@@ -14,6 +20,9 @@ namespace {
 
 using live::KeyResult;
 using merge::Contribution;
+using merge::CuredRule;
+using sqltext::Token;
+
 using Cause = merge::KeyOverlap::Cause;
 
 // What is, or may be, wrong with a sink's key.
@@ -121,9 +130,8 @@ KeyFlaw flaw_of(const live::KeyOutcome& outcome, Variants variants) {
     const std::string other = name(*outcome.other_table, outcome.other_job);
     const bool is_one_table =
         outcome.table_id == outcome.other_table && outcome.job == outcome.other_job;
-    flaw.message +=
-        ", as " + one +
-        (is_one_table ? " repeats a key" : fmt::format(" and {} have a key in common", other));
+    flaw.message += is_one_table ? fmt::format(", as {} repeats a key", one)
+                                 : fmt::format(", as {} and {} have a key in common", one, other);
     if (is_one_table) flaw.hint = kHintWithinTable;
   }
   if (outcome.example_key) flaw.message += fmt::format(" ({})", shorten(*outcome.example_key));
@@ -132,18 +140,19 @@ KeyFlaw flaw_of(const live::KeyOutcome& outcome, Variants variants) {
   return flaw;
 }
 
-void report_flaw(KeyFlaw flaw, Code code, Severity severity, const SinkReport& report) {
-  const Contribution& table = flaw.table;
+std::string message_of(const KeyFlaw& flaw) {
   const std::string key =
       flaw.key.empty() ? "" : fmt::format("({}) ", shorten(join(flaw.key, ", ")));
-  Finding finding{
-      .severity = severity,
-      .code = code,
-      .message = fmt::format("the key {}of sink {} {}", key, quote(table.sink()), flaw.message),
-      .hint = std::move(flaw.hint),
-      .details = std::move(flaw.details)};
+  return fmt::format("the key {}of sink {} {}", key, quote(flaw.table.sink()), flaw.message);
+}
+
+// Gives the finding the flaw's details and place.
+void report_flaw(const KeyFlaw& flaw, Finding finding, const SinkReport& report) {
+  const Contribution& table = flaw.table;
+  for (std::size_t index = 0; index < flaw.details.keys.size(); ++index) {
+    finding.details.add(flaw.details.keys[index], flaw.details.items[index]);
+  }
   finding.details.add("key", Value::of(flaw.key));
-  if (code == "not_checked") finding.details.add("check", Value::of("keys"));
   if (flaw.transform) {
     finding = about_transform(std::move(finding), table.job->transforms, *flaw.transform,
                               table.output().rules.for_key ? "primary-keys" : "projection");
@@ -152,9 +161,24 @@ void report_flaw(KeyFlaw flaw, Code code, Severity severity, const SinkReport& r
   report(table, finding);
 }
 
+void report_collision(const KeyFlaw& flaw, Severity severity, const SinkReport& report) {
+  report_flaw(flaw,
+              {.severity = severity,
+               .code = "key_collision",
+               .message = message_of(flaw),
+               .hint = flaw.hint},
+              report);
+}
+
+void report_unchecked(const KeyFlaw& flaw, Severity severity, const SinkReport& report) {
+  Finding finding = not_checked("keys", message_of(flaw), flaw.hint);
+  finding.severity = severity;
+  report_flaw(flaw, std::move(finding), report);
+}
+
 void report_undecided(const live::KeyOutcome& outcome, const Contribution& table,
                       const SinkReport& report) {
-  report_flaw(
+  report_unchecked(
       {.table = table,
        .key = outcome.key,
        .message =
@@ -162,34 +186,210 @@ void report_undecided(const live::KeyOutcome& outcome, const Contribution& table
        .hint = outcome.was_prevented
                    ? "Give an account that may SELECT all rows, and time enough with --key-budget."
                    : "Give the sink a key that holds each table's own key and its name."},
-      "not_checked", outcome.was_prevented ? Severity::kError : Severity::kWarning, report);
+      outcome.was_prevented ? Severity::kError : Severity::kWarning, report);
+}
+
+// A hint is one line of a table. A longer cure is only in the details.
+constexpr std::size_t kLongestCureInHint = 600;
+constexpr std::size_t kLongestRepeatedCure = 4000;
+
+// Stands for a quoted text. It is no SQL, so that no job can run with it.
+constexpr std::string_view kTextPlaceholder = "<text>";
+
+std::string on_one_line(std::string_view text) {
+  return replace_all(replace_all(trim(text), "\r", " "), "\n", " ");
+}
+
+// Without its comments, since a "--" would swallow all that follows it on the line.
+std::string shown_sql(std::string_view text) {
+  std::string line;
+  std::uint64_t last_end = 0;
+  for (const Token& token : sqltext::tokenize(text, sqltext::Syntax::kCalcite)) {
+    poll_interrupt();
+    if (token.kind == Token::Kind::kComment || token.kind == Token::Kind::kEnd) continue;
+    if (token.begin > last_end) line += ' ';
+    const bool is_text = token.kind == Token::Kind::kString ||
+                         token.kind == Token::Kind::kUnclosed || token.quote == '"';
+    line += is_text ? kTextPlaceholder : text.substr(token.begin, token.end - token.begin);
+    last_end = token.end;
+  }
+  return on_one_line(line);
+}
+
+// Whether a comment may run to the end of the text.
+bool may_end_in_comment(std::string_view text) {
+  const std::string_view last_line = trim(text).substr(trim(text).rfind('\n') + 1);
+  return contains(last_line, "--") || contains(last_line, "//");
+}
+
+const pipeline::Transform* model_of(const CuredRule& rule, const pipeline::Transforms& transforms) {
+  return rule.model ? &transforms.rules()[*rule.model] : nullptr;
+}
+
+Value shown_rule(const CuredRule& rule, const pipeline::Transform* model) {
+  Value shown = Value::object();
+  shown.add("source-table", Value::of(rule.pattern));
+  if (model != nullptr && model->projection) {
+    shown.add("projection",
+              Value::of(shown_sql(model->spec->projection.value_or("")) + rule.columns));
+  } else if (!rule.columns.empty()) {
+    shown.add("projection", Value::of(R"(\*)" + rule.columns));
+  }
+  shown.add("primary-keys", Value::of(rule.key));
+  if (model == nullptr) return shown;
+  const auto copy = [&](const char* name, const std::optional<std::string>& text) {
+    if (text) shown.add(name, Value::of(on_one_line(*text)));
+  };
+  if (model->spec->filter) copy("filter", shown_sql(*model->spec->filter));
+  copy("partition-keys", model->spec->partition_keys);
+  copy("converter-after-transform", model->spec->converter);
+  return shown;
+}
+
+void add_edits(const CuredRule& rule, const pipeline::Transform* model, std::vector<Edit>& edits) {
+  std::vector<Edit> changes;
+  const auto change = [&](const char* key, Edit::Kind kind, std::string text) {
+    changes.push_back({{"transform", rule.model, key}, kind, std::move(text)});
+  };
+  if (!rule.replaces_model) change("source-table", Edit::Kind::kSet, rule.pattern);
+  if (!rule.columns.empty() && model != nullptr && model->projection) {
+    const char* line_end = may_end_in_comment(model->spec->projection.value_or("")) ? "\n" : "";
+    change("projection", Edit::Kind::kAppend, line_end + rule.columns);
+  } else if (!rule.columns.empty()) {
+    change("projection", Edit::Kind::kSet, R"(\*)" + rule.columns);
+  }
+  change("primary-keys", Edit::Kind::kSet, rule.key);
+  if (rule.replaces_model) {
+    edits.insert(edits.end(), changes.begin(), changes.end());
+  } else {
+    edits.push_back({{"transform", rule.model}, Edit::Kind::kAddItem, "", std::move(changes)});
+  }
+}
+
+std::string yaml_members_of(const Value& rule, std::string_view separator) {
+  std::vector<std::string> members;
+  members.reserve(rule.keys.size());
+  for (std::size_t index = 0; index < rule.keys.size(); ++index) {
+    members.push_back(
+        fmt::format("{}: '{}'", rule.keys[index], replace_all(rule.items[index].text, "'", "''")));
+  }
+  return join(members, separator);
+}
+
+// "transform 2", "transforms 2, 3"
+std::string transform_names(const Value& numbers) {
+  std::vector<std::string> texts;
+  for (const Value& number : numbers.items) texts.push_back(number.text);
+  return (texts.size() == 1 ? "transform " : "transforms ") + shorten(join(texts, ", "));
 }
 
 }  // namespace
+
+void locate(Finding& finding, const Contribution& table) {
+  finding.table_id = table.table_id();
+  finding.sink_table = table.sink();
+  if (finding.place.block == "transform") return;
+  finding.rule = table.delivery.rule;
+  finding.place = table.delivery.rule ? sink_table_place(*table.delivery.rule) : Place();
+}
 
 void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
                          const SinkReport& report) {
   const KeyResult result = outcome != nullptr ? outcome->result : KeyResult::kUndecided;
   if (outcome != nullptr && result == KeyResult::kCollide) {
-    return report_flaw(flaw_of(*outcome, variants), "key_collision", Severity::kError, report);
+    return report_collision(flaw_of(*outcome, variants), Severity::kError, report);
   }
   std::optional<KeyFlaw> flaw = find_flaw(variants);
   if (result == KeyResult::kDisjoint) {
     if (!flaw || !flaw->is_likely || !flaw->is_lasting) return;
     flaw->message += "; the values are distinct today, but nothing known keeps them so";
-    return report_flaw(std::move(*flaw), "key_collision", Severity::kInfo, report);
+    return report_collision(*flaw, Severity::kInfo, report);
   }
   if (flaw && flaw->is_likely) {
     flaw->message += "; rows with equal keys overwrite each other";
-    report_flaw(*flaw, "key_collision", Severity::kWarning, report);
+    report_collision(*flaw, Severity::kWarning, report);
   } else if (flaw && outcome == nullptr) {
     flaw->message += "; the real values were not compared";
     flaw->hint = "Compare them with -d and --check-keys, or with route_key_collisions.";
-    report_flaw(*flaw, "not_checked", Severity::kInfo, report);
+    report_unchecked(*flaw, Severity::kInfo, report);
   }
   // A key that is sound by its definition needs no values.
   if (outcome != nullptr && (flaw || outcome->was_prevented || !has_known_keys(variants))) {
     report_undecided(*outcome, variants.front().first(), report);
+  }
+}
+
+CureAdvice::CureAdvice(const merge::KeyCure& cure, const merge::TransformedTables& job) {
+  const std::optional<pipeline::ItemList>& written = job.document().written_transforms;
+  Value rules = Value::array();
+  Value replaced = Value::array();
+  Value narrowed = Value::array();
+  std::string block;
+  std::vector<std::string> one_liners;
+  bool has_table_options = false;  // their values are not kept
+  std::map<std::uint32_t, std::string> to_narrow = cure.patterns;
+  for (const CuredRule& rule : cure.rules) {
+    poll_interrupt();
+    const pipeline::Transform* model = model_of(rule, job.transforms);
+    const Value& shown = rules.items.emplace_back(shown_rule(rule, model));
+    block += fmt::format("  - {}\n", yaml_members_of(shown, "\n    "));
+    one_liners.push_back(fmt::format("{{{}}}", yaml_members_of(shown, ", ")));
+    add_edits(rule, model, edits_);
+    if (!rule.model) continue;
+    has_table_options = has_table_options ||
+                        (written && written->items[*rule.model].keys.contains("table-options"));
+    if (rule.replaces_model) {
+      replaced.items.push_back(rule_number(*rule.model));
+      to_narrow.erase(*rule.model);
+    }
+  }
+  for (const auto& [rule, pattern] : cure.patterns) {
+    edits_.push_back({{"transform", rule, "source-table"}, Edit::Kind::kSet, pattern});
+    if (to_narrow.contains(rule)) narrowed.items.push_back(rule_number(rule));
+  }
+
+  std::string words =
+      "Before the sink tables are created, key them by each table's own key and name. "
+      "--fix --unsafe-fixes does that for the whole pipeline.";
+  if (!replaced.items.empty())
+    words += fmt::format(" By hand, remove {}.", transform_names(replaced));
+  if (!narrowed.items.empty()) {
+    words += fmt::format(" Narrow {} to leave these tables out.", transform_names(narrowed));
+  }
+  if (has_table_options) words += " Copy their table-options into the new transforms.";
+  if (contains(block, kTextPlaceholder)) {
+    words += fmt::format(" Put your own quoted text in place of each {}.", kTextPlaceholder);
+  }
+  words +=
+      written ? " Put this first among the transforms, once" : " Add this block to the file, once";
+
+  // One line can hold a whole block, but only one item of a block that is there already.
+  const std::string items = join(one_liners, ", ");
+  if (items.size() > kLongestCureInHint || (written && one_liners.size() > 1)) {
+    hint_ = words + R"(: the "yaml" of the details)" + (written ? "." : R"(, under "transform:".)");
+  } else {
+    hint_ = words + (written ? ": - " + items : fmt::format(": transform: [{}]", items));
+  }
+  is_long_ = block.size() > kLongestRepeatedCure;
+  details_.add("instruction", Value::of(words));
+  if (!written) details_.add("new_block", Value::of(true));
+  details_.add("transform", std::move(rules))
+      .add("yaml", Value::of(block))
+      .add("replaces", std::move(replaced))
+      .add("narrows", std::move(narrowed));
+}
+
+void CureAdvice::add_to(Finding& finding) {
+  if (is_long_ && std::exchange(was_given_, true)) {
+    finding.hint =
+        "The cure in the first key_collision covers this sink too. --fix --unsafe-fixes applies "
+        "it.";
+    return;
+  }
+  finding.hint = hint_;
+  finding.fix = edits_;
+  for (std::size_t index = 0; index < details_.keys.size(); ++index) {
+    finding.details.add(details_.keys[index], details_.items[index]);
   }
 }
 

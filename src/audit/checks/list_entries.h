@@ -9,10 +9,19 @@
 #include <string_view>
 #include <vector>
 
-#include "audit/checks/slips.h"
+#include "flink/routing/respell.h"
 #include "flink/routing/table_id.h"
+#include "flink/version.h"
 
 namespace route_router::checks {
+
+// How the entries of one list are read.
+struct ListSyntax {
+  Version version;
+  routing::PartCount parts;
+  char separator = ',';
+  std::string database = {};  // the first of three parts, where it must be spelled out
+};
 
 struct TableList {
   // Adds the entries of `patterns`, which lies within `text`.

@@ -1,26 +1,217 @@
-#include "audit/checks/merges.h"
-
+// How the tables that share a sink differ in columns, key and transform. Each finding holds for any
+// order in which the tables arrive.
 #include <algorithm>
+#include <cstdint>
 #include <map>
-#include <set>
-#include <tuple>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include "audit/checks/cure_advice.h"
-#include "audit/checks/shared_sink.h"
+#include "audit/checks/all.h"
+#include "audit/checks/key_collision.h"
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/pipeline/transform_functions.h"
+#include "tables/merge/column_risks.h"
+#include "tables/merge/key_demands.h"
 
 namespace route_router::checks {
 namespace {
 
+using merge::ColumnRisk;
 using merge::Contribution;
 using merge::Output;
 using merge::TransformedTables;
+using merge::Variant;
 
-constexpr std::size_t kMostUncheckedNames = 5;
+constexpr std::size_t kMostColumnsInMessage = 5;
+
+// Flink CDC merges only the tables that one job sends to one sink id.
+using Stream = std::pair<const merge::TransformedTables*, std::uint32_t>;
+Stream stream_of(const Variant& variant) {
+  return {variant.first().job, variant.first().delivery.sink};
+}
+
+// The finding's message is what follows the table's name.
+void report_variant(const Variant& variant, Finding finding, const SinkReport& report) {
+  const std::string after = finding.message;
+  for (const Contribution& table : variant.tables) {
+    poll_interrupt();
+    locate(finding, table);
+    finding.message = "table " + quote(table.table_id()) + after;
+    report(table, finding);
+  }
+}
+
+std::string shares_with(const Variant& other) {
+  return fmt::format(" shares its sink with {}, but ", quote(other.first().table_id()));
+}
+
+std::optional<Finding> find_column_differences(const Variant& variant, const Variant& usual,
+                                               merge::ColumnRisks& risks) {
+  const merge::TransformedTables& job = *variant.first().job;
+  std::vector<std::string> phrases;
+  Value columns = Value::object();
+  ColumnRisk worst;
+  for (const auto& difference : compare_columns(variant.output(), usual.output())) {
+    poll_interrupt();
+    const ColumnRisk risk = knows_transforms(job) ? risks.risk_of(difference.name) : ColumnRisk();
+    if (difference.is_only_not_null() && risk.level < ColumnRisk::Level::kLosesData) continue;
+    if (risk.level > worst.level) worst = risk;
+    if (phrases.size() < kMostColumnsInMessage) phrases.push_back(difference.describe());
+    columns.add(std::string(difference.name),
+                Value::object()
+                    .add("type", Value::of(difference.type()))
+                    .add("other_type", Value::of(difference.usual_type())));
+  }
+  if (phrases.empty()) return std::nullopt;
+  if (columns.keys.size() > phrases.size()) {
+    phrases.push_back("differs in " + amount(columns.keys.size() - phrases.size(), "more column"));
+  }
+  const bool stops = worst.level == ColumnRisk::Level::kStopsJob;
+  if (!worst.outcome.empty()) {
+    phrases.push_back(
+        fmt::format("under schema.change.behavior {}, {}", job.evolution.behavior, worst.outcome));
+  }
+  Finding finding{.severity = stops ? Severity::kError : Severity::kWarning,
+                  .code = "merge_columns",
+                  .message = shares_with(usual) + join(phrases, "; "),
+                  .hint =
+                      "Give the tables the same columns, in the source or with a transform's "
+                      "projection, or give them sinks of their own."};
+  if (stream_of(variant) != stream_of(usual)) {
+    finding.hint += " Flink CDC does not merge these two, as they differ in sink id or job.";
+  }
+  finding.details.add("other_table", Value::of(usual.first().table_id()))
+      .add("columns", std::move(columns));
+  return finding;
+}
+
+bool lacks_key_of(const Output& output, const Output& keyed) {
+  return output.is_complete() && keyed.key &&
+         std::ranges::any_of(*keyed.key, [&](const std::string& name) {
+           return output.columns.find(name) == nullptr;
+         });
+}
+
+// The first transform that gives the table other columns than its own.
+std::optional<std::uint32_t> reshaping_rule(const Variant& variant) {
+  for (const std::uint32_t rule : variant.output().rules.for_columns) {
+    const auto& projection = variant.first().job->transforms.rules()[rule].projection;
+    if (projection && (projection->items.size() != 1 || !projection->items[0].name.empty())) {
+      return rule;
+    }
+  }
+  return std::nullopt;
+}
+
+bool have_same_names(const Output& a, const Output& b) {
+  return a.is_complete() && b.is_complete() && a.columns.size() == b.columns.size() &&
+         std::ranges::all_of(a.columns, [&](const merge::OutputColumn& column) {
+           return b.columns.find(column.name) != nullptr;
+         });
+}
+
+// Compares each table with the first of those that have the commonest columns.
+void check_merged_columns(Variants variants, const SinkReport& report) {
+  const Variant* usual = variants.size() > 1 ? usual_columns(variants) : nullptr;
+  if (usual == nullptr) return;
+  std::map<Stream, merge::ColumnRisks> risks;
+  for (const Variant& variant : variants) {
+    if (!variant.output().is_complete()) continue;
+    risks.try_emplace(stream_of(variant), *variant.first().job).first->second.add(variant.output());
+  }
+  for (const Variant& variant : variants) {
+    if (!variant.output().is_complete()) continue;
+    if (auto finding = find_column_differences(variant, *usual, risks.at(stream_of(variant)))) {
+      report_variant(variant, std::move(*finding), report);
+    }
+  }
+}
+
+// Compares each table with the first of those that have the commonest key.
+void check_merged_keys(Variants variants, const SinkReport& report) {
+  const std::vector<const Variant*> keyed = by_commonest_key(variants);
+  const Variant* usual = keyed.empty() ? nullptr : keyed.front();
+  const auto usual_key =
+      usual != nullptr ? sorted_key(usual->output()) : std::vector<std::string>();
+  for (const Variant& variant : variants) {
+    poll_interrupt();
+    const Output& output = variant.output();
+    const std::vector<std::string> key = sorted_key(output);
+    if (!output.key || (!key.empty() && key == usual_key)) continue;
+    Finding finding{.severity = Severity::kWarning,
+                    .code = "merge_key",
+                    .message = " shares its sink, and has no primary key",
+                    .hint =
+                        "Give the tables the same primary key, with values that are unique "
+                        "across them all. The sink keeps the key of the table that arrives "
+                        "first, or its lack of one."};
+    if (usual != nullptr && !key.empty()) {
+      finding.message = fmt::format("{}its primary key is ({}), not ({})", shares_with(*usual),
+                                    shorten(join(key, ", ")), shorten(join(usual_key, ", ")));
+    }
+    if (usual != nullptr &&
+        (lacks_key_of(output, usual->output()) || lacks_key_of(usual->output(), output))) {
+      finding.message += "; a table without the sink's key columns writes NULL keys";
+    }
+    const merge::TransformedTables& job = *variant.first().job;
+    if (const auto refusal = keyless_refusal(output, job); refusal && knows_transforms(job)) {
+      finding.severity = Severity::kError;
+      finding.message += "; the job stops if it arrives first, as " + *refusal;
+    }
+    finding.details.add("key", key.empty() ? Value() : Value::of(key))
+        .add("other_key", usual != nullptr ? Value::of(usual_key) : Value())
+        .add("other_table", usual != nullptr ? Value::of(usual->first().table_id()) : Value());
+    report_variant(variant, std::move(finding), report);
+  }
+}
+
+// `cures` is that of the variants' one job, or null.
+void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkReport& report) {
+  const auto keyed = std::ranges::find_if(
+      variants, [](const Variant& each) { return each.output().rules.for_key.has_value(); });
+  const auto reshaped = std::ranges::find_if(
+      variants, [](const Variant& each) { return reshaping_rule(each).has_value(); });
+  std::map<std::uint32_t, std::optional<std::string>> patterns;
+  for (const Variant& variant : variants) {
+    poll_interrupt();
+    // A transform may be there just to make an odd shard like the rest.
+    const Output& output = variant.output();
+    const bool lacks_key = keyed != variants.end() && !output.rules.for_key &&
+                           sorted_key(output) != sorted_key(keyed->output());
+    const bool lacks_columns = reshaped != variants.end() && !reshaping_rule(variant) &&
+                               !have_same_names(output, reshaped->output());
+    if (!lacks_key && !lacks_columns) continue;
+    const Variant& other = lacks_key ? *keyed : *reshaped;
+    const std::uint32_t rule =
+        (lacks_key ? other.output().rules.for_key : reshaping_rule(other)).value_or(0);
+    const bool is_own_rule = other.first().job == variant.first().job;
+    Finding finding{
+        .severity = Severity::kWarning,
+        .code = "transform_gap",
+        .message = fmt::format("{}does not get the {} that {}{} gives that table",
+                               shares_with(other), lacks_key ? "key" : "columns",
+                               transform_name(rule), is_own_rule ? "" : " of another job"),
+        .hint = "Give every table of the sink the same transform."};
+    finding.details.add("other_table", Value::of(other.first().table_id()));
+    if (is_own_rule) {
+      finding =
+          about_transform(std::move(finding), other.first().job->transforms, rule, "source-table");
+    }
+    if (cures != nullptr && !patterns.contains(rule)) {
+      patterns[rule] = cures->widened_pattern(rule, variants);
+    }
+    if (const auto& pattern = patterns[rule]) {
+      finding.hint += fmt::format(" Write {} as its source-table.", quote(*pattern));
+      finding.details.add("source-table", Value::of(*pattern));
+    }
+    report_variant(variant, std::move(finding), report);
+  }
+}
 
 // Visits the number and the contributions of each table downstream that has several, or one with a
 // transform. While a route is refused, a table that seems unrouted may not be.
@@ -44,28 +235,15 @@ void check_variants(std::span<const Contribution> tables, const live::KeyOutcome
                     merge::KeyCures* cures, const SinkReport& report) {
   const std::vector<merge::Variant> variants = variants_of(tables);
   // Without all of its transforms, what a job's tables seem to lack may be there.
-  const bool knows_transforms = std::ranges::all_of(variants, [](const merge::Variant& variant) {
-    const TransformedTables& job = *variant.first().job;
-    return job.document().keeps_all && !job.transforms.first_refused();
+  const bool are_known = std::ranges::all_of(variants, [](const merge::Variant& variant) {
+    return knows_transforms(*variant.first().job);
   });
   if (tables.size() > 1) {
-    if (knows_transforms) check_transform_gap(variants, cures, report);
+    if (are_known) check_transform_gap(variants, cures, report);
     check_merged_columns(variants, report);
     check_merged_keys(variants, report);
   }
-  if (knows_transforms || keys != nullptr) check_key_collision(variants, keys, report);
-}
-
-// One sentence for a few names, and how many more there are.
-void add_unchecked(std::vector<std::string>& sentences, const std::string& opening,
-                   const std::set<std::string>& names) {
-  if (names.empty()) return;
-  std::vector<std::string> shown(names.begin(), names.end());
-  if (shown.size() > kMostUncheckedNames) {
-    shown.resize(kMostUncheckedNames);
-    shown.push_back(fmt::format("and {} more", names.size() - kMostUncheckedNames));
-  }
-  sentences.push_back(fmt::format("{}: {}.", opening, join(shown, "; ")));
+  if (are_known || keys != nullptr) check_key_collision(variants, keys, report);
 }
 
 }  // namespace
@@ -73,15 +251,9 @@ void add_unchecked(std::vector<std::string>& sentences, const std::string& openi
 void check_merges(const TransformedTables& job, std::span<const live::KeyOutcome> keys,
                   const Report& report) {
   if (job.knows_nothing() && keys.empty()) return;
-  if (job.document().keeps_all) {
+  if (knows_transforms(job)) {
     check_transform_use(job, report);
     if (job.routed.rules.is_readable()) check_outputs(job, report);
-  } else if (job.routed.tables.has_definitions()) {
-    report({.severity = Severity::kInfo,
-            .code = "incomplete_pipeline",
-            .message = "this rules value keeps no transforms or options, so keys and what stops "
-                       "the job were not checked",
-            .hint = "It was stored by route_router 0.1.0. Read the pipeline file again."});
   }
   std::map<std::string_view, const live::KeyOutcome*> outcomes;
   for (const live::KeyOutcome& outcome : keys) outcomes[outcome.sink_table] = &outcome;
@@ -111,44 +283,6 @@ void check_merges(const TransformedTables& job, std::span<const live::KeyOutcome
 void check_shared_sink(std::span<const Contribution> tables, const live::KeyOutcome* keys,
                        const SinkReport& report) {
   if (tables.size() > 1) check_variants(tables, keys, nullptr, report);
-}
-
-std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
-                                          const TransformedTables* job) {
-  const pipeline::Document& document = rules.document();
-  if (!document.keeps_all) {
-    return {
-        "Transforms, and what a merge does to columns and keys, were not checked: this rules "
-        "value was stored by route_router 0.1.0. Read the pipeline file again."};
-  }
-  std::vector<std::string> sentences;
-  if (!document.transforms.empty()) {
-    sentences.emplace_back(pipeline::shows_all_functions(document)
-                               ? "The expressions of transforms were not evaluated, nor the "
-                                 "arguments of functions checked."
-                               : "The expressions of transforms were not evaluated, and the "
-                                 "functions that they call were "
-                                 "not looked up.");
-  }
-  if (job == nullptr || job->knows_nothing()) return sentences;
-
-  std::set<std::string> unknown_types;
-  job->for_each_output([&](const Output& output, std::span<const std::uint32_t> /*tables*/) {
-    for (const merge::OutputColumn& column : output.columns) {
-      poll_interrupt();
-      if (column.source != nullptr && !column.type.is_known()) {
-        unknown_types.insert(quote(column.source->type));
-      }
-    }
-  });
-  add_unchecked(sentences, "Flink CDC is not known to read these types, and may stop at them",
-                unknown_types);
-  const auto mode = document.settings.find("execution.runtime-mode");
-  if (mode != document.settings.end() && equal_ignoring_case(mode->second, "batch")) {
-    sentences.emplace_back(
-        "Batch mode merges columns by rule. Sinks were worked out as in streaming mode.");
-  }
-  return sentences;
 }
 
 }  // namespace route_router::checks

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "audit/checks/letter_case.h"
-#include "audit/checks/slips.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "flink/routing/entries.h"
 #include "flink/routing/respell.h"
@@ -38,7 +37,7 @@ std::string names_in(std::string_view entry) {
   return names;
 }
 
-// `routing::respell(text, qualifier)` gets each entry, and its text up to its first separator.
+// `respell(entry, qualifier)` gets each entry, and its text up to its first separator.
 template <typename Respell>
 std::string for_each_entry(std::string_view typed, Dialect dialect, const Respell& respell) {
   std::string result;
@@ -56,6 +55,27 @@ std::size_t common_prefix(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+bool is_name_byte(char c) {
+  return is_ascii_alnum(c) || c == '_' || c == '-' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+std::string without_globs(std::string_view typed) {
+  std::string result;
+  for (std::size_t at = 0; at < typed.size(); ++at) {
+    const bool after_name =
+        at > 0 && is_name_byte(typed[at - 1]) && (at < 2 || typed[at - 2] != '\\');
+    if (typed[at] == '*' && (at == 0 || after_name)) result += "\\.";
+    result += typed[at];
+  }
+  return result;
+}
+
+std::string ignoring_case(std::string_view typed) {
+  // Part by part, empty entries and parts are dropped; the flag must not become one of its own.
+  const std::size_t first = std::min(typed.find_first_not_of(" \t\r\n,"), typed.size());
+  return fmt::format("(?i){}", trim(typed.substr(first)));
+}
 
 NearRules::NearRules(const pipeline::RuleSet& rules) : repairs_(rules.version()) {
   const Version& version = rules.version();

@@ -16,11 +16,22 @@
 
 namespace route_router::checks {
 
+// A byte of a plain name, which stands for itself in a pattern.
+bool is_name_byte(char c);
+
+// `order_*` to `order_\.*`, and the sentence that explains it.
+std::string without_globs(std::string_view typed);
+inline constexpr const char* kGlobCause =
+    R"("*" repeats the character before it; "\.*" is any text.)";
+
+// The pattern, with letter case ignored on every version.
+std::string ignoring_case(std::string_view typed);
+
 class NearRules {
  public:
   explicit NearRules(const pipeline::RuleSet& rules);
 
-  // Likely slips, mended: the rules' patterns as they would have to be to match the id.
+  // The rules' patterns that match the id once a common mistake in them is corrected.
   const std::vector<const PatternSet::Member*>& repairs(const routing::TableId& id) {
     return repairs_.match(id).members;
   }

@@ -1,14 +1,21 @@
-#include "audit/checks/not_checked.h"
-
+// What the input does not allow to be checked. `not_checked` and `incomplete_pipeline` make the
+// verdict "Partly checked", and each hint says what to give next.
 #include <algorithm>
+#include <cstdint>
+#include <set>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "audit/checks/all.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "flink/connectors/kept_values.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"
+#include "flink/pipeline/transform_functions.h"
 #include "tables/inventory/counted.h"
 
 namespace route_router::checks {
@@ -66,6 +73,19 @@ void check_definitions_are_known(const inventory::RoutedTables& routed, const Re
   report(finding);
 }
 
+constexpr std::size_t kMostUncheckedNames = 5;
+// One sentence for a few names, and how many more there are.
+void add_unchecked(std::vector<std::string>& sentences, const std::string& opening,
+                   const std::set<std::string>& names) {
+  if (names.empty()) return;
+  std::vector<std::string> shown(names.begin(), names.end());
+  if (shown.size() > kMostUncheckedNames) {
+    shown.resize(kMostUncheckedNames);
+    shown.push_back(fmt::format("and {} more", names.size() - kMostUncheckedNames));
+  }
+  sentences.push_back(fmt::format("{}: {}.", opening, join(shown, "; ")));
+}
+
 }  // namespace
 
 Finding not_checked(std::string check, std::string message, std::string hint, Place place) {
@@ -87,6 +107,13 @@ void check_input_suffices(const pipeline::RuleSet& rules, const inventory::Route
     check_definitions_are_known(*routed, report);
   }
   const pipeline::Document& document = rules.document();
+  if (!document.keeps_all) {
+    report({.severity = Severity::kInfo,
+            .code = "incomplete_pipeline",
+            .message = "this rules value keeps no transforms or options, so keys and what stops "
+                       "the job were not checked",
+            .hint = "It was stored by route_router 0.1.0. Read the pipeline file again."});
+  }
   // With one of the two, incomplete_pipeline says so.
   if (!document.source && !document.sink) {
     report(not_checked("connectors", "the rules come without a source and a sink",
@@ -99,6 +126,72 @@ void check_input_suffices(const pipeline::RuleSet& rules, const inventory::Route
     check_connector_is_known("sink", *document.sink, connectors::known_sinks(), report);
   }
   check_variables("pipeline", document.settings, report);
+}
+
+void check_unread_statements(const inventory::Inventory& tables, const Report& report) {
+  for (const inventory::UnreadStatement& statement : tables.unread) {
+    poll_interrupt();
+    Finding finding = {
+        .severity = Severity::kWarning,
+        .code = "unread_statement",
+        .line = statement.line,
+        .table_id = statement.table_id,
+        .message = "in the file of tables, " + inventory::describe(statement),
+        .hint = std::string(statement.table_id ? "That table's columns and key are not checked."
+                                               : "Tables may be missing, or differ.") +
+                " Correct the file, or dump the database again."};
+    finding.details.add("line", Value::number(statement.line));
+    report(finding);
+  }
+}
+
+void check_unread_sinks(const inventory::Inventory& existing, const Report& report) {
+  for (const inventory::UnreadStatement& statement : existing.unread) {
+    poll_interrupt();
+    if (statement.table_id) continue;
+    Finding finding = {
+        .severity = Severity::kWarning,
+        .code = "unread_statement",
+        .line = statement.line,
+        .message = "in the file of existing tables, " + inventory::describe(statement),
+        .hint =
+            "The sink may have tables that the file seems to lack, and a plan may take their names "
+            "for free. Correct the file, or list the sink's tables instead."};
+    finding.details.add("line", Value::number(statement.line));
+    report(finding);
+  }
+}
+
+std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
+                                          const merge::TransformedTables* job) {
+  const pipeline::Document& document = rules.document();
+  std::vector<std::string> sentences;
+  if (!document.transforms.empty()) {
+    sentences.emplace_back(pipeline::shows_all_functions(document)
+                               ? "The expressions of transforms were not evaluated, nor the "
+                                 "arguments of functions checked."
+                               : "The expressions of transforms were not evaluated, and the "
+                                 "functions that they call were not looked up.");
+  }
+  if (job == nullptr || job->knows_nothing()) return sentences;
+
+  std::set<std::string> unknown_types;
+  job->for_each_output([&](const merge::Output& output, std::span<const std::uint32_t> /*tables*/) {
+    for (const merge::OutputColumn& column : output.columns) {
+      poll_interrupt();
+      if (column.source != nullptr && !column.type.is_known()) {
+        unknown_types.insert(quote(column.source->type));
+      }
+    }
+  });
+  add_unchecked(sentences, "Flink CDC is not known to read these types, and may stop at them",
+                unknown_types);
+  const auto mode = document.settings.find("execution.runtime-mode");
+  if (mode != document.settings.end() && equal_ignoring_case(mode->second, "batch")) {
+    sentences.emplace_back(
+        "Batch mode merges columns by rule. Sinks were worked out as in streaming mode.");
+  }
+  return sentences;
 }
 
 }  // namespace route_router::checks

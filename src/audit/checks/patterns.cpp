@@ -3,15 +3,20 @@
 #include <algorithm>
 #include <string>
 
+#include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "audit/checks/places.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "flink/connectors/options.h"
+#include "flink/pipeline/keys.h"
 #include "flink/routing/entries.h"
 #include "flink/routing/table_pattern.h"
 
 namespace route_router::checks {
 namespace {
 
+using connectors::Selection;
 using routing::Dialect;
 
 bool is_accepted(std::string_view typed, const Version& version) {
@@ -61,94 +66,123 @@ std::optional<routing::Respelling> respell_option(const PatternOption& option) {
 
 class PatternCheck {
  public:
-  PatternCheck(const PatternOption& option, std::vector<Finding>& findings)
-      : option_(option), findings_(findings) {}
+  PatternCheck(const PatternOption& option, const Report& report)
+      : option_(option), report_(report) {}
 
   // Whether a mistake was found, and mending it makes the version accept the pattern.
   bool find_mistakes(bool refused) {
     const Version& version = option_.version;
     const std::string single = routing::mend_backslashes(option_.typed);
-    const auto blame = [&] {
+    const auto dot_severity = [&] {
       return refused && !is_accepted(routing::mend_commas(option_.typed, version), version)
                  ? Severity::kError
                  : Severity::kWarning;
     };
     if (routing::mend_dots(single, version, option_.parts) != single) {
-      report(blame(), "reversed_dot", R"(repeats the separator ".", where "\." is any character)",
-             R"(Write "\.*" for any text.)");
+      report_mistake(dot_severity(), "reversed_dot",
+                     R"(repeats the separator ".", where "\." is any character)",
+                     R"(Write "\.*" for any text.)");
     } else if (single != option_.typed && contains(option_.typed, R"(\\.)")) {
-      report(blame(), "reversed_dot", R"(has "\\.", where "\." is any character)",
-             "Write single backslashes.");
+      report_mistake(dot_severity(), "reversed_dot", R"(has "\\.", where "\." is any character)",
+                     "Write single backslashes.");
     } else if (single != option_.typed) {
-      report(Severity::kWarning, "doubled_backslash", "asks for a backslash in a name",
-             "Write single backslashes.");
+      report_mistake(Severity::kWarning, "doubled_backslash", "asks for a backslash in a name",
+                     "Write single backslashes.");
     }
     if (routing::mend_separators(single, version, option_.parts) != single) {
-      report(Severity::kWarning, "loose_separator",
-             version.dialect == Dialect::kParts
-                 ? R"(has too few parts to match, since "\." is any character and no separator)"
-                 : R"(has "\.", which is any character, where the separator "." belongs)",
-             R"(Write "." between the parts of an id.)");
+      report_mistake(
+          Severity::kWarning, "loose_separator",
+          version.dialect == Dialect::kParts
+              ? R"(has too few parts to match, since "\." is any character and no separator)"
+              : R"(has "\.", which is any character, where the separator "." belongs)",
+          R"(Write "." between the parts of an id.)");
     }
     if (const std::optional<std::string> place = find_harmful_comma(single, version.dialect)) {
-      report(Severity::kError, "comma_in_pattern",
-             fmt::format("has a comma {}, and Flink CDC splits at every comma", *place),
-             R"x(Write "(a|b)" for a choice, "\d\d?" for "\d{1,2}", and "\x2c" for a comma.)x");
+      report_mistake(
+          Severity::kError, "comma_in_pattern",
+          fmt::format("has a comma {}, and Flink CDC splits at every comma", *place),
+          R"x(Write "(a|b)" for a choice, "\d\d?" for "\d{1,2}", and "\x2c" for a comma.)x");
     }
     if (!refused && routing::mend_equal_parts(single, version) != single) {
-      report(Severity::kWarning, "ignored_setting",
-             "has two parts that are spelled alike, and this version drops the second",
-             "Spell them differently.");
+      report_mistake(Severity::kWarning, "ignored_setting",
+                     "has two parts that are spelled alike, and this version drops the second",
+                     "Spell them differently.");
     }
     return mended_.has_value() && found_error_;
   }
 
-  // Makes the respelling, if there is one, the finding's hint.
-  void suggest(Finding& finding) {
+  // Reports the finding with the mended pattern, if there is one, as its hint.
+  void report_with_suggestion(Finding finding) {
     if (!mended_) mended_ = respell_option(option_);
     finding.details.add("key", Value::string(std::string(option_.key)));
     finding.place = place_of(option_);
-    if (!mended_) return;
-    finding.hint = routing::write_instead(option_.typed, mended_->pattern);
-    suggest_value(finding, finding.place, mended_->pattern);
+    if (mended_) {
+      finding.hint = routing::write_instead(option_.typed, mended_->pattern);
+      suggest_value(finding, finding.place, mended_->pattern);
+    }
+    report_(finding);
   }
 
  private:
-  void report(Severity severity, Code code, const std::string& what, const char* hint) {
+  void report_mistake(Severity severity, Code code, const std::string& what, const char* hint) {
     found_error_ |= severity == Severity::kError;
-    suggest(findings_.emplace_back(
-        Finding{.severity = severity,
-                .code = code,
-                .message = fmt::format("{} {} {}", option_.key, quote(option_.typed), what),
-                .hint = hint}));
+    report_with_suggestion(
+        {.severity = severity,
+         .code = code,
+         .message = fmt::format("{} {} {}", option_.key, quote(option_.typed), what),
+         .hint = hint});
   }
 
   const PatternOption& option_;
-  std::vector<Finding>& findings_;
+  const Report& report_;
   std::optional<routing::Respelling> mended_;
   bool found_error_ = false;
 };
 
+void check_source_option(const Selection& selection, const std::string& type, std::string_view key,
+                         std::string_view typed, const Report& report) {
+  if (std::ranges::count(selection.missing_options(), key) > 0) {
+    // The check of a known source's options reports it.
+    if (std::ranges::count(connectors::known_sources(), type,
+                           &connectors::ConnectorOptions::type) == 0) {
+      report(ignored({.block = "source", .key = std::string(key), .blames_key = true}, std::nullopt,
+                     fmt::format("this source has no option {} on this version", quote(key)),
+                     "Remove it, and narrow tables instead."));
+    }
+    return;
+  }
+  const auto fault = std::ranges::find(selection.faults(), key, &Selection::Fault::key);
+  std::optional<Error> refusal;
+  if (fault != selection.faults().end()) refusal = fault->error;
+  if (refusal || selection.reads_as_pattern(key)) {
+    check_pattern({key, typed, selection.reading_of(key), selection.parts_of(key)}, refusal,
+                  report);
+  }
+}
+
 }  // namespace
 
 void check_pattern(const PatternOption& option, const std::optional<Error>& refusal,
-                   std::vector<Finding>& findings) {
+                   const Report& report) {
   const bool of_rule = option.key == "source-table";
   const Code code = of_rule ? Code("invalid_rule") : Code("pipeline_structure");
   if (const std::string_view variable = find_variable(option.typed); refusal && !variable.empty()) {
     // A warning alone would pass an audit that could route nothing.
-    findings.emplace_back(unfilled_variable(option.key, variable)).place = place_of(option);
-    Finding& error = findings.emplace_back(finding_of(code, *refusal));
+    Finding warning = unfilled_variable(option.key, variable);
+    warning.place = place_of(option);
+    report(warning);
+    Finding error = finding_of(code, *refusal);
     error.place = place_of(option);
     error.hint = fmt::format("Fill in {} first.", quote(variable));
-    error.details.add("key", Value::string(std::string(option.key)));
+    error.details.add("key", Value::of(option.key));
+    report(error);
     return;
   }
-  PatternCheck check(option, findings);
+  PatternCheck check(option, report);
   const bool explained = (of_rule || !refusal) && option.typed.size() <= kMaxPatternBytes &&
                          check.find_mistakes(refusal.has_value());
   if (!refusal || explained) return;
-  check.suggest(findings.emplace_back(finding_of(code, *refusal)));
+  check.report_with_suggestion(finding_of(code, *refusal));
 }
 
 std::string_view find_variable(std::string_view text) {
@@ -171,6 +205,18 @@ Finding unfilled_variable(std::string_view key, std::string_view variable) {
       .details = about_key(key)};
   finding.details.add("variable", Value::string(shorten(variable)));
   return finding;
+}
+
+void check_source_patterns(const pipeline::RuleSet& rules, const Report& report) {
+  const std::optional<connectors::Connector>& source = rules.document().source;
+  if (!source) return;
+  for (const auto& [key, typed] : source->options) {
+    if (!is_one_of(key, pipeline::kSourceKeys)) continue;
+    check_source_option(rules.selection(), source->type, key, typed, [&](Finding finding) {
+      finding.line = source->line;
+      report(finding);
+    });
+  }
 }
 
 }  // namespace route_router::checks

@@ -1,10 +1,9 @@
-// Findings on one table pattern: a rule's, or the source's.
+// The common mistakes in one table pattern, be it a route's, a transform's or the source's.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "audit/findings/finding.h"
 #include "flink/routing/respell.h"
@@ -23,7 +22,7 @@ struct PatternOption {
 // `refusal` is what the version has against the pattern. It is always reported, under the most
 // exact code.
 void check_pattern(const PatternOption& option, const std::optional<Error>& refusal,
-                   std::vector<Finding>& findings);
+                   const Report& report);
 
 // The first `${NAME}` or `{{ name }}`, or else nothing.
 std::string_view find_variable(std::string_view text);

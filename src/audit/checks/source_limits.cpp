@@ -1,11 +1,12 @@
-#include "audit/checks/source_limits.h"
-
+// Where a source does less than its options seem to say.
 #include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "audit/checks/all.h"
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -53,18 +54,18 @@ bool reads_only_snapshot(const pipeline::Document& document, const connectors::C
          (runtime != document.settings.end() && equal_ignoring_case(runtime->second, "batch"));
 }
 
-void check_source_limits(const pipeline::RuleSet& rules, std::vector<Finding>& findings) {
+void check_binlog_exclusion(const pipeline::RuleSet& rules, const Report& report) {
   const std::optional<connectors::Connector>& source = rules.document().source;
   if (!source || !rules.selection().exclusion_misses_binlog()) return;
-  findings.push_back({.severity = Severity::kWarning,
-                      .code = "ignored_setting",
-                      .line = source->line,
-                      .message = fmt::format("beside {}, this version still processes the binlog "
-                                             "events of the tables in tables.exclude",
-                                             kBinlogTablesKey),
-                      .hint = "Narrow tables so that it leaves them out, or run 3.4 or later.",
-                      .details = about_key(kExcludeKey),
-                      .place = source_place(kExcludeKey)});
+  report({.severity = Severity::kWarning,
+          .code = "ignored_setting",
+          .line = source->line,
+          .message = fmt::format("beside {}, this version still processes the binlog "
+                                 "events of the tables in tables.exclude",
+                                 kBinlogTablesKey),
+          .hint = "Narrow tables so that it leaves them out, or run 3.4 or later.",
+          .details = about_key(kExcludeKey),
+          .place = source_place(kExcludeKey)});
 }
 
 void check_altered_ids(const inventory::RoutedTables& routed, const Report& report) {
@@ -127,12 +128,12 @@ void check_later_tables(const inventory::RoutedTables& routed, const Report& rep
       .hint = "The source lists its tables once, when the job starts.",
       .place = source_place(kTablesKey)};
   if (selection.could_follow_new_tables()) {
-    const bool has_rival =
+    const bool has_other_option =
         equal_ignoring_case(source->option("scan.newly-added-table.enabled"), "true");
     finding.hint += fmt::format(
         " To follow new ones, set {} to true{}, and audit again, since tables is then read as one "
         "regex.",
-        kBinlogTablesKey, has_rival ? " in place of scan.newly-added-table.enabled" : "");
+        kBinlogTablesKey, has_other_option ? " in place of scan.newly-added-table.enabled" : "");
   }
   finding.details.add("family", Value::string(*family));
   report(finding);

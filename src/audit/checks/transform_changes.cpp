@@ -1,10 +1,14 @@
-// `transform_changes`: tables whose columns, key or rows differ after a migration.
+// Tables whose columns, key or rows differ after a migration.
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
-#include "audit/checks/merges.h"
+#include "audit/checks/all.h"
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -95,15 +99,11 @@ std::optional<Finding> find_transform_change(const TransformedTables& before,
   return about_transform(std::move(finding), after.transforms, output.rules.matching.front(), "");
 }
 
-bool is_fully_known(const TransformedTables& job) {
-  return job.document().keeps_all && !job.transforms.first_refused();
-}
-
 }  // namespace
 
 void check_transform_changes(const TransformedTables& before, const TransformedTables& after,
                              const Report& report) {
-  if (!is_fully_known(before) || !is_fully_known(after) ||
+  if (!knows_transforms(before) || !knows_transforms(after) ||
       (before.transforms.rules().empty() && after.transforms.rules().empty())) {
     return;
   }

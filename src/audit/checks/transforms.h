@@ -1,5 +1,4 @@
-// The findings on transforms, one rule or one table at a time. audit/checks/merges.h has the entry
-// points.
+// What the checks on transforms share with those on the tables that transforms produce.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +11,12 @@
 #include "tables/merge/transformed_tables.h"
 
 namespace route_router::checks {
+
+// False if a transform is refused, or the rules value keeps none. What a table then seems to lack
+// may be there.
+inline bool knows_transforms(const merge::TransformedTables& job) {
+  return job.document().keeps_all && !job.transforms.first_refused();
+}
 
 // "transform 2"
 std::string transform_name(std::uint32_t rule);
@@ -26,35 +31,6 @@ Finding finding_of(const merge::OutputFault& fault, const pipeline::Transforms& 
 // leave them out.
 std::vector<merge::OutputFault> faults_of_any_table(const pipeline::Transforms& transforms,
                                                     std::uint32_t rule);
-
-// Whether rules count for any of the tables that they match.
-class TransformUse {
- public:
-  explicit TransformUse(const pipeline::Transforms& transforms);
-
-  void add(const pipeline::AppliedRules& applied);
-  // Adds each set of rules that spell their `source-table` alike: any table of one has them all.
-  void add_twins();
-
-  bool is_matched(std::uint32_t rule) const { return uses_[rule].is_matched; }
-  // `shadowed_transform`, if the rule's rows or its key never count.
-  std::optional<Finding> shadowing(std::uint32_t rule) const;
-
- private:
-  struct Use {
-    bool is_matched = false;
-    bool takes_rows = false;
-    bool gives_key = false;
-    std::uint32_t loses_rows_to = 0;
-    std::uint32_t loses_key_to = 0;
-  };
-
-  const pipeline::Transforms& transforms_;
-  std::vector<Use> uses_;
-};
-
-// `unused_transform` and `shadowed_transform`.
-void check_transform_use(const merge::TransformedTables& job, const Report& report);
 
 // What each table's own columns and key show: `missing_column`, `filter_type`, `no_primary_key`,
 // and transforms that conflict.

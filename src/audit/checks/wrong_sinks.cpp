@@ -1,14 +1,51 @@
-#include "audit/checks/wrong_sinks.h"
-
+// Tables that go elsewhere than the user has said they must, or than they did before a change.
 #include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "audit/checks/all.h"
+#include "audit/checks/near_rules.h"
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 
 namespace route_router::checks {
+namespace {
+
+// Finds the rule or option that is most likely at fault.
+class WrongSinks {
+ public:
+  // With `old`, what was edited since is the first suspect.
+  explicit WrongSinks(const inventory::RoutedTables& routed,
+                      const pipeline::Document* old = nullptr);
+
+  struct Wanted {
+    std::string_view sink;
+    std::string_view written = {};  // as the `sink-table` of the rule that should lead there
+  };
+
+  // Sets the finding's `rule` and `place`.
+  void blame(Finding& finding, std::size_t table, std::span<const Wanted> wanted);
+
+ private:
+  Place place_of(std::size_t table, std::span<const Wanted> wanted);
+  Place selection_place(std::size_t table) const;
+  bool matches(std::size_t rule, std::size_t table) const;
+
+  const inventory::RoutedTables& routed_;
+  const pipeline::Document* old_;
+  std::map<std::string_view, std::size_t> rule_by_sink_;
+  std::vector<bool> is_edited_;
+  std::optional<NearRules> near_;
+};
 
 WrongSinks::WrongSinks(const inventory::RoutedTables& routed, const pipeline::Document* old)
     : routed_(routed), old_(old) {
@@ -110,6 +147,7 @@ bool WrongSinks::matches(std::size_t rule, std::size_t table) const {
   return matched;
 }
 
+// `"a" and "b"`, or `no sink`.
 std::string sinks_in_words(std::span<const std::string_view> sinks) {
   constexpr std::size_t kShown = 5;
   if (sinks.empty()) return "no sink";
@@ -119,6 +157,145 @@ std::string sinks_in_words(std::span<const std::string_view> sinks) {
   }
   if (sinks.size() > kShown) names.push_back(std::to_string(sinks.size() - kShown) + " more");
   return join(names, " and ");
+}
+
+using SinkNames = std::span<const std::string_view>;
+
+// What the jobs do with one table.
+struct Outcome {
+  std::vector<std::string_view> sinks;  // sorted and distinct
+  // The job that is most to blame if they are wrong, and its number for the table.
+  std::size_t job = 0;
+  std::optional<std::size_t> table;
+};
+
+Outcome outcome_of(std::string_view id, SinkNames wanted,
+                   std::span<const inventory::RoutedTables* const> jobs) {
+  enum Suspicion : std::uint8_t { kNone, kHasTable, kReadsTable, kSendsAstray };
+  Outcome outcome;
+  Suspicion worst = kNone;
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    const inventory::RoutedTables& routed = *jobs[job];
+    const std::optional<std::size_t> table = routed.tables.find(id);
+    if (!table) continue;
+    Suspicion suspicion =
+        routed.status(*table) == pipeline::Status::kExcluded ? kHasTable : kReadsTable;
+    for (const inventory::Delivery& delivery : routed.deliveries(*table)) {
+      outcome.sinks.push_back(routed.sink(delivery.sink));
+      if (!std::ranges::binary_search(wanted, outcome.sinks.back())) suspicion = kSendsAstray;
+    }
+    if (suspicion <= worst) continue;
+    worst = suspicion;
+    outcome.job = job;
+    outcome.table = table;
+  }
+  std::ranges::sort(outcome.sinks);
+  outcome.sinks.erase(std::unique(outcome.sinks.begin(), outcome.sinks.end()), outcome.sinks.end());
+  return outcome;
+}
+
+Finding describe_outcome(std::string_view id, SinkNames wanted, const Outcome& outcome,
+                         const inventory::RoutedTables& routed) {
+  std::string happens = "goes to " + sinks_in_words(outcome.sinks);
+  std::string cure = wanted.empty() ? "Keep the source from selecting it" : "Mend the rule";
+  if (!outcome.table) {
+    happens = "is not among the source's tables";
+    cure = "Check its name and the table list";
+  } else if (routed.status(*outcome.table) == pipeline::Status::kExcluded) {
+    happens = "is not read";
+    cure = "Let the source select it";
+  } else if (routed.status(*outcome.table) == pipeline::Status::kError) {
+    happens = "cannot be routed";
+  } else if (routed.status(*outcome.table) == pipeline::Status::kUnrouted && !wanted.empty()) {
+    happens = "matches no rule and " + happens;
+    cure = "Widen a rule or add one";
+  }
+  Finding finding{.code = "unexpected_sink",
+                  .table_id = std::string(id),
+                  .message = fmt::format(
+                      "table {} {}, but is expected {}", quote(id), happens,
+                      wanted.empty() ? "not to be read" : "to go to " + sinks_in_words(wanted)),
+                  .hint = cure + ". If this is meant, change the file of expected sinks.",
+                  .place = source_place(connectors::kTablesKey)};
+  const auto stray = std::ranges::find_if(outcome.sinks, [&](std::string_view sink) {
+    return !std::ranges::binary_search(wanted, sink);
+  });
+  if (stray != outcome.sinks.end()) finding.sink_table = *stray;
+  finding.details.add("expected", Value::of(wanted)).add("sinks", Value::of(outcome.sinks));
+  return finding;
+}
+
+// Sorted, since the order of the rules is no part of a move.
+std::vector<std::string_view> sorted_sinks(const inventory::RoutedTables& side, std::size_t table) {
+  auto sinks = migration::sinks_of(side, table).value_or(std::vector<std::string_view>());
+  std::ranges::sort(sinks);
+  return sinks;
+}
+
+Finding describe_move(const migration::Change& change, const migration::Move& move,
+                      WrongSinks& suspects) {
+  const std::string_view id = change.after.tables.id(move.table);
+  const std::vector<std::string_view> before = sorted_sinks(change.before, move.table);
+  const std::vector<std::string_view> after = sorted_sinks(change.after, move.table);
+  std::vector<std::string> causes;
+  for (const migration::Cause& cause : migration::list_causes(move.causes)) {
+    causes.emplace_back(cause.meaning);
+  }
+  Finding finding{
+      .severity = Severity::kWarning,
+      .code = "table_moves",
+      .table_id = std::string(id),
+      .message = fmt::format("table {} moves from {} to {}: {}", quote(id), sinks_in_words(before),
+                             sinks_in_words(after), join(causes, "; ")),
+      .hint = "If this is meant, follow the steps of the Markdown report."};
+  finding.details.add("old_sinks", Value::of(before)).add("sinks", Value::of(after));
+  // With a sink, its identity does not depend on the rule that is blamed.
+  if (!after.empty() || !before.empty()) finding.sink_table = (after.empty() ? before : after)[0];
+
+  std::vector<WrongSinks::Wanted> wanted;
+  for (const inventory::Delivery& delivery : change.before.deliveries(move.table)) {
+    WrongSinks::Wanted& sink =
+        wanted.emplace_back(WrongSinks::Wanted{change.before.sink(delivery.sink)});
+    if (!delivery.rule) continue;
+    const routing::RuleSpec& rule = change.before.rules.document().rules[*delivery.rule];
+    if (rule.sink_table) sink.written = *rule.sink_table;
+  }
+  suspects.blame(finding, move.table, wanted);
+  return finding;
+}
+
+}  // namespace
+
+void check_expectations(const inventory::ExpectedSinks& expected,
+                        std::span<const inventory::RoutedTables* const> jobs,
+                        const JobReport& report) {
+  std::deque<WrongSinks> suspects;
+  for (const inventory::RoutedTables* routed : jobs) suspects.emplace_back(*routed);
+  for (std::size_t listed = 0; listed < expected.tables.size(); ++listed) {
+    poll_interrupt();
+    const std::string_view id = expected.tables.id(listed);
+    const SinkNames wanted = expected.sinks[listed];
+    const Outcome outcome = outcome_of(id, wanted, jobs);
+    const inventory::RoutedTables& routed = *jobs[outcome.job];
+    const bool fails = outcome.table && routed.failure(*outcome.table) != nullptr;
+    if (!fails && std::ranges::equal(outcome.sinks, wanted)) continue;
+    Finding finding = describe_outcome(id, wanted, outcome, routed);
+    if (outcome.table) {
+      std::vector<WrongSinks::Wanted> sinks;
+      for (const std::string_view sink : wanted) sinks.push_back({sink, sink});
+      suspects[outcome.job].blame(finding, *outcome.table, sinks);
+    }
+    report(outcome.job, finding);
+  }
+}
+
+void check_moves(const migration::Change& change, std::span<const migration::Move> moves,
+                 const Report& report) {
+  WrongSinks suspects(change.after, &change.before.rules.document());
+  for (const migration::Move& move : moves) {
+    poll_interrupt();
+    report(describe_move(change, move, suspects));
+  }
 }
 
 }  // namespace route_router::checks

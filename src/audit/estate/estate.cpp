@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -26,6 +27,31 @@ std::vector<std::uint32_t> label_linked(std::size_t count, const AreLinked& are_
     }
   }
   return labels;
+}
+
+// `feeds` are of different jobs.
+SharedSink gather_shared_sink(const Estate& estate, std::span<const Feed> feeds) {
+  SharedSink sink = {
+      feeds[0].sink_id(), {}, {feeds[1].period->job, feeds[1].deliveries().front()}, {}, {}};
+  struct Delivered {
+    std::uint32_t first_job;
+    std::uint32_t last_job;
+  };
+  std::unordered_map<std::uint32_t, Delivered> by_source;
+  for (const Feed& feed : feeds) {
+    const std::uint32_t job = feed.period->job;
+    sink.jobs.push_back(job);
+    for (const inventory::Delivery& delivery : feed.deliveries()) {
+      poll_interrupt();
+      const auto [found, is_new] =
+          by_source.try_emplace(estate.source_of(job, delivery.table), Delivered{job, job});
+      if (is_new) sink.tables.push_back({job, delivery});
+      if (found->second.last_job == job) continue;
+      sink.repeats.push_back({{job, delivery}, found->second.first_job});
+      found->second.last_job = job;
+    }
+  }
+  return sink;
 }
 
 }  // namespace
@@ -166,6 +192,45 @@ std::string Estate::quoted_names(std::span<const std::uint32_t> jobs) const {
   if (jobs.size() > kShown) names.push_back(std::to_string(jobs.size() - kShown) + " more");
   if (names.size() < 2) return join(names, "");
   return join({names.begin(), names.end() - 1}, ", ") + " and " + names.back();
+}
+
+std::vector<SharedSink> find_shared_sinks(const Estate& estate) {
+  std::vector<SharedSink> sinks;
+  std::vector<Feed> audited;
+  for (std::size_t name = 0; name < estate.feeds_by_name().size(); ++name) {
+    poll_interrupt();
+    audited.clear();
+    for (const Feed& feed : estate.feeds_by_name()[name]) {
+      if (estate.is_audited(*feed.period)) audited.push_back(feed);
+    }
+    if (audited.size() < 2) continue;
+    for (const std::vector<Feed>& feeds : estate.by_system(audited)) {
+      if (feeds.size() > 1) sinks.push_back(gather_shared_sink(estate, feeds));
+    }
+  }
+  std::ranges::stable_sort(sinks, {}, [](const SharedSink& sink) {
+    poll_interrupt();
+    return sink.sink_table;
+  });
+  return sinks;
+}
+
+std::vector<std::vector<std::string_view>> sinks_of_others(const Estate& estate) {
+  std::vector<std::vector<std::string_view>> ids(estate.jobs().size());
+  for (std::size_t name = 0; name < estate.feeds_by_name().size(); ++name) {
+    const std::span<const Feed> feeds = estate.feeds_by_name()[name];
+    for (const Feed& own : feeds) {
+      poll_interrupt();
+      const auto is_other_writer = [&](const Feed& other) {
+        return other.period->job != own.period->job && other.period->time != Period::Time::kPast &&
+               !estate.are_different_systems(*own.period, *other.period);
+      };
+      if (own.period->time != Period::Time::kPast && std::ranges::any_of(feeds, is_other_writer)) {
+        ids[own.period->job].push_back(own.sink_id());
+      }
+    }
+  }
+  return ids;
 }
 
 }  // namespace route_router::estate

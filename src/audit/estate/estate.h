@@ -2,23 +2,23 @@
 //
 // A period is one routing of a job's tables: a past one, today's, or the one that a migration
 // plans. The Estate says which tables of different jobs are one source table, and which periods
-// write one table downstream. The checks in this folder read it.
+// write one table downstream. It reports nothing: the checks read it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "audit/findings/finding.h"
 #include "base/groups.h"
 #include "flink/connectors/systems.h"
 #include "tables/inventory/routed_tables.h"
 #include "tables/live/connection.h"
+#include "tables/live/key_check.h"
 
 namespace route_router::estate {
 
@@ -58,9 +58,6 @@ struct Feed {
   std::uint32_t arrival = 0;
 };
 
-// Takes a finding with the job that its rule and place are in.
-using JobReport = std::function<void(std::size_t job, const Finding&)>;
-
 class Estate {
  public:
   explicit Estate(std::vector<Job> jobs);
@@ -90,7 +87,7 @@ class Estate {
   // The feeds of each name downstream, in the order of the periods. Letter case does not count, and
   // the feeds of one name may go to different systems.
   const Groups<Feed>& feeds_by_name() const { return feeds_; }
-  // Parts the feeds of one name into those of each system. One whose system is not known goes with
+  // Splits the feeds of one name into those of each system. One whose system is not known goes with
   // the first that it may be.
   std::vector<std::vector<Feed>> by_system(std::span<const Feed> feeds) const;
 
@@ -114,5 +111,28 @@ class Estate {
   std::size_t source_count_ = 0;
   Groups<Feed> feeds_;
 };
+
+using live::JobDelivery;
+
+// A table downstream that more than one job writes.
+struct SharedSink {
+  // A table that an earlier job delivers here too.
+  struct Repeat {
+    JobDelivery again;
+    std::uint32_t first_job;
+  };
+
+  std::string_view sink_table;      // as the first job spells it
+  std::vector<std::uint32_t> jobs;  // two at least, in order
+  JobDelivery second;               // the second job's first table
+  std::vector<JobDelivery> tables;  // job by job, each source table once
+  std::vector<Repeat> repeats;
+};
+
+// Among the audited routings, in the order of the sinks' bytes.
+std::vector<SharedSink> find_shared_sinks(const Estate& estate);
+
+// For each job, those of its sink ids that another job may write too, today or after a migration.
+std::vector<std::vector<std::string_view>> sinks_of_others(const Estate& estate);
 
 }  // namespace route_router::estate

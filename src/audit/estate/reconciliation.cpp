@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <span>
-#include <string>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -18,6 +17,34 @@ namespace route_router::estate {
 namespace {
 
 using enum Period::Time;
+
+// Of the jobs' latest periods. A job that copies the warehouse's tables to Kafka has the same ids,
+// so a system of tables comes before one of topics.
+const Period* best_described(const Estate& estate, const inventory::Inventory& list) {
+  TextPool listed;
+  for (const std::string_view id : list.ids()) {
+    poll_interrupt();
+    listed.add(fold_case(id));
+  }
+  const Period* best = nullptr;
+  std::pair<bool, std::size_t> best_score;
+  for (const Period& period : estate.periods()) {
+    if (period.routed != estate.jobs()[period.job].routed) continue;
+    std::size_t found = 0;
+    for (std::size_t sink = 0; sink < period.routed->sinks().size(); ++sink) {
+      poll_interrupt();
+      const std::string id = fold_case(period.routed->sink(sink));
+      found += listed.find(id) || listed.find(id.substr(id.rfind('.') + 1)) ? 1 : 0;
+    }
+    const bool has_topics =
+        connectors::traits_of(period.sink()).naming == connectors::SinkTraits::Naming::kTopic;
+    const std::pair score(found > 0 && !has_topics, found);
+    if (best != nullptr && score <= best_score) continue;
+    best = &period;
+    best_score = score;
+  }
+  return best;
+}
 
 // One table's rows to one sink in one period.
 struct Flow {
@@ -243,8 +270,62 @@ class Reconciler {
 
 }  // namespace
 
+Listing::Listing(const Estate& estate, const inventory::Inventory* list, migration::Extent extent)
+    : estate_(estate), system_(list == nullptr ? nullptr : best_described(estate, *list)) {
+  if (list == nullptr || system_ == nullptr) return;
+  std::vector<const inventory::RoutedTables*> routings;
+  for (const Period& period : estate.periods()) {
+    if (describes(period)) routings.push_back(period.routed);
+  }
+  tables_ = migration::ExistingTables(system_->sink(), list->ids(), extent, routings);
+}
+
+bool Listing::describes_job(std::size_t job) const {
+  const std::span<const Period> periods = estate_.periods_of(job);
+  return !periods.empty() && describes(periods.back());
+}
+
 std::vector<ReconciledSink> reconcile(const Estate& estate, const Listing& listing) {
   return Reconciler(estate, listing).run();
+}
+
+std::string advice_for(const ReconciledSink& sink) {
+  if (sink.state == SinkState::kForeign) {
+    return "None of these jobs writes it, or did in the history given. Find out whose it is "
+           "before you drop it or route a table there.";
+  }
+  if (sink.state == SinkState::kMissing) {
+    return "The list lacks it, though it is written. See that the list is recent and that the job "
+           "runs. If it was dropped, snapshot all its source tables again.";
+  }
+  if (!sink.is_stale()) return "";
+  if (sink.awaits_migration) {
+    return "This is its state before the migration, which changes the tables that it gets. Drop or "
+           "delete nothing now: take the plan's steps, and see that it ends up with a whole "
+           "snapshot of each of its sources and no other rows.";
+  }
+  if (sink.may_be_in_use) {
+    return "A sink that is in use differs from it only in letter case, and on some servers is the "
+           "same table. Drop it only if the sink lists both names.";
+  }
+  if (sink.state == SinkState::kAbandoned) {
+    return "Nothing updates it. Point its readers to the sinks that its source tables have today, "
+           "and drop it once those are whole. If a source is gone or not read, this may be the "
+           "only copy of its rows.";
+  }
+  std::vector<std::string> sentences;
+  if (!sink.gap_sources.empty()) {
+    sentences.emplace_back(
+        "Delete the rows of the tables with a gap, and snapshot those tables again: a snapshot "
+        "alone leaves the rows that were deleted meanwhile.");
+  }
+  if (!sink.frozen_sources.empty()) {
+    sentences.emplace_back(
+        "Delete the frozen tables' rows, which get no updates, or route those tables here again.");
+  }
+  sentences.emplace_back(
+      "Where no column tells the tables apart, empty the sink and snapshot all its sources.");
+  return join(sentences, " ");
 }
 
 }  // namespace route_router::estate

@@ -5,15 +5,40 @@
 // loaded again in between.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "audit/estate/estate.h"
-#include "audit/estate/listing.h"
+#include "audit/migration/existing_tables.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::estate {
+
+// The user's list of the tables that the sink has. It describes one system, and the jobs of an
+// estate may write to several.
+class Listing {
+ public:
+  // `list` may be null. Where the jobs' sinks are plainly different systems, it is taken for that
+  // of the job whose sinks it has most of. Throws Error as ExistingTables does.
+  Listing(const Estate& estate, const inventory::Inventory* list, migration::Extent extent);
+
+  bool describes(const Period& period) const {
+    return system_ != nullptr && !estate_.are_different_systems(*system_, period);
+  }
+  bool describes_job(std::size_t job) const;
+  // Only if it describes some period.
+  const Period& system() const { return *system_; }
+  const migration::ExistingTables& tables() const { return tables_; }
+
+ private:
+  const Estate& estate_;
+  const Period* system_ = nullptr;
+  migration::ExistingTables tables_;
+};
 
 enum class SinkState : std::uint8_t {
   kLive,
@@ -51,5 +76,9 @@ struct ReconciledSink {
 // In the order of the sinks' bytes. A past sink that the list lacks was dropped, and is left out.
 // Every job must have a routing for today.
 std::vector<ReconciledSink> reconcile(const Estate& estate, const Listing& listing);
+
+// What to do about the sink. It names no table, so that a report can print it once for many
+// sinks. Empty for a live sink that is in order.
+std::string advice_for(const ReconciledSink& sink);
 
 }  // namespace route_router::estate

@@ -1,5 +1,13 @@
-// The findings that a team knows of, and does not want to fail on. As text, a baseline has a line
-// for each: its severity and its identity (identity.h). The lines are sorted, and nothing else in
+// How a finding is recognized in another run. Its identity is built from the names of the
+// finding's objects, and from no line or rule number, so it outlives moved lines and added rules:
+//
+//   case_mismatch table="shop.Orders" rule=["shop.orders","ods.orders"]
+//
+// A baseline lists identities, and a fingerprint is the hash of one. Users store both, so a change
+// here makes their known findings new again.
+//
+// A baseline holds the findings that a team knows of and does not fail on. As text, it has a line
+// for each: its severity and its identity. The lines are sorted, and nothing else in
 // the file depends on them, so git can merge two people's changes.
 //
 // A finding that stands for many tables has a further line for each, and a count of lost rows ends
@@ -16,10 +24,34 @@
 #include <string_view>
 #include <vector>
 
-#include "audit/findings/registry.h"
+#include "audit/findings/finding.h"
 #include "base/text_pool.h"
+#include "flink/pipeline/document.h"
 
 namespace route_router {
+
+// Names the findings of one audit, in their order.
+class Identities {
+ public:
+  // Findings with the same objects, as on two equal rules, are told apart by ` repeat=2` and so on.
+  // `job` is empty unless there are several.
+  std::string next(const ListedFinding& finding, std::string_view job,
+                   const pipeline::Document& document);
+
+ private:
+  TextPool seen_;
+  std::vector<std::uint32_t> repeats_;  // in step with `seen_`
+};
+
+// The identity of one of the tables that a finding stands for, and the way back.
+std::string with_member(std::string identity, std::string_view member);
+std::string_view without_member(std::string_view identity);
+
+// Whether it is a sink_collision of two sink ids, and not of an unrouted table.
+bool is_about_two_sinks(const ListedFinding& finding);
+
+// 32 hexadecimal digits.
+std::string fingerprint_of(std::string_view identity);
 
 class Baseline {
  public:

@@ -27,12 +27,15 @@ class SinkChange {
   // Nothing if the id keeps its topic, or if a mapping cannot be read.
   std::optional<TopicChange> topic_of(std::string_view sink_id) const;
 
-  // Reports `sink_changes`. Without tables `change` is null, and only the options are compared.
+  // These are for a change of either kind.
+  const connectors::Connector& before() const { return *before_; }
+  const connectors::Connector& after() const { return *after_; }
+  std::string_view topic_key() const { return topic_key_; }
+
+  // The same as checks::check_sink_changes().
   void check(const Change* change, const Report& report) const;
 
  private:
-  void check_topics(const Change* change, const Report& report) const;
-
   const connectors::Connector* before_ = nullptr;
   const connectors::Connector* after_ = nullptr;
   bool of_type_ = false;

@@ -1,18 +1,131 @@
-// The findings on transforms that need no tables.
+#include "audit/checks/transforms.h"
+
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
-#include "audit/checks/merges.h"
+#include "audit/checks/all.h"
 #include "audit/checks/patterns.h"
-#include "audit/checks/transforms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "flink/connectors/options.h"
 #include "flink/pipeline/transform_functions.h"
+#include "flink/pipeline/transform_match_error.h"
 
 namespace route_router::checks {
 namespace {
+
+// Whether rules count for any of the tables that they match.
+class TransformUse {
+ public:
+  explicit TransformUse(const pipeline::Transforms& transforms);
+
+  void add(const pipeline::AppliedRules& applied);
+  // Adds each set of rules that spell their `source-table` alike: any table of one has them all.
+  void add_twins();
+
+  bool is_matched(std::uint32_t rule) const { return uses_[rule].is_matched; }
+  // `shadowed_transform`, if the rule's rows or its key never count.
+  std::optional<Finding> shadowing(std::uint32_t rule) const;
+
+ private:
+  struct Use {
+    bool is_matched = false;
+    bool takes_rows = false;
+    bool gives_key = false;
+    std::uint32_t loses_rows_to = 0;
+    std::uint32_t loses_key_to = 0;
+  };
+
+  const pipeline::Transforms& transforms_;
+  std::vector<Use> uses_;
+};
+
+TransformUse::TransformUse(const pipeline::Transforms& transforms)
+    : transforms_(transforms), uses_(transforms.rules().size()) {}
+
+void TransformUse::add(const pipeline::AppliedRules& applied) {
+  const auto& rules = transforms_.rules();
+  for (const std::uint32_t rule : applied.matching) {
+    poll_interrupt();
+    Use& use = uses_[rule];
+    use.is_matched = true;
+    use.takes_rows = use.takes_rows || std::ranges::binary_search(applied.for_rows, rule);
+    use.gives_key = use.gives_key || (applied.for_key && rules[*applied.for_key].primary_keys ==
+                                                             rules[rule].primary_keys);
+    use.loses_rows_to = applied.for_rows.empty() ? rule : applied.for_rows.back();
+    use.loses_key_to = applied.for_key.value_or(applied.matching.front());
+  }
+}
+
+void TransformUse::add_twins() {
+  std::map<std::string_view, pipeline::RuleList> twins;
+  for (std::uint32_t rule = 0; rule < uses_.size(); ++rule) {
+    poll_interrupt();
+    const pipeline::Transform& transform = transforms_.rules()[rule];
+    if (transform.pattern && transform.spec->source_table) {
+      twins[*transform.spec->source_table].push_back(rule);
+    }
+  }
+  for (const auto& [pattern, rules] : twins) add(transforms_.apply(rules));
+}
+
+std::optional<Finding> TransformUse::shadowing(std::uint32_t number) const {
+  const pipeline::Transform& rule = transforms_.rules()[number];
+  const Version::Transform& traits = transforms_.traits();
+  const bool first_only = traits.several_rules == SeveralRules::kFirstRule;
+  const Use& use = uses_[number];
+  if (!use.is_matched) return std::nullopt;
+  const auto shadowed = [&](std::string_view key, std::uint32_t winner, std::string message,
+                            std::string hint) {
+    Finding finding{.severity = Severity::kWarning,
+                    .code = "shadowed_transform",
+                    .message = std::move(message),
+                    .hint = std::move(hint)};
+    finding.details.add("other_transform_no", rule_number(winner));
+    return about_transform(std::move(finding), transforms_, number, key);
+  };
+
+  if (!use.takes_rows && (first_only || rule.projection || rule.filter)) {
+    const bool drops = transforms_.rules()[use.loses_rows_to].filter.has_value();
+    return shadowed("source-table", use.loses_rows_to,
+                    fmt::format("no row reaches {}, since {} takes its tables first{}",
+                                transform_name(number), transform_name(use.loses_rows_to),
+                                drops ? " and drops the rows that fail its own filter" : ""),
+                    drops ? "On this version only the first matching transform counts. Join the "
+                            "two into one, with OR between their filters."
+                          : "Put the narrower transform first, or join the two into one.");
+  }
+  if (use.gives_key || rule.primary_keys.empty() ||
+      (traits.key_needs_projection && !rule.projection)) {
+    return std::nullopt;
+  }
+  return shadowed(
+      "primary-keys", use.loses_key_to,
+      fmt::format("the primary-keys of {} never count, since {} decides the key of its tables",
+                  transform_name(number), transform_name(use.loses_key_to)),
+      fmt::format("On this version the key comes from the {} Give the key there.",
+                  traits.first_sets_key ? "first matching transform."
+                                        : "last matching transform that has one."));
+}
+
+// People expect a transform to see a table after its route.
+std::set<std::uint32_t> transforms_matching_sinks(const merge::TransformedTables& job) {
+  std::set<std::uint32_t> rules;
+  for (std::size_t sink = 0; sink < job.routed.sinks().size(); ++sink) {
+    poll_interrupt();
+    try {
+      const pipeline::RuleList matching = job.transforms.matching(job.routed.sink(sink));
+      rules.insert(matching.begin(), matching.end());
+    } catch (const pipeline::TransformMatchError&) {
+      break;  // only a hint depends on it
+    }
+  }
+  return rules;
+}
 
 // The names of the user-defined functions and models, in upper case. Nothing if there may be more.
 std::optional<std::set<std::string>> declared_functions(const pipeline::Document& document) {
@@ -41,11 +154,11 @@ bool is_typed_literal(const pipeline::Expression& call) {
 
 class TransformLint {
  public:
-  TransformLint(const pipeline::RuleSet& rules, std::vector<Finding>& findings)
+  TransformLint(const pipeline::RuleSet& rules, const Report& report)
       : rules_(rules),
         transforms_(rules.document(), rules.version()),
         declared_(declared_functions(rules.document())),
-        findings_(findings) {}
+        report_(report) {}
 
   void run() {
     TransformUse use(transforms_);
@@ -58,15 +171,15 @@ class TransformLint {
       check_text("filter", rule.spec->filter, rule.filter);
       check_other_keys(rule);
       for (const merge::OutputFault& fault : faults_of_any_table(transforms_, number_)) {
-        findings_.push_back(finding_of(fault, transforms_));
+        report_(finding_of(fault, transforms_));
       }
-      if (auto finding = use.shadowing(number_)) findings_.push_back(std::move(*finding));
+      if (auto finding = use.shadowing(number_)) report_(*finding);
     }
   }
 
  private:
   void add(std::string_view key, Finding finding) {
-    findings_.push_back(about_transform(std::move(finding), transforms_, number_, key));
+    report_(about_transform(std::move(finding), transforms_, number_, key));
   }
 
   // The checks of a route's pattern serve, once their findings point here.
@@ -76,7 +189,7 @@ class TransformLint {
     check_pattern({"source-table", *rule.spec->source_table,
                    pipeline::transform_reading(transforms_.version()),
                    rules_.selection().emitted_parts(), number_},
-                  rule.refusal, found);
+                  rule.refusal, append_to(found));
     for (Finding& finding : found) {
       if (finding.severity == Severity::kError) finding.code = "invalid_transform";
       finding.message = transform_name(number_) + ": " + finding.message;
@@ -93,14 +206,12 @@ class TransformLint {
     if (const std::string_view variable = find_variable(*typed); !variable.empty()) {
       add(key, unfilled_variable(key, variable));
     } else if (!parsed->fault->is_refused) {
-      add(key, {.severity = Severity::kInfo,
-                .code = "not_checked",
-                .message = fmt::format(
-                    "the {} of {} {}, so {} were not checked", key, transform_name(number_),
-                    parsed->fault->reason,
-                    key == "filter" ? "the columns that it uses" : "its tables' columns and keys"),
-                .hint = "Mend it, or write it with plain operators and function calls.",
-                .details = Value::object().add("check", Value::of("expression"))});
+      add(key, not_checked("expression",
+                           fmt::format("the {} of {} {}, so {} were not checked", key,
+                                       transform_name(number_), parsed->fault->reason,
+                                       key == "filter" ? "the columns that it uses"
+                                                       : "its tables' columns and keys"),
+                           "Mend it, or write it with plain operators and function calls."));
     }
     if (!parsed->fault->is_refused) return;
     add(key, {.code = "invalid_transform",
@@ -163,7 +274,7 @@ class TransformLint {
   const pipeline::RuleSet& rules_;
   const pipeline::Transforms transforms_;
   const std::optional<std::set<std::string>> declared_;
-  std::vector<Finding>& findings_;
+  const Report& report_;
   std::uint32_t number_ = 0;
 };
 
@@ -208,8 +319,48 @@ std::vector<merge::OutputFault> faults_of_any_table(const pipeline::Transforms& 
   return faults;
 }
 
-void lint_transforms(const pipeline::RuleSet& rules, std::vector<Finding>& findings) {
-  TransformLint(rules, findings).run();
+void lint_transforms(const pipeline::RuleSet& rules, const Report& report) {
+  TransformLint(rules, report).run();
+}
+
+void check_transform_use(const merge::TransformedTables& job, const Report& report) {
+  const pipeline::Transforms& transforms = job.transforms;
+  if (transforms.rules().empty() || !job.routed.rules.is_readable()) return;
+  TransformUse use(transforms);
+  bool has_tables = false;
+  bool is_undecided = false;
+  job.for_each_output([&](const merge::Output& output, std::span<const std::uint32_t> /*tables*/) {
+    use.add(output.rules);
+    has_tables = true;
+    is_undecided = is_undecided ||
+                   std::ranges::count(output.faults, "source-table", &merge::OutputFault::key) > 0;
+  });
+  if (is_undecided) return;  // any rule may count for such a table
+  TransformUse linted(transforms);
+  linted.add_twins();
+  std::optional<std::set<std::uint32_t>> matching_sinks;
+
+  for (std::uint32_t number = 0; has_tables && number < transforms.rules().size(); ++number) {
+    poll_interrupt();
+    const pipeline::Transform& rule = transforms.rules()[number];
+    if (const auto finding = use.shadowing(number); finding && !linted.shadowing(number)) {
+      report(*finding);
+    }
+    if (use.is_matched(number) || !rule.pattern) continue;
+    if (!matching_sinks) matching_sinks = transforms_matching_sinks(job);
+    report(about_transform(
+        {.severity = Severity::kWarning,
+         .code = "unused_transform",
+         .message =
+             fmt::format("the source-table {} of {} matches no selected table",
+                         quote(rule.spec->source_table.value_or("")), transform_name(number)),
+         .hint =
+             matching_sinks->contains(number)
+                 ? "It matches a sink. Transforms run before routes, so name the source tables."
+                 : R"(A transform's pattern is matched part by part on every version, with "." )"
+                   R"(between the parts and "\." for any character.)"},
+        transforms, number, "source-table"));
+  }
 }
 
 }  // namespace route_router::checks

@@ -1,6 +1,5 @@
-#include "audit/findings/list.h"
+#include "audit/findings/finding.h"
 
-#include <functional>
 #include <stdexcept>
 
 #include "base/interrupt.h"
