@@ -1,11 +1,16 @@
-// ALTER TABLE, and the statements about an index; declared in ddl_session.h. Each action is read
+// ALTER TABLE, and the statements about an index; declared in ddl_statements.h. Each action is read
 // into a change, which is then made to the table and, in PostgreSQL, to its descendants.
+#include <cstddef>
 #include <functional>
+#include <set>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "tables/inventory/ddl_elements.h"
-#include "tables/inventory/ddl_session.h"
+#include "tables/inventory/ddl_statements.h"
 
 namespace route_router::inventory {
 namespace {
@@ -55,6 +60,7 @@ const Phrases kLastInMySql = {"PARTITION BY",       "REMOVE PARTITIONING",  "ORD
                               "ANALYZE PARTITION",  "CHECK PARTITION",      "OPTIMIZE PARTITION",
                               "REBUILD PARTITION",  "REPAIR PARTITION"};
 
+// Carries out the actions of one ALTER TABLE. `only` keeps them from the table's descendants.
 class TableChanger {
  public:
   TableChanger(Session& session, ObjectName name, bool only)
@@ -109,7 +115,8 @@ class TableChanger {
  private:
   ScriptTable& table() { return session_.table(name_); }
 
-  // A table whose columns are not known has been reported already, or is a view.
+  // Edits the table and its descendants. One whose columns are not known is left out: it has been
+  // reported already, or is a view.
   void change(const std::function<void(Draft&, bool is_descendant)>& edit) {
     ScriptTable* first = &table();
     for (ScriptTable* each :
@@ -131,7 +138,7 @@ class TableChanger {
   }
 
   // Where MySQL's FIRST or AFTER puts a column that is not in the draft.
-  static std::size_t read_place(Cursor cursor, const Draft& draft, std::size_t otherwise) {
+  static std::size_t read_position(Cursor cursor, const Draft& draft, std::size_t otherwise) {
     if (cursor.accept("FIRST")) otherwise = 0;
     if (cursor.accept("AFTER")) otherwise = draft.position_of(cursor.name()) + 1;
     cursor.expect_end();
@@ -153,8 +160,8 @@ class TableChanger {
           return;
         }
         if (is_descendant) drop_identity(column);
-        const std::size_t place = read_place(item, draft, draft.columns.size());
-        draft.columns.insert(draft.columns.begin() + place, column);
+        const std::size_t new_position = read_position(item, draft, draft.columns.size());
+        draft.columns.insert(draft.columns.begin() + new_position, column);
       });
     }
   }
@@ -219,7 +226,7 @@ class TableChanger {
 
   void move_to(const ObjectName& name) {
     session_.tables.rename(table(), name);
-    session_.subject = name_ = name;
+    session_.target_table = name_ = name;
   }
 
   // MySQL's MODIFY and CHANGE.
@@ -238,8 +245,8 @@ class TableChanger {
         column.nullable &= name != column.name;
       }
       draft.columns.erase(draft.columns.begin() + position);
-      const std::size_t place = read_place(rest, draft, position);
-      draft.columns.insert(draft.columns.begin() + place, std::move(column));
+      const std::size_t new_position = read_position(rest, draft, position);
+      draft.columns.insert(draft.columns.begin() + new_position, std::move(column));
     });
   }
 
@@ -291,8 +298,9 @@ class TableChanger {
     }
     if (child.keys.unique.empty()) {
       NewKeys keys;
-      for (const DraftKey& unique : table().keys.unique)
+      for (const DraftKey& unique : table().keys.unique) {
         keys.unique.push_back({"", unique.columns});
+      }
       TableChanger(session_, child.name, false).add_keys(keys);
     }
   }
@@ -304,7 +312,7 @@ class TableChanger {
 };
 
 // The two actions with which pg_dump --clean takes a table apart.
-bool is_cleaning(Cursor action) {
+bool is_from_pg_dump_clean(Cursor action) {
   if (!action.is_postgres()) return false;
   if (!action.accept("ALTER COLUMN")) return action.at("DROP CONSTRAINT");
   action.name();
@@ -330,12 +338,12 @@ void alter_table(Session& session, Cursor cursor) {
   if (!is_qualified && session.temporary_tables.contains(name.name)) return;
   if (session.tables.find(name) == nullptr) {
     if (may_lack) return;
-    if (is_cleaning(cursor)) {
+    if (is_from_pg_dump_clean(cursor)) {
       session.awaiting_drop.emplace(name, cursor.peek().line);
       return;
     }
   }
-  session.subject = name;
+  session.target_table = name;
   TableChanger changer(session, name, only);
   for (const Cursor& action : cursor.items()) {
     if (!cursor.is_postgres() && action.at_any(kLastInMySql)) break;
@@ -356,7 +364,7 @@ void create_unique_index(Session& session, Cursor cursor) {
   cursor.skip_to("(");
   key.columns = ElementReader::read_key_columns(cursor);
   if (key.columns.empty() || session.tables.find(table) == nullptr) return;
-  session.subject = table;
+  session.target_table = table;
   if (cursor.is_postgres()) {
     if (key.name.empty()) key.name = Draft::key_name(table.name, key, "idx");
     session.unique_indexes[{table.database, table.schema, key.name}] = &session.table(table);

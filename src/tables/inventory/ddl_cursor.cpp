@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "tables/inventory/file_errors.h"
@@ -16,7 +15,7 @@ const Token& Cursor::peek(std::size_t distance) const {
   return distance < tokens_.size() ? tokens_[distance] : kPastTheEnd;
 }
 
-// In tokens, or 0 if the phrase does not come next.
+// The number of its tokens, or 0 if the phrase does not come next.
 std::size_t Cursor::length_of(std::string_view phrase) const {
   for (std::size_t length = 0; length < tokens_.size(); ++length) {
     const Token& token = tokens_[length];
@@ -123,12 +122,34 @@ std::vector<std::string> Cursor::dotted_name() {
 }
 
 void Cursor::fail() const {
-  if (done()) throw NotUnderstood{"something is missing on line " + std::to_string(line_)};
+  if (done()) throw NotUnderstood{fmt::format("something is missing on line {}", line_)};
   const Token& token = peek();
   const bool can_show = (token.is_name() || token.kind == Token::Kind::kSymbol) &&
                         valid_utf8_prefix(token.text) == token.text.size();
   throw NotUnderstood{fmt::format("{} on line {} is not understood",
                                   can_show ? quote(token.text) : "a value", token.line)};
+}
+
+Modifiers read_modifiers(Cursor& cursor) {
+  Modifiers modifiers;
+  for (;;) {
+    if (cursor.accept("OR REPLACE")) {
+      modifiers.or_replace = true;
+    } else if (cursor.accept_any({"TEMPORARY", "TEMP"})) {
+      modifiers.temporary = true;
+    } else if (cursor.accept("UNLOGGED")) {
+      modifiers.unlogged = true;
+    } else if (cursor.accept_any({"DEFINER =", "ALGORITHM =", "SQL SECURITY"})) {
+      while (!cursor.done() &&
+             !cursor.at_any({"VIEW", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "PACKAGE"})) {
+        cursor.take();
+      }
+    } else if (!cursor.accept_any({"GLOBAL", "LOCAL", "MATERIALIZED", "RECURSIVE", "ONLINE",
+                                   "IGNORE", "CONSTRAINT"}) &&
+               (cursor.is_postgres() || !cursor.accept("AGGREGATE"))) {
+      return modifiers;
+    }
+  }
 }
 
 }  // namespace route_router::inventory

@@ -1,4 +1,5 @@
-// Walks over the tokens of one statement, or of a part of it.
+// Walks over the tokens of one SQL statement, or of a part of it. The parsers in the other ddl_
+// files are written with it.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +29,7 @@ class Cursor {
 
   bool is_postgres() const { return syntax_ == sqltext::Syntax::kPostgres; }
   bool done() const { return tokens_.empty(); }
-  // kEnd past the last token.
+  // Past the last token, one of the kind kEnd.
   const sqltext::Token& peek(std::size_t distance = 0) const;
 
   bool at(std::string_view phrase) const { return length_of(phrase) > 0; }
@@ -42,7 +43,7 @@ class Cursor {
   const sqltext::Token& take();
   // Moves past one token, or past all that a bracket encloses.
   void skip();
-  // Skips until the phrase comes next, or to the end; whether it was found.
+  // Skips until the phrase comes next, or to the end. True if it was found.
   bool skip_to(std::string_view phrase);
   // Takes "( ... )" and gives what is inside.
   Cursor group();
@@ -67,5 +68,13 @@ class Cursor {
   sqltext::Syntax syntax_;
   int line_;  // of the last token taken
 };
+
+// What may stand between CREATE or ALTER and the kind of object.
+struct Modifiers {
+  bool or_replace = false;
+  bool temporary = false;
+  bool unlogged = false;
+};
+Modifiers read_modifiers(Cursor& cursor);
 
 }  // namespace route_router::inventory

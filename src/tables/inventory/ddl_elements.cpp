@@ -1,45 +1,45 @@
 #include "tables/inventory/ddl_elements.h"
 
+#include <cstddef>
 #include <utility>
 
 #include "base/text.h"
-#include "tables/inventory/column_default.h"
-#include "tables/inventory/ddl_types.h"
+#include "tables/inventory/ddl_spelling.h"
 
 namespace route_router::inventory {
 namespace {
 
 // Options of a column that do not matter here: those that stand alone, and those with one value.
-const Phrases kLoneOptions = {"VIRTUAL",
-                              "STORED",
-                              "PERSISTENT",
-                              "VISIBLE",
-                              "INVISIBLE",
-                              "ENFORCED",
-                              "NOT ENFORCED",
-                              "DEFERRABLE",
-                              "NOT DEFERRABLE",
-                              "INITIALLY DEFERRED",
-                              "INITIALLY IMMEDIATE",
-                              "NO INHERIT",
-                              "NOT VALID",
-                              "NULLS DISTINCT",
-                              "NULLS NOT DISTINCT",
-                              "BINARY",
-                              "ASCII",
-                              "UNICODE",
-                              "NOT SECONDARY",
-                              "WITH SYSTEM VERSIONING",
-                              "WITHOUT SYSTEM VERSIONING",
-                              "WITH OPTIONS",
-                              "ON DELETE CASCADE",
-                              "ON UPDATE CASCADE",
-                              "ON DELETE RESTRICT",
-                              "ON UPDATE RESTRICT",
-                              "ON DELETE NO ACTION",
-                              "ON UPDATE NO ACTION",
-                              "CLUSTERED",
-                              "NONCLUSTERED"};
+const Phrases kOptionsWithoutValue = {"VIRTUAL",
+                                      "STORED",
+                                      "PERSISTENT",
+                                      "VISIBLE",
+                                      "INVISIBLE",
+                                      "ENFORCED",
+                                      "NOT ENFORCED",
+                                      "DEFERRABLE",
+                                      "NOT DEFERRABLE",
+                                      "INITIALLY DEFERRED",
+                                      "INITIALLY IMMEDIATE",
+                                      "NO INHERIT",
+                                      "NOT VALID",
+                                      "NULLS DISTINCT",
+                                      "NULLS NOT DISTINCT",
+                                      "BINARY",
+                                      "ASCII",
+                                      "UNICODE",
+                                      "NOT SECONDARY",
+                                      "WITH SYSTEM VERSIONING",
+                                      "WITHOUT SYSTEM VERSIONING",
+                                      "WITH OPTIONS",
+                                      "ON DELETE CASCADE",
+                                      "ON UPDATE CASCADE",
+                                      "ON DELETE RESTRICT",
+                                      "ON UPDATE RESTRICT",
+                                      "ON DELETE NO ACTION",
+                                      "ON UPDATE NO ACTION",
+                                      "CLUSTERED",
+                                      "NONCLUSTERED"};
 const Phrases kOptionsWithValue = {"COMMENT",
                                    "COLLATE",
                                    "CHARACTER SET",
@@ -80,7 +80,7 @@ bool at_position(const Cursor& cursor) { return cursor.at_any({"FIRST", "AFTER"}
 bool at_option(const Cursor& cursor) {
   return cursor.peek().kind == sqltext::Token::Kind::kWord &&
          (cursor.at_any(kOptionsThatMatter) || cursor.at_any(kOptionsWithValue) ||
-          cursor.at_any(kLoneOptions) || at_position(cursor));
+          cursor.at_any(kOptionsWithoutValue) || at_position(cursor));
 }
 
 // An expression ends where an option follows a whole operand.
@@ -129,7 +129,9 @@ DraftColumn ElementReader::read_column(Cursor& cursor) {
 void ElementReader::read_column_type(Cursor& cursor, DraftColumn& column) {
   if (cursor.at_any(kOptionsThatMatter)) cursor.fail();
   WrittenType type = read_type(cursor);
-  if (const schema::Column* domain = session_.domain(type)) {
+  const schema::Column* domain =
+      type.may_be_domain ? session_.domain(type.schema, type.spelling) : nullptr;
+  if (domain != nullptr) {
     type.spelling = domain->type;
     column.nullable &= domain->nullable;
   }
@@ -168,7 +170,7 @@ void ElementReader::read_column_options(Cursor& cursor, DraftColumn& column) {
       continue;
     } else if (cursor.accept_any({"GENERATED ALWAYS AS", "AS"})) {
       if (!cursor.accept_any({"ROW START", "ROW END"})) cursor.group();
-    } else if (!cursor.accept("NULL") && !cursor.accept_any(kLoneOptions)) {
+    } else if (!cursor.accept("NULL") && !cursor.accept_any(kOptionsWithoutValue)) {
       if (cursor.accept_any(kOptionsWithValue)) {
         skip_value(cursor);
       } else {

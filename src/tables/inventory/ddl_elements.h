@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "tables/inventory/ddl_cursor.h"
-#include "tables/inventory/ddl_draft.h"
 #include "tables/inventory/ddl_session.h"
 
 namespace route_router::inventory {
@@ -32,7 +31,7 @@ class ElementReader {
   // The options that may follow AS IDENTITY or AUTO_INCREMENT.
   void read_identity(Cursor& cursor, DraftColumn& column);
 
-  // False, with nothing taken, if it is a column that comes next.
+  // Adds a key to `keys`, and passes over other constraints. False if the element is a column.
   bool read_constraint(Cursor cursor);
   // "(a, b(10) DESC)". Without columns if one is an expression.
   static std::vector<std::string> read_key_columns(Cursor& cursor);

@@ -1,12 +1,60 @@
 #include "tables/inventory/ddl_session.h"
 
-#include <utility>
+#include <algorithm>
+#include <unordered_set>
 
 #include "base/interrupt.h"
 #include "base/text.h"
 
 namespace route_router::inventory {
 namespace {
+
+// No server allows more.
+constexpr std::size_t kMaxKeyColumns = 32;
+constexpr std::size_t kMaxUniqueKeys = 64;
+
+// Spells the key's columns as the table does.
+void resolve_columns(Draft& draft, DraftKey& key) {
+  if (key.columns.empty() || key.columns.size() > kMaxKeyColumns) {
+    throw NotUnderstood{"a key has " + amount(key.columns.size(), "column")};
+  }
+  for (auto name = key.columns.begin(); name != key.columns.end(); ++name) {
+    *name = draft.column(*name).name;
+    if (std::find(key.columns.begin(), name, *name) != name) {
+      throw NotUnderstood{fmt::format("a key has the column {} twice", quote(*name))};
+    }
+  }
+}
+
+std::size_t bytes_of_key(const DraftKey& key) {
+  std::size_t bytes = sizeof key + key.name.size();
+  for (const std::string& name : key.columns) bytes += sizeof(std::string) + name.size();
+  return bytes;
+}
+
+void refuse_repeated_names(const std::vector<schema::Column>& columns, schema::Dialect dialect) {
+  std::unordered_set<std::string> names;
+  for (const schema::Column& column : columns) {
+    const bool ignores_case = dialect == schema::Dialect::kMySql;
+    if (!names.insert(ignores_case ? ascii_lower(column.name) : column.name).second) {
+      throw NotUnderstood{fmt::format("the table has the column {} twice", quote(column.name))};
+    }
+  }
+}
+
+// PostgreSQL's unique keys are in the order of their names. MySQL's are in that of SHOW CREATE
+// TABLE, where the keys without a nullable column come first.
+std::vector<std::string> first_unique_key(Draft& draft) {
+  if (draft.keys.unique.empty()) return {};
+  if (draft.dialect == schema::Dialect::kPostgres) {
+    return std::ranges::min_element(draft.keys.unique, {}, &DraftKey::name)->columns;
+  }
+  const auto is_nullable = [&](const std::string& name) { return draft.column(name).nullable; };
+  for (const DraftKey& key : draft.keys.unique) {
+    if (std::ranges::none_of(key.columns, is_nullable)) return key.columns;
+  }
+  return draft.keys.unique.front().columns;
+}
 
 // The schema stays empty if it is not given.
 ObjectName read_object_name(Cursor& cursor, const std::string& database) {
@@ -20,7 +68,7 @@ ObjectName read_object_name(Cursor& cursor, const std::string& database) {
 
 // Fills in the first schema of the path in which the name exists, or else the path's first.
 template <typename Exists>
-ObjectName along_path(ObjectName name, const Session& session, const Exists& exists) {
+ObjectName resolve_schema(ObjectName name, const Session& session, const Exists& exists) {
   if (session.tables.dialect() == schema::Dialect::kMySql || !name.schema.empty()) return name;
   for (const std::string& schema : session.search_path) {
     poll_interrupt();
@@ -33,24 +81,245 @@ ObjectName along_path(ObjectName name, const Session& session, const Exists& exi
 
 }  // namespace
 
+bool Draft::is_same_name(std::string_view a, std::string_view b) const {
+  return dialect == schema::Dialect::kMySql ? equal_ignoring_case(a, b) : a == b;
+}
+
+std::optional<std::size_t> Draft::find(std::string_view column) const {
+  poll_interrupt();
+  for (std::size_t position = 0; position < columns.size(); ++position) {
+    if (is_same_name(columns[position].name, column)) return position;
+  }
+  return std::nullopt;
+}
+
+std::size_t Draft::position_of(std::string_view column) const {
+  if (const std::optional<std::size_t> position = find(column)) return *position;
+  throw NotUnderstood{"the table has no column " + quote(column)};
+}
+
+void Draft::rename_column(std::size_t position, const std::string& name) {
+  const std::string old_name = std::exchange(columns[position].name, name);
+  std::ranges::replace(keys.primary.columns, old_name, name);
+  for (DraftKey& key : keys.unique) std::ranges::replace(key.columns, old_name, name);
+}
+
+// MySQL takes the column out of each key, and PostgreSQL drops those keys whole.
+void Draft::drop_column(std::size_t position) {
+  const auto take_out = [&](DraftKey& key) {
+    const bool was_in = std::erase(key.columns, columns[position].name) > 0;
+    if (was_in && dialect == schema::Dialect::kPostgres) key = {};
+  };
+  take_out(keys.primary);
+  std::ranges::for_each(keys.unique, take_out);
+  std::erase_if(keys.unique, [](const DraftKey& key) { return key.columns.empty(); });
+  columns.erase(columns.begin() + position);
+}
+
+void Draft::add_primary_key(DraftKey key) {
+  if (!keys.primary.columns.empty()) throw NotUnderstood{"the table has a primary key already"};
+  resolve_columns(*this, key);
+  for (const std::string& name : key.columns) column(name).nullable = false;
+  if (dialect == schema::Dialect::kMySql) key.name = "PRIMARY";
+  if (key.name.empty()) key.name = table + "_pkey";
+  keys.primary = std::move(key);
+}
+
+void Draft::add_unique_key(DraftKey key) {
+  resolve_columns(*this, key);
+  if (key.name.empty()) {
+    key.name =
+        dialect == schema::Dialect::kMySql ? key.columns.front() : key_name(table, key, "key");
+  }
+  if (keys.unique.size() < kMaxUniqueKeys) keys.unique.push_back(std::move(key));
+}
+
+std::string Draft::key_name(std::string_view table, const DraftKey& key, std::string_view ending) {
+  return fmt::format("{}_{}_{}", table, join(key.columns, "_"), ending);
+}
+
+DraftKey* Draft::key_named(std::string_view name) {
+  if (is_same_name(keys.primary.name, name)) return &keys.primary;
+  for (DraftKey& key : keys.unique) {
+    if (is_same_name(key.name, name)) return &key;
+  }
+  return nullptr;
+}
+
+void Draft::drop_key(std::string_view name) {
+  if (DraftKey* key = key_named(name)) *key = {};
+  std::erase_if(keys.unique, [](const DraftKey& key) { return key.columns.empty(); });
+}
+
+std::string ObjectName::id() const { return join_id({database, schema, name}); }
+
+ScriptTable* ScriptTables::find(const ObjectName& name) {
+  const auto found = numbers_.find(name);
+  return found == numbers_.end() ? nullptr : &tables_[found->second];
+}
+
+std::vector<ScriptTable*> ScriptTables::with_descendants(ScriptTable& table) {
+  std::vector<ScriptTable*> found = {&table};
+  std::unordered_set<std::size_t> seen = {table.number};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    for (const std::size_t child : found[next]->children) {
+      poll_interrupt();
+      if (!tables_[child].is_dropped && seen.insert(child).second) found.push_back(&tables_[child]);
+    }
+  }
+  return found;
+}
+
+std::vector<ScriptTable*> ScriptTables::all_in(const std::string& database,
+                                               const std::string& schema) {
+  std::vector<ScriptTable*> found;
+  for (auto at = numbers_.lower_bound({database, schema}); at != numbers_.end(); ++at) {
+    poll_interrupt();
+    if (at->first.database != database || (!schema.empty() && at->first.schema != schema)) break;
+    found.push_back(&tables_[at->second]);
+  }
+  return found;
+}
+
+ScriptTable& ScriptTables::create(const ObjectName& name, schema::Kind kind) {
+  if (ScriptTable* replaced = find(name)) drop(*replaced);
+  check_definition_limits(tables_.size() + 1, bytes_);
+  numbers_[name] = tables_.size();
+  return tables_.emplace_back(ScriptTable{.name = name, .kind = kind, .number = tables_.size()});
+}
+
+void ScriptTables::drop(ScriptTable& table) {
+  for (ScriptTable* each : with_descendants(table)) {
+    if (std::exchange(each->is_dropped, true)) continue;
+    forget_columns(*each);
+    numbers_.erase(each->name);
+  }
+}
+
+void ScriptTables::rename(ScriptTable& table, const ObjectName& name) {
+  if (name == table.name) return;
+  if (!numbers_.emplace(name, table.number).second) {
+    throw NotUnderstood{fmt::format("there is a table {} already", quote(name.id()))};
+  }
+  numbers_.erase(std::exchange(table.name, name));
+}
+
+Draft ScriptTables::open(const ScriptTable& table) const {
+  if (!table.columns) {
+    throw NotUnderstood{fmt::format("the columns of {} are not known", quote(table.name.id()))};
+  }
+  Draft draft = {.dialect = dialect_, .table = table.name.name, .keys = table.keys};
+  draft.columns = (*table.columns)->first;
+  for (const auto& [position, name] : table.sequences) draft.columns[position].sequence = name;
+  return draft;
+}
+
+void ScriptTables::store(ScriptTable& table, Draft draft) {
+  poll_interrupt();
+  if (draft.columns.size() > schema::kMaxColumns) schema::throw_too_many_columns(table.name.id());
+  forget_columns(table);
+  std::size_t bytes = bytes_of_key(draft.keys.primary);
+  for (const DraftKey& key : draft.keys.unique) bytes += bytes_of_key(key);
+  for (std::size_t position = 0; position < draft.columns.size(); ++position) {
+    std::string& sequence = draft.columns[position].sequence;
+    if (sequence.empty()) continue;
+    bytes += sizeof(std::string) + sequence.size();
+    table.sequences.emplace_back(position, std::exchange(sequence, {}));
+  }
+  table.columns = share(std::move(draft.columns));
+  table.keys = std::move(draft.keys);
+  table.own_bytes = bytes;
+  bytes_ += bytes;
+  check_definition_limits(tables_.size(), bytes_);
+}
+
+ColumnLists::iterator ScriptTables::share(std::vector<schema::Column> columns) {
+  auto list = column_lists_.find(columns);
+  if (list == column_lists_.end()) {
+    refuse_repeated_names(columns, dialect_);
+    bytes_ += bytes_of(columns);
+    list = column_lists_.emplace(std::move(columns), 0).first;
+  }
+  ++list->second;
+  return list;
+}
+
+void ScriptTables::forget_columns(ScriptTable& table) {
+  if (table.columns && --(*table.columns)->second == 0) {
+    bytes_ -= bytes_of((*table.columns)->first);
+    column_lists_.erase(*table.columns);
+  }
+  bytes_ -= std::exchange(table.own_bytes, 0);
+  table.columns.reset();
+  table.sequences.clear();
+  table.keys = {};
+}
+
+// A row that is inserted into a partitioned table takes that table's identity or default, whether
+// or not its partition has them. An upper level beats a lower one, as rows come in at the top.
+void ScriptTables::pass_sequences_to_partitions(ScriptTable& parent) {
+  if (parent.kind != schema::Kind::kPartitionedTable || parent.sequences.empty()) return;
+  const Draft model = open(parent);
+  for (ScriptTable* partition : with_descendants(parent)) {
+    if (partition == &parent || !partition->columns) continue;
+    Draft draft = open(*partition);
+    for (const auto& [position, sequence] : parent.sequences) {
+      if (const auto own = draft.find(model.columns[position].name)) {
+        draft.columns[*own].sequence = sequence;
+        draft.columns[*own].generated = false;
+      }
+    }
+    store(*partition, std::move(draft));
+  }
+}
+
+Inventory ScriptTables::finish() && {
+  for (ScriptTable& table : tables_) pass_sequences_to_partitions(table);
+  SequenceUsers sequences;
+  for (const ScriptTable& table : tables_) {
+    for (const auto& [position, name] : table.sequences) sequences.add(name, table.number);
+  }
+  InventoryBuilder builder;
+  for (ScriptTable& table : tables_) {
+    poll_interrupt();
+    if (table.is_dropped) continue;
+    schema::Definition definition = {table.name.id(), table.kind};
+    if (table.columns) {
+      Draft draft = open(table);
+      schema::Shape& shape = definition.shape.emplace(schema::Shape{dialect_});
+      // A foreign table cannot declare the key that the table behind it has.
+      if (table.kind != schema::Kind::kForeignTable) shape.primary_key = draft.keys.primary.columns;
+      if (draft.keys.primary.columns.empty()) shape.unique_key = first_unique_key(draft);
+      if (dialect_ == schema::Dialect::kPostgres && schema::holds_rows(table.kind)) {
+        shape.logging = {table.is_logged, table.replica_identity};
+      }
+      shape.columns = std::move(draft.columns);
+      for (schema::Column& column : shape.columns) sequences.resolve(column);
+      forget_columns(table);
+    }
+    builder.add(definition);
+  }
+  return std::move(builder).finish();
+}
+
 ObjectName Session::new_name(Cursor& cursor) const {
-  return along_path(read_object_name(cursor, database), *this,
-                    [](const ObjectName& /*name*/) { return true; });
+  return resolve_schema(read_object_name(cursor, database), *this,
+                        [](const ObjectName& /*name*/) { return true; });
 }
 
 ObjectName Session::table_name(Cursor& cursor) {
-  return along_path(read_object_name(cursor, database), *this,
-                    [this](const ObjectName& name) { return tables.find(name) != nullptr; });
+  return resolve_schema(read_object_name(cursor, database), *this,
+                        [this](const ObjectName& name) { return tables.find(name) != nullptr; });
 }
 
 ObjectName Session::type_name(Cursor& cursor) const {
-  return along_path(read_object_name(cursor, database), *this,
-                    [this](const ObjectName& name) { return types.contains(name); });
+  return resolve_schema(read_object_name(cursor, database), *this,
+                        [this](const ObjectName& name) { return types.contains(name); });
 }
 
 ObjectName Session::index_name(Cursor& cursor) const {
-  return along_path(read_object_name(cursor, database), *this,
-                    [this](const ObjectName& name) { return unique_indexes.contains(name); });
+  return resolve_schema(read_object_name(cursor, database), *this,
+                        [this](const ObjectName& name) { return unique_indexes.contains(name); });
 }
 
 ScriptTable& Session::table(const ObjectName& name) {
@@ -58,17 +327,18 @@ ScriptTable& Session::table(const ObjectName& name) {
   throw NotUnderstood{"no statement before it creates " + quote(name.id())};
 }
 
-const schema::Column* Session::domain(const WrittenType& type) const {
-  if (!type.may_be_domain || domains.empty()) return nullptr;
+const schema::Column* Session::domain(const std::string& schema, const std::string& name) const {
+  if (domains.empty()) return nullptr;
   const auto found =
-      domains.find(along_path({database, type.schema, type.spelling}, *this,
-                              [this](const ObjectName& name) { return domains.contains(name); }));
+      domains.find(resolve_schema({database, schema, name}, *this, [this](const ObjectName& each) {
+        return domains.contains(each);
+      }));
   return found == domains.end() ? nullptr : &found->second;
 }
 
 std::string Session::new_sequence(const ObjectName& table, std::string_view column) {
   ObjectName sequence = table;
-  sequence.name.append("_").append(column).append("_seq");
+  sequence.name = fmt::format("{}_{}_seq", table.name, column);
   if (const std::size_t taken = serial_sequences[sequence.id()]++) {
     sequence.name += std::to_string(taken);
   }

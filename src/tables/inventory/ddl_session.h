@@ -1,26 +1,150 @@
-// What a script's names mean at one point of it: the current database, the search path, and the
-// tables and types that it has made.
+// A model of a database server, on which a script's statements are carried out.
+//
+// A Session resolves names and holds the tables. A statement opens a table as a Draft, changes
+// that, and stores it again. Whatever the real server would refuse throws NotUnderstood.
 #pragma once
 
+#include <compare>
+#include <cstddef>
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "flink/schema/definition.h"
 #include "tables/inventory/ddl_cursor.h"
-#include "tables/inventory/ddl_tables.h"
-#include "tables/inventory/ddl_types.h"
-#include "tables/inventory/dump_script.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
 
+// In a draft, `sequence` is any sequence that the column draws on, and `generated` marks an
+// identity or AUTO_INCREMENT. Only the script's end shows which sequences are shared.
+using DraftColumn = schema::Column;
+
+// For a table that inherits the column, or copies it without its identity.
+inline void drop_identity(DraftColumn& column) {
+  if (column.generated) column.sequence.clear();
+  column.generated = false;
+}
+
+struct DraftKey {
+  std::string name = {};  // of the constraint or the index; empty if none was given
+  std::vector<std::string> columns = {};
+};
+
+struct DraftKeys {
+  DraftKey primary;  // without columns if there is none
+  std::vector<DraftKey> unique;
+};
+
+// A table's columns and keys while one statement builds or changes them.
+struct Draft {
+  // MySQL ignores the letter case of a column's or an index's name.
+  bool is_same_name(std::string_view a, std::string_view b) const;
+  std::optional<std::size_t> find(std::string_view column) const;
+  std::size_t position_of(std::string_view column) const;
+  DraftColumn& column(std::string_view name) { return columns[position_of(name)]; }
+
+  void rename_column(std::size_t position, const std::string& name);
+  void drop_column(std::size_t position);
+
+  void add_primary_key(DraftKey key);
+  void add_unique_key(DraftKey key);
+  // The name that PostgreSQL gives a unique key; `ending` is "key" or "idx".
+  static std::string key_name(std::string_view table, const DraftKey& key, std::string_view ending);
+  // Null if the table has no such key. It may well be another kind of index or constraint.
+  DraftKey* key_named(std::string_view name);
+  void drop_key(std::string_view name);
+
+  schema::Dialect dialect;
+  std::string table;  // its own name, after which PostgreSQL names its key
+  std::vector<DraftColumn> columns = {};
+  DraftKeys keys = {};
+};
+
+struct ObjectName {
+  auto operator<=>(const ObjectName&) const = default;
+  std::string id() const;
+
+  std::string database = {};  // empty if the script does not tell
+  std::string schema = {};    // empty in MySQL
+  std::string name = {};
+};
+
+// Each distinct list of columns, and how many tables have it.
+using ColumnLists = std::map<std::vector<schema::Column>, std::size_t>;
+
+struct ScriptTable {
+  ObjectName name;
+  schema::Kind kind = schema::Kind::kTable;
+  bool is_dropped = false;
+  // Its partitions, or the tables that inherit from it.
+  std::set<std::size_t> children = {};
+  std::size_t number = 0;
+  bool is_logged = true;
+  schema::ReplicaIdentity replica_identity = schema::ReplicaIdentity::kDefault;
+
+  // Unset for a view, and for a table about which a statement was not understood.
+  std::optional<ColumnLists::iterator> columns = {};
+  // Sequences and keys have names that differ from shard to shard, so they are not in that list.
+  std::vector<std::pair<std::size_t, std::string>> sequences = {};  // by the column's position
+  DraftKeys keys = {};
+  std::size_t own_bytes = 0;  // the memory of those two
+};
+
+// The tables that the script has made so far. Tables with equal columns share one list of them, so
+// that a hundred thousand shards take little memory.
+class ScriptTables {
+ public:
+  explicit ScriptTables(schema::Dialect dialect) : dialect_(dialect) {}
+
+  schema::Dialect dialect() const { return dialect_; }
+  // How many tables were created, dropped ones included.
+  std::size_t created() const { return tables_.size(); }
+
+  // Null if there is none. A table stays at its address, even once it is dropped.
+  ScriptTable* find(const ObjectName& name);
+  // The table, and then all its descendants.
+  std::vector<ScriptTable*> with_descendants(ScriptTable& table);
+  // The tables of a schema, or with an empty `schema` those of a database.
+  std::vector<ScriptTable*> all_in(const std::string& database, const std::string& schema);
+
+  // The new table has no columns yet. It replaces a table of that name.
+  ScriptTable& create(const ObjectName& name, schema::Kind kind);
+  // Drops its descendants too.
+  void drop(ScriptTable& table);
+  void rename(ScriptTable& table, const ObjectName& name);
+
+  // A copy to change and store again. Throws NotUnderstood if the columns are not known.
+  Draft open(const ScriptTable& table) const;
+  void store(ScriptTable& table, Draft draft);
+  void forget_columns(ScriptTable& table);
+
+  Inventory finish() &&;
+
+ private:
+  void pass_sequences_to_partitions(ScriptTable& parent);
+  ColumnLists::iterator share(std::vector<schema::Column> columns);
+
+  schema::Dialect dialect_;
+  std::deque<ScriptTable> tables_;
+  std::map<ObjectName, std::size_t> numbers_;
+  ColumnLists column_lists_;
+  std::size_t bytes_ = 0;
+};
+
+// What names mean at one point of the script: the current database, the search path, and the
+// tables and types that exist.
 struct Session {
   explicit Session(schema::Dialect dialect) : tables(dialect) {}
 
-  // Take a name that may be qualified, and give it whole: for an object that is being created; and
-  // for one that should exist, which PostgreSQL seeks along the search path.
+  // These read a name and fill in its database and schema. new_name is for an object that is being
+  // created. The others are for one that should exist, which PostgreSQL seeks along the search
+  // path.
   ObjectName new_name(Cursor& cursor) const;
   ObjectName table_name(Cursor& cursor);
   ObjectName type_name(Cursor& cursor) const;
@@ -29,8 +153,8 @@ struct Session {
   // Throws NotUnderstood if the script has not made it.
   ScriptTable& table(const ObjectName& name);
 
-  // The column that a domain stands for, or null.
-  const schema::Column* domain(const WrittenType& type) const;
+  // The column that a domain stands for, or null. An empty schema means the search path.
+  const schema::Column* domain(const std::string& schema, const std::string& name) const;
 
   // The name that PostgreSQL gives the sequence of a serial column.
   std::string new_sequence(const ObjectName& table, std::string_view column);
@@ -51,13 +175,7 @@ struct Session {
 
   // The table that the statement at hand changes. If the statement is not understood, that table's
   // columns are no longer known.
-  std::optional<ObjectName> subject;
+  std::optional<ObjectName> target_table;
 };
-
-// Each takes the cursor after its first words, and throws NotUnderstood.
-void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modifiers& modifiers);
-void alter_table(Session& session, Cursor cursor);
-void create_unique_index(Session& session, Cursor cursor);
-void drop_index(Session& session, Cursor cursor);
 
 }  // namespace route_router::inventory

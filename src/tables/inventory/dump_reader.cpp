@@ -1,6 +1,8 @@
 #include "tables/inventory/dump_reader.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -8,14 +10,149 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "tables/inventory/ddl_objects.h"
 #include "tables/inventory/ddl_session.h"
-#include "tables/inventory/dump_frame.h"
+#include "tables/inventory/ddl_statements.h"
 #include "tables/inventory/dump_script.h"
 #include "tables/inventory/file_errors.h"
 
 namespace route_router::inventory {
 namespace {
+
+// The rest of the line after the label and a colon.
+std::string_view labelled_value(std::string_view comment, std::string_view label) {
+  const std::size_t at = comment.find(label);
+  if (at == std::string_view::npos) return {};
+  std::string_view rest = comment.substr(at + label.size());
+  rest = trim(rest.substr(0, rest.find_first_of("\r\n")));
+  return rest.starts_with(':') ? trim(rest.substr(1)) : std::string_view();
+}
+
+// What a dump program writes before and after the statements: the name of the database, and marks
+// that come in pairs. A dump that has only the first of a pair was cut short.
+class DumpEnvelope {
+ public:
+  // These throw Error where a dump is surely cut short.
+  void see_comment(const sqltext::Token& comment);
+  void see_statement(const Statement& statement);
+  // Where it only may be, as when its last comment has been trimmed off, it is reported here.
+  std::vector<UnreadStatement> finish();
+
+  // The database that a MySQL dump's header has named since the last call.
+  std::optional<std::string> take_database() { return std::exchange(database_, std::nullopt); }
+
+ private:
+  void open_dump(int line, bool surely_has_end);
+  void check_ended();
+  void see_in_phpmyadmin(const Cursor& statement, int line);
+  void read_database(const sqltext::Token& comment);
+
+  int dump_line_ = 0;            // where the dump that has not ended yet starts, or 0
+  int cluster_line_ = 0;         // the same for the output of pg_dumpall, which holds several dumps
+  bool surely_has_end_ = false;  // the dump program always writes closing lines
+  bool is_navicat_ = false;
+  bool is_phpmyadmin_ = false;
+  bool is_mysqldump_ = false;  // it is known by its statements, as it may have no header
+  std::optional<std::string> database_;
+  std::vector<UnreadStatement> suspected_cuts_;
+};
+
+void DumpEnvelope::see_comment(const sqltext::Token& comment) {
+  const std::string_view text = trim(comment.text);
+  if (text.starts_with(kClusterTitle)) {
+    cluster_line_ = text == kClusterTitle ? comment.line : 0;
+  } else if (is_dump_title(text)) {
+    open_dump(comment.line, false);
+    is_phpmyadmin_ = false;
+  } else if (text == "phpMyAdmin SQL Dump") {
+    check_ended();
+    is_phpmyadmin_ = true;
+  } else if (text.starts_with("Dumped by pg_dump")) {
+    surely_has_end_ = true;
+  } else if (text.starts_with("Dump completed") || text == "PostgreSQL database dump complete") {
+    dump_line_ = 0;
+  } else {
+    read_database(comment);
+  }
+}
+
+void DumpEnvelope::read_database(const sqltext::Token& comment) {
+  const std::string_view text = trim(comment.text);
+  std::string_view name;
+  if (text.starts_with("Navicat ")) {
+    name = labelled_value(text, "Source Schema");
+    // The releases that say "Schema" switch the checks of foreign keys on again at the end.
+    is_navicat_ = !name.empty();
+    if (name.empty()) name = labelled_value(text, "Source Database");
+  } else if (text.starts_with("Host: ")) {
+    name = labelled_value(text, "  Database");
+  } else if (text.starts_with("Database: `") && text.ends_with('`')) {
+    name = labelled_value(text, "Database");  // phpMyAdmin
+    name = name.substr(1, name.size() - 2);
+  }
+  if (name.empty()) return;
+  check_utf8(name, comment.line);
+  database_ = name;
+}
+
+// Even without comments, mysqldump saves settings first and restores them last.
+void DumpEnvelope::see_statement(const Statement& statement) {
+  if (!statement.is_terminated && (dump_line_ != 0 || is_mysqldump_)) {
+    throw cut_short(statement.line, "the statement never ends");
+  }
+  const Cursor cursor = statement.cursor();
+  if (is_phpmyadmin_) return see_in_phpmyadmin(cursor, statement.line);
+  if (!cursor.at("SET")) return;
+  is_mysqldump_ |= cursor.at("SET @ saved_cs_client");
+  if (cursor.at_any({"SET @ OLD_SQL_NOTES =", "SET @ OLD_NOTE_VERBOSITY ="})) {
+    if (dump_line_ == 0 || surely_has_end_) open_dump(statement.line, true);
+    surely_has_end_ = true;
+  } else if (cursor.at_any({"SET SQL_NOTES =", "SET NOTE_VERBOSITY ="}) &&
+             !cursor.peek(4).text.empty()) {
+    dump_line_ = 0;
+  } else if (is_navicat_ && cursor.at("SET FOREIGN_KEY_CHECKS =")) {
+    if (cursor.peek(3).text == "0") {
+      open_dump(statement.line, false);
+    } else {
+      dump_line_ = 0;
+      is_navicat_ = false;
+    }
+  }
+}
+
+// phpMyAdmin adds keys and AUTO_INCREMENT last. Depending on its options, it encloses all in a
+// transaction, in the saving and restoring of the character set, or in both.
+void DumpEnvelope::see_in_phpmyadmin(const Cursor& statement, int line) {
+  if (statement.at_any({"START TRANSACTION", "SET @ OLD_CHARACTER_SET_CLIENT ="})) {
+    if (dump_line_ == 0) open_dump(line, true);
+  } else if (statement.at_any(
+                 {"COMMIT", "SET CHARACTER_SET_CLIENT = @ OLD_CHARACTER_SET_CLIENT"})) {
+    dump_line_ = 0;
+  }
+}
+
+void DumpEnvelope::open_dump(int line, bool surely_has_end) {
+  check_ended();
+  dump_line_ = line;
+  surely_has_end_ = surely_has_end;
+}
+
+void DumpEnvelope::check_ended() {
+  if (dump_line_ == 0) return;
+  const std::string problem = "the dump that starts here lacks its closing lines";
+  if (surely_has_end_) throw cut_short(dump_line_, problem);
+  if (suspected_cuts_.empty()) {
+    suspected_cuts_.push_back({dump_line_, problem + ", so it may be cut short", {}});
+  }
+  dump_line_ = 0;
+}
+
+std::vector<UnreadStatement> DumpEnvelope::finish() {
+  check_ended();
+  dump_line_ = cluster_line_;
+  surely_has_end_ = true;
+  check_ended();
+  return std::move(suspected_cuts_);
+}
 
 constexpr std::size_t kMaxUnread = 10000;
 
@@ -28,10 +165,11 @@ const Phrases kHarmlessStatements = {
     "REINDEX",        "REFRESH",   "REASSIGN",   "FLUSH",    "RESET",     "CHANGE",   "PURGE",
     "INSTALL",        "UNINSTALL", "DEALLOCATE", "DISCARD",  "DESC",      "DESCRIBE", "NOTIFY",
     "CHECKPOINT",     "EXIT",      "QUIT"};
-// These may hold the words CREATE TABLE, and do not do it.
+// These may hold the words CREATE TABLE without creating one.
 const Phrases kStatementsAboutStatements = {"GRANT", "REVOKE", "SHOW", "ALTER PUBLICATION",
                                             "ALTER EXTENSION"};
 
+// In these encodings the byte after a lead byte may look like a backslash or a backtick.
 bool is_gbk_lead(unsigned char byte) { return byte >= 0x81 && byte <= 0xFE; }
 bool is_shift_jis_lead(unsigned char byte) {
   return (byte >= 0x81 && byte <= 0x9F) || (byte >= 0xE0 && byte <= 0xFC);
@@ -40,7 +178,8 @@ bool is_shift_jis_lead(unsigned char byte) {
 class DumpReader {
  public:
   DumpReader(sqltext::Input& input, sqltext::Syntax syntax, std::string_view default_database)
-      : script_(input, syntax, [this](const sqltext::Token& token) { frame_.see_comment(token); }),
+      : script_(input, syntax,
+                [this](const sqltext::Token& token) { envelope_.see_comment(token); }),
         session_(syntax == sqltext::Syntax::kMySql ? schema::Dialect::kMySql
                                                    : schema::Dialect::kPostgres),
         default_database_(default_database) {
@@ -49,9 +188,9 @@ class DumpReader {
 
   Inventory read() && {
     for (Statement statement; script_.next(statement);) {
-      if (auto database = frame_.take_database()) follow_header(*database, statement);
-      frame_.see_statement(statement);
-      session_.subject.reset();
+      if (auto database = envelope_.take_database()) follow_header(*database, statement);
+      envelope_.see_statement(statement);
+      session_.target_table.reset();
       try {
         run(statement);
       } catch (const NotUnderstood& failure) {
@@ -61,7 +200,7 @@ class DumpReader {
     for (const auto& [name, line] : session_.awaiting_drop) {
       add_unread(line, "no statement before it creates " + quote(name.id())).table_id = name.id();
     }
-    for (UnreadStatement& doubt : frame_.finish()) unread_.push_back(std::move(doubt));
+    for (UnreadStatement& cut : envelope_.finish()) unread_.push_back(std::move(cut));
     const bool lacks_database = session_.tables.dialect() == schema::Dialect::kMySql &&
                                 !session_.tables.all_in("", "").empty();
     Inventory inventory = std::move(session_.tables).finish();
@@ -80,8 +219,8 @@ class DumpReader {
     if (cursor.at_any(kStatementsAboutStatements)) return;
     if (statement.is_routine) return note_routine(statement);
     if (statement.inner_definition_line != 0) {
-      throw NotUnderstood{"another statement starts inside it, on line " +
-                          std::to_string(statement.inner_definition_line)};
+      throw NotUnderstood{fmt::format("another statement starts inside it, on line {}",
+                                      statement.inner_definition_line)};
     }
     if (cursor.at_any(kHarmlessStatements)) return;
     if (cursor.at_any({"CREATE", "ALTER", "DROP", "RENAME"})) {
@@ -116,9 +255,9 @@ class DumpReader {
 
   void record(const Statement& statement, const std::string& reason) {
     UnreadStatement& unread = add_unread(statement.line, reason);
-    if (!session_.subject) return;
-    unread.table_id = session_.subject->id();
-    if (ScriptTable* table = session_.tables.find(*session_.subject)) {
+    if (!session_.target_table) return;
+    unread.table_id = session_.target_table->id();
+    if (ScriptTable* table = session_.tables.find(*session_.target_table)) {
       for (ScriptTable* each : session_.tables.with_descendants(*table)) {
         session_.tables.forget_columns(*each);
       }
@@ -186,7 +325,7 @@ class DumpReader {
     }
   }
 
-  // No schema of the user's own name is known to exist.
+  // "$user" is left out, as no schema of the user's own name is known to exist.
   void set_search_path(const Cursor& list) {
     session_.search_path.clear();
     for (Cursor item : list.items()) {
@@ -234,7 +373,7 @@ class DumpReader {
     }
   }
 
-  DumpFrame frame_;
+  DumpEnvelope envelope_;
   Script script_;
   Session session_;
   std::string default_database_;

@@ -1,6 +1,8 @@
-// The tables that a SQL script leaves behind: a dump, or DDL written by hand. Its statements are
-// carried out in order on a model of the server. What would change a table and is not understood
-// goes into Inventory::unread, and that table is then a name without columns.
+// Reads the tables that a SQL script leaves behind: a dump, or DDL written by hand.
+//
+// dump_script.h splits the script into statements, and ddl_statements.h carries them out in order
+// on a model of the server, ddl_session.h. A statement that would change a table and is not
+// understood goes into Inventory::unread, and that table is then a name without columns.
 #pragma once
 
 #include <string_view>

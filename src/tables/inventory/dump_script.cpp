@@ -1,13 +1,138 @@
 #include "tables/inventory/dump_script.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <utility>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "tables/inventory/file_errors.h"
 
 namespace route_router::inventory {
+namespace {
+
+using sqltext::Syntax;
+
+constexpr std::uint64_t kNowhere = UINT64_MAX;
+
+const Phrases kMySqlPhrases = {"ENGINE =",         "DELIMITER",     "ON UPDATE CURRENT_TIMESTAMP",
+                               "UNIQUE KEY",       "MODIFY COLUMN", "RENAME TABLE",
+                               "DROP PRIMARY KEY", "CHARSET ="};
+const Phrases kPostgresPhrases = {
+    "::",          "pg_catalog .",     "search_path",          "\\ connect",
+    "\\ c",        "OWNER TO",         "PARTITION OF",         "CREATE DOMAIN",
+    "CREATE TYPE", "CREATE EXTENSION", "CREATE FOREIGN TABLE", "AS IDENTITY",
+    "TIME ZONE",   "ALTER TABLE ONLY", "COMMENT ON",           ") INHERITS",
+    "FROM stdin",  "INCLUDING ALL",    "CREATE MATERIALIZED",  "CREATE UNLOGGED",
+    "[ ]",         "SET NOT NULL"};
+// Types, which count only after a name, as a column may be called so too.
+const Phrases kMySqlTypes = {"AUTO_INCREMENT", "UNSIGNED", "TINYINT", "MEDIUMINT", "DATETIME",
+                             "MEDIUMTEXT",     "LONGTEXT", "BLOB",    "LONGBLOB",  "VARBINARY",
+                             "ENUM (",         "INT (",    "BIGINT ("};
+const Phrases kPostgresTypes = {"BIGSERIAL", "SMALLSERIAL", "TIMESTAMPTZ", "JSONB", "BYTEA"};
+// Both dialects take these, but people write them for PostgreSQL.
+const Phrases kLikelyPostgres = {"public .", "SERIAL",          "UUID", "CHARACTER VARYING", "INT4",
+                                 "INT8",     "DOUBLE PRECISION"};
+
+// What the start of a file shows when it is tokenized as one dialect.
+struct DialectSigns {
+  bool is_script = false;
+  std::uint64_t first_sure = kNowhere;  // the offset of the first sure sign of the dialect
+  bool has_likely = false;              // a sign that is likely but not sure
+};
+
+bool starts_script(Cursor cursor) {
+  if (cursor.accept_any({"INSERT INTO", "ALTER TABLE"})) return true;
+  if (!cursor.accept_any({"CREATE", "DROP"})) return false;
+  read_modifiers(cursor);
+  return cursor.accept_any({"TABLE", "FOREIGN TABLE", "VIEW", "DATABASE", "SCHEMA", "DOMAIN",
+                            "TYPE", "SEQUENCE", "EXTENSION", "FUNCTION", "PROCEDURE", "TRIGGER"});
+}
+
+bool is_sure_sign(const Cursor& cursor, const sqltext::Token& before, bool starts_line) {
+  const sqltext::Token& token = cursor.peek();
+  const bool may_be_type = before.is_name() && !before.is("TABLE") && !before.is("COLUMN");
+  if (cursor.is_postgres()) {
+    return token.quote == '$' || cursor.at_any(kPostgresPhrases) ||
+           (may_be_type && cursor.at_any(kPostgresTypes));
+  }
+  return token.quote == '`' || (starts_line && cursor.at_any({"USE", "SET @"})) ||
+         (cursor.at("COMMENT") && cursor.peek(1).quote == '\'') || cursor.at_any(kMySqlPhrases) ||
+         (may_be_type && cursor.at_any(kMySqlTypes));
+}
+
+// Each dialect's signs are sought under its own rules of quoting.
+DialectSigns signs_of(std::string_view head, Syntax syntax) {
+  constexpr std::size_t kLookAhead = 24;
+  const std::vector<sqltext::Token> tokens = sqltext::tokenize(head, syntax);
+  DialectSigns signs;
+  bool has_start = false;
+  bool is_sql_line = false;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Cursor cursor({&tokens[i], std::min(kLookAhead, tokens.size() - i)}, syntax, 0);
+    const sqltext::Token& before = i > 0 ? tokens[i - 1] : tokens.back();
+    const bool is_first = i == 0 || before.line != tokens[i].line;
+    // A semicolon may also be part of a cell in an export.
+    if (is_first) is_sql_line = cursor.at_any({"SET", "USE", "BEGIN", "START", "CREATE", "DROP"});
+    const bool starts_line =
+        is_first || (is_sql_line && before.kind == sqltext::Token::Kind::kDelimiter);
+    // A list may have a title such as "Create table list", but no bracket or semicolon follows.
+    has_start = has_start || (starts_line && starts_script(cursor));
+    signs.is_script |= has_start && (cursor.at("(") || cursor.at_any({"LIKE", "AS"}) ||
+                                     tokens[i].kind == sqltext::Token::Kind::kDelimiter);
+    if (signs.first_sure == kNowhere && is_sure_sign(cursor, before, starts_line)) {
+      signs.first_sure = tokens[i].begin;
+    }
+    if (signs.is_script && signs.first_sure != kNowhere) break;
+    signs.has_likely =
+        signs.has_likely ||
+        (syntax == Syntax::kPostgres && before.is_name() &&
+         (cursor.at_any(kLikelyPostgres) || (before.is("TABLE") && tokens[i].quote == '"')));
+  }
+  return signs;
+}
+
+// The dialect of a dump program, by its title or by a comment that only MySQL runs.
+std::optional<Syntax> syntax_of_dump(std::string_view head) {
+  constexpr int kHeaderLines = 20;
+  sqltext::Input input(head);
+  while (!input.at_end() && input.line() <= kHeaderLines) {
+    const std::string line = replace_all(input.take_line(200), "\uFEFF", "");
+    if (line.starts_with("-- phpMyAdmin") || line.starts_with("/*!") || line.starts_with("/*M!")) {
+      return Syntax::kMySql;
+    }
+    if (line.starts_with("--") && is_dump_title(line.substr(2))) {
+      return contains(line, "PostgreSQL") ? Syntax::kPostgres : Syntax::kMySql;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_dump_title(std::string_view comment) {
+  comment = trim(comment);
+  return comment.starts_with("MySQL dump ") || comment.starts_with("MariaDB dump ") ||
+         comment == "PostgreSQL database dump" || comment == kClusterTitle;
+}
+
+std::optional<Syntax> script_syntax(std::string_view head) {
+  if (const std::optional<Syntax> syntax = syntax_of_dump(head)) return syntax;
+  // Most table lists have none of these words, and need not be tokenized.
+  const std::string lower = ascii_lower(head);
+  if (std::ranges::none_of(Phrases{"create", "drop", "alter", "insert"},
+                           [&](std::string_view word) { return contains(lower, word); })) {
+    return std::nullopt;
+  }
+  const DialectSigns mysql = signs_of(head, Syntax::kMySql);
+  const DialectSigns postgres =
+      signs_of(head.substr(0, mysql.is_script ? mysql.first_sure : kNowhere), Syntax::kPostgres);
+  if (!mysql.is_script && !postgres.is_script) return std::nullopt;
+  const bool is_postgres = postgres.first_sure < mysql.first_sure ||
+                           (mysql.first_sure == kNowhere && postgres.has_likely);
+  return is_postgres ? Syntax::kPostgres : Syntax::kMySql;
+}
+
 namespace {
 
 using TokenKind = sqltext::Token::Kind;
@@ -71,28 +196,6 @@ class Nesting {
 };
 
 }  // namespace
-
-Modifiers read_modifiers(Cursor& cursor) {
-  Modifiers modifiers;
-  for (;;) {
-    if (cursor.accept("OR REPLACE")) {
-      modifiers.or_replace = true;
-    } else if (cursor.accept_any({"TEMPORARY", "TEMP"})) {
-      modifiers.temporary = true;
-    } else if (cursor.accept("UNLOGGED")) {
-      modifiers.unlogged = true;
-    } else if (cursor.accept_any({"DEFINER =", "ALGORITHM =", "SQL SECURITY"})) {
-      while (!cursor.done() &&
-             !cursor.at_any({"VIEW", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "PACKAGE"})) {
-        cursor.take();
-      }
-    } else if (!cursor.accept_any({"GLOBAL", "LOCAL", "MATERIALIZED", "RECURSIVE", "ONLINE",
-                                   "IGNORE", "CONSTRAINT"}) &&
-               (cursor.is_postgres() || !cursor.accept("AGGREGATE"))) {
-      return modifiers;
-    }
-  }
-}
 
 Script::Script(sqltext::Input& input, sqltext::Syntax syntax, CommentHandler on_comment)
     : input_(input),

@@ -1,26 +1,40 @@
-// Splits a SQL script into statements, as the mysql client or psql would. Rows and the bodies of
-// routines are passed over without being kept, so they may hold any bytes and take no memory.
+// Recognizes a SQL script, and splits it into statements as the mysql client or psql would.
+//
+// Rows and the bodies of routines are passed over without being kept, so they may hold any bytes
+// and take no memory.
 #pragma once
 
 #include <functional>
-#include <string>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "base/sqltext/input.h"
+#include "base/sqltext/token.h"
 #include "base/sqltext/tokenizer.h"
 #include "tables/inventory/ddl_cursor.h"
 
 namespace route_router::inventory {
+
+// The dialect, if it is a SQL script. The first word or mark that only one dialect has decides;
+// without any, it is MySQL.
+std::optional<sqltext::Syntax> script_syntax(std::string_view head);
+
+// The title that pg_dumpall writes.
+inline constexpr std::string_view kClusterTitle = "PostgreSQL database cluster dump";
+
+// Whether the text of a comment is the title that a dump program writes.
+bool is_dump_title(std::string_view comment);
 
 struct Statement {
   Cursor cursor() const { return {tokens, syntax, line}; }
 
   sqltext::Syntax syntax = sqltext::Syntax::kMySql;
   int line = 0;
-  // Its start only, for rows, for a routine, and past kMaxEntryBytes. A command of psql is one
-  // word, such as \connect, and its arguments.
+  // Only the first few for an INSERT, for a routine, and past kMaxEntryBytes. A command of psql is
+  // one word, such as \connect, and its arguments.
   std::vector<sqltext::Token> tokens = {};
-  bool is_whole = true;
+  bool is_whole = true;       // `tokens` has them all
   bool is_terminated = true;  // false if the file ends in place of the delimiter
   bool is_routine = false;    // it creates a function, a procedure, a trigger, an event or a rule
   // The line of a CREATE TABLE or its like that is not the statement's start, or 0.
@@ -53,13 +67,5 @@ class Script {
   CommentHandler on_comment_;
   sqltext::Token token_;
 };
-
-// Takes what may stand between CREATE or ALTER and the kind of object.
-struct Modifiers {
-  bool or_replace = false;
-  bool temporary = false;
-  bool unlogged = false;
-};
-Modifiers read_modifiers(Cursor& cursor);
 
 }  // namespace route_router::inventory

@@ -1,9 +1,12 @@
 #include "tables/inventory/expected_sinks.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/keys.h"
 #include "base/text.h"
@@ -24,7 +27,7 @@ struct PairLayout {
   std::size_t sink = 1;
 };
 
-// The row is not quoted, since the file may be a pipeline by mistake.
+// The message leaves out the row's text: the file may be a pipeline, with a password, by mistake.
 Error pair_error(const Row& row, const std::string& problem) {
   return {ErrorKind::kInvalidValue, fmt::format("line {} {}", row.line, problem),
           "Give a source table and its sink on each line, as in shop.orders_1,ods.orders. A title "
@@ -45,23 +48,23 @@ std::optional<PairLayout> layout_under(const Row& row, char delimiter) {
   return layout;
 }
 
-// The delimiter that gives a header, or else the first that parts a row.
+// The layout of the delimiter that gives a header, or else of the first that splits a row.
 PairLayout find_pair_layout(std::string_view text) {
   PairLayout layout;
-  int first_parted = INT32_MAX;
+  int first_split_line = INT32_MAX;
   for (const char delimiter : kPairDelimiters) {
     RowReader reader(text, delimiter);
     Row row;
     for (int rows = 0; rows <= kRowsAboveHeader && reader.next(row); ++rows) {
       if (row.cells.size() < 2) continue;
-      // Pairs above it are rows, of an export that was joined to another.
-      const bool follows_pairs = first_parted < row.line && layout.delimiter == delimiter;
+      // Pairs above a header are data too: two exports were joined.
+      const bool follows_pairs = first_split_line < row.line && layout.delimiter == delimiter;
       if (auto headed = layout_under(row, delimiter)) {
         if (follows_pairs) headed->header->line = 0;
         return *headed;
       }
-      if (row.line < first_parted && contains(row.cells[row.cells[0].empty() ? 1 : 0], ".")) {
-        first_parted = row.line;
+      if (row.line < first_split_line && contains(row.cells[row.cells[0].empty() ? 1 : 0], ".")) {
+        first_split_line = row.line;
         layout.delimiter = delimiter;
       }
     }
@@ -87,7 +90,7 @@ std::string read_id(const Row& row, const std::string& cell) {
   return unquote_id(cell);
 }
 
-// An empty sink counts only after its delimiter. Without one, it is more likely a slip.
+// An empty sink counts only after its delimiter. Without one, it is more likely a mistake.
 bool has_empty_sink(const Row& row, const PairLayout& layout, std::string_view text) {
   const std::size_t end = row.text.data() + row.text.size() - text.data();
   if (layout.delimiter == '\t' && text.substr(end).starts_with('\t')) return true;

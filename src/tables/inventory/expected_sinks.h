@@ -1,9 +1,7 @@
 // Where tables must go, from a file with a row for each source table and sink.
 #pragma once
 
-#include <cstddef>
 #include <string_view>
-#include <vector>
 
 #include "base/groups.h"
 #include "base/text_pool.h"

@@ -1,15 +1,17 @@
 #include "tables/inventory/family.h"
 
 #include <algorithm>
-#include <cstddef>
+#include <iterator>
+#include <utility>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 
 namespace route_router::inventory {
 namespace {
 
-// Takes a number off the front of the text, or else one byte.
-std::string_view take(std::string_view& text) {
+// Removes it from the front of the text.
+std::string_view take_number_or_byte(std::string_view& text) {
   std::size_t size = 0;
   while (size < text.size() && is_digit(text[size])) ++size;
   const std::string_view piece = text.substr(0, std::max<std::size_t>(size, 1));
@@ -20,8 +22,8 @@ std::string_view take(std::string_view& text) {
 std::string without_numbers(std::string_view name) {
   std::string rest;
   for (std::size_t at = 0; at < name.size(); ++at) {
-    const bool joint = (name[at] == '_' || name[at] == '-') && at + 1 < name.size();
-    if (!is_digit(name[joint ? at + 1 : at])) rest += name[at];
+    const bool is_separator = (name[at] == '_' || name[at] == '-') && at + 1 < name.size();
+    if (!is_digit(name[is_separator ? at + 1 : at])) rest += name[at];
   }
   return fold_case(rest);
 }
@@ -32,7 +34,7 @@ std::string family_key(std::string_view name) {
   std::string key;
   key.reserve(name.size());
   while (!name.empty()) {
-    const char first = take(name)[0];
+    const char first = take_number_or_byte(name)[0];
     key += is_digit(first) ? '0' : first;
   }
   return key;
@@ -42,8 +44,8 @@ std::string widen_family(std::string_view so_far, std::string_view member) {
   std::string name;
   name.reserve(so_far.size());
   while (!so_far.empty()) {
-    const std::string_view ours = take(so_far);
-    const std::string_view theirs = take(member);
+    const std::string_view ours = take_number_or_byte(so_far);
+    const std::string_view theirs = take_number_or_byte(member);
     name += ours != theirs && is_digit(ours[0]) ? "N" : ours;
   }
   return name;
@@ -53,8 +55,10 @@ std::string next_shard(std::string_view shard, std::string_view sibling) {
   std::string next(shard);
   std::size_t end = 0;
   for (std::string_view rest = shard; !rest.empty();) {
-    const std::string_view piece = take(rest);
-    if (piece != take(sibling) && is_digit(piece[0])) end = shard.size() - rest.size();
+    const std::string_view piece = take_number_or_byte(rest);
+    if (piece != take_number_or_byte(sibling) && is_digit(piece[0])) {
+      end = shard.size() - rest.size();
+    }
   }
   for (; end > 0 && next[end - 1] == '9'; --end) next[end - 1] = '0';
   if (end > 0 && is_digit(next[end - 1])) {
@@ -68,14 +72,16 @@ std::string next_shard(std::string_view shard, std::string_view sibling) {
 std::vector<std::string_view> numbers_in(std::string_view name) {
   std::vector<std::string_view> numbers;
   while (!name.empty()) {
-    if (const std::string_view piece = take(name); is_digit(piece[0])) numbers.push_back(piece);
+    if (const std::string_view piece = take_number_or_byte(name); is_digit(piece[0])) {
+      numbers.push_back(piece);
+    }
   }
   return numbers;
 }
 
 std::size_t count_numbers(std::string_view name) {
   std::size_t count = 0;
-  while (!name.empty()) count += is_digit(take(name)[0]) ? 1 : 0;
+  while (!name.empty()) count += is_digit(take_number_or_byte(name)[0]) ? 1 : 0;
   return count;
 }
 
@@ -95,7 +101,7 @@ std::string sort_key(std::string_view name) {
   std::string key;
   key.reserve(2 * name.size() + 16);
   for (std::string_view rest = name; !rest.empty();) {
-    std::string_view piece = take(rest);
+    std::string_view piece = take_number_or_byte(rest);
     if (is_digit(piece[0])) {
       piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size() - 1));
       key += '0';
@@ -106,6 +112,42 @@ std::string sort_key(std::string_view name) {
   key += '\0';
   key += name;
   return key;
+}
+
+void Ranking::offer(std::string_view name, std::size_t count) {
+  poll_interrupt();
+  const bool full = entries_.size() == most_;
+  if (full && (most_ == 0 || count < entries_.rbegin()->count)) return;
+  Entry entry{count, sort_key(name), name};
+  if (full) {
+    if (!(entry < *entries_.rbegin())) return;
+    entries_.erase(std::prev(entries_.end()));
+  }
+  entries_.insert(std::move(entry));
+}
+
+void FamilyTally::add(std::string_view name) {
+  poll_interrupt();
+  ++total_;
+  const std::size_t family = keys_.add(family_key(name));
+  if (family == counts_.size()) return counts_.push_back({name, 1});
+  Count& count = counts_[family];
+  ++count.members;
+  const std::string wider = widen_family(count.name, name);
+  if (wider != count.name) count.name = widened_.keep(wider);
+}
+
+std::vector<Family> FamilyTally::largest(std::size_t most) const {
+  Ranking ranking(most);
+  for (const Count& count : counts_) ranking.offer(count.name, count.members);
+  std::vector<Family> families;
+  std::size_t rest = total_;
+  for (const Ranking::Entry& family : ranking.entries()) {
+    families.push_back({std::string(family.name), family.count});
+    rest -= family.count;
+  }
+  if (rest > 0) families.push_back({std::nullopt, rest});
+  return families;
 }
 
 }  // namespace route_router::inventory

@@ -6,13 +6,17 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/text_pool.h"
+
 namespace route_router::inventory {
 
-// Equal for the names of one family, and for no others.
+// A key that is equal for the names of one family, and for no others.
 std::string family_key(std::string_view name);
 
 // The name of a family after one more member: N where their numbers differ. `so_far` starts as any
@@ -35,7 +39,57 @@ std::string stem_of(std::string_view id);
 // The same for its database, which also loses a region's two letters: shop_eu and shop_2 are shop.
 std::string database_stem_of(std::string_view id);
 
-// Bytes that sort as people read, t_2 before t_10, and are equal only for equal names.
+// A key that sorts in natural order, t_2 before t_10, and is equal only for equal names.
 std::string sort_key(std::string_view name);
+
+// Keeps the names with the highest counts, and among equals the first by sort_key.
+class Ranking {
+ public:
+  struct Entry {
+    std::size_t count;
+    std::string order;
+    std::string_view name;
+
+    bool operator<(const Entry& other) const {
+      return count != other.count ? count > other.count : order < other.order;
+    }
+  };
+
+  explicit Ranking(std::size_t most) : most_(most) {}
+
+  // The name must outlive the ranking.
+  void offer(std::string_view name, std::size_t count = 1);
+  const std::multiset<Entry>& entries() const { return entries_; }
+
+ private:
+  std::size_t most_;
+  std::multiset<Entry> entries_;
+};
+
+struct Family {
+  std::optional<std::string> name;  // none for all the smaller families together
+  std::size_t members;
+};
+
+// Folds any number of names into their few largest families.
+class FamilyTally {
+ public:
+  // Each name is added once, and must outlive the tally.
+  void add(std::string_view name);
+
+  // The largest families, and then the rest.
+  std::vector<Family> largest(std::size_t most) const;
+
+ private:
+  struct Count {
+    std::string_view name;
+    std::size_t members;
+  };
+
+  TextPool keys_;
+  TextArena widened_;
+  std::vector<Count> counts_;  // in step with `keys_`
+  std::size_t total_ = 0;
+};
 
 }  // namespace route_router::inventory

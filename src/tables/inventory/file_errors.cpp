@@ -36,27 +36,4 @@ Error entry_too_large(std::string_view entry, int line) {
           fmt::format("the {} on line {} is larger than {} MB", entry, line, kMaxEntryBytes >> 20)};
 }
 
-std::size_t bytes_of(std::span<const schema::Column> columns) {
-  std::size_t bytes = columns.size_bytes();
-  for (const schema::Column& column : columns) {
-    bytes += column.name.size() + column.type.size() + column.sequence.size() +
-             column.default_value.size();
-  }
-  return bytes;
-}
-
-void check_definition_limits(std::size_t tables, std::size_t bytes) {
-  constexpr const char* kHint = "Export only the databases that the pipeline reads.";
-  if (tables > kMaxDefinedTables) {
-    throw Error(ErrorKind::kLimit,
-                "the file defines more than " + amount(kMaxDefinedTables, "table"), kHint);
-  }
-  if (bytes > kMaxDefinitionBytes) {
-    throw Error(
-        ErrorKind::kLimit,
-        fmt::format("the definitions take more than {} MB of memory", kMaxDefinitionBytes >> 20),
-        kHint);
-  }
-}
-
 }  // namespace route_router::inventory

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
 #include "base/interrupt.h"
 #include "base/sha256.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "tables/inventory/counted.h"
-#include "tables/inventory/file_errors.h"
 
 namespace route_router::inventory {
 namespace {
@@ -33,18 +32,67 @@ std::string key_of(const schema::Shape& shape) {
 
 }  // namespace
 
+void append_part(std::string& id, std::string_view name) {
+  if (name.empty()) return;
+  if (!id.empty()) id += '.';
+  if (contains(name, ".")) {
+    id += fmt::format("\"{}\"", replace_all(name, "\"", "\"\""));
+  } else {
+    id.append(name);
+  }
+}
+
+std::string join_id(std::initializer_list<std::string_view> names) {
+  std::string id;
+  for (std::string_view name : names) append_part(id, name);
+  return id;
+}
+
+std::vector<std::string> split_id(std::string_view id) {
+  std::vector<std::string> names;
+  for (std::size_t start = 0; start <= id.size();) {
+    std::size_t end = std::min(id.find('.', start), id.size());
+    std::size_t close =
+        id.substr(start).starts_with('"') ? id.find('"', start + 1) : std::string_view::npos;
+    while (close != std::string_view::npos && id.substr(close).starts_with("\"\"")) {
+      close = id.find('"', close + 2);
+    }
+    if (close != std::string_view::npos && close > end &&
+        (close + 1 == id.size() || id[close + 1] == '.')) {
+      names.push_back(replace_all(id.substr(start + 1, close - start - 1), "\"\"", "\""));
+      end = close + 1;
+    } else {
+      names.emplace_back(id.substr(start, end - start));
+    }
+    start = end + 1;
+  }
+  return names;
+}
+
+std::string with_database(std::string_view id, std::string_view database, std::size_t own_parts) {
+  if (database.empty()) return std::string(id);
+  std::size_t parts = 1;
+  bool in_quotes = false;
+  for (const char c : id) {
+    if (c == '"') in_quotes = !in_quotes;
+    if (c == '.' && !in_quotes) ++parts;
+  }
+  return parts > own_parts ? std::string(id) : fmt::format("{}.{}", join_id({database}), id);
+}
+
 std::string describe(const UnreadStatement& statement) {
   return fmt::format("line {}{}: {}", statement.line,
                      statement.table_id ? ", about " + quote(*statement.table_id) : "",
                      statement.reason);
 }
 
-// The ids are copied in their new order, or each later pass would miss the processor's cache.
+// The ids are copied in sorted order, so that later passes read memory from front to back.
 Inventory::Inventory(std::span<const std::string_view> ids) : ids_(sorted_distinct(ids)) {
   for (std::string_view& id : ids_) {
     poll_interrupt();
-    if (ids_.data() + ids_.size() - &id > kPrefetched)
+    if (ids_.data() + ids_.size() - &id > kPrefetched) {
       __builtin_prefetch((&id)[kPrefetched].data());
+    }
     id = arena_.keep(id);
   }
 }
@@ -68,6 +116,16 @@ std::string Inventory::sha256() const {
     if (is_counted(*this, table)) hash.add(id(table)).add("\n");
   }
   return hash.finish();
+}
+
+std::size_t count_tables(const Inventory& tables) {
+  if (!tables.has_definitions()) return tables.size();
+  std::size_t count = 0;
+  for (std::size_t table = 0; table < tables.size(); ++table) {
+    poll_interrupt();
+    if (is_counted(tables, table)) ++count;
+  }
+  return count;
 }
 
 void InventoryBuilder::add(const schema::Definition& definition) {
@@ -101,6 +159,30 @@ Inventory InventoryBuilder::finish() && {
   }
   inventory.shapes_ = std::move(shapes_);
   return inventory;
+}
+
+std::size_t bytes_of(std::span<const schema::Column> columns) {
+  std::size_t bytes = columns.size_bytes();
+  for (const schema::Column& column : columns) {
+    bytes += column.name.size() + column.type.size() + column.sequence.size() +
+             column.default_value.size();
+  }
+  return bytes;
+}
+
+void check_definition_limits(std::size_t tables, std::size_t bytes) {
+  constexpr const char* kHint = "Export only the databases that the pipeline reads.";
+  if (tables > kMaxDefinedTables) {
+    throw Error(ErrorKind::kLimit,
+                fmt::format("the file defines more than {}", amount(kMaxDefinedTables, "table")),
+                kHint);
+  }
+  if (bytes > kMaxDefinitionBytes) {
+    throw Error(
+        ErrorKind::kLimit,
+        fmt::format("the definitions take more than {} MB of memory", kMaxDefinitionBytes >> 20),
+        kHint);
+  }
 }
 
 }  // namespace route_router::inventory

@@ -29,7 +29,8 @@ std::string_view trim_blanks(std::string_view text) {
   return text;
 }
 
-bool is_rule(std::string_view line) {
+// Such as ---+---.
+bool is_separator_line(std::string_view line) {
   return line.find_first_not_of("-+|=: \t") == std::string_view::npos &&
          (contains(line, "--") || contains(line, "=="));
 }
@@ -48,7 +49,7 @@ bool is_remark(std::string_view line) {
 
 }  // namespace
 
-Error inventory_error(int line, const std::string& problem, std::string hint) {
+Error list_error(int line, const std::string& problem, std::string hint) {
   return {ErrorKind::kInvalidValue, fmt::format("line {} of the table list: {}", line, problem),
           std::move(hint)};
 }
@@ -56,7 +57,7 @@ Error inventory_error(int line, const std::string& problem, std::string hint) {
 RowReader::RowReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
 
 bool RowReader::next(Row& row) {
-  row.under_rule = false;
+  row.under_separator = false;
   while (skip_decoration(row)) {
     std::size_t count = 0;
     std::size_t filled = 0;
@@ -84,7 +85,7 @@ bool RowReader::next(Row& row) {
   return false;
 }
 
-// Moves to the next line that is neither blank, a rule nor a remark.
+// Moves to the next line that is neither blank, a separator nor a remark.
 bool RowReader::skip_decoration(Row& row) {
   while (at_ < text_.size()) {
     poll_interrupt();
@@ -94,11 +95,11 @@ bool RowReader::skip_decoration(Row& row) {
     row.text = trim_blanks(line);
     if (row.text.starts_with("-[ RECORD") ||
         row.text.ends_with(". row ***************************")) {
-      throw inventory_error(line_, "the export has one column to a line",
-                            R"(Export it without psql's \x or mysql's \G.)");
+      throw list_error(line_, "the export has one column to a line",
+                       R"(Export it without psql's \x or mysql's \G.)");
     }
-    if (is_rule(row.text)) {
-      row.under_rule = true;
+    if (is_separator_line(row.text)) {
+      row.under_separator = true;
       aligned_ = delimiter_ == '|' || delimiter_ == kNoDelimiter;
     } else if (row.text.find_first_not_of(",; \t") != std::string_view::npos &&
                !is_remark(row.text)) {

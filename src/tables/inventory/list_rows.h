@@ -17,7 +17,7 @@ struct Row {
   std::string_view text;           // its first line, trimmed
   std::vector<std::string> cells;  // trimmed and unquoted; none is empty at the end
   bool quoted = false;             // the first cell was in quotes
-  bool under_rule = false;         // a line such as ---+--- lies between it and the row before
+  bool under_separator = false;    // a line such as ---+--- lies between it and the row before
 };
 
 class RowReader {
@@ -27,7 +27,8 @@ class RowReader {
   // Reads the next row that has content; false at the end.
   bool next(Row& row);
 
-  // Whether a rule has been seen: cells are then padded, as psql and mysql print them, not quoted.
+  // Whether a separator line has been seen: cells are then padded, as psql and mysql print them,
+  // not quoted.
   bool aligned() const { return aligned_; }
 
   // For a file that comes in pieces: how much of the text has been read, and the text that follows.
@@ -53,6 +54,6 @@ class RowReader {
 };
 
 // "line N of the table list: `problem`".
-Error inventory_error(int line, const std::string& problem, std::string hint);
+Error list_error(int line, const std::string& problem, std::string hint);
 
 }  // namespace route_router::inventory

@@ -1,4 +1,8 @@
-// Tables from a file of any form that docs/inputs.md describes. The content tells the form.
+// Reads the tables from a file of any format that docs/inputs.md describes.
+//
+// The start of the file tells its format, whatever its name. Definitions in JSON are read here. A
+// SQL script goes to dump_reader.h, an export of information_schema.columns to export_reader.h, and
+// anything else is a list of tables, for list_reader.h.
 #pragma once
 
 #include <istream>
@@ -6,6 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
+#include "tables/inventory/ddl_cursor.h"
+#include "tables/inventory/dump_reader.h"
+#include "tables/inventory/dump_script.h"
 #include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
@@ -19,8 +27,8 @@ struct TableIds {
   std::vector<std::string> ids = {};
   std::vector<UnreadStatement> unread = {};
 };
-// A list's ids in its order. Of any other form, the tables that a source can read: a mere name
-// could not tell that it is a view's.
+// A list's ids in its order. Of any other format only the tables that a source can read, since an
+// id alone would not show that it is a view's.
 TableIds read_table_ids(std::string_view content);
 
 }  // namespace route_router::inventory

@@ -53,7 +53,9 @@ const Failure* RoutedTables::failure(std::size_t table) const {
 
 const Groups<Delivery>& RoutedTables::arrivals() const {
   if (arrivals_) return *arrivals_;
-  // Most keys are spelled as their id, whose number then stands for them without a lookup.
+  // Sinks are grouped by their downstream key. That is mostly the sink's own id, and the id's
+  // number
+  // then stands for the key without a lookup.
   TextPool other_keys;
   std::vector<std::uint32_t> key_of(sinks_.size());
   std::vector<std::uint32_t> group_of(2 * sinks_.size(), UINT32_MAX);
@@ -74,6 +76,35 @@ const Groups<Delivery>& RoutedTables::arrivals() const {
       last_table[delivery.sink] = delivery.table;
     }
   });
+}
+
+void for_each_plan_row(const RoutedTables& routed,
+                       const std::function<void(const PlanRow&)>& visit) {
+  const std::vector<routing::RuleSpec>& specs = routed.rules.document().rules;
+  std::vector<std::string> descriptions(specs.size());
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    poll_interrupt();
+    if (!is_counted(routed.tables, table)) continue;
+    PlanRow row = {routed.tables.id(table), name_of(routed.status(table))};
+    const auto visit_for = [&](std::optional<std::uint32_t> rule) {
+      if (rule) {
+        if (descriptions[*rule].empty()) descriptions[*rule] = describe(specs[*rule]);
+        row.rule_no = *rule + 1;
+        row.description = descriptions[*rule];
+      }
+      visit(row);
+    };
+    if (const Failure* failure = routed.failure(table)) {
+      row.error = failure->error.message;
+      visit_for(failure->rule);
+    } else if (routed.deliveries(table).empty()) {
+      visit(row);
+    }
+    for (const Delivery& delivery : routed.deliveries(table)) {
+      row.sink_table = routed.sink(delivery.sink);
+      visit_for(delivery.rule);
+    }
+  }
 }
 
 }  // namespace route_router::inventory

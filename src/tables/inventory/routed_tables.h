@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -76,5 +77,19 @@ class RoutedTables {
   TextPool sinks_;
   mutable std::optional<Groups<Delivery>> arrivals_;
 };
+
+// A row of route_plan.
+struct PlanRow {
+  std::string_view source_table;
+  std::string_view status;
+  std::optional<std::size_t> rule_no = {};  // from 1
+  std::optional<std::string_view> sink_table = {};
+  std::optional<std::string_view> description = {};
+  std::optional<std::string_view> error = {};
+};
+
+// A row for each delivery, and one for each table that has none.
+void for_each_plan_row(const RoutedTables& routed,
+                       const std::function<void(const PlanRow&)>& visit);
 
 }  // namespace route_router::inventory

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "tables/inventory/column_default.h"
-#include "tables/inventory/sequence_users.h"
+#include "tables/inventory/ddl_spelling.h"
 
 namespace route_router::live {
 namespace {
@@ -172,7 +169,7 @@ void read_postgres(Connection& connection, std::string_view condition,
   finish_table();
 }
 
-// A condition on the views of information_schema.
+// The condition that picks the tables to read from a view of information_schema.
 std::string mysql_user_tables(Connection& connection) {
   bool reads_all = true;
   connection.query(
@@ -195,6 +192,7 @@ struct MySqlKey {
   KeyColumns columns;
 };
 
+// The columns of one table, as they come.
 struct MySqlColumns {
   // An account with rights on single columns sees only those. Unset where that shows.
   std::optional<schema::Shape> shape_with(const MySqlKey& key) {
@@ -224,14 +222,15 @@ struct MySqlColumns {
 // take two names that differ in letter case for one.
 void read_mysql(Connection& connection, const TableHandler& on_table) {
   using Name = std::pair<std::string, std::string>;
-  const std::string where = fmt::format(" WHERE {} ", mysql_user_tables(connection));
+  const std::string user_tables = mysql_user_tables(connection);
   const auto select = [&](const std::string& what, const std::string& rest, const RowHandler& on) {
-    connection.query(fmt::format("SELECT TABLE_SCHEMA, TABLE_NAME{}{}{}", what, where, rest), on,
-                     kNoDeadline);
+    connection.query(
+        fmt::format("SELECT TABLE_SCHEMA, TABLE_NAME, {} WHERE {} {}", what, user_tables, rest), on,
+        kNoDeadline);
   };
 
   std::map<Name, MySqlKey> waiting;  // the tables whose columns have not come yet
-  select(", TABLE_TYPE FROM information_schema.TABLES",
+  select("TABLE_TYPE FROM information_schema.TABLES",
          "AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')", [&](Row row) {
            const TableName table = {std::string(row[0]), std::string(row[1])};
            if (row[2] == "VIEW") {
@@ -240,7 +239,7 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
              waiting[Name(table.schema, table.name)];
            }
          });
-  select(", INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
+  select("INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
          "AND NON_UNIQUE = 0 AND COLUMN_NAME IS NOT NULL", [&](Row row) {
            const auto found = waiting.find(Name(row[0], row[1]));
            if (found != waiting.end()) found->second.add(row[2], integer_in(row[3]), row[4]);
@@ -270,28 +269,28 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
       on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
     }
   };
+  enum { kSchema, kTable, kColumn, kType, kNullable, kExtra, kKey, kPosition, kDefault };
   select(
-      ", COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, EXTRA, COLUMN_KEY, ORDINAL_POSITION, "
-      "COLUMN_DEFAULT "
+      "COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, EXTRA, COLUMN_KEY, ORDINAL_POSITION, COLUMN_DEFAULT "
       "FROM information_schema.COLUMNS",
       "ORDER BY CAST(TABLE_SCHEMA AS BINARY), CAST(TABLE_NAME AS BINARY), ORDINAL_POSITION",
       [&](Row row) {
-        if (current.first != row[0] || current.second != row[1]) {
+        if (current.first != row[kSchema] || current.second != row[kTable]) {
           finish_table();
-          current = Name(row[0], row[1]);
-          names.database = row[0];
+          current = Name(row[kSchema], row[kTable]);
+          names.database = row[kSchema];
         }
-        columns.seen.push_back({.name = std::string(row[2]),
-                                .type = std::string(row[3]),
-                                .nullable = row[4] == "YES",
-                                .generated = contains(row[5], "auto_increment")});
-        inventory::set_listed_default(columns.seen.back(), row[8], row[5], names);
-        columns.has_key |= row[6] == "PRI";
-        columns.last_position = integer_in(row[7]);
+        columns.seen.push_back({.name = std::string(row[kColumn]),
+                                .type = std::string(row[kType]),
+                                .nullable = row[kNullable] == "YES",
+                                .generated = contains(row[kExtra], "auto_increment")});
+        inventory::set_listed_default(columns.seen.back(), row[kDefault], row[kExtra], names);
+        columns.has_key |= row[kKey] == "PRI";
+        columns.last_position = integer_in(row[kPosition]);
       });
   finish_table();
   for (auto& [table, shape] : with_sequence) {
-    for (schema::Column& column : shape.columns) sequences.settle(column);
+    for (schema::Column& column : shape.columns) sequences.resolve(column);
     on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
   }
   // An account may have a right on a table that shows it no column.
@@ -332,7 +331,7 @@ std::optional<schema::Definition> read_definition(Connection& connection, std::u
   std::optional<schema::Definition> definition;
   connection.in_snapshot([&] {
     read_postgres(connection,
-                  "c.relkind IN ('r', 'f', 'p', 'v', 'm') AND c.oid = " + std::to_string(oid),
+                  fmt::format("c.relkind IN ('r', 'f', 'p', 'v', 'm') AND c.oid = {}", oid),
                   [&](const TableName&, const schema::Definition& table) { definition = table; });
   });
   return definition;

@@ -1,5 +1,8 @@
-// The check on real key values: for each sink that several tables share, or whose one table gets
-// another key from a transform, whether rows would overwrite each other there. It needs no more
+// The check on real key values: whether rows would overwrite each other in a sink that several
+// tables share, or whose one table gets another key from a transform.
+//
+// For each such sink it works out the key, where each table gets the values of that key, and which
+// values the merge of types makes equal. key_comparison.h then reads them. All this needs no more
 // than SELECT, and reads one snapshot.
 #pragma once
 
@@ -11,7 +14,6 @@
 #include "tables/inventory/routed_tables.h"
 #include "tables/live/connection.h"
 #include "tables/live/key_comparison.h"
-#include "tables/live/key_outcome.h"
 
 namespace route_router::live {
 

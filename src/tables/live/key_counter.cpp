@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 
 namespace route_router::live {
 namespace {
@@ -20,15 +21,15 @@ namespace {
 // A write that is cut short sets no errno.
 [[noreturn]] void fail_on_file() {
   throw Error(ErrorKind::kLimit,
-              std::string("a temporary file for the keys failed: ") +
-                  std::strerror(errno != 0 ? errno : ENOSPC),
+              fmt::format("a temporary file for the keys failed: {}",
+                          std::strerror(errno != 0 ? errno : ENOSPC)),
               "Set TMPDIR to a folder with room for 16 bytes a row.");
 }
 
 // The file has no name, so nothing is left behind however the process ends.
 int open_temporary_file() {
   const char* folder = std::getenv("TMPDIR");
-  std::string path = std::string(folder != nullptr ? folder : "/tmp") + "/route_router.XXXXXX";
+  std::string path = fmt::format("{}/route_router.XXXXXX", folder != nullptr ? folder : "/tmp");
   const int file = mkostemp(path.data(), O_CLOEXEC);
   if (file < 0) fail_on_file();
   unlink(path.c_str());

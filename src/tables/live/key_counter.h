@@ -32,7 +32,7 @@ struct Repeat {
 struct KeyCount {
   std::uint64_t rows = 0;
   std::uint64_t distinct = 0;
-  // Between two tables if there is such a one, and the same whatever the order of a table's rows.
+  // One between two tables is preferred. It does not depend on the order of a table's rows.
   std::optional<Repeat> example;
 };
 

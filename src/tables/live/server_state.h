@@ -1,4 +1,5 @@
-// What a server and an account have of the things that change capture needs. These are only facts;
+// The settings of a server and the rights of an account that change capture depends on. These are
+// only facts;
 // audit/checks/source_ready.h judges them.
 #pragma once
 
@@ -12,8 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "tables/live/catalog.h"
 #include "tables/live/connection.h"
-#include "tables/live/table_name.h"
 
 namespace route_router::live {
 
@@ -80,5 +81,18 @@ struct PostgresState {
 
 MySqlState read_mysql_state(Connection& connection);
 PostgresState read_postgres_state(Connection& connection, std::string_view publication);
+
+// How far a time zone is from UTC today, to compare a pipeline's zone with the server's.
+struct ZoneOffset {
+  int seconds;  // east of Greenwich
+  bool is_summer;
+};
+
+// Takes a zone as Java names it: "Asia/Shanghai", "UTC", "GMT+8" and "+08:00". Unset for a zone
+// that this system lacks. For the command only: it changes the process's time zone for a moment.
+std::optional<ZoneOffset> offset_of_zone(std::string_view name);
+
+// "+08:00".
+std::string name_of_offset(int seconds);
 
 }  // namespace route_router::live

@@ -1,18 +1,193 @@
 #include "tables/merge/key_cure.h"
 
 #include <algorithm>
-#include <map>
+#include <compare>
+#include <iterator>
 #include <set>
 #include <string_view>
-#include <tuple>
 #include <utility>
 
+#include "base/groups.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
+#include "tables/inventory/family.h"
+#include "tables/inventory/routed_tables.h"
 #include "tables/merge/sink_key.h"
 
 namespace route_router::merge {
+namespace {
+
+// A comma would split the pattern even after a backslash, so punctuation is written as \xNN.
+void append_literally(std::string& pattern, std::string_view text) {
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (is_ascii_alnum(byte) || c == '_' || c == '-' || c == '.' || byte >= 0x80) {
+      pattern += c;
+    } else {
+      pattern += fmt::format("\\x{:02x}", byte);
+    }
+  }
+}
+
+std::string masked_pattern(std::string_view id, const std::vector<bool>& mask) {
+  std::string pattern;
+  std::size_t done = 0;
+  const std::vector<std::string_view> numbers = inventory::numbers_in(id);
+  for (std::size_t index = 0; index < mask.size(); ++index) {
+    if (!mask[index]) continue;
+    const std::size_t start = numbers[index].data() - id.data();
+    append_literally(pattern, id.substr(done, start - done));
+    pattern += "\\d+";
+    done = start + numbers[index].size();
+  }
+  append_literally(pattern, id.substr(done));
+  return pattern;
+}
+
+// Up to this many ids are easier to read as a list.
+constexpr std::size_t kLongestList = 4;
+
+struct FamilyMember {
+  std::vector<std::string_view> numbers;
+  bool is_wanted;
+};
+
+// Spells the wanted members of a family one number at a time. Where others have a number too, the
+// next number decides; all the rest share one entry.
+class NumberSplitter {
+ public:
+  NumberSplitter(std::string_view id, std::vector<std::string>& entries) : entries_(entries) {
+    const char* done = id.data();
+    for (const std::string_view number : inventory::numbers_in(id)) {
+      append_literally(texts_.emplace_back(), {done, number.data()});
+      done = number.data() + number.size();
+    }
+    append_literally(texts_.emplace_back(), {done, id.data() + id.size()});
+  }
+
+  void add(std::vector<FamilyMember> members, std::size_t index = 0, std::string start = "") {
+    start += texts_[index];
+    std::map<std::string_view, std::vector<FamilyMember>> by_number;
+    for (FamilyMember& member : members) {
+      poll_interrupt();
+      const std::string_view number = member.numbers[index];
+      by_number[number].push_back(std::move(member));
+    }
+    std::vector<std::string> wanted;
+    std::vector<std::string> others;
+    for (auto& [number, alike] : by_number) {
+      const std::size_t count = std::ranges::count_if(alike, &FamilyMember::is_wanted);
+      // Ids that differ only in letter case cannot be told apart.
+      const bool is_wanted = count == alike.size() || (count > 0 && index + 2 == texts_.size());
+      (is_wanted ? wanted : others).emplace_back(number);
+      if (!is_wanted && count > 0) add(std::move(alike), index + 1, start + std::string(number));
+    }
+    if (wanted.empty()) return;
+    const std::string& next = texts_[index + 1];
+    const char* end = next.empty() || next.starts_with('.') ? "$" : "\\D";
+    start += others.empty()                   ? "\\d+"
+             : wanted.size() <= others.size() ? any_of(wanted)
+                                              : fmt::format("(?!{}{})\\d+", any_of(others), end);
+    entries_.push_back(
+        start +
+        join({texts_.begin() + static_cast<std::ptrdiff_t>(index) + 1, texts_.end()}, "\\d+"));
+  }
+
+ private:
+  static std::string any_of(const std::vector<std::string>& numbers) {
+    return numbers.size() == 1 ? numbers.front() : fmt::format("({})", join(numbers, "|"));
+  }
+
+  std::vector<std::string> texts_;  // before, between and after the numbers
+  std::vector<std::string>& entries_;
+};
+
+}  // namespace
+
+// Writes a transform's `source-table` that matches some of the selected tables and no others.
+class ExactPatterns {
+ public:
+  explicit ExactPatterns(const inventory::RoutedTables& routed);
+
+  // Each family of shards gets the first of these that matches no other table: `\d+` for every
+  // number, which also takes future shards; `\d+` for the numbers that vary; or the ids one by one,
+  // unless it is shorter to name the numbers to leave out. The tables are distinct and in order.
+  std::string pattern_for(std::span<const std::uint32_t> tables);
+
+ private:
+  // For each number in a family's ids, whether any digits may stand there.
+  using Mask = std::vector<bool>;
+
+  std::size_t count_matches(std::uint32_t family, const Mask& mask, const std::string& pattern);
+
+  const inventory::RoutedTables& routed_;
+  std::vector<std::uint32_t> family_of_;
+  Groups<std::uint32_t> families_;
+  // How many of a family's tables have each pattern under a mask.
+  std::map<std::pair<std::uint32_t, Mask>, std::map<std::string, std::size_t>> counts_;
+};
+
+ExactPatterns::ExactPatterns(const inventory::RoutedTables& routed)
+    : routed_(routed), family_of_(routed.size()) {
+  TextPool keys;
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    poll_interrupt();
+    family_of_[table] = keys.add(inventory::family_key(ascii_lower(routed.emitted(table))));
+  }
+  families_ = Groups<std::uint32_t>(keys.size(), [&](const auto& put) {
+    for (std::uint32_t table = 0; table < routed.size(); ++table) put(family_of_[table], table);
+  });
+}
+
+std::string ExactPatterns::pattern_for(std::span<const std::uint32_t> tables) {
+  std::map<std::uint32_t, std::vector<std::string_view>> by_family;
+  for (const std::uint32_t table : tables) {
+    poll_interrupt();
+    by_family[family_of_[table]].push_back(routed_.emitted(table));
+  }
+  std::vector<std::string> entries;
+  for (const auto& [family, ids] : by_family) {
+    const std::vector<std::string_view> first = inventory::numbers_in(ids.front());
+    const bool is_whole = ids.size() == families_[family].size();
+    Mask mask(first.size(), is_whole);
+    for (const std::string_view id : ids) {
+      poll_interrupt();
+      const std::vector<std::string_view> numbers = inventory::numbers_in(id);
+      for (std::size_t index = 0; index < mask.size(); ++index) {
+        if (numbers[index] != first[index]) mask[index] = true;
+      }
+    }
+    std::string pattern = masked_pattern(ids.front(), mask);
+    if (is_whole || count_matches(family, mask, pattern) == ids.size()) {
+      entries.push_back(std::move(pattern));
+    } else if (ids.size() <= kLongestList || first.empty()) {
+      for (const std::string_view id : ids) entries.push_back(masked_pattern(id, {}));
+    } else {
+      std::vector<FamilyMember> members;
+      for (const std::uint32_t table : families_[family]) {
+        poll_interrupt();
+        members.push_back({inventory::numbers_in(routed_.emitted(table)),
+                           std::ranges::binary_search(tables, table)});
+      }
+      NumberSplitter(ids.front(), entries).add(std::move(members));
+    }
+  }
+  return join(entries, ",");
+}
+
+std::size_t ExactPatterns::count_matches(std::uint32_t family, const Mask& mask,
+                                         const std::string& pattern) {
+  auto& counts = counts_[{family, mask}];
+  if (counts.empty()) {
+    for (const std::uint32_t table : families_[family]) {
+      poll_interrupt();
+      ++counts[ascii_lower(masked_pattern(routed_.emitted(table), mask))];
+    }
+  }
+  return counts[ascii_lower(pattern)];
+}
+
 namespace {
 
 using pipeline::Metadata;
@@ -45,14 +220,16 @@ struct LinkedSinks {
   std::vector<Variant> variants;
 };
 
+// Hands out each set of linked sinks once.
 class SinkLinks {
  public:
   explicit SinkLinks(const TransformedTables& job)
       : job_(job), group_of_(job.routed.sinks().size()), is_taken_(job.routed.arrivals().size()) {
     for (std::size_t group = 0; group < is_taken_.size(); ++group) {
       poll_interrupt();
-      for (const inventory::Delivery& each : job.routed.arrivals()[group])
+      for (const inventory::Delivery& each : job.routed.arrivals()[group]) {
         group_of_[each.sink] = group;
+      }
     }
   }
 
@@ -83,7 +260,8 @@ class SinkLinks {
   std::vector<bool> is_taken_;
 };
 
-// As few parts from the right as tell the tables apart. Nothing if not even all do.
+// The fewest parts of the id, from the right, that tell the tables apart. Unset if all three do
+// not.
 std::optional<std::vector<NameColumn>> needed_names(std::span<const std::uint32_t> tables,
                                                     const inventory::RoutedTables& routed) {
   std::vector<NameColumn> names;
@@ -162,16 +340,17 @@ std::optional<std::vector<std::string>> common_key(std::span<const Variant> vari
   return key;
 }
 
-// The transforms that have a say in the table's columns, key or rows.
-RuleList counting_rules(const Output& output, const pipeline::Transforms& transforms) {
+// The transforms that affect the table's columns, key or rows.
+RuleList effective_rules(const Output& output, const pipeline::Transforms& transforms) {
   const pipeline::AppliedRules& rules = output.rules;
   if (!transforms.traits().first_sets_key || rules.matching.empty()) return rules.matching;
-  std::set<std::uint32_t> counting(rules.for_rows.begin(), rules.for_rows.end());
-  counting.insert(rules.matching.front());
-  return {counting.begin(), counting.end()};
+  std::set<std::uint32_t> effective(rules.for_rows.begin(), rules.for_rows.end());
+  effective.insert(rules.matching.front());
+  return {effective.begin(), effective.end()};
 }
 
-// Tables that get the same rules.
+// The transforms, key and name columns that the cure gives some tables. Tables with an equal
+// treatment share their rules.
 struct Treatment {
   auto operator<=>(const Treatment&) const = default;
 
@@ -206,13 +385,14 @@ std::string added_columns(const Treatment& treatment, std::optional<std::uint32_
   return columns;
 }
 
-// So that tables which need the same rules share them.
+// Drops the names if all its rules project them already, so that more treatments are equal.
 Treatment without_given_names(Treatment treatment, const pipeline::Transforms& transforms) {
   const auto is_complete = [&](std::uint32_t rule) {
     return added_columns(treatment, rule, transforms).empty();
   };
-  if (!treatment.rules.empty() && std::ranges::all_of(treatment.rules, is_complete))
+  if (!treatment.rules.empty() && std::ranges::all_of(treatment.rules, is_complete)) {
     treatment.names.clear();
+  }
   return treatment;
 }
 
@@ -233,12 +413,12 @@ bool add_treatments(std::span<const Variant> variants, const TransformedTables& 
     const Output& output = variant.output();
     if (output.rules.matching.empty()) continue;
     rules_of_shape[output.shape].insert(
-        output.rules.drops_rows ? RuleList() : counting_rules(output, job.transforms));
+        output.rules.drops_rows ? RuleList() : effective_rules(output, job.transforms));
   }
   for (const Variant& variant : variants) {
-    RuleList rules = counting_rules(variant.output(), job.transforms);
-    const std::set<RuleList>& of_like = rules_of_shape[variant.output().shape];
-    if (rules.empty() && of_like.size() == 1) rules = *of_like.begin();
+    RuleList rules = effective_rules(variant.output(), job.transforms);
+    const std::set<RuleList>& of_same_shape = rules_of_shape[variant.output().shape];
+    if (rules.empty() && of_same_shape.size() == 1) rules = *of_same_shape.begin();
     std::vector<std::uint32_t>& tables =
         treatments[without_given_names({rules, join(*key, ", "), *names}, job.transforms)];
     for (const Contribution& table : variant.tables) tables.push_back(table.delivery.table);
@@ -273,16 +453,19 @@ KeyCures::KeyCures(const TransformedTables& job)
   });
 }
 
+KeyCures::~KeyCures() = default;
+
 std::string KeyCures::pattern_for(std::span<const std::uint32_t> tables) {
-  if (!patterns_) patterns_.emplace(job_.routed);
+  if (!patterns_) patterns_ = std::make_unique<ExactPatterns>(job_.routed);
   return patterns_->pattern_for(tables);
 }
 
 KeyCure KeyCures::cure(std::span<const std::size_t> sinks) {
   const pipeline::Transforms& transforms = job_.transforms;
   KeyCure cure;
-  if (sinks.empty() || transforms.traits().several_rules == SeveralRules::kNoTransforms)
+  if (sinks.empty() || transforms.traits().several_rules == SeveralRules::kNoTransforms) {
     return cure;
+  }
   Treatments treatments;
   SinkLinks links(job_);
   for (const std::size_t sink : sinks) {
@@ -318,7 +501,7 @@ KeyCure KeyCures::cure(std::span<const std::size_t> sinks) {
 
   std::map<std::uint32_t, std::vector<std::uint32_t>> untreated;
   job_.for_each_output([&](const Output& output, std::span<const std::uint32_t> tables) {
-    for (const std::uint32_t rule : counting_rules(output, transforms)) {
+    for (const std::uint32_t rule : effective_rules(output, transforms)) {
       poll_interrupt();
       if (!by_model.contains(rule)) continue;
       std::ranges::copy_if(tables, std::back_inserter(untreated[rule]),

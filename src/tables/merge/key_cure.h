@@ -6,16 +6,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "tables/merge/exact_patterns.h"
 #include "tables/merge/variants.h"
 
 namespace route_router::merge {
+
+class ExactPatterns;
 
 struct CuredRule {
   std::optional<std::uint32_t> model;  // the transform that it is made from
@@ -39,6 +42,7 @@ struct KeyCure {
 class KeyCures {
  public:
   explicit KeyCures(const TransformedTables& job);
+  ~KeyCures();
 
   // One cure for these numbers of RoutedTables::arrivals(). It leaves out a sink that it cannot
   // mend: the version has no transforms, two tables arrive under one id, no key has its columns in
@@ -53,8 +57,8 @@ class KeyCures {
   std::string pattern_for(std::span<const std::uint32_t> tables);
 
   const TransformedTables& job_;
-  std::vector<std::size_t> matches_;  // how many tables each transform matches
-  std::optional<ExactPatterns> patterns_;
+  std::vector<std::size_t> matches_;         // how many tables each transform matches
+  std::unique_ptr<ExactPatterns> patterns_;  // made on first use
 };
 
 }  // namespace route_router::merge

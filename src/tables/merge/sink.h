@@ -1,12 +1,19 @@
-// What a sink becomes as its tables arrive. The first creates it and gives it its key for good;
-// each later one may add columns and widen types (SchemaCoordinator, SchemaDerivator).
+// What a sink becomes as its tables arrive.
+//
+// The first table creates the sink and gives it its key for good. Each later one may add columns
+// and widen types (Flink CDC's SchemaCoordinator and SchemaDerivator). merge_sink follows one order
+// of arrival. A real job has no fixed order, so ColumnRisks finds the worst over all of them.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "base/value.h"
@@ -49,5 +56,35 @@ std::vector<std::string_view> table_ids(std::span<const Contribution> tables);
 Value columns_value(const MergedSink& sink);
 // {sink_table, source_tables, columns, primary_key, error}
 Value to_value(const SinkRow& row);
+
+struct ColumnRisk {
+  enum class Level : std::uint8_t { kNone, kAdapts, kLosesData, kStopsJob };
+
+  Level level = Level::kNone;
+  std::string outcome = {};  // a clause that names the column; empty for kNone
+};
+
+// The worst that can happen to each column of a sink, over all orders in which one job's tables may
+// arrive. Columns merge independently, so it is enough to find every type that one can pass
+// through.
+class ColumnRisks {
+ public:
+  explicit ColumnRisks(const TransformedTables& job) : job_(job) {}
+
+  // Add all outputs before asking for a risk. Each must be is_complete().
+  void add(const Output& output);
+  const ColumnRisk& risk_of(std::string_view column);
+
+ private:
+  struct Seen {
+    std::set<schema::Type> types;  // the known ones
+    std::size_t outputs = 0;
+    std::optional<ColumnRisk> risk;
+  };
+
+  const TransformedTables& job_;
+  std::size_t outputs_ = 0;
+  std::unordered_map<std::string_view, Seen> columns_;
+};
 
 }  // namespace route_router::merge

@@ -1,7 +1,6 @@
 #include "tables/merge/transformed_tables.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -25,7 +24,7 @@ Evolution read_evolution(const pipeline::Document& document, const Version& vers
   const std::string behavior = ascii_lower(
       setting == document.settings.end() ? version.merge.default_behavior : setting->second);
   const auto allows = [&](std::string_view change) {
-    if (!(version.merge.types != TypeMerging::kNone) || behavior == "ignore") return false;
+    if (version.merge.types == TypeMerging::kNone || behavior == "ignore") return false;
     if (!version.parser.reads_change_lists || !document.sink) return true;
     const std::string_view included = document.sink->option(connectors::kIncludeChangesKey);
     return (included.empty() || lists_change(included, change)) &&
@@ -52,7 +51,7 @@ schema::TypeOptions read_type_options(const pipeline::Document& document, const 
   return options;
 }
 
-// PaimonDataSinkFactory trims nothing.
+// Reads "db.t1:a,b;db.t2:c". Like PaimonDataSinkFactory, it trims nothing.
 std::optional<ColumnsBySink> read_partitions_in_key(const pipeline::Document& document,
                                                     const Version& version) {
   if (!document.sink || document.sink->type != "paimon" || version.release < "3.2.1") {
@@ -69,7 +68,7 @@ std::optional<ColumnsBySink> read_partitions_in_key(const pipeline::Document& do
   return partitions;
 }
 
-// Equal for a partition and its parent, if they are in one schema.
+// A key that is equal for a partition and its parent, if they are in one schema.
 std::string schema_and_columns(const inventory::Inventory& tables, std::size_t table) {
   std::vector<std::string> names;
   if (const schema::Shape* shape = tables.shape(table)) {

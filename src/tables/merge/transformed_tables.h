@@ -65,7 +65,7 @@ class TransformedTables {
   const std::optional<ColumnsBySink> partitions_in_key;
 
  private:
-  std::map<std::string, std::size_t> parents_;  // how many have each schema and columns
+  std::map<std::string, std::size_t> parents_;  // partitioned tables, by schema and columns
   std::deque<Output> outputs_;
   std::vector<std::uint32_t> numbers_;  // for each table, its place in `outputs_`
   Groups<std::uint32_t> tables_;        // for each of `outputs_`
@@ -77,7 +77,7 @@ struct Contribution {
   std::string_view table_id() const { return job->routed.tables.id(delivery.table); }
   std::string_view emitted() const { return job->routed.emitted(delivery.table); }
   std::string_view sink() const { return job->routed.sink(delivery.sink); }
-  // Of a kName or kConstant column of output(). Unset is NULL.
+  // The value of a kName or kConstant column of output(). Unset is NULL.
   std::optional<std::string> value_of(const OutputColumn& column) const {
     return fixed_value(column, emitted(), job->transforms);
   }

@@ -1,6 +1,9 @@
 #include "tables/merge/variants.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -37,15 +40,15 @@ std::optional<std::string> shown_type(const ColumnDifference& difference,
 template <typename ClassOf>
 std::vector<const Variant*> rank_variants(std::span<const Variant> variants,
                                           const ClassOf& class_of) {
-  std::map<std::vector<std::string>, std::size_t> places;
+  std::map<std::vector<std::string>, std::size_t> numbers;
   std::vector<std::pair<const Variant*, std::size_t>> classes;
   for (const Variant& variant : variants) {
     poll_interrupt();
     std::optional<std::vector<std::string>> texts = class_of(variant.output());
     if (!texts) continue;
-    const auto [place, is_new] = places.emplace(std::move(*texts), classes.size());
+    const auto [number, is_new] = numbers.emplace(std::move(*texts), classes.size());
     if (is_new) classes.emplace_back(&variant, 0);
-    classes[place->second].second += variant.tables.size();
+    classes[number->second].second += variant.tables.size();
   }
   std::ranges::stable_sort(classes, std::greater(), [](const auto& each) { return each.second; });
   std::vector<const Variant*> ranked;
@@ -58,13 +61,13 @@ std::vector<const Variant*> rank_variants(std::span<const Variant> variants,
 
 std::vector<Variant> variants_of(std::span<const Contribution> tables) {
   std::vector<Variant> variants;
-  std::map<std::pair<const Output*, std::uint32_t>, std::size_t> places;
+  std::map<std::pair<const Output*, std::uint32_t>, std::size_t> numbers;
   for (const Contribution& table : tables) {
     poll_interrupt();
-    const auto [place, is_new] =
-        places.try_emplace({&table.output(), table.delivery.sink}, variants.size());
+    const auto [number, is_new] =
+        numbers.try_emplace({&table.output(), table.delivery.sink}, variants.size());
     if (is_new) variants.emplace_back();
-    variants[place->second].tables.push_back(table);
+    variants[number->second].tables.push_back(table);
   }
   return variants;
 }

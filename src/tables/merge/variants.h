@@ -22,16 +22,17 @@ struct Variant {
 // In the order of their first tables.
 std::vector<Variant> variants_of(std::span<const Contribution> tables);
 
-// The first with the columns that most tables have, their order and NOT NULL aside. Null if no
-// table's columns are known.
+// The first variant with the columns that most tables have, their order and NOT NULL aside. Null if
+// no table's columns are known.
 const Variant* usual_columns(std::span<const Variant> variants);
 
-// For each distinct key, the first that has it; the commonest key comes first.
+// For each distinct key, the first variant that has it; the commonest key comes first.
 std::vector<const Variant*> by_commonest_key(std::span<const Variant> variants);
 
 // The order of a key's columns does not matter to a merge.
 std::vector<std::string> sorted_key(const Output& output);
 
+// A column in which a table differs from the usual ones of its sink.
 struct ColumnDifference {
   // As the source spells each type, where that shows the difference; unset for a missing column.
   std::optional<std::string> type() const;

@@ -1,4 +1,8 @@
-// A column's default, in one spelling whether a dump, an export or a catalog tells it.
+// One spelling for a column's type and for its default, whether a dump, an export or a live catalog
+// gives them. Without that, equal tables from two sources would seem to differ.
+//
+// A type is spelled as the server's catalog has it: MySQL's COLUMN_TYPE, or PostgreSQL's
+// format_type.
 #pragma once
 
 #include <string>
@@ -10,6 +14,17 @@
 
 namespace route_router::inventory {
 
+struct WrittenType {
+  std::string spelling;  // a user's type has its bare name
+  bool is_serial = false;
+  bool may_be_domain = false;  // it is no built-in alias and no array
+  std::string schema = {};     // of such a type, if that was given
+};
+
+// Takes a type, in the cursor's dialect. Throws NotUnderstood.
+WrittenType read_type(Cursor& cursor);
+
+// The default of every column that draws on a sequence.
 inline constexpr char kSequenceDefault[] = "nextval()";
 
 // These set the column's `default_value` and `sequence`, and need its type.
