@@ -9,7 +9,7 @@ namespace route_router::inventory {
 // Takes a whole statement, and does nothing for other kinds of object. Throws NotUnderstood.
 void run_definition(Session& session, Cursor statement);
 
-// The parts of that which change an existing table, in ddl_alter.cpp. Each takes the cursor after
+// The statements that change an existing table are in ddl_alter.cpp. Each takes the cursor after
 // the statement's first words.
 void alter_table(Session& session, Cursor cursor);
 void create_unique_index(Session& session, Cursor cursor);

@@ -10,7 +10,7 @@
 namespace route_router::inventory {
 namespace {
 
-// Removes it from the front of the text.
+// Removes a run of digits, or else one byte, from the front of the text and returns it.
 std::string_view take_number_or_byte(std::string_view& text) {
   std::size_t size = 0;
   while (size < text.size() && is_digit(text[size])) ++size;
