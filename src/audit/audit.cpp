@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "audit/checks/all.h"
 #include "audit/checks/expectations.h"
@@ -11,18 +14,71 @@
 #include "audit/checks/not_checked.h"
 #include "audit/checks/source_ready.h"
 #include "audit/checks/unread_statements.h"
+#include "audit/checks/unstated_version.h"
 #include "audit/known.h"
 #include "audit/migration/sink_changes.h"
-#include "audit/unchecked.h"
-#include "audit/unstated_version.h"
 #include "base/text.h"
+#include "flink/connectors/sink_facts.h"
 #include "tables/inventory/counted.h"
 #include "tables/live/key_check.h"
 
 namespace route_router::audit {
 namespace {
 
-// They stand in the verdict's line.
+std::vector<std::string> live_caveats(const JobResult& result, const Options& options) {
+  const live::Connection* source = result.job.source;
+  std::vector<std::string> sentences;
+  if (std::ranges::any_of(result.key_outcomes(), [](const live::KeyOutcome& outcome) {
+        return outcome.result == live::KeyResult::kDisjoint;
+      })) {
+    sentences.push_back(fmt::format(
+        "Key values were compared in one snapshot of {}. Rows that are written later may collide.",
+        source->description()));
+  }
+  if (options.check_server && source != nullptr) {
+    sentences.push_back(
+        fmt::format("Settings and privileges were checked on {}, for this connection's account. "
+                    "The pipeline's own host and account were not tried.",
+                    source->description()));
+  }
+  return sentences;
+}
+
+// What even a clean verdict does not promise. A check that more input would allow is the finding
+// not_checked instead.
+std::vector<std::string> list_unchecked(const JobResult& result, const Options& options) {
+  const Job& job = result.job;
+  std::vector<std::string> sentences;
+  const auto add = [&](const std::vector<std::string>& more) {
+    sentences.insert(sentences.end(), more.begin(), more.end());
+  };
+  if (job.tables != nullptr) {
+    add({job.pipeline.refusal
+             ? "The rules have errors, so no destinations are shown. Findings on tables leave out "
+               "the refused rules."
+             : "Tables that are not in the inventory, or are created later, were not routed."});
+    add(job.tables->caveats);
+  }
+  add(live_caveats(result, options));
+  add(checks::unchecked_merges(job.pipeline.rules, result.transformed.get()));
+  if (job.old && !job.old->document().keeps_all) {
+    add({"The old rules value keeps no transforms, so changes to them were not looked for."});
+  }
+  add({"No Flink job was run."});
+  if (result.is_migration()) {
+    if (options.existing == nullptr) {
+      add(
+          {"No list of the sink's tables was given. A new name is taken to be free unless the old "
+           "routing writes to it."});
+    }
+    add({"No statement was run, and no savepoint was read."});
+  }
+  add(connectors::unchecked_for(job.pipeline.document().sink));
+  std::erase(sentences, "");
+  return sentences;
+}
+
+// Each is a sentence in the verdict's line, which must stay short.
 constexpr std::size_t kMostMissingInputs = 3;
 
 std::unique_ptr<inventory::RoutedTables> route(const inventory::Inventory& tables,
@@ -31,7 +87,7 @@ std::unique_ptr<inventory::RoutedTables> route(const inventory::Inventory& table
       tables, pipeline.rules, checks::lenient_mode(pipeline.rules, pipeline.asked_mode));
 }
 
-void refuse_dead_start(const Job& job) {
+void check_old_pipeline_ran(const Job& job) {
   if (!job.old || !job.old->refusal || job.pipeline.refusal) return;
   Error error = *job.old->refusal;
   error.message.insert(0, "old rules: ");
@@ -75,7 +131,7 @@ Result route_jobs(std::span<const Job> jobs, const Options& options) {
   for (const Job& job : jobs) result.jobs.push_back({job});
   for_each_job(result, [](JobResult& own, std::size_t /*number*/) {
     const Job& job = own.job;
-    refuse_dead_start(job);
+    check_old_pipeline_ran(job);
     route_history(own);
     if (job.tables == nullptr) return;
     own.routed = route(*job.tables, job.pipeline);
@@ -94,6 +150,11 @@ std::vector<live::KeyOutcome> check_own_keys(const JobResult& own, live::KeyOpti
   return keys;
 }
 
+bool states_version(const Job& job) {
+  return job.pipeline.is_version_asked || job.pipeline.document().version ||
+         (job.old && job.old->is_version_asked);
+}
+
 // Every check that needs only this job as it is now.
 void check_job(JobResult& own, Options& options, const Report& report) {
   const Job& job = own.job;
@@ -101,8 +162,12 @@ void check_job(JobResult& own, Options& options, const Report& report) {
   if (options.check_keys && job.source != nullptr && own.routing() != nullptr) {
     own.keys = check_own_keys(own, *options.check_keys);
   }
-  std::optional<UnstatedVersion> unstated;
-  if (UnstatedVersion::applies_to(job)) unstated.emplace();
+  std::optional<checks::UnstatedVersion> unstated;
+  if (!states_version(job)) {
+    unstated.emplace(checks::UnstatedVersion::Audited{job.pipeline.rules, job.pipeline.asked_mode,
+                                                      own.routed.get(), own.key_outcomes(),
+                                                      options.ignored});
+  }
   checks::check_all(
       job.pipeline.rules, job.pipeline.asked_mode, own.transformed.get(),
       [&](const Finding& finding) {
@@ -113,7 +178,7 @@ void check_job(JobResult& own, Options& options, const Report& report) {
   if (options.check_server && job.source != nullptr && own.routed != nullptr) {
     checks::check_source_ready(*job.source, *own.routed, report);
   }
-  if (unstated) unstated->check(own, options, report);
+  if (unstated) unstated->check(report);
   checks::check_input_suffices(job.pipeline.rules, own.routed.get(), report);
   if ((options.check_keys || options.check_server) && job.source == nullptr) {
     Finding finding = checks::not_checked("server", "the job has no database, so none was checked",
@@ -169,7 +234,29 @@ void check_expected_sinks(Result& result, const inventory::ExpectedSinks& expect
   });
 }
 
+std::vector<std::string> all_unchecked(const Result& result) {
+  std::vector<std::string> sentences;
+  std::map<std::string, std::vector<std::string>> jobs_of;
+  for (const JobResult& job : result.jobs) {
+    for (const std::string& sentence : job.unchecked) {
+      std::vector<std::string>& names = jobs_of[sentence];
+      if (names.empty()) sentences.push_back(sentence);
+      names.push_back(quote(job.job.name));
+    }
+  }
+  for (std::string& sentence : sentences) {
+    const std::vector<std::string>& names = jobs_of[sentence];
+    if (names.size() >= result.jobs.size()) continue;
+    sentence.insert(0, (names.size() == 1 ? "Job " : "Jobs ") + shorten(join(names, ", ")) + ": ");
+  }
+  if (!result.across) return sentences;
+  sentences.insert(sentences.end(), result.across->unchecked.begin(),
+                   result.across->unchecked.end());
+  return sentences;
+}
+
 void conclude(Result& result) {
+  result.unchecked = all_unchecked(result);
   Counts& counts = result.counts;
   for (const ListedFinding& finding : result.findings) {
     ++(finding.severity == Severity::kError     ? counts.errors
@@ -212,7 +299,11 @@ Result run(std::span<const Job> jobs, const Options& options) {
 }
 
 void for_each_finding(const Job& job, const Report& report) {
-  Result result = route_jobs({&job, 1}, {});
+  for_each_finding_with({}, job, report);
+}
+
+void for_each_finding_with(const Options& options, const Job& job, const Report& report) {
+  Result result = route_jobs({&job, 1}, options);
   check_job(result.jobs.front(), result.options, report);
 }
 

@@ -26,7 +26,7 @@ std::uint64_t lost_rows_of(const ListedFinding& finding) {
   return rows;
 }
 
-// The old side is audited as the new one is, so that each check has its say on both.
+// The old side is audited as the new one is, so that every check runs on both.
 Baseline baseline_of_old_side(const Result& result) {
   std::vector<Job> jobs;
   for (const JobResult& own : result.jobs) {

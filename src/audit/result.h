@@ -1,28 +1,58 @@
-// All that an audit found. Each output format reads this and decides nothing.
+// All that an audit found. Each output format reads this and decides nothing. What can have a row
+// for each table, and only some formats show, is visited or built on first use.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "audit/across_jobs.h"
-#include "audit/destinations.h"
 #include "audit/findings/list.h"
 #include "audit/job.h"
-#include "audit/migration/causes.h"
+#include "audit/migration/change.h"
 #include "audit/migration/plan.h"
 #include "tables/inventory/routed_tables.h"
+#include "tables/inventory/tally.h"
 #include "tables/live/key_outcome.h"
+#include "tables/merge/sink.h"
 #include "tables/merge/transformed_tables.h"
 
 namespace route_router::audit {
+
+// Rules from 0, and none for the tables that no rule routes.
+using RuleNumbers = std::set<std::optional<std::uint32_t>>;
+
+// Any number of tables are folded into the few destinations that most of them reach. A destination
+// is a family of sinks, or has a label such as "No longer read".
+struct Destination {
+  std::string_view label;  // if set, it stands in place of `sinks`
+  bool is_rest = false;    // all the destinations that are not listed
+  std::size_t tables = 0;
+  std::vector<inventory::Family> sources;
+  std::vector<inventory::Family> sinks;
+  RuleNumbers rules;
+  std::vector<std::size_t> examples;  // tables
+  // These are for tables that move.
+  std::vector<inventory::Family> old_sinks;
+  RuleNumbers old_rules;
+  migration::Causes causes = 0;
+};
+
+// Both give the largest destinations, and then all the others as one.
+std::vector<Destination> plan_destinations(const inventory::RoutedTables& routed);
+// A table that moves flows to the sinks that it gains. If it gains none, it flows to a label.
+std::vector<Destination> move_destinations(const migration::Change& change,
+                                           std::span<const migration::Move> moves);
 
 // What becomes of a table in a migration. The first five are moves.
 enum class Transition : std::uint8_t {
@@ -48,14 +78,25 @@ struct Migration {
   migration::Plan plan;
 };
 
+// Tables of one sink that are alike, and how they differ from the sink's usual table.
+struct Shape {
+  std::vector<std::string_view> tables;
+  std::optional<std::vector<std::string>> other_key;  // empty if they have no key
+  std::vector<std::string> other_columns;             // a phrase for each difference
+};
+
+std::vector<Shape> shapes_of(const merge::SinkRow& sink);
+
 struct JobResult {
   bool is_migration() const { return job.tables != nullptr && job.old; }
   // Null without tables, and while the pipeline is refused: no destination could then be trusted.
   const inventory::RoutedTables* routing() const {
     return job.pipeline.refusal ? nullptr : routed.get();
   }
-  // Whether the columns and keys of sinks can be shown.
-  bool has_sinks() const { return routing() != nullptr && job.tables->has_definitions(); }
+  // The columns and key of each sink that has so many tables at least; none without definitions. A
+  // row lasts only for its visit.
+  void for_each_sink(std::size_t least_tables,
+                     const std::function<void(const merge::SinkRow&)>& visit) const;
   std::span<const live::KeyOutcome> key_outcomes() const {
     return keys ? *keys : std::span<const live::KeyOutcome>();
   }
@@ -114,6 +155,10 @@ struct Result {
   // Whether each table that moves counts as a warning, table_moves.
   bool warns_of_moves() const { return !options.ignored.contains("table_moves"); }
   bool is_estate() const { return !jobs.front().job.name.empty(); }
+  bool is_migration() const { return std::ranges::any_of(jobs, &JobResult::is_migration); }
+  // The moves that count as warnings, as findings with the code table_moves. There can be a
+  // million, so they are built on first use.
+  const FindingList& move_findings() const;
   // Null unless it was asked for and could be worked out.
   const std::vector<estate::ReconciledSink>* reconciliation() const {
     return across && across->reconciliation ? &*across->reconciliation : nullptr;
@@ -124,17 +169,17 @@ struct Result {
   std::unique_ptr<AcrossJobs> across = {};  // only if looks_across()
   FindingList findings = {};
   std::map<Code, std::size_t> ignored = {};  // how many of each code, table_moves too
-  // What to give so that every check can be made. To ignore a gap does not close it, so this has
-  // the hints of ignored and known findings too.
+  // What to give so that every check can be made. A check stays unmade if its finding is left out,
+  // so this has the hints of ignored and known findings too.
   std::vector<std::string> missing_input = {};
+  // Each sentence on what the audit cannot vouch for, once. One that holds only for some of the
+  // jobs starts with their names.
+  std::vector<std::string> unchecked = {};
   Known known = {};
   Counts counts = {};
   Verdict verdict = Verdict::kClean;
   int exit_status = 0;
+  mutable std::optional<FindingList> built_move_findings = {};  // use move_findings()
 };
-
-// Each sentence on what the audit cannot vouch for, once. One that holds only for some of the jobs
-// starts with their names.
-std::vector<std::string> all_unchecked(const Result& result);
 
 }  // namespace route_router::audit

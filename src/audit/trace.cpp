@@ -33,8 +33,8 @@ TraceRow by_option(TraceRow row, const std::optional<Connector>& connector, std:
 }
 
 // What a sink id is called in the sink's own system, and the option that says so, if one does.
-std::pair<std::string, std::string_view> name_there(const std::optional<Connector>& sink,
-                                                    std::string_view id) {
+std::pair<std::string, std::string_view> name_and_option_downstream(
+    const std::optional<Connector>& sink, std::string_view id) {
   if (!sink || connectors::traits_of(sink).naming != connectors::SinkTraits::Naming::kTopic) {
     return {connectors::downstream_name(sink, id), {}};
   }
@@ -44,7 +44,7 @@ std::pair<std::string, std::string_view> name_there(const std::optional<Connecto
                                                               : connectors::kTopicKey};
 }
 
-// The id that was typed with a slip, in backquotes or without its database.
+// The id that was typed with a typo, in backquotes or without its database.
 std::optional<std::string_view> nearest_id(std::string_view typed, Keys ids) {
   const std::string bare = replace_all(trim(typed), "`", "");
   const std::string ending = "." + bare;
@@ -55,7 +55,8 @@ std::optional<std::string_view> nearest_id(std::string_view typed, Keys ids) {
   return nearest_name(bare, ids);
 }
 
-// A text in an expression may be the key of a cipher, so it ends before the first.
+// A text in an expression may be the key of a cipher, so the expression is cut before its first
+// quote.
 std::string shown_expression(const std::optional<std::string>& expression) {
   const std::string_view typed = expression ? trim(*expression) : "";
   const std::size_t text = typed.find_first_of("'\"");
@@ -124,13 +125,11 @@ class Tracer {
   void add_transforms(std::string_view emitted) {
     const pipeline::Transforms transforms(document_, rules_.version());
     const auto add = [&](std::uint32_t rule, std::string_view outcome, std::string reason) {
-      rows_.push_back({"transform",
-                       outcome,
-                       {},
-                       rule + 1,
-                       document_.transforms[rule].line,
-                       {},
-                       std::move(reason)});
+      rows_.push_back({.stage = "transform",
+                       .outcome = outcome,
+                       .rule_no = rule + 1,
+                       .line = document_.transforms[rule].line,
+                       .reason = std::move(reason)});
     };
     if (const std::optional<std::uint32_t> refused = transforms.first_refused()) {
       return add(*refused, "error",
@@ -191,7 +190,7 @@ class Tracer {
   }
 
   void add_downstream(std::string_view sink) {
-    const auto [name, option] = name_there(document_.sink, sink);
+    const auto [name, option] = name_and_option_downstream(document_.sink, sink);
     TraceRow row = {.stage = "downstream", .outcome = "written", .result = name};
     if (const auto problem = check_sink_name(document_.sink, sink, rules_.version())) {
       if (problem->certain) row.outcome = "error";
@@ -249,7 +248,7 @@ std::vector<Writer> who_writes(const Job& job, std::string_view sink) {
   for (std::size_t number = 0; number < is_asked.size(); ++number) {
     poll_interrupt();
     is_asked[number] = connectors::downstream_key(document.sink, routed.sink(number)) == key ||
-                       name_there(document.sink, routed.sink(number)).first == sink;
+                       name_and_option_downstream(document.sink, routed.sink(number)).first == sink;
   }
   std::vector<Writer> writers;
   for (std::size_t table = 0; table < routed.size(); ++table) {

@@ -1,14 +1,10 @@
 #include "output/answers.h"
 
-#include <algorithm>
 #include <map>
-#include <optional>
-#include <string>
 #include <tuple>
 
 #include "base/text.h"
 #include "output/json_object.h"
-#include "output/markdown_blocks.h"
 #include "output/visible.h"
 #include "output/wording.h"
 #include "tables/inventory/tally.h"
@@ -18,20 +14,15 @@ namespace {
 
 constexpr std::size_t kShownFamilies = 20;
 
-std::string padded(std::string_view word, std::size_t width) {
-  return std::string(word).append(width - std::min(width, word.size()), ' ');
-}
-
 // "rule 2, pipeline.yaml:14".
 std::string decided_by(const audit::Job& job, const std::string& what, std::optional<int> line) {
   return joined(", ", {what, line ? fmt::format("{}:{}", job.file, *line) : ""});
 }
 
 std::string in_job(const audit::Job& job) {
-  return (job.name.empty() ? "" : " in job " + job.name) + " on Flink CDC " + job.pipeline.version;
+  return fmt::format("{} on Flink CDC {}", job.name.empty() ? "" : " in job " + job.name,
+                     job.pipeline.version);
 }
-
-Value job_name(const audit::Job& job) { return job.name.empty() ? Value() : Value::of(job.name); }
 
 void write_line(const std::string& line, const Write& write) { write(log_line(line) + "\n"); }
 
@@ -40,18 +31,18 @@ void write_trace_text(std::string_view table_id, const Answer<audit::TraceRow>& 
   constexpr std::size_t kStageWidth = 12;
   write_line(std::string(table_id) + in_job(answer.job), write);
   for (const audit::TraceRow& row : answer.rows) {
-    const std::string rule = (row.stage == "transform" ? "transform " : "rule ") +
-                             std::to_string(row.rule_no.value_or(0));
+    const std::string rule = fmt::format("{} {}", row.stage == "transform" ? "transform" : "rule",
+                                         row.rule_no.value_or(0));
     const std::string cause =
         decided_by(answer.job, row.rule_no ? rule : row.option.value_or(""), row.line);
     const std::string result =
         row.result
             ? (row.outcome == "routed" || row.outcome == "written" ? " to " : " as ") + *row.result
             : "";
-    write_line(fmt::format("  {}{}{}{}", padded(row.stage, kStageWidth), row.outcome, result,
+    write_line(fmt::format("  {:{}}{}{}{}", row.stage, kStageWidth, row.outcome, result,
                            cause.empty() ? "" : fmt::format(" ({})", cause)),
                write);
-    if (row.reason) write_line("  " + padded("", kStageWidth) + *row.reason, write);
+    if (row.reason) write_line(fmt::format("  {:{}}{}", "", kStageWidth, *row.reason), write);
   }
 }
 
@@ -71,11 +62,9 @@ void write_writers_text(std::string_view sink, const Answer<audit::Writer>& answ
   if (answer.nearest) write_line("  the nearest sink is " + *answer.nearest, write);
   for (const auto& [way, sources] : ways) {
     const auto& [rule_no, line, sink_id] = way;
-    write_line(
-        "  " +
-            decided_by(answer.job, rule_no ? "rule " + std::to_string(*rule_no) : "no rule", line) +
-            (sink_id == sink ? "" : ", as " + std::string(sink_id)),
-        write);
+    const std::string rule = rule_no ? fmt::format("rule {}", *rule_no) : "no rule";
+    const std::string alias = sink_id == sink ? "" : fmt::format(", as {}", sink_id);
+    write_line(fmt::format("  {}{}", decided_by(answer.job, rule, line), alias), write);
     for (const auto& [name, members] : sources.largest(kShownFamilies)) {
       write_line(
           "    " + (!name          ? amount(members, "other table")
@@ -107,7 +96,7 @@ void write_trace(std::string_view table_id, std::span<const Answer<audit::TraceR
                     {"result", row.result},
                     {"reason", row.reason},
                     {"file", job.file},
-                    {"job", job_name(job)}}));
+                    {"job", text_or_null(job.name)}}));
       }
     }
   });
@@ -130,7 +119,7 @@ void write_writers(std::string_view sink, std::span<const Answer<audit::Writer>>
                     {"line", row.line},
                     {"sink_table", row.sink_table},
                     {"file", job.file},
-                    {"job", job_name(job)}}));
+                    {"job", text_or_null(job.name)}}));
       }
     }
   });

@@ -1,4 +1,5 @@
 // The command's CSV: a row for each finding, and then one for each table that moves.
+
 #include <optional>
 #include <string>
 #include <vector>

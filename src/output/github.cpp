@@ -4,13 +4,14 @@
 //
 // The runner keeps the first ten of each level from a step, and drops the rest in silence. So ten
 // are chosen, the tenth tells of the rest, and those are plain lines of the log.
+
 #include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "base/text.h"
-#include "output/annotations.h"
+#include "output/formats.h"
 #include "output/remarks.h"
 #include "output/visible.h"
 #include "output/wording.h"
@@ -28,7 +29,7 @@ std::string escape_property(std::string_view text) {
 }
 
 std::string annotation(const Remark& remark, const audit::Result& result,
-                       const std::string& last_words) {
+                       const std::string& closing_note) {
   const auto& [path, file, node, begin, end] = remark.location;
   const ListedFinding& finding = *remark.first;
   std::string line = fmt::format("::{} file={},line={},endLine={}",
@@ -40,14 +41,15 @@ std::string annotation(const Remark& remark, const audit::Result& result,
   }
   line += fmt::format(",title={}::{}", finding.code.name(),
                       escape_data(message_and_hint(finding, result)));
-  for (const std::string& more : {remark.others, last_words}) {
+  for (const std::string& more : {remark.others, closing_note}) {
     if (!more.empty()) line += "%0A" + escape_data(more);
   }
   return line + "\n";
 }
 
 // The first of each code, then the second of each, so that one code cannot crowd out the others.
-std::vector<const Remark*> in_turns(const std::vector<Remark>& remarks, Severity severity) {
+std::vector<const Remark*> interleaved_by_code(const std::vector<Remark>& remarks,
+                                               Severity severity) {
   std::map<Code, std::size_t> seen;
   std::multimap<std::size_t, const Remark*> by_turn;
   for (const Remark& remark : remarks) {
@@ -63,7 +65,7 @@ std::vector<const Remark*> in_turns(const std::vector<Remark>& remarks, Severity
 void write_github(const audit::Result& result, const Write& write) {
   const Remarks remarks(result);
   for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kInfo}) {
-    const std::vector<const Remark*> ordered = in_turns(remarks.shown, severity);
+    const std::vector<const Remark*> ordered = interleaved_by_code(remarks.shown, severity);
     const std::size_t annotated = std::min(ordered.size(), kAnnotationsForLevel);
     for (std::size_t i = 0; i < annotated; ++i) {
       const bool tells_of_rest = i + 1 == annotated && annotated < ordered.size();
@@ -76,10 +78,10 @@ void write_github(const audit::Result& result, const Write& write) {
     }
     for (std::size_t i = annotated; i < ordered.size(); ++i) {
       const Remark& remark = *ordered[i];
-      write(log_line(fmt::format("{}: {}[{}]: {}{}", position_text(remark.location),
-                                 name_of(severity), remark.first->code.name(),
-                                 message_and_hint(*remark.first, result),
-                                 remark.others.empty() ? "" : " " + remark.others)) +
+      const std::string words =
+          joined(" ", {message_and_hint(*remark.first, result), remark.others});
+      write(log_line(fmt::format("{}: {}[{}]: {}", position_text(remark.location),
+                                 name_of(severity), remark.first->code.name(), words)) +
             "\n");
     }
   }

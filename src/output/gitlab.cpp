@@ -1,10 +1,10 @@
 // GitLab's Code Quality report: one JSON array, with an object for each finding.
+
 #include <string>
 #include <utility>
 
 #include "audit/known.h"
-#include "audit/move_findings.h"
-#include "output/annotations.h"
+#include "output/formats.h"
 #include "output/json_object.h"
 #include "output/remarks.h"
 #include "output/visible.h"
@@ -17,7 +17,7 @@ constexpr std::string_view kGitlabSeverities[] = {"critical", "major", "info"};
 }  // namespace
 
 void write_gitlab(const audit::Result& result, const Write& write) {
-  const FindingList moves = audit::list_moves(result);
+  const FindingList& moves = result.move_findings();
   Locations locations(result);
   audit::ListedIdentities identities(result);
   const char* separator = "\n";

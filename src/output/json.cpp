@@ -1,15 +1,15 @@
 // The command's JSON. Its rows have the columns of the SQL functions.
+
 #include <algorithm>
 
 #include "audit/estate/stale_sinks.h"
 #include "audit/known.h"
 #include "output/formats.h"
 #include "output/json_object.h"
-#include "output/locations.h"
+#include "output/remarks.h"
 #include "output/visible.h"
 #include "tables/inventory/counted.h"
 #include "tables/inventory/plan_rows.h"
-#include "tables/merge/sink.h"
 
 namespace route_router::output {
 namespace {
@@ -58,12 +58,10 @@ Value inputs_json(const audit::Result& result) {
 }
 
 const char* kind_of(const audit::Result& result) {
-  if (std::ranges::any_of(result.jobs, &audit::JobResult::is_migration)) return "migration";
+  if (result.is_migration()) return "migration";
   const auto has_tables = [](const audit::JobResult& own) { return own.job.tables != nullptr; };
   return std::ranges::any_of(result.jobs, has_tables) ? "audit" : "lint";
 }
-
-Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::of(text); }
 
 Value span_json(const Location& location) {
   if (location.file == nullptr) return {};
@@ -83,7 +81,7 @@ Value finding_json(const ListedFinding& finding, const audit::Job& job, const Lo
                  {"table_id", finding.table_id},
                  {"sink_table", finding.sink_table},
                  {"message", finding.message},
-                 {"hint", advice.hint.empty() ? Value() : Value::of(advice.hint)},
+                 {"hint", text_or_null(advice.hint)},
                  {"details", advice.details},
                  {"job", text_or_null(job.name)},
                  {"file", text_or_null(visible(job.file))},
@@ -135,8 +133,7 @@ void add_tables(const audit::JobResult& job, const Add& add) {
 }
 
 void add_sinks(const audit::JobResult& job, const Add& add) {
-  if (!job.has_sinks()) return;
-  for_each_sink(*job.transformed, 1, [&](const merge::SinkRow& row) { add(to_value(row)); });
+  job.for_each_sink(1, [&](const merge::SinkRow& row) { add(to_value(row)); });
 }
 
 void add_keys(std::span<const live::KeyOutcome> outcomes, const Add& add) {

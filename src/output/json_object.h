@@ -26,6 +26,10 @@ inline Value object(std::initializer_list<Member> members) {
   return result;
 }
 
+inline Value text_or_null(const std::string& text) {
+  return text.empty() ? Value() : Value::of(text);
+}
+
 class JsonObject {
  public:
   explicit JsonObject(const Write& write) : write_(write) {}

@@ -1,46 +1,85 @@
 #include "output/remarks.h"
 
 #include <algorithm>
-#include <map>
 #include <span>
 #include <tuple>
 #include <utility>
 
-#include "audit/move_findings.h"
+#include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "output/wording.h"
-#include "tables/inventory/family.h"
 
 namespace route_router::output {
+namespace {
+
+// A block would cover many lines, so it is marked by its key, and an item by its first key.
+const yaml::Node* node_to_mark(const Written& written, bool blames_key) {
+  const yaml::Node* node = written.value;
+  const bool is_text = node->items.empty() && node->span.end > node->span.begin;
+  if (written.key != nullptr && (blames_key || !is_text || written.missing_steps > 0)) {
+    return written.key;
+  }
+  while (!node->items.empty()) node = &node->items.front();
+  return node;
+}
+
+// The first key or value on the line, or else the last above it.
+const yaml::Node* node_on_line(const yaml::Node& root, int line) {
+  const yaml::Node* node = &root;
+  while (!node->items.empty()) {
+    auto next = std::ranges::lower_bound(node->items, line, {}, &yaml::Node::line);
+    if (next == node->items.end() || (next->line > line && next != node->items.begin())) --next;
+    node = &*next;
+  }
+  return node;
+}
+
+const yaml::Node* node_at_fault(const ListedFinding& finding, const WrittenPipeline& file) {
+  const Place& place = finding.advice->place;
+  if (!place.block.empty()) return node_to_mark(file.find(place), place.blames_key);
+  if (finding.rule) return node_to_mark(file.find(checks::pattern_place(*finding.rule)), false);
+  if (finding.line && finding.code != "unread_statement") {
+    return node_on_line(file.root(), *finding.line);
+  }
+  const Written tables = file.find(checks::source_place("tables"));
+  return node_to_mark(tables.missing_steps < 2 ? tables : file.find({"route"}), false);
+}
+
+}  // namespace
+
+Location Locations::of(const ListedFinding& finding) {
+  poll_interrupt();
+  const audit::Job& job = result_.jobs[finding.job].job;
+  const std::string_view text = job.pipeline.text;
+  if (text.empty()) return {job.file};
+  std::unique_ptr<WrittenPipeline>& file = files_[text.data()];
+  if (file == nullptr) file = std::make_unique<WrittenPipeline>(text);
+  const yaml::Node* node = node_at_fault(finding, *file);
+  return {job.file, file.get(), node, file->position_of(node->span.begin),
+          file->position_of(node->span.end)};
+}
+
 namespace {
 
 constexpr std::size_t kRemarksForCode = 100;
 
 std::string about_others(const FindingList& findings, std::span<const std::uint32_t> alike) {
   if (alike.size() == 1) return "";
-  const bool tables = findings[alike.front()].table_id.has_value();
-  std::optional<std::string> family;
-  for (const std::uint32_t index : alike) {
-    poll_interrupt();
-    const auto name = tables ? findings[index].table_id : findings[index].sink_table;
-    if (name) family = family ? inventory::widen_family(*family, *name) : std::string(*name);
-  }
   return fmt::format(
       "And {} more like it, {} in all{}.", with_commas(alike.size() - 1), with_commas(alike.size()),
-      family ? (tables ? ", for the tables " : ", for the sinks ") + quote(*family) : "");
+      for_family(findings, alike, [](std::string_view name) { return quote(name); }));
 }
 
 }  // namespace
 
-Remarks::Remarks(const audit::Result& result)
-    : moves_(audit::list_moves(result)), locations_(result) {
+Remarks::Remarks(const audit::Result& result) : locations_(result) {
   struct Tally {
     std::size_t remarks = 0;
     std::size_t left_out = 0;
   };
   std::map<std::pair<Severity, Code>, Tally> tallies;
-  for (const FindingList* findings : {&result.findings, &std::as_const(moves_)}) {
+  for (const FindingList* findings : {&result.findings, &result.move_findings()}) {
     const Groups<std::uint32_t> groups = findings->group_alike();
     for (std::size_t group = 0; group < groups.size(); ++group) {
       // Findings that are worded alike may still be about different lines.
@@ -97,11 +136,6 @@ std::string message_and_hint(const ListedFinding& finding, const audit::Result& 
 std::string position_text(const Location& location) {
   return fmt::format("{}:{}:{}", location.path == "-" ? "<stdin>" : location.path,
                      location.begin.line, location.begin.column);
-}
-
-std::string verdict_line(const audit::Result& result) {
-  const VerdictText verdict = verdict_text(result);
-  return verdict.headline + " " + verdict.rest;
 }
 
 }  // namespace route_router::output

@@ -1,16 +1,40 @@
-// The findings and moves of a result as people read them beside the file: those that differ only in
-// numbers are one remark.
+// Findings as people read them beside the pipeline file: where each is shown, and which are so
+// alike that one remark stands for them all.
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "audit/findings/written_pipeline.h"
 #include "audit/result.h"
-#include "output/locations.h"
 
 namespace route_router::output {
 
+struct Location {
+  std::string_view path;
+  const WrittenPipeline* file = nullptr;  // null if the pipeline did not come as a file's text
+  const yaml::Node* node = nullptr;       // the value or key at fault
+  Position begin = {};
+  Position end = {};  // of the character after the last
+};
+
+// Reads a job's file again when a finding first needs it.
+class Locations {
+ public:
+  explicit Locations(const audit::Result& result) : result_(result) {}
+
+  Location of(const ListedFinding& finding);
+
+ private:
+  const audit::Result& result_;
+  std::map<const char*, std::unique_ptr<WrittenPipeline>> files_;  // jobs may share a text
+};
+
+// Findings or moves at one place that differ only in numbers.
 struct Remark {
   const ListedFinding* first;
   Location location;
@@ -28,7 +52,6 @@ class Remarks {
   std::vector<std::string> notes;
 
  private:
-  FindingList moves_;
   Locations locations_;
 };
 
@@ -39,7 +62,5 @@ std::string message_and_hint(const ListedFinding& finding, const audit::Result& 
 
 // "pipeline.yaml:4:19".
 std::string position_text(const Location& location);
-// The verdict as one line.
-std::string verdict_line(const audit::Result& result);
 
 }  // namespace route_router::output

@@ -1,14 +1,14 @@
 // A SARIF 2.1.0 log with one run, as GitHub's code scanning and editors read it.
+
 #include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "audit/known.h"
-#include "audit/move_findings.h"
 #include "base/keys.h"
 #include "base/text.h"
-#include "output/annotations.h"
+#include "output/formats.h"
 #include "output/json_object.h"
 #include "output/remarks.h"
 #include "output/visible.h"
@@ -36,8 +36,7 @@ std::string uri_of(std::string_view path) {
     if (is_key_char(c) || c == '/' || c == '~') {
       uri += c;
     } else {
-      const auto byte = static_cast<unsigned char>(c);
-      uri += {'%', "0123456789ABCDEF"[byte >> 4], "0123456789ABCDEF"[byte & 15]};
+      uri += fmt::format("%{:02X}", static_cast<unsigned char>(c));
     }
   }
   return uri;
@@ -86,24 +85,24 @@ Value sarif_invocation(const audit::Result& result, std::size_t left_out) {
 }
 
 // How many findings of each severity are listed. The gravest come first.
-std::map<Severity, std::size_t> room_by_severity(const audit::Counts& counts, std::size_t moves) {
-  std::map<Severity, std::size_t> room = {{Severity::kError, counts.errors},
-                                          {Severity::kWarning, counts.warnings + moves},
-                                          {Severity::kInfo, counts.infos}};
+std::map<Severity, std::size_t> quota_by_severity(const audit::Counts& counts, std::size_t moves) {
+  std::map<Severity, std::size_t> quota = {{Severity::kError, counts.errors},
+                                           {Severity::kWarning, counts.warnings + moves},
+                                           {Severity::kInfo, counts.infos}};
   std::size_t left = kMaxSarifResults;
-  for (auto& [severity, count] : room) {
+  for (auto& [severity, count] : quota) {
     count = std::min(count, left);
     left -= count;
   }
-  return room;
+  return quota;
 }
 
 }  // namespace
 
 void write_sarif(const audit::Result& result, const Write& write) {
-  const FindingList moves = audit::list_moves(result);
+  const FindingList& moves = result.move_findings();
   const std::size_t all = result.findings.size() + moves.size();
-  std::map<Severity, std::size_t> room = room_by_severity(result.counts, moves.size());
+  std::map<Severity, std::size_t> quota = quota_by_severity(result.counts, moves.size());
   Locations locations(result);
   audit::ListedIdentities identities(result);
 
@@ -116,8 +115,8 @@ void write_sarif(const audit::Result& result, const Write& write) {
   run.array("results", [&](const auto& add) {
     for (const FindingList* findings : {&result.findings, &moves}) {
       for (const ListedFinding& finding : *findings) {
-        if (room[finding.severity] == 0) continue;
-        --room[finding.severity];
+        if (quota[finding.severity] == 0) continue;
+        --quota[finding.severity];
         add(sarif_result(finding, locations.of(finding), fingerprint_of(identities.next(finding)),
                          result));
       }

@@ -4,15 +4,16 @@
 //     4 |   - source-table: shop.orders.*
 //       |                   ^^^^^^^^^^^^^
 //       = help: what to do
+
 #include <algorithm>
 #include <string>
 
 #include "base/text.h"
-#include "output/annotations.h"
 #include "output/excerpt.h"
-#include "output/paste.h"
+#include "output/formats.h"
 #include "output/remarks.h"
 #include "output/visible.h"
+#include "output/wording.h"
 
 namespace route_router::output {
 namespace {
@@ -42,9 +43,8 @@ class TextWriter {
       const std::size_t start = terminal_width(before);
       const std::size_t width = std::max(terminal_width(upto_end), start + 1) - start;
       text += fmt::format("{} {}\n", number, log_line(upto_end + excerpt->after));
-      text += fmt::format("{} |{}{}", margin, std::string(start - 1, ' '),
+      text += fmt::format("{} |{}{}\n", margin, std::string(start - 1, ' '),
                           paint(colour, std::string(width, '^')));
-      text += "\n";
     }
     if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
     const std::optional<Paste> paste = paste_of(*finding.advice);
@@ -82,7 +82,7 @@ void write_text(const audit::Result& result, const Write& write, bool in_colour)
   const Remarks remarks(result);
   for (const Remark& remark : remarks.shown) writer.write_remark(remark);
   for (const std::string& note : remarks.notes) write(log_line(note) + "\n");
-  for (const std::string& sentence : audit::all_unchecked(result)) {
+  for (const std::string& sentence : result.unchecked) {
     write(log_line("Not checked: " + sentence) + "\n");
   }
   writer.write_verdict();

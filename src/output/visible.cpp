@@ -27,8 +27,7 @@ std::string visible(std::string_view text, std::string_view kept) {
       append_char(result, c);
       continue;
     }
-    result += "\\u";
-    for (int shift = 12; shift >= 0; shift -= 4) result += "0123456789ABCDEF"[c >> shift & 15];
+    result += fmt::format("\\u{:04X}", static_cast<unsigned>(c));
   }
   return result;
 }

@@ -1,9 +1,12 @@
 #include "output/wording.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "tables/inventory/counted.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::output {
 namespace {
@@ -20,6 +23,11 @@ std::string versions_sentence(const audit::Result& result) {
 }
 
 }  // namespace
+
+std::string joined(std::string_view separator, Pieces pieces) {
+  std::erase(pieces, "");
+  return join(pieces, separator);
+}
 
 std::string first_few(std::vector<std::string> items) {
   constexpr std::size_t kShown = 3;
@@ -49,7 +57,7 @@ VerdictText verdict_text(const audit::Result& result) {
   }
   std::string known;
   if (const std::size_t count = result.known.findings + result.known.moves; count > 0) {
-    known = amount(count, "known finding") + (count == 1 ? " is left out." : " are left out.");
+    known = amount(count, "known finding is", "known findings are") + " left out.";
   }
   const bool leads_with_moves = result.verdict == audit::Verdict::kNeedsMigration;
   std::string name(name_of(result.verdict));
@@ -60,8 +68,25 @@ VerdictText verdict_text(const audit::Result& result) {
     rest.insert(rest.end(), result.missing_input.begin(), result.missing_input.end());
   }
   rest.push_back(versions_sentence(result));
-  std::erase(rest, "");
-  return {name + ": " + (leads_with_moves ? moves : tally), join(rest, " ")};
+  return {fmt::format("{}: {}", name, leads_with_moves ? moves : tally),
+          joined(" ", std::move(rest))};
+}
+
+std::string verdict_line(const audit::Result& result) {
+  const VerdictText verdict = verdict_text(result);
+  return verdict.headline + " " + verdict.rest;
+}
+
+std::string for_family(const FindingList& findings, std::span<const std::uint32_t> alike,
+                       const std::function<std::string(std::string_view)>& show) {
+  const bool tables = findings[alike.front()].table_id.has_value();
+  std::optional<std::string> family;
+  for (const std::uint32_t index : alike) {
+    poll_interrupt();
+    const auto name = tables ? findings[index].table_id : findings[index].sink_table;
+    if (name) family = family ? inventory::widen_family(*family, *name) : std::string(*name);
+  }
+  return family ? fmt::format(", for the {} {}", tables ? "tables" : "sinks", show(*family)) : "";
 }
 
 std::vector<std::string> gone_notes(const audit::Result& result) {
@@ -76,6 +101,15 @@ std::vector<std::string> gone_notes(const audit::Result& result) {
                                 with_commas(gone.size() - kShown)));
   }
   return notes;
+}
+
+std::optional<Paste> paste_of(const Advice& advice) {
+  const Value* items = advice.details.find("yaml");
+  const Value* words = advice.details.find("instruction");
+  if (items == nullptr || words == nullptr) return std::nullopt;
+  const bool is_new_block = advice.details.find("new_block") != nullptr;
+  return Paste{words->text + ":", (is_new_block ? "transform:\n" : "") +
+                                      items->text.substr(0, items->text.size() - 1)};
 }
 
 }  // namespace route_router::output

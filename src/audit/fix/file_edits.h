@@ -1,6 +1,8 @@
-// From a finding's edits, which name places and values, to changes of the file's bytes.
+// Edits a pipeline's text in place, so that its comments, layout and variables stay. An edit names
+// a place and a value; here it becomes a change of the file's bytes.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,5 +42,13 @@ class FileEdits {
 
   const Value& variables_;
 };
+
+// Puts rewritten rules (audit/rewrite/rewrite.h) into the text. A rule that changes gets its new
+// values in place, and the rules that are added for it stand after it.
+//
+// `rewrite` takes the pipeline as a value and gives the new one. The result has been read back and
+// found equal to that. Throws Error if the file cannot be edited so.
+std::string with_rewritten_rules(std::string_view text, const Value& variables,
+                                 const std::function<Value(const Value&)>& rewrite);
 
 }  // namespace route_router::fix

@@ -19,7 +19,7 @@ namespace route_router::fix {
 struct Use {
   const Version* version;
   const inventory::Inventory* tables;     // null if safety must be proved
-  bool is_audited = true;                 // else its findings are not to be fixed
+  bool is_audited = true;                 // false if it only decides what is safe
   live::Connection* keys_from = nullptr;  // set if real key values are to be compared
 };
 

@@ -1,7 +1,8 @@
-// A pipeline before and after an upgrade, a change of rules, or both.
+// A pipeline before and after an upgrade, a change of rules, or both: which tables move, and why.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,5 +37,27 @@ std::optional<std::vector<std::string_view>> sinks_of(const inventory::RoutedTab
 inline const Version& version_of(const inventory::RoutedTables& side) {
   return side.rules.version();
 }
+
+// A cause is shown by experiment: the table is routed again with one factor taken from the other
+// side, and its sinks change.
+struct Cause {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+// A set of causes, a bit for each.
+using Causes = unsigned;
+
+// In a fixed order.
+std::vector<Cause> list_causes(Causes causes);
+std::vector<std::string_view> names_of(Causes causes);
+
+struct Move {
+  std::uint32_t table;
+  Causes causes;  // at least one
+};
+
+// In the order of the tables.
+std::vector<Move> find_moves(const Change& change);
 
 }  // namespace route_router::migration

@@ -12,10 +12,6 @@ namespace {
 
 using Naming = connectors::SinkTraits::Naming;
 
-// With its dot; empty for an id of one part.
-std::string_view qualifier_of(std::string_view id) { return id.substr(0, id.rfind('.') + 1); }
-std::string_view bare_name_of(std::string_view id) { return id.substr(id.rfind('.') + 1); }
-
 // Topics and indices are in no database: a dot is just a character of their names.
 bool has_databases(const connectors::SinkTraits& traits) {
   return traits.naming != Naming::kTopic &&
@@ -68,7 +64,7 @@ void ExistingTables::add_bare_names(const std::vector<std::string_view>& names, 
     }
   };
   const auto add_beside = [&](std::string_view sink_id, std::string_view name) {
-    add(filled_in_.keep(std::string(qualifier_of(sink_id)).append(name)), extent);
+    add(filled_in_.keep(beside(sink_id, name)), extent);
   };
   std::string_view first;
   std::string_view elsewhere;

@@ -15,6 +15,17 @@
 
 namespace route_router::migration {
 
+// "ods." of "ods.orders"; empty for an id of one part.
+inline std::string_view qualifier_of(std::string_view id) {
+  return id.substr(0, id.rfind('.') + 1);
+}
+// "orders" of "ods.orders".
+inline std::string_view bare_name_of(std::string_view id) { return id.substr(id.rfind('.') + 1); }
+// The id of the table `name` in the database of `id`.
+inline std::string beside(std::string_view id, std::string_view name) {
+  return std::string(qualifier_of(id)).append(name);
+}
+
 // A partial list shows only that a table is there. A complete one also shows that a table is not,
 // in each database that it names.
 enum class Extent : std::uint8_t { kPartial, kComplete };

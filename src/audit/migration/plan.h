@@ -13,13 +13,51 @@
 
 #include "audit/migration/change.h"
 #include "audit/migration/existing_tables.h"
-#include "audit/migration/loads.h"
 #include "audit/migration/restore.h"
-#include "audit/migration/spare_names.h"
-#include "audit/migration/step.h"
+#include "audit/migration/schedule.h"
+#include "audit/migration/sink_index.h"
 #include "base/groups.h"
 
 namespace route_router::migration {
+
+// One table of the new routing that a snapshot must fill after the renames. Steps are about pairs
+// of sinks, but an operator fills a table once, from all its sources.
+struct Load {
+  // Where several hold, the last counts.
+  enum class Reason : std::uint8_t {
+    kUnreadRows,  // it holds rows of tables that go nowhere else, so the load is a choice
+    kLeftRows,    // it holds rows of tables that move to another sink
+    kSinkChange,
+    kCreate,
+    kReload,
+    kSplit,
+    kMerge,
+  };
+
+  std::string_view sink;
+  std::string_view model = {};  // a table that exists by then and has like columns, if any
+  Reason reason = Reason::kUnreadRows;
+  bool exists = false;        // once the renames are done
+  bool was_written = false;   // by the old job; else a table that exists is somebody else's
+  bool is_shared = false;     // another job writes it, so it cannot be replaced
+  bool can_swap = false;      // a table beside it can be renamed to it
+  bool has_twin = false;      // another name differs only in letter case
+  bool needs_rename = false;  // a rename frees its name
+};
+
+// A table that the old job wrote, that keeps its name, and that no job writes afterwards.
+struct Leftover {
+  std::string_view sink;
+  bool is_doubtful;  // the sink refuses the name, or another in use differs only in letter case
+};
+
+struct Loads {
+  std::vector<Load> loads;
+  // For each load: all the tables that the new routing sends there, and the steps that lead there.
+  Groups<std::uint32_t> sources;
+  Groups<std::uint32_t> steps;
+  std::vector<Leftover> leftovers;
+};
 
 class Plan {
  public:
@@ -30,7 +68,7 @@ class Plan {
 
   const Change& change() const { return change_; }
   // The fixes, then the renames, then the rest.
-  const std::vector<Step>& steps() const { return steps_; }
+  const std::vector<Step>& steps() const { return schedule_.steps; }
 
   std::vector<std::string_view> source_tables(const Step& step) const;
   // The step's new sink, unless that is a spare name.
@@ -54,7 +92,7 @@ class Plan {
   const std::vector<Leftover>& leftovers() const { return loads_.leftovers; }
   const SpareNames& spare_names() const { return spare_names_; }
 
-  bool has_work() const { return !steps_.empty() || !loads().empty(); }
+  bool has_work() const { return !steps().empty() || !loads().empty(); }
   // Whether a table of the old job's is left over, or set aside by a load.
   bool retires_tables() const;
 
@@ -63,11 +101,13 @@ class Plan {
 
  private:
   Change change_;
-  Groups<std::uint32_t> tables_;
   SpareNames spare_names_;
-  std::vector<Step> steps_;
+  Schedule schedule_;
   Loads loads_;
   Restore restore_ = Restore::kUnaffected;
 };
+
+// A sentence and a space; empty for no obstacle.
+const char* why_no_rename(Obstacle obstacle);
 
 }  // namespace route_router::migration

@@ -20,12 +20,10 @@ constexpr StartupMode kStartupModes[] = {
      "those that do not move, and misses the deletes made while the job was down."},
     {"snapshot",
      "Under scan.startup.mode \"snapshot\", a start without state snapshots every table again, "
-     "also "
-     "those that do not move, and follows no changes."},
+     "also those that do not move, and follows no changes."},
     {"latest-offset",
      "Under scan.startup.mode \"latest-offset\", a start without state takes no snapshot, and "
-     "skips "
-     "the changes made while the job was down, in every table."},
+     "skips the changes made while the job was down, in every table."},
     {"earliest-offset",
      "Under scan.startup.mode \"earliest-offset\", a start without state takes no snapshot, and "
      "replays all the log that the source has kept, for every table."},
@@ -79,8 +77,6 @@ bool transforms_alike(const pipeline::TransformSpec& a, const pipeline::Transfor
 }
 
 }  // namespace
-
-Restore restore_to_new_sink(const Version& version) { return version.restore.to_new_sink; }
 
 std::string restore_advice(Restore restore, const Version& version) {
   const Version::Savepoint& traits = version.restore;

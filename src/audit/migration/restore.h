@@ -13,10 +13,7 @@ namespace route_router::migration {
 
 constexpr bool can_restore(Restore restore) { return restore <= Restore::kSwitchesSilently; }
 
-// For a sink that the old job never created.
-Restore restore_to_new_sink(const Version& version);
-
-// The rest are sentences that name no table; empty where there is nothing to say.
+// These give sentences that name no table; empty where there is nothing to say.
 std::string restore_advice(Restore restore, const Version& version);
 // What a restore makes of transforms that were edited.
 std::string_view transform_advice(const Change& change);

@@ -5,9 +5,7 @@
 #include <set>
 #include <string_view>
 
-#include "audit/migration/notes.h"
 #include "audit/migration/sink_changes.h"
-#include "audit/migration/spelling.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/yaml/spelling.h"
@@ -175,12 +173,13 @@ std::string Runbook::settings(std::size_t number, std::string_view target,
   routing::RuleSpec& rule = one_rule.rules.emplace_back();
   rule.source_table = any_table(routing, sources);
   rule.sink_table = literal_sink(target, version_of(routing));
-  std::string text = "source:\n  tables: " + yaml::spell(lister_.tables_value(sources));
-  text.append("\n  scan.startup.mode: ")
-      .append(version_of(routing).source.has_snapshot_mode ? "snapshot" : "initial")
-      .append(sink_options.empty() ? "\n" : "\nsink:\n");
+  std::string text =
+      fmt::format("source:\n  tables: {}\n  scan.startup.mode: {}\n",
+                  yaml::spell(lister_.tables_value(sources)),
+                  version_of(routing).source.has_snapshot_mode ? "snapshot" : "initial");
+  if (!sink_options.empty()) text += "sink:\n";
   for (const auto& [key, value] : sink_options) {
-    text.append(fmt::format("  {}: {}\n", yaml::spell(key), yaml::spell(value)));
+    text += fmt::format("  {}: {}\n", yaml::spell(key), yaml::spell(value));
   }
   text.append(pipeline::write_route_block(one_rule)).pop_back();
   return text;
@@ -235,9 +234,8 @@ std::string Runbook::start_command(bool new_job, bool from_savepoint) const {
       version_of(new_job ? change.after : change.before).restore.has_option
           ? R"( --from-savepoint "$SAVEPOINT")"
           : R"( # with "execution.savepoint.path: $SAVEPOINT" in Flink's configuration)";
-  return std::string(new_job ? R"(flink-cdc.sh "$NEW_PIPELINE")"
-                             : R"(flink-cdc.sh "$OLD_PIPELINE")")
-      .append(from_savepoint ? restore : "");
+  return fmt::format(R"(flink-cdc.sh "${}_PIPELINE"{})", new_job ? "NEW" : "OLD",
+                     from_savepoint ? restore : "");
 }
 
 }  // namespace route_router::migration

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "audit/migration/plan.h"
-#include "audit/migration/table_list.h"
+#include "audit/migration/spelling.h"
 #include "flink/connectors/statements.h"
 
 namespace route_router::migration {

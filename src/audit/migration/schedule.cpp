@@ -1,10 +1,15 @@
 #include "audit/migration/schedule.h"
 
 #include <algorithm>
+#include <array>
+#include <string>
 #include <tuple>
 #include <utility>
 
 #include "base/interrupt.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "base/text_pool.h"
 #include "flink/connectors/sink_facts.h"
 
 #ifdef __GLIBC__
@@ -14,10 +19,179 @@
 namespace route_router::migration {
 namespace {
 
+// From tables to sinks. A table that moves links each sink that it loses to each that it has
+// afterwards. The links between the same two sinks are a pair, and what else feeds those sinks
+// decides whether the pair is a rename, a merge or a split.
+
+struct Pair {
+  // Numbers of the SinkIndex. A gain without a loss, a loss without a gain and a failure have
+  // kNone.
+  std::uint32_t from;
+  std::uint32_t to;
+  // None if all its tables reached `to` before. kRename means one to one: the schedule decides
+  // whether it can be done.
+  std::optional<Action> action = {};
+  bool fails = false;
+  bool in_state = false;  // the old job knows one of its tables, under the id that it still has
+  std::optional<std::uint32_t> failing_table = {};
+};
+
+struct Pairs {
+  std::vector<Pair> pairs;       // in the order of their first tables
+  Groups<std::uint32_t> tables;  // for each pair, those that need its step
+};
+
+// The same number for the same values, counted from 0.
+template <typename... Numbers>
+std::uint32_t number_for(TextPool& pool, Numbers... values) {
+  const std::array<std::uint32_t, sizeof...(values)> key = {values...};
+  return pool.add({reinterpret_cast<const char*>(key.data()), sizeof key});
+}
+
+// One side's distinct sinks for one table after another.
+class TableSinks {
+ public:
+  struct End {
+    std::uint32_t sink;
+    bool first_of_name;
+  };
+
+  explicit TableSinks(const SinkIndex& sinks)
+      : sinks_(sinks),
+        sink_seen_(sinks.all().size(), kNone),
+        name_seen_(sinks.name_count(), kNone),
+        sources_(sinks.name_count()) {}
+
+  void turn_to(std::uint32_t table) {
+    table_ = table;
+    ends_.clear();
+  }
+
+  void add(std::uint32_t sink) {
+    if (std::exchange(sink_seen_[sink], table_) == table_) return;
+    const bool first = std::exchange(name_seen_[sinks_[sink].name], table_) != table_;
+    if (first) ++sources_[sinks_[sink].name];
+    ends_.push_back({sink, first});
+  }
+
+  const std::vector<End>& ends() const { return ends_; }
+  bool has(std::uint32_t sink) const { return sink_seen_[sink] == table_; }
+  bool has_name_of(std::uint32_t sink) const { return name_seen_[sinks_[sink].name] == table_; }
+  bool within(const TableSinks& other) const {
+    return std::ranges::all_of(ends_, [&](const End& end) { return other.has(end.sink); });
+  }
+  // How many of the tables so far reach the sink's name.
+  std::uint32_t sources(std::uint32_t sink) const { return sources_[sinks_[sink].name]; }
+
+ private:
+  const SinkIndex& sinks_;
+  std::uint32_t table_ = kNone;
+  std::vector<End> ends_;
+  std::vector<std::uint32_t> sink_seen_;  // by which table last
+  std::vector<std::uint32_t> name_seen_;
+  std::vector<std::uint32_t> sources_;
+};
+
+class PairFinder {
+ public:
+  PairFinder(const Change& change, const SinkIndex& sinks)
+      : change_(change), sinks_(sinks), before_(sinks), after_(sinks) {}
+
+  Pairs run() {
+    for (table_ = 0; table_ < change_.after.size(); ++table_) link_table();
+    Groups<std::uint32_t> tables(pairs_.size(), [&](const auto& put) {
+      for (const auto& [pair, table] : needs_) put(pair, table);
+    });
+    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
+      poll_interrupt();
+      if (!tables[pair].empty()) pairs_[pair].action = action_of(pairs_[pair]);
+    }
+    return {std::move(pairs_), std::move(tables)};
+  }
+
+ private:
+  void link_table() {
+    poll_interrupt();
+    before_.turn_to(table_);
+    after_.turn_to(table_);
+    for (const auto& each : change_.before.deliveries(table_))
+      before_.add(sinks_.of_old(each.sink));
+    for (const auto& each : change_.after.deliveries(table_))
+      after_.add(SinkIndex::of_new(each.sink));
+
+    const bool gains = !after_.within(before_);
+    const bool loses = !before_.within(after_);
+    for (const TableSinks::End& from : before_.ends()) {
+      if (after_.has(from.sink)) continue;
+      const bool leaves_name = from.first_of_name && !after_.has_name_of(from.sink);
+      for (const TableSinks::End& to : after_.ends()) {
+        link(from.sink, to.sink, !before_.has(to.sink));
+        if (leaves_name && to.first_of_name) ++followers(from.sink, to.sink);
+      }
+      if (!gains) link(from.sink, kNone, true);
+    }
+    for (const TableSinks::End& to : after_.ends()) {
+      if (!loses && !before_.has(to.sink)) link(kNone, to.sink, true);
+    }
+    if (before_.ends().empty() && after_.ends().empty() && change_.error(table_)) {
+      link(kNone, kNone, true);
+    }
+  }
+
+  void link(std::uint32_t from, std::uint32_t to, bool needs_step) {
+    poll_interrupt();
+    if (++links_ > kMaxDeliveries) {
+      throw Error(
+          ErrorKind::kLimit,
+          fmt::format("the plan links old sinks to new ones more than {} times", kMaxDeliveries));
+    }
+    const bool failed = change_.before.failure(table_) != nullptr;
+    const bool fails = change_.after.failure(table_) != nullptr;
+    const std::uint32_t number = number_for(pair_numbers_, from, to, fails);
+    if (number == pairs_.size()) pairs_.push_back({.from = from, .to = to, .fails = fails});
+    Pair& pair = pairs_[number];
+    if ((failed || fails) && !pair.failing_table) pair.failing_table = table_;
+    if (!needs_step) return;
+    needs_.emplace_back(number, table_);
+    pair.in_state |= !failed && change_.before.emitted(table_) == change_.after.emitted(table_);
+  }
+
+  // How many tables leave the name of `from`, and have the name of `to` afterwards.
+  std::uint32_t& followers(std::uint32_t from, std::uint32_t to) {
+    const std::uint32_t number = number_for(name_pairs_, sinks_[from].name, sinks_[to].name);
+    if (number == followers_.size()) followers_.push_back(0);
+    return followers_[number];
+  }
+
+  Action action_of(const Pair& pair) {
+    if (pair.fails) return Action::kFix;
+    if (pair.to == kNone) return Action::kRetire;
+    if (pair.from == kNone) return Action::kCreate;
+    if (sinks_[pair.from].name == sinks_[pair.to].name) return Action::kKeep;
+    const std::uint32_t shared = followers(pair.from, pair.to);
+    if (shared < before_.sources(pair.from)) return Action::kSplit;
+    return shared < after_.sources(pair.to) ? Action::kMerge : Action::kRename;
+  }
+
+  const Change& change_;
+  const SinkIndex& sinks_;
+  TableSinks before_;
+  TableSinks after_;
+  std::uint32_t table_ = 0;
+  std::size_t links_ = 0;
+  TextPool pair_numbers_;
+  std::vector<Pair> pairs_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> needs_;  // a pair, and a table
+  TextPool name_pairs_;
+  std::vector<std::uint32_t> followers_;
+};
+
+// From pairs to steps: which renames are safe, and in what order all steps are taken.
+
 constexpr std::size_t kManyPairs = 200000;
 
 // The names under which one side knows a slot.
-struct Spelling {
+struct SeenNames {
   bool any() const { return is_seen; }
   void see(std::uint32_t name) {
     if (!is_seen) first = name;
@@ -30,17 +204,20 @@ struct Spelling {
   bool several : 1 = false;
 };
 
+// One table of the sink.
 struct Slot {
-  bool live() const { return (written.any() && !missing) || listed.any() || of_other_job; }
+  // Before the first step: the old pipeline writes it, another job does, or the user lists it. An
+  // old sink does not count if a complete list of the sink's tables lacks it.
+  bool is_taken() const { return (written.any() && !missing) || listed.any() || of_other_job; }
   // A table in another letter case would stay behind.
   bool has_twin() const {
     return listed.several || (listed.any() && (!written.any() || listed.first != written.first));
   }
   bool vacated() const { return exits > 0 && !has_twin(); }
 
-  Spelling written;  // by the old pipeline
-  Spelling wanted;   // by the new one
-  Spelling listed;
+  SeenNames written;  // by the old pipeline
+  SeenNames wanted;   // by the new one
+  SeenNames listed;
   std::uint32_t exits = 0;          // open renames that lead away
   std::uint32_t filled_by = kNone;  // the pair that is renamed to here
   std::uint32_t departures = 0;     // other steps that lead away, and have no wave yet
@@ -61,8 +238,8 @@ class Scheduler {
         tables_(pairs.tables),
         sinks_(sinks),
         spare_names_(spare_names),
-        other_sink_(change.changes_sink_type()),
-        to_new_sink_(restore_to_new_sink(version_of(change.after))),
+        changes_sink_type_(change.changes_sink_type()),
+        to_new_sink_(version_of(change.after).restore.to_new_sink),
         slots_(sinks.slot_count()),
         obstacles_(pairs_.size()),
         renamed_(pairs_.size()) {
@@ -80,11 +257,11 @@ class Scheduler {
     steps_.reserve(pairs_.size() + pairs_.size() / 2);  // a cycle has a step more than it has pairs
     for_each_pair([&](std::uint32_t pair) {
       if (from(pair) != nullptr && from(pair) != to(pair)) from(pair)->loses_tables = true;
-      if (pairs_[pair].action == Action::kRename) admit(pair);
+      if (pairs_[pair].action == Action::kRename) find_obstacle(pair);
     });
     const Groups<std::uint32_t> entrances = by_target([&](auto pair) { return is_open(pair); });
     close_blocked(entrances);
-    choose();
+    choose_among_rivals();
     close_blocked(entrances);
 
     for_each_pair([&](std::uint32_t pair) {
@@ -127,11 +304,11 @@ class Scheduler {
            obstacles_[pair] == Obstacle::kNone;
   }
 
-  void admit(std::uint32_t pair) {
+  void find_obstacle(std::uint32_t pair) {
     const auto problem = connectors::check_sink_name(connector_, to_id(pair), new_release_);
     if (from(pair)->missing) {
       obstacles_[pair] = Obstacle::kOldMissing;
-    } else if (other_sink_) {
+    } else if (changes_sink_type_) {
       obstacles_[pair] = Obstacle::kSinkType;
     } else if (from(pair)->of_other_job || to(pair)->of_other_job) {
       obstacles_[pair] = Obstacle::kOtherJob;
@@ -146,11 +323,11 @@ class Scheduler {
     }
   }
 
-  // Closes the renames onto a name that stays live, whose own old names then stay live in turn.
+  // Closes the renames onto a name that stays taken. Their old names then stay taken in turn.
   void close_blocked(const Groups<std::uint32_t>& entrances) {
     std::vector<std::uint32_t> pending;
     for_each_pair([&](std::uint32_t pair) {
-      if (is_open(pair) && to(pair)->live() && !to(pair)->vacated()) pending.push_back(pair);
+      if (is_open(pair) && to(pair)->is_taken() && !to(pair)->vacated()) pending.push_back(pair);
     });
     while (!pending.empty()) {
       poll_interrupt();
@@ -165,13 +342,13 @@ class Scheduler {
   }
 
   // With fan-out, several renames can want one table or one name. Free names are given out first.
-  void choose() {
-    for (bool live : {false, true}) {
+  void choose_among_rivals() {
+    for (bool onto_taken : {false, true}) {
       for_each_pair([&](std::uint32_t pair) {
-        if (!is_open(pair) || to(pair)->live() != live) return;
-        const bool taken = to(pair)->filled_by != kNone;
-        if (taken || from(pair)->emptied) {
-          obstacles_[pair] = taken ? Obstacle::kNameTaken : Obstacle::kRenamedAway;
+        if (!is_open(pair) || to(pair)->is_taken() != onto_taken) return;
+        const bool filled = to(pair)->filled_by != kNone;
+        if (filled || from(pair)->emptied) {
+          obstacles_[pair] = filled ? Obstacle::kNameTaken : Obstacle::kRenamedAway;
           --from(pair)->exits;
         } else {
           from(pair)->emptied = true;
@@ -184,7 +361,7 @@ class Scheduler {
   // What is open now is disjoint chains and cycles.
   void add_renames() {
     for_each_pair([&](std::uint32_t pair) {
-      if (is_open(pair) && !to(pair)->live()) add_chain(pair);
+      if (is_open(pair) && !to(pair)->is_taken()) add_chain(pair);
     });
     for_each_pair([&](std::uint32_t pair) {
       if (!is_open(pair) || renamed_[pair]) return;
@@ -279,7 +456,7 @@ class Scheduler {
       step.old_stays = slot->wanted.any();
       step.old_missing = slot->missing;
       step.old_shared = slot->of_other_job;
-      step.old_refused = !other_sink_ && !slot->missing && !slot->listed.any() &&
+      step.old_refused = !changes_sink_type_ && !slot->missing && !slot->listed.any() &&
                          connectors::check_sink_name(connector_, from_id(number), old_release_);
     }
     if (step.action != Action::kFix) step.savepoint_ok = true;
@@ -287,7 +464,7 @@ class Scheduler {
     if (slot == nullptr) return step;
     step.new_sink = to_id(number);
     step.new_shared = slot->of_other_job;
-    if (slot->live() && !slot->vacated()) {
+    if (slot->is_taken() && !slot->vacated()) {
       step.target = Target::kOccupied;
       step.stale_data = step.action != Action::kKeep && (slot->listed.any() || slot->loses_tables);
     } else if (is_open(slot->filled_by) && !is_open(number)) {
@@ -300,7 +477,7 @@ class Scheduler {
 
   Restore restore_of(const Pair& pair, const Slot& target) const {
     if (!pair.in_state) return Restore::kUnaffected;
-    if (other_sink_) return Restore::kWrongTable;
+    if (changes_sink_type_) return Restore::kWrongTable;
     if (!sinks_[pair.to].is_old) return to_new_sink_;
     if (target.exits > 0 || target.missing) return Restore::kWrongTable;
     return pair.action == Action::kKeep ? Restore::kUnaffected : Restore::kSwitchesSilently;
@@ -313,7 +490,7 @@ class Scheduler {
   const Groups<std::uint32_t>& tables_;
   const SinkIndex& sinks_;
   SpareNames& spare_names_;
-  bool other_sink_;
+  bool changes_sink_type_;
   Restore to_new_sink_;
   std::vector<Slot> slots_;
   std::vector<Obstacle> obstacles_;
@@ -323,13 +500,14 @@ class Scheduler {
 
 }  // namespace
 
-std::vector<Step> schedule(const Change& change, const Pairs& pairs, const SinkIndex& sinks,
-                           SpareNames& spare_names) {
+Schedule schedule(const Change& change, const SinkIndex& sinks, SpareNames& spare_names) {
+  Pairs pairs = PairFinder(change, sinks).run();
 #ifdef __GLIBC__
   // Pairing the sinks has freed much, which malloc would keep and not use for the arrays below.
   if (pairs.pairs.size() > kManyPairs) malloc_trim(0);
 #endif
-  return Scheduler(change, pairs, sinks, spare_names).run();
+  std::vector<Step> steps = Scheduler(change, pairs, sinks, spare_names).run();
+  return {std::move(steps), std::move(pairs.tables)};
 }
 
 }  // namespace route_router::migration

@@ -1,13 +1,50 @@
 #include "audit/migration/sink_index.h"
 
 #include <algorithm>
-#include <string>
 
 #include "base/interrupt.h"
-#include "base/text_pool.h"
+#include "base/text.h"
 #include "flink/connectors/sink_facts.h"
 
 namespace route_router::migration {
+namespace {
+
+constexpr std::string_view kSparePrefix = "route_";
+// How much of a table's own name is kept. With the rest, that stays within PostgreSQL's 63 bytes.
+constexpr std::size_t kKeptBytes = 28;
+
+}  // namespace
+
+SpareNames::SpareNames(std::size_t job_number) : prefix_(kSparePrefix) {
+  if (job_number > 0) prefix_ += fmt::format("job{}_", job_number);
+}
+
+void SpareNames::avoid(std::string_view downstream_key) {
+  const std::string_view name = bare_name_of(downstream_key);
+  if (name.starts_with(kSparePrefix)) taken_.add(name);
+}
+
+std::string_view SpareNames::for_cycle(std::string_view id) {
+  for (;;) {
+    poll_interrupt();
+    const std::string name = fmt::format("{}spare_{}", prefix_, ++cycles_);
+    if (!taken_.find(name)) return cycle_names_.keep(beside(id, name));
+  }
+}
+
+std::string SpareNames::for_table(std::string_view id, std::string_view purpose,
+                                  std::size_t number) const {
+  std::string stem = fmt::format("{}{}_{}_", prefix_, purpose, number);
+  for (const char c : bare_name_of(id).substr(0, kKeptBytes)) {
+    if (is_ascii_alnum(c) || c == '_') stem += ascii_lower(c);
+  }
+  std::string name = stem;
+  for (std::size_t attempt = 2; taken_.find(name); ++attempt) {
+    poll_interrupt();
+    name = fmt::format("{}_{}", stem, attempt);
+  }
+  return beside(id, name);
+}
 
 SinkIndex::SinkIndex(const Change& change, const ExistingTables& existing,
                      std::span<const std::string_view> of_other_jobs, SpareNames& spare_names)

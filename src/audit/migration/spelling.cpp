@@ -1,38 +1,15 @@
 #include "audit/migration/spelling.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
 
+#include "audit/migration/existing_tables.h"
 #include "base/interrupt.h"
-#include "base/text.h"
-#include "flink/routing/dialect.h"
-#include "regex/parser.h"
 
 namespace route_router::migration {
-namespace {
-
-using routing::Dialect;
-
-// A pattern without commas, and where each node of its tree was typed.
-struct Parsed {
-  explicit Parsed(std::string_view pattern)
-      : typed(without_commas(pattern)),
-        spelled(routing::spell_whole_id(typed)),
-        tree(regex::parse(spelled.text, false)) {}
-
-  std::size_t begin(const regex::Node& node) const { return spelled.origin[node.span.begin]; }
-
-  std::string typed;
-  routing::Spelled spelled;
-  regex::Tree tree;
-};
-
-}  // namespace
-
-std::string case_flag(bool ignore_case, const Version& run) {
-  if (ignore_case == run.ignores_case) return "";
-  return ignore_case ? "(?i)" : "(?-i)";
-}
 
 // Flink splits, trims and rewrites a pattern with no regard for backslashes, so the characters that
 // it acts on are written in hexadecimal.
@@ -40,9 +17,7 @@ std::string literal_name(std::string_view name) {
   std::string typed;
   for (char c : name) {
     if (c == ',' || c == '\\' || static_cast<unsigned char>(c) <= ' ') {
-      char escape[5];
-      std::snprintf(escape, sizeof escape, "\\x%02x", static_cast<unsigned char>(c));
-      typed += escape;
+      typed += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
       continue;
     }
     if (contains("^$*+?()[]{}|", {&c, 1})) typed += '\\';
@@ -52,65 +27,9 @@ std::string literal_name(std::string_view name) {
   return replace_all(typed, "dot_placeholder", "dot\\x5fplaceholder");
 }
 
-std::string literal_id(std::string_view id, const Version& run, std::string_view flag) {
-  const bool whole = run.dialect == Dialect::kWholeId;
-  Parts parts;
-  for (std::string_view part : split(id, '.')) {
-    parts.push_back(std::string(whole ? "" : flag) + literal_name(part));
-  }
-  return whole ? join(parts, ".") : write_parts({&parts, 1}, run);
-}
-
 std::string literal_sink(std::string_view sink, const Version& run) {
   if (run.expansion == routing::Expansion::kPlainText) return std::string(sink);
   return replace_all(replace_all(sink, "\\", "\\\\"), "$", "\\$");
-}
-
-std::string without_commas(std::string_view typed) {
-  while (typed.ends_with(',')) typed.remove_suffix(1);
-  std::vector<std::string> pieces;
-  for (std::string_view piece : split(typed, ',')) pieces.emplace_back(trim(piece));
-  return join(pieces, "|");
-}
-
-std::string without_captures(std::string_view typed) {
-  const Parsed parsed(typed);
-  std::string result;
-  std::size_t copied = 0;
-  regex::walk(parsed.tree.root, [&](const regex::Node& node) {
-    if (node.kind != regex::Kind::kGroup || node.group == 0) return;
-    const std::size_t inside = parsed.begin(node) + 1;
-    result.append(parsed.typed, copied, inside - copied).append("?:");
-    const bool named = parsed.typed.compare(inside, 2, "?<") == 0;
-    copied = named ? parsed.typed.find('>', inside) + 1 : inside;
-  });
-  return result.append(parsed.typed, copied);
-}
-
-std::string with_commas(std::string_view typed) {
-  Parsed parsed(typed);
-  if (parsed.tree.root.kind != regex::Kind::kAlternation) return parsed.typed;
-  for (const regex::Node& branch : parsed.tree.root.children) {
-    const std::size_t at = parsed.begin(branch);
-    if (at > 0 && parsed.typed[at - 1] == '|') parsed.typed[at - 1] = ',';
-  }
-  return parsed.typed;
-}
-
-std::vector<Parts> read_parts(std::string_view typed, bool collapse_equal_parts) {
-  std::vector<Parts> selectors;
-  for (const routing::SpelledSelector& spelled :
-       routing::spell_parts(typed, collapse_equal_parts)) {
-    Parts& parts = selectors.emplace_back();
-    for (const std::vector<routing::Spelled>& part : spelled) {
-      std::vector<std::string> pieces(part.size());
-      std::ranges::transform(part, pieces.begin(), [](const routing::Spelled& piece) {
-        return replace_all(piece.text, ".", "\\.");
-      });
-      parts.push_back(join(pieces, "|"));
-    }
-  }
-  return selectors;
 }
 
 std::string write_parts(std::span<const Parts> selectors, const Version& run) {
@@ -126,6 +45,170 @@ std::string write_parts(std::span<const Parts> selectors, const Version& run) {
     entries.push_back(join(parts, "."));
   }
   return join(entries, ",");
+}
+
+namespace {
+
+using connectors::kTablesKey;
+
+// How many of a name's last digits are folded. It bounds the recursion.
+constexpr std::size_t kMaxDigits = 12;
+// A longer choice of names is cut into several entries, so that each stays a small regex.
+constexpr std::size_t kMaxChoiceBytes = 4000;
+
+std::string any_of(const std::vector<std::string>& choices) {
+  return choices.size() == 1 ? choices.front() : fmt::format("({})", join(choices, "|"));
+}
+
+// "7", or "[0-37]" for "01237".
+std::string digit_class(std::string_view digits) {
+  if (digits.size() == 1) return std::string(digits);
+  std::string text = "[";
+  for (std::size_t first = 0, last = 0; first < digits.size(); first = ++last) {
+    while (last + 1 < digits.size() && digits[last + 1] == digits[last] + 1) ++last;
+    text += digits[first];
+    if (last > first + 1) text += '-';
+    if (last > first) text += digits[last];
+  }
+  return text + "]";
+}
+
+// Patterns for just these numbers, which are sorted, distinct and of one length. First digits that
+// the same rests follow become one class.
+std::vector<std::string> fold_numbers(std::span<const std::string_view> numbers) {
+  poll_interrupt();
+  if (numbers.size() == 1) return {std::string(numbers.front())};
+  std::vector<std::pair<std::string, std::string>> branches;  // first digits, and their rest
+  for (auto number = numbers.begin(); number != numbers.end();) {
+    const char digit = number->front();
+    std::vector<std::string_view> rests;
+    for (; number != numbers.end() && number->front() == digit; ++number) {
+      rests.push_back(number->substr(1));
+    }
+    std::string rest = any_of(fold_numbers(rests));
+    const auto same = std::ranges::find(branches, rest, [](const auto& b) { return b.second; });
+    if (same != branches.end()) {
+      same->first += digit;
+    } else {
+      branches.emplace_back(std::string(1, digit), std::move(rest));
+    }
+  }
+  std::vector<std::string> patterns;
+  patterns.reserve(branches.size());
+  for (const auto& [digits, rest] : branches) patterns.push_back(digit_class(digits) + rest);
+  return patterns;
+}
+
+// Patterns for one part of an id, which together match just these names.
+std::vector<std::string> fold_names(const std::set<std::string_view>& names) {
+  std::map<std::string_view, std::map<std::size_t, std::vector<std::string_view>>> numbers_by_stem;
+  for (const std::string_view name : names) {
+    poll_interrupt();
+    const std::size_t digits =
+        std::min(name.size() - (name.find_last_not_of("0123456789") + 1), kMaxDigits);
+    const std::size_t stem = name.size() - digits;
+    numbers_by_stem[name.substr(0, stem)][digits].push_back(name.substr(stem));
+  }
+  std::vector<std::string> patterns;
+  std::vector<std::string> choices;
+  std::size_t bytes = 0;
+  for (const auto& [stem, numbers_by_length] : numbers_by_stem) {
+    std::vector<std::string> endings;
+    for (const auto& [length, numbers] : numbers_by_length) {
+      for (std::string& ending : fold_numbers(numbers)) endings.push_back(std::move(ending));
+    }
+    if (bytes > kMaxChoiceBytes) {
+      patterns.push_back(any_of(std::exchange(choices, {})));
+      bytes = 0;
+    }
+    bytes += choices.emplace_back(literal_name(stem) + any_of(endings)).size();
+  }
+  patterns.push_back(any_of(choices));
+  return patterns;
+}
+
+// Tables are folded within each database, and then the databases that have the same tables.
+std::vector<Parts> fold_ids(const std::vector<std::string_view>& ids) {
+  std::map<std::string_view, std::set<std::string_view>> tables_by_database;
+  for (const std::string_view id : ids) {
+    poll_interrupt();
+    tables_by_database[qualifier_of(id)].insert(bare_name_of(id));
+  }
+  std::vector<Parts> entries;
+  std::map<std::pair<std::string_view, std::string>, std::set<std::string_view>> databases;
+  for (const auto& [database, tables] : tables_by_database) {
+    for (std::string& pattern : fold_names(tables)) {
+      if (database.empty()) {
+        entries.push_back({std::move(pattern)});
+        continue;
+      }
+      const std::string_view without_dot = database.substr(0, database.size() - 1);
+      databases[{qualifier_of(without_dot), std::move(pattern)}].insert(bare_name_of(without_dot));
+    }
+  }
+  for (const auto& [key, names] : databases) {
+    const auto& [outer, tables] = key;
+    for (std::string& pattern : fold_names(names)) {
+      Parts& parts = entries.emplace_back(Parts{std::move(pattern), tables});
+      if (outer.empty()) continue;
+      parts.insert(parts.begin(), literal_name(outer.substr(0, outer.size() - 1)));
+    }
+  }
+  return entries;
+}
+
+std::string listed_id(const inventory::RoutedTables& routing, std::size_t table) {
+  std::string buffer;
+  const auto id = routing.rules.selection().listed(routing.tables.id(table), buffer);
+  return id ? std::string(id->printed()) : "";
+}
+
+}  // namespace
+
+// A source ignores the case of ASCII letters, so a twin has a capital, or one of its twins does.
+TableLister::TableLister(const inventory::RoutedTables& routing) : routing_(routing) {
+  TextPool with_capitals;
+  for (const std::string_view id : routing.tables.ids()) {
+    poll_interrupt();
+    if (std::ranges::all_of(id, [](char c) { return ascii_lower(c) == c; })) continue;
+    const std::string lower = ascii_lower(id);
+    const std::size_t seen = with_capitals.size();
+    if (with_capitals.add(lower) < seen || routing.tables.find(lower)) twins_.add(lower);
+  }
+}
+
+std::vector<std::string> TableLister::listed_ids(std::span<const std::uint32_t> tables) const {
+  std::vector<std::string> ids;
+  ids.reserve(tables.size());
+  for (const std::uint32_t table : tables) ids.push_back(listed_id(routing_, table));
+  return ids;
+}
+
+std::string TableLister::tables_value(std::span<const std::uint32_t> tables) const {
+  const connectors::Selection& selection = routing_.rules.selection();
+  const std::vector<std::string> ids = listed_ids(tables);
+  std::vector<Parts> entries = fold_ids({ids.begin(), ids.end()});
+  const bool exact_case = std::ranges::any_of(tables, [&](std::uint32_t table) {
+    poll_interrupt();
+    return twins_.find(ascii_lower(routing_.tables.id(table))).has_value();
+  });
+  for (Parts& parts : entries) {
+    if (exact_case) {
+      for (std::string& part : parts) part.insert(0, "(?-i)");
+    }
+    // Such a source wants its database spelled out, and compares it as text.
+    if (selection.database().empty()) continue;
+    if (parts.size() > 2) parts.erase(parts.begin());
+    parts.insert(parts.begin(), selection.database());
+  }
+  if (selection.reads_as_pattern(kTablesKey)) {
+    return write_parts(entries, selection.reading_of(kTablesKey));
+  }
+  // One plain regex, in which a dot is any character however it is typed.
+  std::vector<std::string> choices;
+  choices.reserve(entries.size());
+  for (const Parts& parts : entries) choices.push_back(join(parts, "\\x2e"));
+  return join(choices, "|");
 }
 
 }  // namespace route_router::migration

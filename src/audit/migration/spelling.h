@@ -1,43 +1,47 @@
-// Text for table patterns and sinks, as a user would type it. What is derived from another pattern
-// is only a proposal: the rewrite tries each on the inventory.
+// Patterns that match just the names given, and sinks that give just the text given, as a user
+// would type them into a pipeline. `run` is the version that is to read them.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/text.h"
+#include "base/text_pool.h"
 #include "flink/version.h"
+#include "tables/inventory/routed_tables.h"
 
 namespace route_router::migration {
 
-// The flag that makes `run` treat letter case as asked; empty if it does so anyway.
-std::string case_flag(bool ignore_case, const Version& run);
-
 // Matches this one part of an id, in either dialect.
 std::string literal_name(std::string_view name);
-// Matches this printed id. `flag` goes before each part of a part-by-part pattern, and nowhere
-// else.
-std::string literal_id(std::string_view id, const Version& run, std::string_view flag);
 // A `sink-table` that gives this text, in a rule without `replace-symbol`.
 std::string literal_sink(std::string_view sink, const Version& run);
 
-// The next three take the whole-id dialect, and throw regex::PatternError.
-// With "|" for its commas.
-std::string without_commas(std::string_view typed);
-// The same, with groups that capture nothing.
-std::string without_captures(std::string_view typed);
-// With commas between its outermost alternatives.
-std::string with_commas(std::string_view typed);
-
 // A part-by-part pattern: for each list entry, a typed regex for each part.
 using Parts = std::vector<std::string>;
-// Throws regex::PatternError.
-std::vector<Parts> read_parts(std::string_view typed, bool collapse_equal_parts);
 // Parts that `run` would drop, being empty or repeated, are put in groups.
 std::string write_parts(std::span<const Parts> selectors, const Version& run);
 
 inline std::string group(std::string_view pattern) { return fmt::format("(?:{})", pattern); }
+
+// Writes a value of the source's `tables` option that selects just some tables of an inventory.
+// They are given by their numbers, and the source selects them all today.
+class TableLister {
+ public:
+  explicit TableLister(const inventory::RoutedTables& routing);
+
+  // Their ids as the source lists them.
+  std::vector<std::string> listed_ids(std::span<const std::uint32_t> tables) const;
+  // Shards are folded, as in "db_[0-3].t_([0-9]|1[0-5])", but no other name matches.
+  std::string tables_value(std::span<const std::uint32_t> tables) const;
+
+ private:
+  const inventory::RoutedTables& routing_;
+  // The ids that the inventory has in several letter cases, in one case.
+  TextPool twins_;
+};
 
 }  // namespace route_router::migration

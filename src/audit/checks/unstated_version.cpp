@@ -1,9 +1,7 @@
-#include "audit/unstated_version.h"
+#include "audit/checks/unstated_version.h"
 
 #include <algorithm>
 #include <functional>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "audit/checks/all.h"
@@ -11,13 +9,13 @@
 #include "audit/migration/change.h"
 #include "base/text.h"
 
-namespace route_router::audit {
+namespace route_router::checks {
 namespace {
 
 constexpr std::string_view kVersionsInUse[] = {"3.5", "3.6"};
 
 // Messages are worded for each version, and so cannot be compared.
-std::uint64_t subject_of(const Finding& finding) {
+std::uint64_t hash_of_subject(const Finding& finding) {
   const auto hash = []<typename Part>(const Part& part) { return std::hash<Part>()(part); };
   const Place& place = finding.place;
   std::uint64_t subject = 0;
@@ -31,33 +29,27 @@ std::uint64_t subject_of(const Finding& finding) {
 
 }  // namespace
 
-bool UnstatedVersion::applies_to(const Job& job) {
-  return !job.pipeline.is_version_asked && !job.pipeline.document().version &&
-         !(job.old && job.old->is_version_asked);
-}
-
 void UnstatedVersion::note(const Finding& finding) {
   if (finding.severity == Severity::kInfo) return;
-  Severity& gravest = gravest_.try_emplace(subject_of(finding), finding.severity).first->second;
+  Severity& gravest =
+      gravest_.try_emplace(hash_of_subject(finding), finding.severity).first->second;
   gravest = std::min(gravest, finding.severity);
 }
 
 bool UnstatedVersion::is_new(const Finding& finding) const {
   if (finding.severity == Severity::kInfo) return false;
-  const auto known = gravest_.find(subject_of(finding));
+  const auto known = gravest_.find(hash_of_subject(finding));
   return known == gravest_.end() || finding.severity < known->second;
 }
 
 // Follows "on 3.6, "; empty if the version makes no difference.
-std::string UnstatedVersion::difference_on(const Version& version, const JobResult& own,
-                                           const Options& options) const {
-  const Pipeline& pipeline = own.job.pipeline;
-  const pipeline::RuleSet rules(pipeline.document(), &version);
+std::string UnstatedVersion::difference_on(const Version& version) const {
+  const pipeline::RuleSet rules(audited_.rules.document(), &version);
   std::optional<inventory::RoutedTables> routed;
   std::optional<merge::TransformedTables> transformed;
-  if (own.routed != nullptr) {
-    routed.emplace(own.routed->tables, rules, checks::lenient_mode(rules, pipeline.asked_mode));
-    const migration::Change change = {*routed, *own.routed};
+  if (audited_.routed != nullptr) {
+    routed.emplace(audited_.routed->tables, rules, lenient_mode(rules, audited_.asked_mode));
+    const migration::Change change = {*routed, *audited_.routed};
     for (std::size_t table = 0; table < routed->size(); ++table) {
       poll_interrupt();
       if (change.moves(table)) return quote(routed->tables.id(table)) + " goes elsewhere";
@@ -65,23 +57,22 @@ std::string UnstatedVersion::difference_on(const Version& version, const JobResu
     transformed.emplace(*routed);
   }
   std::optional<Finding> gravest;
-  checks::check_all(
-      rules, pipeline.asked_mode, transformed ? &*transformed : nullptr,
+  check_all(
+      rules, audited_.asked_mode, transformed ? &*transformed : nullptr,
       [&](const Finding& finding) {
-        if (options.ignored.contains(finding.code) || !is_new(finding)) return;
+        if (audited_.ignored.contains(finding.code) || !is_new(finding)) return;
         if (!gravest || finding.severity < gravest->severity) gravest = finding;
       },
-      own.key_outcomes());
+      audited_.keys);
   if (!gravest) return "";
   return fmt::format("it gets the {} {}", name_of(gravest->severity), gravest->code.name());
 }
 
-void UnstatedVersion::check(const JobResult& own, const Options& options,
-                            const Report& report) const {
+void UnstatedVersion::check(const Report& report) const {
   std::vector<std::string> versions;
   std::vector<std::string> differences;
   for (const std::string_view version : kVersionsInUse) {
-    const std::string difference = difference_on(find_version(version), own, options);
+    const std::string difference = difference_on(find_version(version));
     if (difference.empty()) continue;
     versions.emplace_back(version);
     differences.push_back(fmt::format("on {}, {}", version, difference));
@@ -99,4 +90,4 @@ void UnstatedVersion::check(const JobResult& own, const Options& options,
   report(finding);
 }
 
-}  // namespace route_router::audit
+}  // namespace route_router::checks

@@ -1,4 +1,4 @@
-// Tries replacements for many rules in one pass over the inventory.
+// Scores the proposed replacements of many rules, in one pass over the inventory.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 #include "flink/routing/rule_spec.h"
 #include "flink/version.h"
 
-namespace route_router::migration {
+namespace route_router::rewrite {
 
 // What the rewritten rules must do with one table.
 struct Goal {
@@ -33,19 +33,20 @@ struct Score {
   bool perfect() const { return !refused && faults == 0; }
 
   bool refused = false;
-  std::size_t faults = 0;                 // tables that it misses, misroutes or should not match
-  bool moves_table = false;               // one of those moves
-  std::vector<std::string_view> spoiled;  // those that it matches
-  std::set<std::size_t> earlier;          // the earlier rules that some of these belong to
+  std::size_t faults = 0;    // tables that it misses, misroutes or should not match
+  bool moves_table = false;  // one of those moves under the rules as typed
+  std::vector<std::string_view> wrongly_matched;  // those of them that it matches
+  std::set<std::size_t> earlier;                  // the earlier rules that some of these belong to
 };
 
-struct Entry {
+// Rules that are proposed in the place of one.
+struct Candidate {
   std::size_t rule;
   std::span<const routing::RuleSpec> replacement;
 };
 
-// A score for each entry. The entries are in rule order.
-std::vector<Score> try_out(std::span<const Entry> entries, std::span<const Goal> goals,
+// A score for each candidate. The candidates are in rule order.
+std::vector<Score> try_out(std::span<const Candidate> candidates, std::span<const Goal> goals,
                            const Version& run, routing::Mode mode);
 
-}  // namespace route_router::migration
+}  // namespace route_router::rewrite

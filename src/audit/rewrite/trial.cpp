@@ -1,4 +1,4 @@
-#include "audit/migration/trial.h"
+#include "audit/rewrite/trial.h"
 
 #include <algorithm>
 #include <map>
@@ -9,17 +9,18 @@
 #include "flink/routing/pattern_index.h"
 #include "flink/routing/router.h"
 
-namespace route_router::migration {
+namespace route_router::rewrite {
 namespace {
 
-// For each entry that matches a table, its sink; nothing if that fails, or if there are several.
+// For each candidate that matches a table, its sink; nothing if that fails, or if there are
+// several.
 using Results = std::map<std::size_t, std::optional<std::string>>;
 
 // Unlike a router, it goes on past the first match and past a rule that fails.
-class Bench {
+class TrialRouter {
  public:
-  Bench(std::span<const Entry> entries, const Version& run, routing::Mode mode)
-      : mode_(mode), router_(gather(entries), run), index_(patterns()) {}
+  TrialRouter(std::span<const Candidate> candidates, const Version& run, routing::Mode mode)
+      : mode_(mode), router_(gather(candidates), run), index_(patterns()) {}
 
   void mark_refused(std::vector<Score>& scores) const {
     for (const routing::RuleError& fault : router_.faults()) {
@@ -50,9 +51,10 @@ class Bench {
   }
 
  private:
-  const std::vector<routing::RuleSpec>& gather(std::span<const Entry> entries) {
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      specs_.insert(specs_.end(), entries[i].replacement.begin(), entries[i].replacement.end());
+  const std::vector<routing::RuleSpec>& gather(std::span<const Candidate> candidates) {
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      specs_.insert(specs_.end(), candidates[i].replacement.begin(),
+                    candidates[i].replacement.end());
       owners_.resize(specs_.size(), i);
     }
     return specs_;
@@ -77,34 +79,36 @@ class Bench {
 void count_fault(Score& score, const Goal& goal, bool matched) {
   ++score.faults;
   score.moves_table |= goal.moves;
-  if (matched && score.spoiled.size() <= Score::kMaxExceptions) score.spoiled.push_back(goal.id);
+  if (matched && score.wrongly_matched.size() <= Score::kMaxExceptions)
+    score.wrongly_matched.push_back(goal.id);
 }
 
 }  // namespace
 
-std::vector<Score> try_out(std::span<const Entry> entries, std::span<const Goal> goals,
+std::vector<Score> try_out(std::span<const Candidate> candidates, std::span<const Goal> goals,
                            const Version& run, routing::Mode mode) {
-  std::vector<Score> scores(entries.size());
-  std::unordered_map<std::size_t, std::size_t> entry_of;
-  for (std::size_t i = 0; i < entries.size(); ++i) entry_of[entries[i].rule] = i;
-  Bench bench(entries, run, mode);
-  bench.mark_refused(scores);
+  std::vector<Score> scores(candidates.size());
+  std::unordered_map<std::size_t, std::size_t> candidate_of;
+  for (std::size_t i = 0; i < candidates.size(); ++i) candidate_of[candidates[i].rule] = i;
+  TrialRouter router(candidates, run, mode);
+  router.mark_refused(scores);
 
   for (const Goal& goal : goals) {
     poll_interrupt();
-    Results results = bench.route(routing::TableId(goal.id));
+    Results results = router.route(routing::TableId(goal.id));
     for (const Goal::Want& want : goal.wants) {
-      const auto entry = entry_of.find(want.rule);
-      if (entry == entry_of.end()) continue;
-      const Results::node_type result = results.extract(entry->second);
+      const auto candidate = candidate_of.find(want.rule);
+      if (candidate == candidate_of.end()) continue;
+      const Results::node_type result = results.extract(candidate->second);
       if (!result || result.mapped() != want.sink) {
-        count_fault(scores[entry->second], goal, !result.empty());
+        count_fault(scores[candidate->second], goal, !result.empty());
       }
     }
-    for (const auto& [entry, sink] : results) {
-      const bool taken = !goal.wants.empty() && goal.wants.front().rule < entries[entry].rule;
+    for (const auto& [candidate, sink] : results) {
+      const bool taken =
+          !goal.wants.empty() && goal.wants.front().rule < candidates[candidate].rule;
       if (taken && mode == routing::Mode::kFirstMatch) continue;
-      Score& score = scores[entry];
+      Score& score = scores[candidate];
       count_fault(score, goal, true);
       if (taken && score.earlier.size() <= Score::kMaxExceptions) {
         score.earlier.insert(goal.wants.front().rule);
@@ -114,4 +118,4 @@ std::vector<Score> try_out(std::span<const Entry> entries, std::span<const Goal>
   return scores;
 }
 
-}  // namespace route_router::migration
+}  // namespace route_router::rewrite
