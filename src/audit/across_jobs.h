@@ -14,7 +14,7 @@
 #include "audit/findings/finding.h"
 #include "audit/job.h"
 #include "audit/migration/existing_tables.h"
-#include "tables/live/key_outcome.h"
+#include "tables/live/key_comparison.h"
 
 namespace route_router::audit {
 

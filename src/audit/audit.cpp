@@ -8,18 +8,13 @@
 #include <vector>
 
 #include "audit/checks/all.h"
-#include "audit/checks/expectations.h"
-#include "audit/checks/lint.h"
-#include "audit/checks/merges.h"
-#include "audit/checks/not_checked.h"
 #include "audit/checks/source_ready.h"
-#include "audit/checks/unread_statements.h"
 #include "audit/checks/unstated_version.h"
 #include "audit/known.h"
 #include "audit/migration/sink_changes.h"
 #include "base/text.h"
-#include "flink/connectors/sink_facts.h"
-#include "tables/inventory/counted.h"
+#include "flink/connectors/sinks.h"
+#include "tables/inventory/inventory.h"
 #include "tables/live/key_check.h"
 
 namespace route_router::audit {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "audit/checks/proof_leak.h"
-#include "audit/findings/identity.h"
+#include "audit/checks/all.h"
+#include "audit/findings/baseline.h"
 #include "audit/migration/sink_changes.h"
 #include "base/interrupt.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::audit {

@@ -8,7 +8,7 @@
 #include "base/sha256.h"
 #include "base/text.h"
 #include "flink/pipeline/canonical_text.h"
-#include "flink/schema/definition_json.h"
+#include "flink/schema/definition.h"
 
 namespace route_router::audit {
 

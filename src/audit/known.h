@@ -5,7 +5,6 @@
 
 #include "audit/finding_members.h"
 #include "audit/findings/baseline.h"
-#include "audit/findings/identity.h"
 #include "audit/result.h"
 
 namespace route_router::audit {

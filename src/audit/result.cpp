@@ -6,7 +6,7 @@
 #include "audit/move_findings.h"
 #include "base/interrupt.h"
 #include "base/text_pool.h"
-#include "tables/inventory/counted.h"
+#include "tables/inventory/inventory.h"
 #include "tables/inventory/family.h"
 #include "tables/merge/variants.h"
 

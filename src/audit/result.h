@@ -17,13 +17,13 @@
 #include <vector>
 
 #include "audit/across_jobs.h"
-#include "audit/findings/list.h"
+#include "audit/findings/finding.h"
 #include "audit/job.h"
 #include "audit/migration/change.h"
 #include "audit/migration/plan.h"
 #include "tables/inventory/routed_tables.h"
-#include "tables/inventory/tally.h"
-#include "tables/live/key_outcome.h"
+#include "tables/inventory/family.h"
+#include "tables/live/key_comparison.h"
 #include "tables/merge/sink.h"
 #include "tables/merge/transformed_tables.h"
 

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "audit/checks/inventory.h"
-#include "base/nearest_name.h"
+#include "audit/checks/all.h"
+#include "base/keys.h"
 #include "base/text.h"
-#include "flink/connectors/kafka_topic.h"
-#include "flink/connectors/sink_facts.h"
-#include "flink/connectors/sink_traits.h"
-#include "flink/pipeline/transform_match_error.h"
+#include "flink/sinks/kafka.h"
+#include "flink/connectors/sinks.h"
 #include "flink/pipeline/transforms.h"
 #include "flink/routing/explain.h"
-#include "flink/schema/definition_json.h"
+#include "flink/schema/definition.h"
 #include "tables/inventory/routed_tables.h"
 
 namespace route_router::audit {

@@ -3,8 +3,8 @@
 #include "cli/database.h"
 #include "cli/files.h"
 #include "cli/streams.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "tables/inventory/counted.h"
+#include "flink/pipeline/yaml.h"
+#include "tables/inventory/inventory.h"
 #include "tables/inventory/reader.h"
 #include "tables/live/catalog.h"
 

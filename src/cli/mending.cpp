@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "audit/fix/mend.h"
-#include "audit/fix/rewritten_rules.h"
-#include "audit/migration/rewrite.h"
+#include "audit/fix/file_edits.h"
+#include "audit/rewrite/rewrite.h"
 #include "base/text.h"
 #include "cli/files.h"
 #include "cli/streams.h"
-#include "flink/pipeline/yaml_writer.h"
-#include "output/unified_diff.h"
+#include "flink/pipeline/yaml.h"
+#include "output/excerpt.h"
 #include "output/wording.h"
 
 namespace route_router::cli {

@@ -7,7 +7,7 @@
 #include "output/json_object.h"
 #include "output/visible.h"
 #include "output/wording.h"
-#include "tables/inventory/tally.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::output {
 namespace {

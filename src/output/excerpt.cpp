@@ -11,9 +11,9 @@
 #include "base/keys.h"
 #include "base/text.h"
 #include "base/yaml/credentials.h"
-#include "base/yaml/span_finder.h"
+#include "base/yaml/file.h"
 #include "base/yaml/variables.h"
-#include "flink/connectors/kept_values.h"
+#include "flink/connectors/options.h"
 #include "flink/pipeline/keys.h"
 #include "output/visible.h"
 

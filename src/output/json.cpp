@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "audit/estate/stale_sinks.h"
+#include "audit/estate/reconciliation.h"
 #include "audit/known.h"
 #include "output/formats.h"
 #include "output/json_object.h"
 #include "output/remarks.h"
 #include "output/visible.h"
-#include "tables/inventory/counted.h"
-#include "tables/inventory/plan_rows.h"
+#include "tables/inventory/inventory.h"
+#include "tables/inventory/routed_tables.h"
 
 namespace route_router::output {
 namespace {

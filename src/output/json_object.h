@@ -6,7 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include "base/json.h"
 #include "base/value.h"
 #include "output/formats.h"
 

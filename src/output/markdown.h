@@ -11,7 +11,7 @@
 
 #include "audit/job.h"
 #include "output/wording.h"
-#include "tables/inventory/tally.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::output {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "audit/estate/stale_sinks.h"
+#include "audit/estate/reconciliation.h"
 #include "audit/result.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -18,8 +18,8 @@
 #include "output/report_tables.h"
 #include "output/runbook.h"
 #include "output/wording.h"
-#include "tables/inventory/counted.h"
-#include "tables/inventory/tally.h"
+#include "tables/inventory/inventory.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::output {
 namespace {

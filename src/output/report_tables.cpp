@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "output/markdown.h"
 #include "output/wording.h"
-#include "tables/inventory/counted.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::output {
 namespace {

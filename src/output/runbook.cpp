@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "output/formats.h"
 #include "output/wording.h"
-#include "tables/inventory/tally.h"
+#include "tables/inventory/family.h"
 
 namespace route_router::output {
 namespace {

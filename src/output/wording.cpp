@@ -5,7 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "tables/inventory/counted.h"
+#include "tables/inventory/inventory.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::output {

@@ -7,8 +7,8 @@
 
 #include "audit/audit.h"
 #include "audit/checks/all.h"
-#include "audit/estate/stale_sinks.h"
-#include "audit/jobs_json.h"
+#include "audit/estate/reconciliation.h"
+#include "audit/job.h"
 #include "audit/trace.h"
 #include "base/text.h"
 #include "output/formats.h"

@@ -10,7 +10,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "flink/schema/definition_json.h"
+#include "flink/schema/definition.h"
 // PostgreSQL's headers come last.
 #include "pg/datum.h"
 #include "pg/errors.h"

@@ -1,9 +1,9 @@
 // The functions on a change: route_diff, route_migration_plan and route_rewrite.
 #include <string>
 
-#include "audit/migration/causes.h"
+#include "audit/migration/change.h"
 #include "audit/migration/plan.h"
-#include "audit/migration/rewrite.h"
+#include "audit/rewrite/rewrite.h"
 // PostgreSQL's headers come last.
 #include "pg/arguments.h"
 #include "pg/rows.h"

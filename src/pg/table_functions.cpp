@@ -7,10 +7,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "flink/schema/definition_json.h"
-#include "tables/inventory/plan_rows.h"
-#include "tables/inventory/reader.h"
+#include "flink/schema/definition.h"
 #include "tables/inventory/routed_tables.h"
+#include "tables/inventory/reader.h"
 #include "tables/live/catalog.h"
 #include "tables/live/key_check.h"
 #include "tables/merge/sink.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "audit/audit.h"
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml.h"
 #include "tables/inventory/reader.h"
 
 namespace route_router {

@@ -10,9 +10,8 @@
 #include <vector>
 
 #include "audit/checks/all.h"
-#include "audit/checks/lint.h"
 #include "base/text.h"
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml.h"
 #include "tables/inventory/routed_tables.h"
 
 namespace route_router::audited {

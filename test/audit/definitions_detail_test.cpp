@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tables/definitions_support.h"
-#include "tables/inventory/ids.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
 namespace {

@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "audit/checks/lint.h"
-#include "base/json.h"
+#include "audit/checks/all.h"
+#include "base/value.h"
 #include "base/text.h"
 #include "base/yaml/tree.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"
 #include "flink/pipeline/keys.h"
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml.h"
 #include "support.h"
 
 namespace route_router::checks {

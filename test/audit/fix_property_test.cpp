@@ -7,8 +7,8 @@
 
 #include "audit/fix/mend.h"
 #include "base/text.h"
-#include "flink/pipeline/placement.h"
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/rule_set.h"
+#include "flink/pipeline/yaml.h"
 
 namespace route_router::fix {
 namespace {

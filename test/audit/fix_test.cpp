@@ -6,11 +6,10 @@
 
 #include "audit/fix/file_edits.h"
 #include "audit/fix/mend.h"
-#include "audit/fix/rewritten_rules.h"
-#include "audit/migration/rewrite.h"
+#include "audit/rewrite/rewrite.h"
 #include "base/text.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "output/unified_diff.h"
+#include "flink/pipeline/yaml.h"
+#include "output/excerpt.h"
 
 namespace route_router::fix {
 namespace {

@@ -1,6 +1,6 @@
 // Lint and the audit on random rules: nothing is thrown, no refusal goes unreported, and what a
 // hint suggests is accepted.
-#include "audit/checks/lint.h"
+#include "audit/checks/all.h"
 
 #include <gtest/gtest.h>
 
@@ -11,9 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "audit/checks/inventory.h"
 #include "base/text.h"
-#include "flink/pipeline/placement.h"
+#include "flink/pipeline/rule_set.h"
 
 namespace route_router::checks {
 namespace {

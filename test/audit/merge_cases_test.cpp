@@ -6,7 +6,7 @@
 
 #include "audit/merge_support.h"
 #include "flink/schema/source_types.h"
-#include "flink/schema/type_merge.h"
+#include "flink/schema/type.h"
 
 namespace route_router::merge_tests {
 namespace {

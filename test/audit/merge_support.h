@@ -10,12 +10,11 @@
 #include <vector>
 
 #include "audit/checks/all.h"
-#include "audit/checks/merges.h"
 #include "audit/fix/mend.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/text.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "flink/schema/definition_json.h"
+#include "flink/pipeline/yaml.h"
+#include "flink/schema/definition.h"
 #include "tables/merge/sink.h"
 
 namespace route_router::merge_tests {

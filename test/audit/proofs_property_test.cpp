@@ -1,6 +1,6 @@
 // The proofs against brute force: small patterns, routed through the real rules over all short ids.
 // PROOF_SCALE=2 in the environment makes the patterns a node larger and the samples 20 times.
-#include "audit/checks/proofs.h"
+#include "audit/checks/all.h"
 
 #include <gtest/gtest.h>
 
@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "base/text.h"
-#include "flink/automaton/anchoring.h"
-#include "flink/automaton/outline_index.h"
+#include "flink/automaton/leak.h"
+#include "flink/automaton/outline.h"
 
 namespace route_router {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "audit/audit.h"
 #include "base/text.h"
-#include "flink/pipeline/placement.h"
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/rule_set.h"
+#include "flink/pipeline/yaml.h"
 
 namespace route_router {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "audit/migration_support.h"
-#include "base/yaml/spelling.h"
+#include "base/yaml/scalar.h"
 
 namespace route_router {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "audit/audited.h"
 #include "base/meter.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 #include "tables/merge/key_demands.h"
 
 namespace route_router::audited {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml.h"
 #include "tables/inventory/reader.h"
 
 namespace route_router::checks {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "audit/audited.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "tables/inventory/reader.h"
 
 namespace route_router::audited {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "audit/audit_support.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/text.h"
 #include "support.h"
 

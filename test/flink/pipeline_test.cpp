@@ -6,15 +6,14 @@
 #include <vector>
 
 #include "base/interrupt.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/yaml/credentials.h"
 #include "flink/pipeline/canonical_text.h"
 #include "flink/pipeline/document.h"
 #include "flink/pipeline/stated_version.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "flink/pipeline/yaml_writer.h"
+#include "flink/pipeline/yaml.h"
 
 namespace route_router::pipeline {
 namespace {

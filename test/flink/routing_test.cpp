@@ -7,7 +7,7 @@
 
 #include "base/meter.h"
 #include "base/text.h"
-#include "flink/routing/dialect.h"
+#include "flink/routing/table_pattern.h"
 #include "flink/routing/router.h"
 #include "support.h"
 

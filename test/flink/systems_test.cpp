@@ -6,7 +6,7 @@
 #include <string>
 
 #include "flink/pipeline/document.h"
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml.h"
 
 namespace route_router::connectors {
 namespace {

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "flink/schema/source_types.h"
-#include "flink/schema/type_merge.h"
+#include "flink/schema/type.h"
 
 namespace route_router::schema {
 namespace {

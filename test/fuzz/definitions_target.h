@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/text.h"
-#include "flink/schema/definition_json.h"
+#include "flink/schema/definition.h"
 #include "tables/inventory/reader.h"
 
 namespace route_router::fuzz {

@@ -9,13 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "audit/checks/inventory.h"
-#include "audit/checks/lint.h"
-#include "audit/checks/sink_clashes.h"
+#include "audit/checks/all.h"
 #include "base/text.h"
 #include "flink/pipeline/rule_set.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "flink/pipeline/yaml_writer.h"
+#include "flink/pipeline/yaml.h"
 #include "flink/routing/explain.h"
 #include "fuzz/definitions_target.h"
 #include "fuzz/transform_target.h"

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "audit/checks/merges.h"
+#include "audit/checks/all.h"
 #include "base/text.h"
 #include "tables/merge/sink.h"
 

@@ -1,6 +1,5 @@
 // Whatever is done to a pipeline file, its spans lie inside it, and no quoted line has a password.
 #include "output/excerpt.h"
-#include "output/unified_diff.h"
 
 #include <gtest/gtest.h>
 

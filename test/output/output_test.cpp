@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "audit/audit_support.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/text.h"
 #include "output/formats.h"
-#include "output/markdown_blocks.h"
-#include "output/markdown_text.h"
+#include "output/markdown.h"
 #include "output/wording.h"
 #include "support.h"
 

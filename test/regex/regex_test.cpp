@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "regex/parser.h"
 #include "regex/pattern.h"
-#include "regex/skeleton.h"
+#include "regex/literal_index.h"
 #include "support.h"
 
 namespace route_router::regex {

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "flink/schema/definition_json.h"
+#include "flink/schema/definition.h"
 #include "tables/inventory/reader.h"
 
 namespace route_router::inventory {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
+#include "base/value.h"
 #include "tables/definitions_support.h"
 
 namespace route_router::inventory {

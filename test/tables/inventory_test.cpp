@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 #include "tables/inventory/list_reader.h"
 
 namespace route_router::connectors {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tables/live/key_counter.h"
-#include "tables/live/key_ranges.h"
-#include "tables/live/time_zone.h"
+#include "tables/live/key_comparison.h"
+#include "tables/live/server_state.h"
 
 namespace route_router::live {
 namespace {

@@ -15,12 +15,12 @@
 
 #include "audit/estate/reconciliation.h"
 #include "audit/findings/finding.h"
-#include "audit/migration/causes.h"
+#include "audit/migration/change.h"
 #include "audit/migration/sink_changes.h"
 #include "flink/pipeline/rule_set.h"
 #include "tables/inventory/expected_sinks.h"
 #include "tables/inventory/routed_tables.h"
-#include "tables/live/key_outcome.h"
+#include "tables/live/key_comparison.h"
 #include "tables/merge/transformed_tables.h"
 
 namespace route_router::checks {

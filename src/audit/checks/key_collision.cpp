@@ -12,7 +12,6 @@
 #include "base/interrupt.h"
 #include "base/sqltext/tokenizer.h"
 #include "base/text.h"
-#include "tables/merge/key_overlap.h"
 #include "tables/merge/sink_key.h"
 
 namespace route_router::checks {

@@ -9,7 +9,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "flink/routing/entries.h"
+#include "flink/routing/respell.h"
 
 namespace route_router::checks {
 namespace {

@@ -15,7 +15,7 @@
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "tables/merge/column_risks.h"
+#include "tables/merge/sink.h"
 #include "tables/merge/key_demands.h"
 
 namespace route_router::checks {

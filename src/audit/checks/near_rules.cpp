@@ -5,7 +5,6 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/routing/entries.h"
 #include "flink/routing/respell.h"
 
 namespace route_router::checks {

@@ -12,11 +12,10 @@
 #include "audit/checks/all.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/kept_values.h"
-#include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"
+#include "flink/connectors/option_values.h"
 #include "flink/pipeline/transform_functions.h"
-#include "tables/inventory/counted.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::checks {
 namespace {

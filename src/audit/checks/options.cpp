@@ -15,7 +15,7 @@
 #include "audit/checks/file_findings.h"
 #include "audit/checks/patterns.h"
 #include "base/interrupt.h"
-#include "base/nearest_name.h"
+#include "base/keys.h"
 #include "base/text.h"
 #include "flink/connectors/connector.h"
 #include "flink/connectors/option_values.h"

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "base/interrupt.h"
-#include "flink/routing/pattern_index.h"
 #include "flink/routing/table_pattern.h"
 
 namespace route_router::checks {

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "flink/connectors/options.h"
 #include "flink/pipeline/keys.h"
-#include "flink/routing/entries.h"
+#include "flink/routing/respell.h"
 #include "flink/routing/table_pattern.h"
 
 namespace route_router::checks {

@@ -13,7 +13,7 @@
 #include "audit/checks/all.h"
 #include "audit/checks/file_findings.h"
 #include "base/interrupt.h"
-#include "base/nearest_name.h"
+#include "base/keys.h"
 #include "base/text.h"
 #include "base/yaml/tree.h"
 #include "flink/connectors/option_values.h"

@@ -16,12 +16,10 @@
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/automaton/anchoring.h"
-#include "flink/automaton/budget.h"
-#include "flink/automaton/dfa.h"
-#include "flink/automaton/leak_dfa.h"
-#include "flink/automaton/outline_index.h"
+#include "flink/automaton/leak.h"
+#include "regex/automaton/nfa.h"
 #include "flink/automaton/search.h"
+#include "flink/automaton/outline.h"
 #include "flink/routing/router.h"
 
 namespace route_router::checks {

@@ -14,15 +14,13 @@
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
-#include "base/nearest_name.h"
+#include "base/keys.h"
 #include "base/text.h"
-#include "flink/routing/entries.h"
+#include "flink/routing/respell.h"
 #include "flink/routing/rule.h"
-#include "flink/routing/rule_spec.h"
 #include "flink/routing/table_pattern.h"
 #include "flink/version.h"
 #include "regex/parser.h"
-#include "regex/tree.h"
 
 namespace route_router::checks {
 namespace {

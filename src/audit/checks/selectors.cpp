@@ -15,8 +15,8 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/kafka_topic.h"
-#include "flink/schema/definition_json.h"
+#include "flink/sinks/kafka.h"
+#include "flink/schema/definition.h"
 
 namespace route_router::checks {
 namespace {

@@ -8,7 +8,7 @@
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/kafka_topic.h"
+#include "flink/sinks/kafka.h"
 
 namespace route_router::checks {
 namespace {

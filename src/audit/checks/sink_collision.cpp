@@ -15,10 +15,10 @@
 #include "audit/checks/places.h"
 #include "base/groups.h"
 #include "base/interrupt.h"
-#include "base/nearest_name.h"
+#include "base/keys.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::checks {

@@ -8,12 +8,12 @@
 #include <string_view>
 #include <utility>
 
-#include "audit/checks/source_limits.h"
+#include "audit/checks/all.h"
 #include "base/interrupt.h"
 #include "base/sqltext/quoting.h"
 #include "base/text.h"
 #include "flink/connectors/sources.h"
-#include "tables/live/time_zone.h"
+#include "tables/live/server_state.h"
 
 namespace route_router::checks {
 namespace {

@@ -16,9 +16,9 @@
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/sink_facts.h"
-#include "flink/pipeline/placement.h"
-#include "flink/schema/definition_json.h"
+#include "flink/connectors/sinks.h"
+#include "flink/pipeline/rule_set.h"
+#include "flink/schema/definition.h"
 
 namespace route_router::checks {
 namespace {

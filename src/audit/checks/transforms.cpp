@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "flink/connectors/options.h"
 #include "flink/pipeline/transform_functions.h"
-#include "flink/pipeline/transform_match_error.h"
+#include "flink/pipeline/transforms.h"
 
 namespace route_router::checks {
 namespace {

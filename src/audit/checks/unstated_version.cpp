@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "audit/checks/all.h"
-#include "audit/checks/lint.h"
 #include "audit/migration/change.h"
 #include "base/text.h"
 

@@ -11,7 +11,7 @@
 
 #include "audit/findings/finding.h"
 #include "tables/inventory/routed_tables.h"
-#include "tables/live/key_outcome.h"
+#include "tables/live/key_comparison.h"
 
 namespace route_router::checks {
 

@@ -8,7 +8,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::estate {
 namespace {

@@ -6,12 +6,10 @@
 #include <utility>
 
 #include "base/interrupt.h"
-#include "base/sort.h"
-#include "base/text.h"
 #include "base/text_pool.h"
-#include "flink/connectors/kafka_topic.h"
-#include "flink/connectors/sink_facts.h"
-#include "flink/connectors/sink_traits.h"
+#include "base/text.h"
+#include "flink/sinks/kafka.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::estate {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/keys.h"
 #include "base/sha256.h"
 #include "base/text.h"

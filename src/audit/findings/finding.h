@@ -15,7 +15,7 @@
 #include "base/groups.h"
 #include "base/text_pool.h"
 #include "base/value.h"
-#include "flink/pipeline/file_notes.h"
+#include "flink/pipeline/blocks.h"
 
 namespace route_router {
 

@@ -5,7 +5,6 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/yaml/file.h"
-#include "base/yaml/span_finder.h"
 #include "flink/pipeline/keys.h"
 
 namespace route_router {

@@ -10,8 +10,7 @@
 #include "flink/pipeline/document.h"
 #include "flink/pipeline/keys.h"
 #include "flink/pipeline/stated_version.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "flink/pipeline/yaml_writer.h"
+#include "flink/pipeline/yaml.h"
 
 namespace route_router::fix {
 namespace {

@@ -8,19 +8,18 @@
 #include <utility>
 
 #include "audit/audit.h"
-#include "audit/checks/lint.h"
+#include "audit/checks/all.h"
 #include "audit/fix/file_edits.h"
 #include "audit/migration/change.h"
 #include "base/keys.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "flink/automaton/anchoring.h"
+#include "flink/automaton/leak.h"
 #include "flink/automaton/search.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 #include "flink/pipeline/rule_set.h"
-#include "flink/pipeline/transform_match_error.h"
 #include "flink/pipeline/transforms.h"
-#include "flink/pipeline/yaml_reader.h"
+#include "flink/pipeline/yaml.h"
 #include "tables/inventory/routed_tables.h"
 
 namespace route_router::fix {

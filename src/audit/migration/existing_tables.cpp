@@ -3,9 +3,8 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/kafka_topic.h"
-#include "flink/connectors/sink_facts.h"
-#include "flink/connectors/sink_traits.h"
+#include "flink/sinks/kafka.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::migration {
 namespace {

@@ -6,7 +6,7 @@
 #include "audit/migration/sink_changes.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::migration {
 namespace {

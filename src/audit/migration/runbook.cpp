@@ -8,10 +8,9 @@
 #include "audit/migration/sink_changes.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "base/yaml/spelling.h"
-#include "flink/connectors/options_by_sink.h"
-#include "flink/connectors/sink_facts.h"
-#include "flink/pipeline/yaml_writer.h"
+#include "base/yaml/scalar.h"
+#include "flink/connectors/sinks.h"
+#include "flink/pipeline/yaml.h"
 
 namespace route_router::migration {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>

@@ -1,7 +1,7 @@
 #include "audit/migration/sink_changes.h"
 
-#include "flink/connectors/kafka_topic.h"
-#include "flink/connectors/sink_traits.h"
+#include "flink/sinks/kafka.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::migration {
 namespace {

@@ -12,7 +12,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
-#include "flink/routing/dialect.h"
+#include "flink/routing/table_pattern.h"
 #include "regex/parser.h"
 
 namespace route_router::rewrite {

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "flink/routing/rule.h"
-#include "flink/routing/rule_spec.h"
 #include "flink/version.h"
 
 namespace route_router::rewrite {

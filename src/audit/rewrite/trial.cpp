@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "base/interrupt.h"
-#include "flink/routing/pattern_index.h"
+#include "flink/routing/table_pattern.h"
 #include "flink/routing/router.h"
 
 namespace route_router::rewrite {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "flink/routing/rule_spec.h"
+#include "flink/routing/rule.h"
 #include "flink/version.h"
 
 namespace route_router::rewrite {

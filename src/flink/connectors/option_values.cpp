@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/keys.h"
-#include "base/nearest_name.h"
 #include "base/text.h"
 #include "flink/routing/table_pattern.h"
 

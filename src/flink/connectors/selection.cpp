@@ -8,7 +8,7 @@
 #include "base/keys.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "flink/routing/dialect.h"
+#include "flink/routing/table_pattern.h"
 
 namespace route_router::connectors {
 

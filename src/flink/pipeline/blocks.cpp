@@ -10,7 +10,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "flink/connectors/kept_values.h"
+#include "flink/connectors/options.h"
 #include "flink/connectors/option_values.h"
 #include "flink/pipeline/document.h"
 #include "flink/pipeline/keys.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/interrupt.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/text.h"
 
 namespace route_router::pipeline {

@@ -11,7 +11,7 @@
 #include "base/value.h"
 #include "flink/connectors/connector.h"
 #include "flink/pipeline/blocks.h"
-#include "flink/routing/rule_spec.h"
+#include "flink/routing/rule.h"
 
 namespace route_router::pipeline {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "flink/connectors/kafka_topic.h"
+#include "flink/sinks/kafka.h"
 
 namespace route_router::pipeline {
 

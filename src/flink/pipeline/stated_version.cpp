@@ -8,7 +8,6 @@
 #include "base/keys.h"
 #include "base/text.h"
 #include "base/yaml/file.h"
-#include "base/yaml/span_finder.h"
 #include "flink/pipeline/document.h"
 #include "flink/pipeline/keys.h"
 #include "flink/version.h"

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/sqltext/token.h"
+#include "base/sqltext/tokenizer.h"
 #include "flink/pipeline/transform_expression.h"
 
 namespace route_router::pipeline {

@@ -15,7 +15,6 @@
 #include "base/error.h"
 #include "flink/pipeline/document.h"
 #include "flink/pipeline/transform_expression.h"
-#include "flink/routing/pattern_index.h"
 #include "flink/routing/table_pattern.h"
 #include "flink/version.h"
 

@@ -8,9 +8,8 @@
 
 #include "base/meter.h"
 #include "flink/connectors/connector.h"
-#include "flink/routing/pattern_index.h"
-#include "flink/routing/table_id.h"
 #include "flink/routing/table_pattern.h"
+#include "flink/routing/table_id.h"
 
 namespace route_router::connectors {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sqltext/token.h"
+#include "base/sqltext/tokenizer.h"
 
 namespace route_router::inventory {
 

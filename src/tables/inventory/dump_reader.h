@@ -7,8 +7,7 @@
 
 #include <string_view>
 
-#include "base/sqltext/input.h"
-#include "base/sqltext/token.h"
+#include "base/sqltext/tokenizer.h"
 #include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {

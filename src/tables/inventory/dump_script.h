@@ -9,8 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sqltext/input.h"
-#include "base/sqltext/token.h"
 #include "base/sqltext/tokenizer.h"
 #include "tables/inventory/ddl_cursor.h"
 

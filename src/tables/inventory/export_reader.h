@@ -6,7 +6,7 @@
 
 #include <string_view>
 
-#include "base/sqltext/input.h"
+#include "base/sqltext/tokenizer.h"
 #include "tables/inventory/inventory.h"
 #include "tables/inventory/list_reader.h"
 

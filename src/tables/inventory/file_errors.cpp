@@ -1,6 +1,6 @@
 #include "tables/inventory/file_errors.h"
 
-#include "base/sqltext/input.h"
+#include "base/sqltext/tokenizer.h"
 #include "base/text.h"
 
 namespace route_router::inventory {

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/sha256.h"
-#include "base/sort.h"
+#include "base/text_pool.h"
 #include "base/text.h"
 
 namespace route_router::inventory {

@@ -7,10 +7,10 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "base/json.h"
+#include "base/value.h"
 #include "base/keys.h"
-#include "base/sqltext/input.h"
-#include "flink/schema/definition_json.h"
+#include "base/sqltext/tokenizer.h"
+#include "flink/schema/definition.h"
 #include "tables/inventory/export_reader.h"
 #include "tables/inventory/file_errors.h"
 #include "tables/inventory/list_reader.h"

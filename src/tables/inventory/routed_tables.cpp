@@ -6,7 +6,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "flink/connectors/sink_facts.h"
+#include "flink/connectors/sinks.h"
 
 namespace route_router::inventory {
 

@@ -14,7 +14,6 @@
 #include "base/error.h"
 #include "base/groups.h"
 #include "base/text_pool.h"
-#include "flink/pipeline/placement.h"
 #include "flink/pipeline/rule_set.h"
 #include "tables/inventory/inventory.h"
 

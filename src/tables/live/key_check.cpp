@@ -11,7 +11,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/schema/type_merge.h"
+#include "flink/schema/type.h"
 #include "tables/live/catalog.h"
 #include "tables/merge/sink_key.h"
 #include "tables/merge/transformed_tables.h"

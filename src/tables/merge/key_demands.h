@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "flink/connectors/sources.h"
-#include "flink/routing/pattern_index.h"
+#include "flink/routing/table_pattern.h"
 #include "tables/merge/transformed_tables.h"
 
 namespace route_router::merge {

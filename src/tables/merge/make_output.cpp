@@ -6,7 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/schema/type_merge.h"
+#include "flink/schema/type.h"
 #include "tables/merge/computed_column.h"
 #include "tables/merge/expression_types.h"
 #include "tables/merge/output.h"

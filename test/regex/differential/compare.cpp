@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "flink/routing/sink_template.h"
+#include "flink/routing/rule.h"
 #include "regex/parser.h"
 #include "regex/pattern.h"
 #include "regex/pruner.h"

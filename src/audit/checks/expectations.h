@@ -1,1 +1,0 @@
-#include "audit/checks/all.h"

@@ -1,1 +1,0 @@
-#include "audit/estate/reconciliation.h"

@@ -1,1 +1,0 @@
-#include "audit/findings/baseline.h"

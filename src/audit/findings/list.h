@@ -1,1 +1,0 @@
-#include "audit/findings/finding.h"

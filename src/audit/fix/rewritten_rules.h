@@ -1,1 +1,0 @@
-#include "audit/fix/file_edits.h"

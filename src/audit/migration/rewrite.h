@@ -1,1 +1,0 @@
-#include "audit/rewrite/rewrite.h"

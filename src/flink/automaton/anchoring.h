@@ -1,1 +1,0 @@
-#include "flink/automaton/leak.h"

@@ -1,1 +1,0 @@
-#include "regex/automaton/nfa.h"

@@ -1,1 +1,0 @@
-#include "flink/automaton/search.h"

@@ -1,1 +1,0 @@
-#include "flink/sinks/kafka.h"

@@ -1,1 +1,0 @@
-#include "flink/connectors/sinks.h"

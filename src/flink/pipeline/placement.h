@@ -1,1 +1,0 @@
-#include "flink/pipeline/rule_set.h"

@@ -1,1 +1,0 @@
-#include "flink/pipeline/transforms.h"

@@ -1,1 +1,0 @@
-#include "flink/pipeline/yaml.h"

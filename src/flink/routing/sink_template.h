@@ -1,1 +1,0 @@
-#include "flink/routing/rule.h"

@@ -1,1 +1,0 @@
-#include "flink/schema/type.h"

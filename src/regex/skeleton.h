@@ -1,1 +1,0 @@
-#include "regex/literal_index.h"

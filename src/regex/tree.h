@@ -1,1 +1,0 @@
-#include "regex/parser.h"

@@ -1,1 +1,0 @@
-#include "tables/inventory/inventory.h"

@@ -1,1 +1,0 @@
-#include "tables/inventory/routed_tables.h"

@@ -1,1 +1,0 @@
-#include "tables/live/key_comparison.h"

@@ -1,1 +1,0 @@
-#include "tables/live/server_state.h"

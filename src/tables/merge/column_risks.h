@@ -1,1 +1,0 @@
-#include "tables/merge/sink.h"
