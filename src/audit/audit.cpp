@@ -56,7 +56,7 @@ std::vector<std::string> list_unchecked(const JobResult& result, const Options& 
   }
   add(live_caveats(result, options));
   add(checks::unchecked_merges(job.pipeline.rules, result.transformed.get()));
-  if (job.old && !job.old->document().keeps_all) {
+  if (job.old && job.old->document().is_routing_only) {
     add({"The old rules value keeps no transforms, so changes to them were not looked for."});
   }
   add({"No Flink job was run."});

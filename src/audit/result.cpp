@@ -6,8 +6,8 @@
 #include "audit/move_findings.h"
 #include "base/interrupt.h"
 #include "base/text_pool.h"
-#include "tables/inventory/inventory.h"
 #include "tables/inventory/family.h"
+#include "tables/inventory/inventory.h"
 #include "tables/merge/variants.h"
 
 namespace route_router::audit {

@@ -6,11 +6,11 @@
 #include "audit/checks/all.h"
 #include "base/keys.h"
 #include "base/text.h"
-#include "flink/sinks/kafka.h"
 #include "flink/connectors/sinks.h"
 #include "flink/pipeline/transforms.h"
 #include "flink/routing/explain.h"
 #include "flink/schema/definition.h"
+#include "flink/sinks/kafka.h"
 #include "tables/inventory/routed_tables.h"
 
 namespace route_router::audit {
@@ -158,9 +158,10 @@ class Tracer {
       }
     }
     if (!applied.matching.empty()) return;
-    rows_.push_back({.stage = "transform", .outcome = document_.keeps_all ? "none" : "unknown"});
-    if (!document_.keeps_all)
-      rows_.back().reason = "this rules value was stored without its transforms";
+    rows_.push_back({.stage = "transform", .outcome = "none"});
+    if (!document_.is_routing_only) return;
+    rows_.back().outcome = "unknown";
+    rows_.back().reason = "this rules value was stored without its transforms";
   }
 
   TraceRow route_row(std::string_view outcome, std::optional<std::uint32_t> rule) const {

@@ -24,8 +24,8 @@
 #include "cli/mending.h"
 #include "cli/options.h"
 #include "cli/streams.h"
-#include "output/formats.h"
 #include "output/answers.h"
+#include "output/formats.h"
 #include "output/wording.h"
 
 namespace route_router::cli {

@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "audit/fix/mend.h"
 #include "audit/fix/file_edits.h"
+#include "audit/fix/mend.h"
 #include "audit/rewrite/rewrite.h"
 #include "base/text.h"
 #include "cli/files.h"

@@ -18,8 +18,8 @@
 #include "output/report_tables.h"
 #include "output/runbook.h"
 #include "output/wording.h"
-#include "tables/inventory/inventory.h"
 #include "tables/inventory/family.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::output {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "tables/inventory/inventory.h"
 #include "tables/inventory/family.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::output {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "audit/checks/all.h"
-#include "base/value.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "base/yaml/tree.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"

@@ -11,8 +11,8 @@
 
 #include "audit/checks/all.h"
 #include "audit/fix/mend.h"
-#include "base/value.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "flink/pipeline/yaml.h"
 #include "flink/schema/definition.h"
 #include "tables/merge/sink.h"

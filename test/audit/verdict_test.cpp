@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "audit/audit_support.h"
-#include "base/value.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "support.h"
 
 namespace route_router {

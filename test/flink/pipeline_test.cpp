@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/interrupt.h"
-#include "base/value.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "base/yaml/credentials.h"
 #include "flink/pipeline/canonical_text.h"
 #include "flink/pipeline/document.h"
@@ -523,14 +523,16 @@ TEST(Yaml, ReadsTransformsAsFlinkDoes) {
 }
 
 TEST(Document, TellsNotKnownFromNone) {
-  const auto keeps_all = [](const char* json) { return read_document(parse_json(json)).keeps_all; };
+  const auto keeps_all = [](const char* json) {
+    return !read_document(parse_json(json)).is_routing_only;
+  };
   EXPECT_FALSE(keeps_all(R"({"transform": [], "route": [{"_line": 3}]})"));
   EXPECT_FALSE(keeps_all(R"({"source": {"_line": 1, "type": "mysql"}})"));
   EXPECT_TRUE(keeps_all(R"({"route": [{"_line": 3}]})"));
   EXPECT_TRUE(keeps_all(R"({"source": {"type": "mysql"}, "transform": []})"));
   EXPECT_TRUE(keeps_all(R"({"transform": [{"_line": 2, "source-table": "a.b"}]})"));
   for (const char* yaml : {"transform: []\nroute: []", "source: {}", "pipeline: {name: x}"}) {
-    EXPECT_TRUE(read_document(read_yaml(yaml, {})).keeps_all) << yaml;
+    EXPECT_FALSE(read_document(read_yaml(yaml, {})).is_routing_only) << yaml;
   }
 }
 

@@ -7,8 +7,8 @@
 
 #include "base/meter.h"
 #include "base/text.h"
-#include "flink/routing/table_pattern.h"
 #include "flink/routing/router.h"
+#include "flink/routing/table_pattern.h"
 #include "support.h"
 
 namespace route_router::routing {

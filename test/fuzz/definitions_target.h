@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/value.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "flink/schema/definition.h"
 #include "tables/inventory/reader.h"
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "audit/audit_support.h"
-#include "base/value.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "output/formats.h"
 #include "output/markdown.h"
 #include "output/wording.h"

@@ -8,9 +8,9 @@
 
 #include "base/meter.h"
 #include "base/text.h"
+#include "regex/literal_index.h"
 #include "regex/parser.h"
 #include "regex/pattern.h"
-#include "regex/literal_index.h"
 #include "support.h"
 
 namespace route_router::regex {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "tables/live/key_counter.h"
 #include "tables/live/key_comparison.h"
+#include "tables/live/key_counter.h"
 #include "tables/live/server_state.h"
 
 namespace route_router::live {

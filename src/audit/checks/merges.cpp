@@ -15,8 +15,8 @@
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "tables/merge/sink.h"
 #include "tables/merge/key_demands.h"
+#include "tables/merge/sink.h"
 
 namespace route_router::checks {
 namespace {
@@ -58,7 +58,8 @@ std::optional<Finding> find_column_differences(const Variant& variant, const Var
   ColumnRisk worst;
   for (const auto& difference : compare_columns(variant.output(), usual.output())) {
     poll_interrupt();
-    const ColumnRisk risk = knows_transforms(job) ? risks.risk_of(difference.name) : ColumnRisk();
+    const ColumnRisk risk =
+        job.transforms.are_known() ? risks.risk_of(difference.name) : ColumnRisk();
     if (difference.is_only_not_null() && risk.level < ColumnRisk::Level::kLosesData) continue;
     if (risk.level > worst.level) worst = risk;
     if (phrases.size() < kMostColumnsInMessage) phrases.push_back(difference.describe());
@@ -159,7 +160,7 @@ void check_merged_keys(Variants variants, const SinkReport& report) {
       finding.message += "; a table without the sink's key columns writes NULL keys";
     }
     const merge::TransformedTables& job = *variant.first().job;
-    if (const auto refusal = keyless_refusal(output, job); refusal && knows_transforms(job)) {
+    if (const auto refusal = keyless_refusal(output, job); refusal && job.transforms.are_known()) {
       finding.severity = Severity::kError;
       finding.message += "; the job stops if it arrives first, as " + *refusal;
     }
@@ -236,7 +237,7 @@ void check_variants(std::span<const Contribution> tables, const live::KeyOutcome
   const std::vector<merge::Variant> variants = variants_of(tables);
   // Without all of its transforms, what a job's tables seem to lack may be there.
   const bool are_known = std::ranges::all_of(variants, [](const merge::Variant& variant) {
-    return knows_transforms(*variant.first().job);
+    return variant.first().job->transforms.are_known();
   });
   if (tables.size() > 1) {
     if (are_known) check_transform_gap(variants, cures, report);
@@ -251,7 +252,7 @@ void check_variants(std::span<const Contribution> tables, const live::KeyOutcome
 void check_merges(const TransformedTables& job, std::span<const live::KeyOutcome> keys,
                   const Report& report) {
   if (job.knows_nothing() && keys.empty()) return;
-  if (knows_transforms(job)) {
+  if (job.transforms.are_known()) {
     check_transform_use(job, report);
     if (job.routed.rules.is_readable()) check_outputs(job, report);
   }

@@ -12,8 +12,8 @@
 #include "audit/checks/all.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/options.h"
 #include "flink/connectors/option_values.h"
+#include "flink/connectors/options.h"
 #include "flink/pipeline/transform_functions.h"
 #include "tables/inventory/inventory.h"
 
@@ -106,7 +106,7 @@ void check_input_suffices(const pipeline::RuleSet& rules, const inventory::Route
     check_definitions_are_known(*routed, report);
   }
   const pipeline::Document& document = rules.document();
-  if (!document.keeps_all) {
+  if (document.is_routing_only) {
     report({.severity = Severity::kInfo,
             .code = "incomplete_pipeline",
             .message = "this rules value keeps no transforms or options, so keys and what stops "

@@ -17,10 +17,10 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "flink/automaton/leak.h"
-#include "regex/automaton/nfa.h"
-#include "flink/automaton/search.h"
 #include "flink/automaton/outline.h"
+#include "flink/automaton/search.h"
 #include "flink/routing/router.h"
+#include "regex/automaton/nfa.h"
 
 namespace route_router::checks {
 namespace {

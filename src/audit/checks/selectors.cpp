@@ -15,8 +15,8 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/sinks/kafka.h"
 #include "flink/schema/definition.h"
+#include "flink/sinks/kafka.h"
 
 namespace route_router::checks {
 namespace {

@@ -103,7 +103,7 @@ std::optional<Finding> find_transform_change(const TransformedTables& before,
 
 void check_transform_changes(const TransformedTables& before, const TransformedTables& after,
                              const Report& report) {
-  if (!knows_transforms(before) || !knows_transforms(after) ||
+  if (!before.transforms.are_known() || !after.transforms.are_known() ||
       (before.transforms.rules().empty() && after.transforms.rules().empty())) {
     return;
   }

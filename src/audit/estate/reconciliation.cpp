@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "base/interrupt.h"
-#include "base/text_pool.h"
 #include "base/text.h"
-#include "flink/sinks/kafka.h"
+#include "base/text_pool.h"
 #include "flink/connectors/sinks.h"
+#include "flink/sinks/kafka.h"
 
 namespace route_router::estate {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "base/value.h"
 #include "base/keys.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "base/value.h"
 
 namespace route_router {
 namespace {

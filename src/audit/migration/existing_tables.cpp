@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/sinks/kafka.h"
 #include "flink/connectors/sinks.h"
+#include "flink/sinks/kafka.h"
 
 namespace route_router::migration {
 namespace {

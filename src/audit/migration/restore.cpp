@@ -88,7 +88,7 @@ std::string restore_advice(Restore restore, const Version& version) {
 std::string_view transform_advice(const Change& change) {
   const pipeline::Document& before = change.before.rules.document();
   const pipeline::Document& after = change.after.rules.document();
-  if (!before.keeps_all || !after.keeps_all ||
+  if (before.is_routing_only || after.is_routing_only ||
       std::ranges::equal(before.transforms, after.transforms, transforms_alike)) {
     return "";
   }
@@ -103,7 +103,7 @@ std::string_view restart_cost(const Change& change) {
   const pipeline::Document& document = change.after.rules.document();
   if (!document.source) return kUnknownModeCost;
   std::string name = ascii_lower(document.source->option("scan.startup.mode"));
-  if (name.empty() && document.keeps_all && !document.source->type.empty()) name = "initial";
+  if (name.empty() && !document.is_routing_only && !document.source->type.empty()) name = "initial";
   for (const StartupMode& mode : kStartupModes) {
     if (mode.name == name) return mode.cost;
   }

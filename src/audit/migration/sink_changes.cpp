@@ -1,7 +1,7 @@
 #include "audit/migration/sink_changes.h"
 
-#include "flink/sinks/kafka.h"
 #include "flink/connectors/sinks.h"
+#include "flink/sinks/kafka.h"
 
 namespace route_router::migration {
 namespace {

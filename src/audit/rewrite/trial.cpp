@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "base/interrupt.h"
-#include "flink/routing/table_pattern.h"
 #include "flink/routing/router.h"
+#include "flink/routing/table_pattern.h"
 
 namespace route_router::rewrite {
 namespace {

@@ -12,8 +12,8 @@
 #include "base/meter.h"
 #include "flink/connectors/connector.h"
 #include "flink/connectors/sources.h"
-#include "flink/routing/table_pattern.h"
 #include "flink/routing/table_id.h"
+#include "flink/routing/table_pattern.h"
 #include "flink/version.h"
 
 namespace route_router::connectors {

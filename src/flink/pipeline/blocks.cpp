@@ -10,8 +10,8 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "flink/connectors/options.h"
 #include "flink/connectors/option_values.h"
+#include "flink/connectors/options.h"
 #include "flink/pipeline/document.h"
 #include "flink/pipeline/keys.h"
 

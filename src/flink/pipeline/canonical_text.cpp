@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/interrupt.h"
-#include "base/value.h"
 #include "base/text.h"
+#include "base/value.h"
 
 namespace route_router::pipeline {
 namespace {

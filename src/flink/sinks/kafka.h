@@ -8,8 +8,8 @@
 
 #include "base/meter.h"
 #include "flink/connectors/connector.h"
-#include "flink/routing/table_pattern.h"
 #include "flink/routing/table_id.h"
+#include "flink/routing/table_pattern.h"
 
 namespace route_router::connectors {
 

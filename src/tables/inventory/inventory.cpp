@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/sha256.h"
-#include "base/text_pool.h"
 #include "base/text.h"
+#include "base/text_pool.h"
 
 namespace route_router::inventory {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "base/value.h"
 #include "base/keys.h"
 #include "base/sqltext/tokenizer.h"
+#include "base/value.h"
 #include "flink/schema/definition.h"
 #include "tables/inventory/export_reader.h"
 #include "tables/inventory/file_errors.h"

@@ -104,8 +104,9 @@ MergedSink merge_sink(std::span<const Contribution> tables) {
     if (seen.insert(&table.output()).second) distinct.push_back(table);
   }
   MergedSink sink;
-  if (std::ranges::any_of(
-          distinct, [](const Contribution& table) { return !table.job->document().keeps_all; })) {
+  if (std::ranges::any_of(distinct, [](const Contribution& table) {
+        return table.job->document().is_routing_only;
+      })) {
     return sink;
   }
   sink.key = sink_key(distinct.front());
