@@ -1,5 +1,5 @@
 // Every check of the audit, listed by the file that defines it, with the codes that it reports.
-// A check is a function that hands its findings to a Report. Nothing outside this folder judges.
+// A check is a function that hands its findings to a Report.
 //
 // To add a finding, write its check and declare it here, call it in all.cpp, and give its code a
 // page in docs/findings.

@@ -182,12 +182,15 @@ void check_completeness(const Document& document, const Version::Parser& parser,
     return;
   }
   if (!document.source && !document.sink) return;
+  // A connector that has a type and no keys does not say what the file held.
+  const auto hides_keys = [](const std::optional<connectors::Connector>& given) {
+    return given && given->keys.empty() && !given->type.empty();
+  };
+  if (hides_keys(document.source) || hides_keys(document.sink)) return;
   const bool lacks_source = !document.source || !document.source->keys.contains("hostname");
   const char* block = lacks_source ? "source" : "sink";
   if (explained.contains(block) || explained.contains("hostname")) return;
   const auto& connector = lacks_source ? document.source : document.sink;
-  // A connector that has a type and no keys does not say what its block held.
-  if (connector && connector->keys.empty() && !connector->type.empty()) return;
   const std::string lack = !connector     ? fmt::format("it has no {}", block)
                            : lacks_source ? "its source has no hostname"
                                           : "its sink has no options";

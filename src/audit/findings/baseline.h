@@ -7,8 +7,8 @@
 // here makes their known findings new again.
 //
 // A baseline holds the findings that a team knows of and does not fail on. As text, it has a line
-// for each: its severity and its identity. The lines are sorted, and nothing else in
-// the file depends on them, so git can merge two people's changes.
+// for each: its severity and its identity. The lines are sorted, and nothing else in the file
+// depends on them, so git can merge two people's changes.
 //
 // A finding that stands for many tables has a further line for each, and a count of lost rows ends
 // the line of a finding that has one:
