@@ -2,7 +2,7 @@
 # Installs the Debian packages that are missing for some groups: test/packages.sh GROUP...
 set -euo pipefail
 
-libraries="libpcre2-dev libyaml-dev libicu-dev libmd-dev libfmt-dev nlohmann-json3-dev libcli11-dev libdtl-dev libpq-dev libmariadb-dev"
+libraries="libpcre2-dev libyaml-dev libicu-dev libmd-dev libfmt-dev nlohmann-json3-dev libdtl-dev libpq-dev libmariadb-dev"
 # "build" also has a PostgreSQL server and its headers, which the command does not need.
 declare -A groups=(
   [command]="g++ make help2man $libraries"

@@ -209,8 +209,7 @@ void audit_job(Result& result, std::size_t number) {
     }
   }
   if (job.old) {
-    migration::SinkChange(job.old->document(), job.pipeline.document())
-        .check(own.migration ? &own.migration->change : nullptr, report);
+    checks::check_sink_changes({job.old->document(), job.pipeline.document()}, own.migration ? &own.migration->change : nullptr, report);
   }
   own.unchecked = list_unchecked(own, options);
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -41,11 +42,12 @@ std::string counts_by_code(const std::map<Code, std::size_t>& counts) {
   return items.empty() ? "" : joined(", ", std::move(items)) + ".";
 }
 
-std::string hint_item(const Advice& advice) {
+std::string hint_item(const Advice& advice, std::set<std::string>& pasted) {
   const std::optional<Paste> paste = paste_of(advice);
   const auto indented = [](const std::string& block) {
     return "\n\n    " + replace_all(block, "\n", "\n    ");
   };
+  if (paste && !pasted.insert(paste->yaml).second) return kPastedAbove;
   if (paste) return prose(paste->words) + indented(code_block(paste->yaml, "yaml"));
   // As prose, the quoted names in a statement would turn into code spans.
   const Value* statement = advice.details.find("statement");
@@ -59,7 +61,7 @@ std::string hint_item(const Advice& advice) {
 }
 
 // The first finding stands for those like it.
-std::string finding_item(const audit::Result& result, Alike alike) {
+std::string finding_item(const audit::Result& result, Alike alike, std::set<std::string>& pasted) {
   const FindingList& findings = result.findings;
   const ListedFinding& first = findings[alike.front()];
   std::string place = first.rule ? "Rule " + std::to_string(*first.rule + 1) : "";
@@ -75,7 +77,7 @@ std::string finding_item(const audit::Result& result, Alike alike) {
     item += fmt::format(" And {} more like it{}.", with_commas(alike.size() - 1),
                         for_family(findings, alike, code_span));
   }
-  return joined("\n  - ", {item, hint_item(*first.advice)});
+  return joined("\n  - ", {item, hint_item(*first.advice, pasted)});
 }
 
 // A line each for the errors, the warnings and what was ignored, with their counts by code.
@@ -112,12 +114,13 @@ std::string findings_sections(const audit::Result& result) {
       kind.largest.pop_back();
   }
   Pieces sections;
+  std::set<std::string> pasted;
   for (auto& [key, kind] : kinds) {
     std::ranges::sort(kind.largest, {}, &Alike::front);
     Pieces items;
     std::size_t left_out = kind.findings;
     for (Alike alike : kind.largest) {
-      items.push_back(finding_item(result, alike));
+      items.push_back(finding_item(result, alike, pasted));
       left_out -= alike.size();
     }
     if (left_out > 0) items.push_back(with_commas(left_out) + " more not shown.");

@@ -6,6 +6,7 @@
 //       = help: what to do
 
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include "base/text.h"
@@ -28,7 +29,7 @@ class TextWriter {
   TextWriter(const audit::Result& result, const Write& write, bool in_colour)
       : result_(result), write_(write), in_colour_(in_colour) {}
 
-  void write_remark(const Remark& remark) const {
+  void write_remark(const Remark& remark) {
     const ListedFinding& finding = *remark.first;
     const std::string_view colour = kSeverityColours[static_cast<int>(finding.severity)];
     const std::string label = fmt::format("{}[{}]", name_of(finding.severity), finding.code.name());
@@ -47,8 +48,12 @@ class TextWriter {
                           paint(colour, std::string(width, '^')));
     }
     if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
-    const std::optional<Paste> paste = paste_of(*finding.advice);
-    const std::string& hint = paste ? paste->words : finding.advice->hint;
+    std::optional<Paste> paste = paste_of(*finding.advice);
+    std::string hint = paste ? paste->words : finding.advice->hint;
+    if (paste && !pasted_.insert(paste->yaml).second) {
+      hint = kPastedAbove;
+      paste.reset();
+    }
     if (!hint.empty()) text += margin + log_line(" = help: " + hint) + "\n";
     if (paste) {
       // At the margin, so that it is pasted with the right indentation.
@@ -73,12 +78,13 @@ class TextWriter {
   const audit::Result& result_;
   const Write& write_;
   bool in_colour_;
+  std::set<std::string> pasted_;
 };
 
 }  // namespace
 
 void write_text(const audit::Result& result, const Write& write, bool in_colour) {
-  const TextWriter writer(result, write, in_colour);
+  TextWriter writer(result, write, in_colour);
   const Remarks remarks(result);
   for (const Remark& remark : remarks.shown) writer.write_remark(remark);
   for (const std::string& note : remarks.notes) write(log_line(note) + "\n");

@@ -44,6 +44,8 @@ struct Paste {
   std::string words;  // the hint up to the YAML
   std::string yaml;   // without the last line's end
 };
+// In place of a block that an earlier finding has shown.
+inline constexpr char kPastedAbove[] = "The block above cures this too.";
 
 std::optional<Paste> paste_of(const Advice& advice);
 

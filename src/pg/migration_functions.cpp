@@ -69,7 +69,7 @@ SQL_FUNCTION(route_rewrite) {
   rules.check_selection();
   const inventory::Inventory tables = call.tables(0);
   const Datum result = json_datum(
-      migration::rewrite(read_json(call.datum(1)), {tables, rules, mode},
+      rewrite::for_version(read_json(call.datum(1)), {tables, rules, mode},
                          find_version(call.text(3)), routing::parse_mode_argument(call.text(4))));
   check_document_size(result, "the rewritten rules are");
   return result;

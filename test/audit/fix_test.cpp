@@ -45,7 +45,7 @@ std::string rewritten(std::string_view text, const char* like, const char* run,
   const inventory::Inventory tables(ids);
   const pipeline::RuleSet rules(pipeline::read_yaml(text, {}), find_version(like));
   return with_rewritten_rules(text, {}, [&](const Value& document) {
-    return migration::rewrite(document, {tables, rules, routing::Mode::kAllMatch},
+    return rewrite::for_version(document, {tables, rules, routing::Mode::kAllMatch},
                               find_version(run), {});
   });
 }

@@ -61,7 +61,7 @@ struct Trial {
   // Those of this area only, without the route's own and the pipeline's structure.
   std::vector<Finding> findings(std::span<const live::KeyOutcome> keys = {}) const {
     std::vector<Finding> found;
-    checks::lint_transforms(rules, found);
+    checks::lint_transforms(rules, append_to(found));
     checks::check_merges(job, keys, [&](const Finding& finding) { found.push_back(finding); });
     return found;
   }

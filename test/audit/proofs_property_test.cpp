@@ -42,7 +42,7 @@ RuleSpec rule(const std::string& source, const std::string& sink = "o.t") {
 std::vector<Finding> prove(const std::vector<RuleSpec>& specs, const char* version,
                            Mode mode = Mode::kAllMatch) {
   std::vector<Finding> findings;
-  checks::prove_rules(routing::Router(specs, find_version(version)), mode, findings);
+  checks::prove_rules(routing::Router(specs, find_version(version)), mode, append_to(findings));
   return findings;
 }
 
@@ -146,7 +146,7 @@ void check_leak(const RuleSpec& spec, const Strings& ids, Tally& tally) {
     return sink != "-" && sink != sink_of(after, id);
   };
   std::vector<Finding> findings;
-  checks::prove_rules(before, Mode::kAllMatch, findings);
+  checks::prove_rules(before, Mode::kAllMatch, append_to(findings));
   if (findings.empty() || findings.front().code == "unproven") {
     ++(findings.empty() ? tally.proved : tally.unproven);
     if (!findings.empty()) return;
@@ -217,7 +217,7 @@ class ListChecker {
     routing::Router router(specs, find_version(version_));
     if (!router.faults().empty()) return;
     std::vector<Finding> findings;
-    checks::prove_rules(router, Mode::kFirstMatch, findings);
+    checks::prove_rules(router, Mode::kFirstMatch, append_to(findings));
     Ids taken;
     for (std::size_t n = 0; n < patterns.size(); ++n) {
       const Ids& own = matched(patterns[n], *router.rule(n));

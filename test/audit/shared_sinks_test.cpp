@@ -414,9 +414,14 @@ TEST(SharedSinks, AValueStoredByTheFirstReleaseHasUnknownTransforms) {
       parse_json(
           R"({"transform": [], "route": [{"source-table": "a.t_\\d", "sink-table": "o.t"}]})"),
       counting({"a.t_1", "a.t_2"}), "3.7");
-  EXPECT_EQ(trial.summary(), "info incomplete_pipeline");
+  EXPECT_EQ(trial.summary(), "");
   EXPECT_FALSE(merge::merge_sink(contributions_of(trial.job, trial.routed.arrivals()[0])).columns);
-  EXPECT_TRUE(contains(checks::unchecked_merges(trial.rules, &trial.job).at(0), "0.1.0"));
+  for (const inventory::RoutedTables* routed :
+       {&trial.routed, static_cast<const inventory::RoutedTables*>(nullptr)}) {
+    std::vector<Finding> found;
+    checks::check_input_suffices(trial.rules, routed, append_to(found));
+    EXPECT_EQ(std::ranges::count(found, Code("incomplete_pipeline"), &Finding::code), 1);
+  }
 }
 
 }  // namespace

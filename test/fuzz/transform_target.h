@@ -44,7 +44,7 @@ inline void transform_target(std::string_view text) {
   const merge::TransformedTables job(routed);
 
   std::vector<Finding> findings;
-  checks::lint_transforms(rules, findings);
+  checks::lint_transforms(rules, append_to(findings));
   checks::check_merges(job, {}, [&](const Finding& finding) { findings.push_back(finding); });
   const bool has_error = std::ranges::count(findings, Severity::kError, &Finding::severity) > 0;
   merge::for_each_sink(job, 1, [&](const merge::SinkRow& row) {

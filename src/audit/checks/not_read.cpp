@@ -192,7 +192,7 @@ std::vector<Shard> list_shards(const Estate& estate) {
   const std::vector<estate::Job>& jobs = estate.jobs();
   std::set<std::uint32_t> unknown_servers;
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    if (!jobs[job].is_routed()) unknown_servers.insert(estate.server_of(job));
+    if (jobs[job].routed == nullptr) unknown_servers.insert(estate.server_of(job));
   }
   std::vector<Shard> shards(estate.source_count());
   std::set<const inventory::Inventory*> listed;

@@ -84,7 +84,3 @@ void check_sink_changes(const migration::SinkChange& sinks, const migration::Cha
 }
 
 }  // namespace route_router::checks
-
-void route_router::migration::SinkChange::check(const Change* change, const Report& report) const {
-  checks::check_sink_changes(*this, change, report);
-}

@@ -12,12 +12,6 @@
 
 namespace route_router::checks {
 
-// False if a transform is refused, or the rules value keeps none. What a table then seems to lack
-// may be there.
-inline bool knows_transforms(const merge::TransformedTables& job) {
-  return job.document().keeps_all && !job.transforms.first_refused();
-}
-
 // "transform 2"
 std::string transform_name(std::uint32_t rule);
 

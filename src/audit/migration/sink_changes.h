@@ -32,9 +32,6 @@ class SinkChange {
   const connectors::Connector& after() const { return *after_; }
   std::string_view topic_key() const { return topic_key_; }
 
-  // The same as checks::check_sink_changes().
-  void check(const Change* change, const Report& report) const;
-
  private:
   const connectors::Connector* before_ = nullptr;
   const connectors::Connector* after_ = nullptr;

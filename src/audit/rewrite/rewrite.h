@@ -17,7 +17,3 @@ Value for_version(const Value& rules, const inventory::RoutedTables& like, const
                   std::optional<routing::Mode> mode);
 
 }  // namespace route_router::rewrite
-
-namespace route_router::migration {
-inline constexpr auto& rewrite = route_router::rewrite::for_version;
-}  // namespace route_router::migration

@@ -83,17 +83,14 @@ bool is_from_first_release(const Value& root) {
   return transform != nullptr && !has_options && is_transform_stub(*transform);
 }
 
-// 0.1.0 kept the options that bear on routing, and a stub for each misplaced key.
+// 0.1.0 kept the options that bear on routing, and no record of the other keys.
 void keep_only_routing(Document& document) {
   document.is_routing_only = true;
   document.functions.reset();
   document.models.reset();
-  const auto drop_stubs = [](connectors::GivenKeys& keys) {
-    std::erase_if(keys, [](const auto& key) { return key.second.shape != Shape::kText; });
-  };
-  if (document.source) drop_stubs(document.source->keys);
-  if (document.sink) drop_stubs(document.sink->keys);
-  if (document.setting_keys) drop_stubs(*document.setting_keys);
+  if (document.source) document.source->keys.clear();
+  if (document.sink) document.sink->keys.clear();
+  if (document.setting_keys) document.setting_keys->clear();
 }
 
 routing::RuleSpec read_rule(const Value& value) {

@@ -62,10 +62,7 @@ class DefinitionReader {
   // A misspelt member would quietly change what the audit says. Others are the user's own.
   void check_members(const Value& object, Keys known) const {
     for (const std::string& key : object.keys) {
-      const auto is_meant = [&](std::string_view member) {
-        return key.size() <= member.size() + 2 && edit_distance(key, member) <= member.size() / 4;
-      };
-      if (is_one_of(key, known) || std::ranges::none_of(known, is_meant)) continue;
+      if (is_one_of(key, known) || !nearest_name(key, known)) continue;
       fail("unknown member " + quote(key), fmt::format("The members are {}.", listed(known)));
     }
   }
