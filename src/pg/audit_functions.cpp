@@ -17,25 +17,39 @@
 #include "pg/call.h"
 #include "pg/datum.h"
 #include "pg/rows.h"
+#include "pg/stored_pipelines.h"
+
+extern "C" {
+#include <utils/acl.h>
+#include <utils/snapmgr.h>
+}
 
 namespace route_router::pg {
 namespace {
 
-// With `relids`, the rows have a last column for them.
+std::optional<std::string_view> null_if_empty(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional<std::string_view>(text);
+}
+
+// The columns of a finding, after `first` if a function has more. With `relids` there is a last
+// one.
+template <typename... First>
+void add_finding(Rows& rows, const audit::Job& job, const Finding& finding,
+                 const std::optional<Relids>& relids, const First&... first) {
+  const auto add = [&](const auto&... relid) {
+    rows.add(first..., name_of(finding.severity), finding.code.name(),
+             finding.rule ? std::optional(*finding.rule + 1) : std::nullopt,
+             checks::line_of(finding, job.pipeline.document()), finding.table_id,
+             finding.sink_table, finding.message, null_if_empty(finding.hint), finding.details,
+             relid...);
+  };
+  relids ? add(relids->find(finding.table_id)) : add();
+}
+
 Datum finding_rows(Call& call, const audit::Job& job, const std::optional<Relids>& relids = {},
                    decltype(audit::for_each_finding) find = audit::for_each_finding) {
   Rows rows(call.fcinfo);
-  find(job, [&](const Finding& finding) {
-    const auto add = [&](const auto&... relid) {
-      rows.add(name_of(finding.severity), finding.code.name(),
-               finding.rule ? std::optional(*finding.rule + 1) : std::nullopt,
-               checks::line_of(finding, job.pipeline.document()), finding.table_id,
-               finding.sink_table, finding.message,
-               finding.hint.empty() ? std::nullopt : std::optional<std::string_view>(finding.hint),
-               finding.details, relid...);
-    };
-    relids ? add(relids->find(finding.table_id)) : add();
-  });
+  find(job, [&](const Finding& finding) { add_finding(rows, job, finding, relids); });
   return Rows::kDone;
 }
 
@@ -74,10 +88,6 @@ struct EstateArguments {
   audit::JobsFromJson given;
   audit::Options options;
 };
-
-std::optional<std::string_view> null_if_empty(const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional<std::string_view>(text);
-}
 
 constexpr std::size_t kMaxRunbookBytes = std::size_t{256} << 20;
 
@@ -134,6 +144,27 @@ SQL_FUNCTION(route_check) {
 SQL_FUNCTION(route_merge_check) {
   const inventory::Inventory tables = read_this_catalog();
   return finding_rows(call, {call.pipeline({0, 1, 2}), &tables}, {}, audit::for_each_merge_finding);
+}
+
+SQL_FUNCTION(route_findings) {
+  Rows rows(call.fcinfo);
+  const Oid table = pipelines_table();
+  if (table == InvalidOid) return Rows::kDone;
+  if (!may_read_pipelines(table)) {
+    pg_call([] { aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_TABLE, "pipelines"); });
+  }
+  const inventory::Inventory tables = read_this_catalog();
+  const auto relids = std::make_optional<Relids>();
+  for (const StoredPipeline& stored : read_pipelines(table, GetActiveSnapshot())) {
+    const CompiledPipeline compiled(stored.rules);
+    const audit::Job job = {compiled.pipeline, &tables};
+    audit::for_each_finding(job, [&](const Finding& finding) {
+      if (stored.ignored.contains(finding.code) && job.pipeline.can_leave_out(finding.severity))
+        return;
+      add_finding(rows, job, finding, relids, stored.name);
+    });
+  }
+  return Rows::kDone;
 }
 
 SQL_FUNCTION(route_registry) {

@@ -329,6 +329,33 @@ AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 
 COMMENT ON FUNCTION route_reconcile IS
   'each sink that the jobs write, once wrote or do not know: its state, and what to do about it';
 
+-- Stored pipelines, and the guard. route_guard creates their table and the triggers on first use.
+
+CREATE FUNCTION route_guard(
+  name text, rules jsonb, level text DEFAULT 'warn', ignored_codes text[] DEFAULT '{}')
+RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION route_guard IS 'stores a pipeline, against which each change of schema is judged';
+
+CREATE FUNCTION _route_check_pipeline() RETURNS trigger
+AS 'MODULE_PATHNAME', 'route_check_pipeline' LANGUAGE c STRICT;
+COMMENT ON FUNCTION _route_check_pipeline IS 'refuses a row of route_router.pipelines that cannot be read';
+
+CREATE FUNCTION _route_watch() RETURNS event_trigger
+AS 'MODULE_PATHNAME', 'route_watch' LANGUAGE c STRICT;
+COMMENT ON FUNCTION _route_watch IS 'has the guard judge this transaction as it commits';
+
+CREATE FUNCTION _route_findings()
+RETURNS TABLE (
+  pipeline text, severity text, code text, rule_no integer, line integer, table_id text,
+  sink_table text, message text, hint text, details jsonb, relid oid)
+AS 'MODULE_PATHNAME', 'route_findings' LANGUAGE c STABLE COST 100000 ROWS 1000;
+COMMENT ON FUNCTION _route_findings IS 'the rows of route_findings';
+
+CREATE VIEW route_findings AS SELECT * FROM _route_findings();
+COMMENT ON VIEW route_findings IS 'the audit of this database for each stored pipeline';
+GRANT SELECT ON route_findings TO PUBLIC;  -- since 0.3.0
+
 -- The bodies above are bound to their functions and operators now, for good. One that was already
 -- in the extension's schema wins over a built-in if it fits the arguments more closely, and would
 -- then run as whoever calls the extension. Objects below 16384 came with the server.

@@ -193,17 +193,9 @@ void ThisDatabase::query(const std::string& sql, const live::RowHandler& on_row,
 
 Relids::Relids() {
   ThisDatabase database;
-  database.in_snapshot([&] {
-    database.query(
-        "SELECT nspname, relname, c.oid FROM pg_class AS c "
-        "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE relkind IN ('r', 'f', 'p', 'v', 'm')",
-        [&](live::Row row) {
-          const live::TableName table = {std::string(row[0]), std::string(row[1])};
-          if (ids_.add(table.id()) == oids_.size())
-            oids_.push_back(std::stoul(std::string(row[2])));
-        },
-        live::kNoDeadline);
-  });
+  for (const live::ListedTable& table : live::list_tables(database)) {
+    if (ids_.add(table.id) == oids_.size()) oids_.push_back(table.oid);
+  }
 }
 
 std::optional<std::uint32_t> Relids::find(std::optional<std::string_view> table_id) const {

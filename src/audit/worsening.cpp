@@ -1,0 +1,292 @@
+#include "audit/worsening.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "audit/audit.h"
+#include "audit/known.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "tables/inventory/family.h"
+
+namespace route_router::audit {
+namespace {
+
+using inventory::Delivery;
+using inventory::Inventory;
+using inventory::RoutedTables;
+
+// How far around a shard's number may_concern looks for one that is read.
+constexpr int kNearbyNumbers = 32;
+
+std::vector<std::string_view> sorted_sinks_of(const RoutedTables& routed, std::size_t table) {
+  std::vector<std::string_view> sinks;
+  for (const Delivery& delivery : routed.deliveries(table))
+    sinks.push_back(routed.sink(delivery.sink));
+  std::ranges::sort(sinks);
+  return sinks;
+}
+
+std::string sinks_in_quotes(const std::vector<std::string_view>& sinks) {
+  std::vector<std::string> quoted(sinks.size());
+  std::ranges::transform(sinks, quoted.begin(), quote);
+  return join(quoted, ", ");
+}
+
+class Comparison {
+ public:
+  Comparison(const Pipeline& pipeline, const SchemaChange& change, const std::set<Code>& ignored)
+      : pipeline_(pipeline.rules, pipeline.asked_mode, pipeline.version),
+        change_(change),
+        ignored_(ignored),
+        before_(change.before, pipeline.rules, pipeline.mode.value()),
+        after_(change.after, pipeline.rules, pipeline.mode.value()) {
+    for (std::size_t cause = 0; cause < change.tables.size(); ++cause) {
+      poll_interrupt();
+      const auto table = change.after.find(change.tables[cause].after);
+      if (!table) continue;
+      cause_of_table_[change.after.id(*table)] = cause;
+      for (const Delivery& delivery : after_.deliveries(*table)) {
+        causes_of_sink_[after_.sink(delivery.sink)].push_back(cause);
+        if (delivery.rule) cause_of_rule_[*delivery.rule] = cause;
+      }
+    }
+  }
+
+  void report_moves(const WorseningReport& report) const {
+    for (std::size_t cause = 0; cause < change_.tables.size(); ++cause) {
+      poll_interrupt();
+      const std::optional<Finding> finding = describe_move(change_.tables[cause]);
+      if (finding && !ignored_.contains(finding->code)) report(*finding, cause);
+    }
+  }
+
+  void report_new_findings(const WorseningReport& report) const {
+    const Inventory survivors = surviving_tables();
+    const Job old_job = {pipeline_, &survivors};
+    const Baseline known = baseline_of(run({&old_job, 1}, {.ignored = ignored_}));
+    const Job job = {pipeline_, &change_.after};
+    const Result result = run({&job, 1}, {.ignored = ignored_, .baseline = &known});
+    for (const ListedFinding& listed : result.findings) {
+      poll_interrupt();
+      if (listed.severity == Severity::kInfo || is_only_blamed_anew(listed)) continue;
+      if (const auto cause = cause_of(listed)) report(describe(listed, *cause), *cause);
+    }
+  }
+
+ private:
+  std::optional<Finding> describe_move(const ChangedTable& changed) const {
+    const auto was = change_.before.find(changed.before);
+    const auto is = change_.after.find(changed.after);
+    if (!was || !is || before_.deliveries(*was).empty()) return std::nullopt;
+    const auto old_sinks = sorted_sinks_of(before_, *was);
+    const auto sinks = sorted_sinks_of(after_, *is);
+    if (sinks == old_sinks || after_.failure(*is) != nullptr) return std::nullopt;
+    Finding finding = {
+        .severity = Severity::kWarning, .code = "table_moves", .table_id = changed.after};
+    if (sinks.empty()) {
+      finding.code = "no_longer_read";
+      finding.message =
+          fmt::format("the source does not read {} as {}, so its rows in {} go stale",
+                      quote(changed.before), quote(changed.after), sinks_in_quotes(old_sinks));
+      finding.hint = R"(Keep the name, or widen the source's "tables" first.)";
+    } else {
+      finding.message =
+          fmt::format("as {}, table {} moves from {} to {}", quote(changed.after),
+                      quote(changed.before), sinks_in_quotes(old_sinks), sinks_in_quotes(sinks));
+      finding.hint = "Keep the name, or first add a rule that sends the new name to the old sink.";
+    }
+    finding.sink_table = (sinks.empty() ? old_sinks : sinks).front();
+    finding.details.add("old_table", Value::of(changed.before))
+        .add("old_sinks", Value::of(old_sinks))
+        .add("sinks", Value::of(sinks));
+    return finding;
+  }
+
+  // The tables before the change, without those that it drops for good. One that is renamed and
+  // keeps its sinks has its new name here, so that it keeps its findings.
+  Inventory surviving_tables() const {
+    std::map<std::size_t, std::string_view> new_ids;
+    for (const ChangedTable& changed : change_.tables) {
+      poll_interrupt();
+      const auto was = change_.before.find(changed.before);
+      const auto is = change_.after.find(changed.after);
+      if (!was) continue;
+      if (!is && !change_.after.find(changed.before)) {
+        new_ids[*was] = {};
+      } else if (is && !before_.deliveries(*was).empty() &&
+                 sorted_sinks_of(before_, *was) == sorted_sinks_of(after_, *is)) {
+        new_ids[*was] = changed.after;
+      }
+    }
+    inventory::InventoryBuilder builder;
+    for (std::size_t table = 0; table < change_.before.size(); ++table) {
+      if (!new_ids.contains(table)) builder.add(change_.before.definition(table));
+    }
+    for (const auto& [table, id] : new_ids) {
+      schema::Definition definition = change_.before.definition(table);
+      definition.id = id;
+      if (!id.empty()) builder.add(definition);
+    }
+    return std::move(builder).finish();
+  }
+
+  // A sink's tables are compared with its most usual one. A change that only makes one table like
+  // another can tip that, and the same difference is then told of an untouched table.
+  bool is_only_blamed_anew(const ListedFinding& finding) const {
+    if ((finding.code != "merge_columns" && finding.code != "merge_key") || !finding.table_id ||
+        cause_of_table_.contains(*finding.table_id)) {
+      return false;
+    }
+    const auto causes = causes_of_sink_.find(finding.sink_table.value_or(""));
+    return causes != causes_of_sink_.end() &&
+           std::ranges::all_of(causes->second, [&](std::size_t cause) {
+             const auto table = change_.after.find(change_.tables[cause].after).value();
+             return had_shape(causes->first, change_.after.shape(table));
+           });
+  }
+
+  bool had_shape(std::string_view sink, const schema::Shape* shape) const {
+    if (old_shapes_.empty()) {
+      for (std::size_t table = 0; table < before_.size(); ++table) {
+        poll_interrupt();
+        for (const Delivery& delivery : before_.deliveries(table)) {
+          old_shapes_[before_.sink(delivery.sink)].insert(change_.before.shape(table));
+        }
+      }
+    }
+    return shape != nullptr &&
+           std::ranges::any_of(old_shapes_[sink], [&](const schema::Shape* old) {
+             poll_interrupt();
+             return old != nullptr && old->columns == shape->columns &&
+                    old->primary_key == shape->primary_key;
+           });
+  }
+
+  // A finding on a sink or a rule names one table of many, which need not be the changed one.
+  std::optional<std::size_t> cause_of(const ListedFinding& finding) const {
+    if (!finding.table_id && !finding.sink_table) return std::nullopt;
+    if (const auto own = cause_of_table_.find(finding.table_id.value_or(""));
+        own != cause_of_table_.end()) {
+      return own->second;
+    }
+    if (const auto sink = causes_of_sink_.find(finding.sink_table.value_or(""));
+        sink != causes_of_sink_.end()) {
+      return sink->second.back();
+    }
+    if (const auto rule = cause_of_rule_.find(finding.rule.value_or(UINT32_MAX));
+        rule != cause_of_rule_.end()) {
+      return rule->second;
+    }
+    if (cause_of_table_.empty()) return std::nullopt;
+    return cause_of_table_.rbegin()->second;
+  }
+
+  Finding describe(const ListedFinding& listed, std::size_t cause) const {
+    const ChangedTable& changed = change_.tables[cause];
+    Finding finding = {.severity = listed.severity,
+                       .code = listed.code,
+                       .rule = listed.rule,
+                       .line = listed.line,
+                       .table_id = changed.after,
+                       .sink_table = std::optional<std::string>(listed.sink_table),
+                       .message = std::string(listed.message),
+                       .hint = listed.advice->hint,
+                       .details = listed.advice->details,
+                       .place = listed.advice->place};
+    const Value* requirement = finding.details.find("requirement");
+    if (changed.before.empty() && requirement != nullptr &&
+        requirement->text == "REPLICA IDENTITY") {
+      finding.hint.insert(0, "Put CREATE TABLE and ALTER TABLE into one transaction. ");
+    }
+    return finding;
+  }
+
+  const Pipeline
+      pipeline_;  // with its version as an argument: no table is to blame if none is stated
+  const SchemaChange& change_;
+  const std::set<Code>& ignored_;
+  const RoutedTables before_;
+  const RoutedTables after_;
+  std::map<std::string_view, std::size_t> cause_of_table_;
+  std::map<std::string_view, std::vector<std::size_t>> causes_of_sink_;
+  std::map<std::uint32_t, std::size_t> cause_of_rule_;
+  mutable std::map<std::string_view, std::set<const schema::Shape*>> old_shapes_;  // by sink
+};
+
+}  // namespace
+
+void for_each_worsening(const Pipeline& pipeline, const SchemaChange& change,
+                        const std::set<Code>& ignored, const WorseningReport& report) {
+  const Comparison comparison(pipeline, change, ignored);
+  comparison.report_moves(report);
+  comparison.report_new_findings(report);
+}
+
+bool may_concern(const Pipeline& pipeline, std::string_view id) {
+  const auto is_read = [&](std::string_view candidate) {
+    try {
+      return pipeline.rules.selection().selects(candidate);
+    } catch (const Error&) {
+      return true;
+    }
+  };
+  if (is_read(id)) return true;
+  // `tables` may have outgrown several of the numbers at once, so all of them are replaced too.
+  const std::vector<std::string_view> numbers = inventory::numbers_in(id);
+  const auto with = [&](std::span<const std::string_view> replaced, long value, bool is_padded) {
+    std::string other;
+    std::size_t copied = 0;
+    for (const std::string_view number : replaced) {
+      const std::size_t start = number.data() - id.data();
+      other.append(id.substr(copied, start - copied));
+      other += fmt::format("{:0{}}", value, is_padded ? number.size() : 1);
+      copied = start + number.size();
+    }
+    return other.append(id.substr(copied));
+  };
+  const auto has_sibling = [&](std::span<const std::string_view> replaced, long from, long to) {
+    for (long value = std::max(from, 0L); value <= to; ++value) {
+      poll_interrupt();
+      const std::string plain = with(replaced, value, false);
+      const std::string padded = with(replaced, value, true);
+      if (is_read(plain) || (padded != plain && is_read(padded))) return true;
+    }
+    return false;
+  };
+  return (numbers.size() > 1 && has_sibling(numbers, 0, 1)) ||
+         std::ranges::any_of(numbers, [&](const std::string_view& number) {
+           int own = 0;
+           std::from_chars(number.data(), number.data() + number.size(), own);
+           return has_sibling({&number, 1}, 0, 10) ||
+                  has_sibling({&number, 1}, long{own} - kNearbyNumbers, long{own} + 1);
+         });
+}
+
+std::vector<std::size_t> tables_beside(const Pipeline& pipeline, const Inventory& names,
+                                       std::span<const ChangedTable> changed) {
+  std::vector<bool> is_changed(names.size());
+  for (const ChangedTable& table : changed) {
+    for (const std::string& id : {table.before, table.after}) {
+      if (const auto number = names.find(id)) is_changed[*number] = true;
+    }
+  }
+  const RoutedTables routed(names, pipeline.rules, pipeline.mode.value());
+  std::vector<std::size_t> beside;
+  for (std::size_t group = 0; group < routed.arrivals().size(); ++group) {
+    poll_interrupt();
+    const std::span<const Delivery> arrivals = routed.arrivals()[group];
+    if (std::ranges::none_of(arrivals,
+                             [&](const Delivery& each) { return is_changed[each.table]; }))
+      continue;
+    for (const Delivery& each : arrivals) {
+      if (!is_changed[each.table]) beside.push_back(each.table);
+    }
+  }
+  return beside;
+}
+
+}  // namespace route_router::audit

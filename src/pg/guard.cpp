@@ -1,0 +1,367 @@
+// The guard: as a transaction with DDL commits, it is judged against each stored pipeline.
+//
+// The event trigger only says that there is DDL. Which tables it touched, partitions too, is told
+// by PostgreSQL's own invalidations of its caches. What they were before is read with a snapshot
+// that sees nothing of this transaction. So savepoints need no bookkeeping, and no table is locked.
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "audit/worsening.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "tables/inventory/ids.h"
+#include "tables/live/catalog.h"
+// PostgreSQL's headers come last.
+#include "pg/call.h"
+#include "pg/stored_pipelines.h"
+#include "pg/this_database.h"
+
+extern "C" {
+#include <access/genam.h>
+#include <access/table.h>
+#include <catalog/pg_class.h>
+#include <catalog/pg_namespace.h>
+#include <commands/event_trigger.h>
+#include <storage/lmgr.h>
+#include <utils/fmgroids.h>
+#include <utils/inval.h>
+#include <utils/snapmgr.h>
+#include <utils/syscache.h>
+}
+
+namespace route_router::pg {
+namespace {
+
+using Level = StoredPipeline::Level;
+
+// What the current transaction may have changed. Other sessions' changes can be among it, and do no
+// harm: both snapshots see them.
+struct Touched {
+  bool has_ddl = false;
+  bool has_schemas = false;
+  std::set<Oid> relations;
+  bool is_incomplete = false;  // for lack of memory
+} touched;
+
+// The catalog as it is now, with or without this transaction's own changes.
+struct Snapshots {
+  Snapshots() {
+    pg_call([this] {
+      after = RegisterSnapshot(GetLatestSnapshot());
+      PushCopiedSnapshot(after);
+      GetActiveSnapshot()->curcid = FirstCommandId;
+      before = RegisterSnapshot(GetActiveSnapshot());
+      PopActiveSnapshot();
+    });
+  }
+
+  Snapshot before = nullptr;
+  Snapshot after = nullptr;
+};
+
+// Visits the rows of a catalog: all, or the one with that OID.
+template <typename Row, typename Visit>
+void scan_catalog(Oid catalog, Oid index, Oid oid, Snapshot snapshot, const Visit& visit) {
+  Relation relation = nullptr;
+  ScanKeyData key;
+  SysScanDesc scan = pg_call([&] {
+    relation = table_open(catalog, AccessShareLock);
+    ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(oid));
+    return systable_beginscan(relation, index, OidIsValid(oid), snapshot, OidIsValid(oid) ? 1 : 0,
+                              &key);
+  });
+  while (HeapTuple row = pg_call([scan] { return systable_getnext(scan); })) {
+    poll_interrupt();
+    visit(*reinterpret_cast<const Row*>(GETSTRUCT(row)));
+  }
+  pg_call([&] {
+    systable_endscan(scan);
+    table_close(relation, AccessShareLock);
+  });
+}
+
+std::string schema_name(Oid schema, Snapshot snapshot) {
+  std::string name;
+  scan_catalog<FormData_pg_namespace>(
+      NamespaceRelationId, NamespaceOidIndexId, schema, snapshot,
+      [&](const auto& row) { name = to_utf8(NameStr(row.nspname)); });
+  return name;
+}
+
+// Empty unless it is a lasting table in that snapshot. This is all that most DDL pays for, so it
+// runs no query.
+std::string table_id(Oid relation, Snapshot snapshot) {
+  std::string id;
+  scan_catalog<FormData_pg_class>(
+      RelationRelationId, ClassOidIndexId, relation, snapshot, [&](const auto& row) {
+        if ((row.relkind == RELKIND_RELATION || row.relkind == RELKIND_FOREIGN_TABLE) &&
+            row.relpersistence != RELPERSISTENCE_TEMP) {
+          id = inventory::join_id(
+              {schema_name(row.relnamespace, snapshot), to_utf8(NameStr(row.relname))});
+        }
+      });
+  return id;
+}
+
+// To rename a schema invalidates none of its tables.
+void add_tables_of_renamed_schemas(const Snapshots& snapshots, std::set<Oid>& relations) {
+  std::map<Oid, std::string> names;
+  std::set<Oid> renamed;
+  scan_catalog<FormData_pg_namespace>(
+      NamespaceRelationId, InvalidOid, InvalidOid, snapshots.before,
+      [&](const auto& row) { names[row.oid] = NameStr(row.nspname); });
+  scan_catalog<FormData_pg_namespace>(
+      NamespaceRelationId, InvalidOid, InvalidOid, snapshots.after, [&](const auto& row) {
+        const auto old = names.find(row.oid);
+        if (old != names.end() && old->second != NameStr(row.nspname)) renamed.insert(row.oid);
+      });
+  if (renamed.empty()) return;
+  scan_catalog<FormData_pg_class>(RelationRelationId, InvalidOid, InvalidOid, snapshots.after,
+                                  [&](const auto& row) {
+                                    if (renamed.contains(row.relnamespace))
+                                      relations.insert(row.oid);
+                                  });
+}
+
+// The tables that the transaction touched. What costs a query is read only when it is asked for.
+class TransactionChange {
+ public:
+  TransactionChange(Touched seen, const Snapshots& snapshots) : snapshots_(snapshots) {
+    if (seen.has_schemas) add_tables_of_renamed_schemas(snapshots, seen.relations);
+    for (const Oid relation : seen.relations) {
+      audit::ChangedTable table = {table_id(relation, snapshots.before),
+                                   table_id(relation, snapshots.after)};
+      if (table.before.empty() && table.after.empty()) continue;
+      oids_.push_back(relation);
+      tables_.push_back(std::move(table));
+    }
+  }
+
+  bool is_empty() const { return tables_.empty(); }
+
+  void for_each_worsening(const audit::Pipeline& pipeline, const std::set<Code>& ignored,
+                          const Report& report) {
+    const auto concerns = [&](const audit::ChangedTable& table) {
+      if (table.after.empty()) return false;
+      const bool is_renamed = !table.before.empty() && table.before != table.after;
+      return audit::may_concern(pipeline, table.after) ||
+             (is_renamed && audit::may_concern(pipeline, table.before));
+    };
+    if (std::ranges::none_of(tables_, concerns)) return;
+    if (!old_) {
+      old_ = definitions(oids_, snapshots_.before);
+      new_ = definitions(oids_, snapshots_.after);
+    }
+    if (*old_ == *new_) return;
+    const std::vector<schema::Definition> others = untouched_tables(pipeline);
+    const auto inventory_with = [&](const std::vector<schema::Definition>& own) {
+      inventory::InventoryBuilder builder;
+      for (const schema::Definition& definition : others) builder.add(definition);
+      for (const schema::Definition& definition : own) builder.add(definition);
+      return std::move(builder).finish();
+    };
+    audit::for_each_worsening(
+        pipeline, {inventory_with(*old_), inventory_with(*new_), tables_}, ignored,
+        [&](const Finding& finding, std::size_t /*cause*/) { report(finding); });
+  }
+
+ private:
+  template <typename Read>
+  static auto read_in(Snapshot snapshot, const Read& read) {
+    ThisDatabase database;
+    pg_call([snapshot] { PushActiveSnapshot(snapshot); });
+    auto result = read(database);
+    pg_call([] { PopActiveSnapshot(); });
+    return result;
+  }
+
+  static std::vector<schema::Definition> definitions(const std::vector<Oid>& oids,
+                                                     Snapshot snapshot) {
+    return read_in(snapshot, [&](live::Connection& database) {
+      return live::read_definitions(database, oids);
+    });
+  }
+
+  // All by name, and with their definitions those that share a sink with a touched one.
+  std::vector<schema::Definition> untouched_tables(const audit::Pipeline& pipeline) {
+    if (!listed_) listed_ = read_in(snapshots_.after, live::list_tables);
+    std::vector<schema::Definition> others;
+    std::vector<std::string_view> ids;
+    std::unordered_map<std::string_view, Oid> oid_of;
+    for (const live::ListedTable& table : *listed_) {
+      poll_interrupt();
+      if (!is_captured(table.kind) || std::ranges::binary_search(oids_, table.oid)) continue;
+      others.push_back({table.id, table.kind});
+      ids.push_back(table.id);
+      oid_of[table.id] = table.oid;
+    }
+    for (const audit::ChangedTable& table : tables_)
+      ids.insert(ids.end(), {table.before, table.after});
+    const inventory::Inventory names(ids);
+    std::vector<Oid> beside;
+    for (const std::size_t table : audit::tables_beside(pipeline, names, tables_)) {
+      beside.push_back(oid_of.at(names.id(table)));
+    }
+    for (schema::Definition& definition : definitions(beside, snapshots_.after))
+      others.push_back(std::move(definition));
+    return others;
+  }
+
+  const Snapshots& snapshots_;
+  std::vector<Oid> oids_;  // sorted, and in step with `tables_`
+  std::vector<audit::ChangedTable> tables_;
+  std::optional<std::vector<schema::Definition>> old_;
+  std::optional<std::vector<schema::Definition>> new_;
+  std::optional<std::vector<live::ListedTable>> listed_;
+};
+
+void raise(int level, const std::string& message, const std::string& detail,
+           const std::string& hint = {}) {
+  const std::string texts[] = {encodable(message), encodable(detail), encodable(hint)};
+  const std::string shown[] = {std::string(from_utf8(texts[0])), std::string(from_utf8(texts[1])),
+                               std::string(from_utf8(texts[2]))};
+  pg_call([&] {
+    ereport(level, errcode(level == ERROR ? ERRCODE_CHECK_VIOLATION : ERRCODE_WARNING),
+            errmsg_internal("%s", shown[0].c_str()), errdetail_internal("%s", shown[1].c_str()),
+            shown[2].empty() ? 0 : errhint("%s", shown[2].c_str()));
+  });
+}
+
+// A finding's own words may quote the pipeline, unless its cure is a statement on the table.
+std::string explain(const Finding& finding, bool may_quote_pipeline) {
+  if (may_quote_pipeline || finding.code == "source_not_ready") {
+    return fmt::format("{}: {}. {}", finding.code.name(), finding.message, finding.hint);
+  }
+  return fmt::format("{}: {} {}", finding.code.name(), finding.code.summary(), finding.code.help());
+}
+
+std::string code_and_table(const Finding& finding) {
+  return fmt::format("{} for {}", finding.code.name(), quote(finding.table_id.value()));
+}
+
+void judge(Touched seen, Oid table, const Snapshots& snapshots) {
+  TransactionChange change(std::move(seen), snapshots);
+  if (change.is_empty()) return;
+  // To wait for whoever alters the pipelines could deadlock.
+  if (!pg_call([table] { return ConditionalLockRelationOid(table, AccessShareLock); })) {
+    return raise(WARNING, "route_router did not check this change",
+                 "Its table of pipelines is locked.");
+  }
+  std::vector<StoredPipeline> pipelines;
+  try {
+    pipelines = read_pipelines(table, snapshots.after);
+  } catch (const Error&) {
+    return raise(WARNING, "route_router did not check this change",
+                 "Its table of pipelines cannot be read.");
+  }
+  std::vector<std::string> refusals;
+  std::vector<std::string> reasons;
+  for (const StoredPipeline& stored : pipelines) {
+    if (stored.level == Level::kOff) continue;
+    std::optional<CompiledPipeline> compiled;
+    try {
+      compiled.emplace(stored.rules);
+    } catch (const Error&) {
+      compiled.reset();
+    }
+    if (!compiled || compiled->pipeline.refusal) {
+      raise(WARNING, fmt::format("pipeline {} did not check this change", quote(stored.name)),
+            "Its rules cannot be read. The view route_findings says why.");
+      continue;
+    }
+    std::map<Code, std::pair<std::string, std::size_t>> first_and_count;
+    change.for_each_worsening(compiled->pipeline, stored.ignored, [&](const Finding& finding) {
+      if (stored.level == Level::kWarn) {
+        return raise(WARNING,
+                     fmt::format("pipeline {}: {}", quote(stored.name), code_and_table(finding)),
+                     explain(finding, may_read_pipelines(table)));
+      }
+      auto& [first, count] = first_and_count[finding.code];
+      if (count++ > 0) return;
+      first = code_and_table(finding);
+      reasons.push_back(explain(finding, may_read_pipelines(table)));
+    });
+    std::vector<std::string> offences;
+    for (const auto& [code, each] : first_and_count) {
+      offences.push_back(each.first +
+                         (each.second > 1 ? fmt::format(" and {} more", each.second - 1) : ""));
+    }
+    if (offences.empty()) continue;
+    refusals.push_back(fmt::format("pipeline {} refuses this change: {}", quote(stored.name),
+                                   join(offences, ", ")));
+  }
+  if (refusals.empty()) return;
+  raise(ERROR, join(refusals, "; "), join(reasons, "\n"),
+        "To let it through, the database's owner can set the pipeline's level to 'warn' in "
+        "route_router.pipelines, or add the code to its ignored_codes.");
+}
+
+Datum judge_transaction(FunctionCallInfo /*none*/) {
+  // This shows the last statement's changes, and sends its invalidations.
+  pg_call([] { CommandCounterIncrement(); });
+  Touched seen = std::exchange(touched, {});
+  if (seen.is_incomplete) throw std::bad_alloc();
+  const Oid table = pipelines_table();
+  // The transaction may have removed the guard itself.
+  if (table == InvalidOid ||
+      pg_call([] { return get_event_trigger_oid(kGuardTrigger, true); }) == InvalidOid) {
+    return 0;
+  }
+  const Snapshots snapshots;
+  pg_call([&] { PushActiveSnapshot(snapshots.after); });
+  judge(std::move(seen), table, snapshots);
+  // After an error, the abort does this.
+  pg_call([&] {
+    PopActiveSnapshot();
+    UnregisterSnapshot(snapshots.before);
+    UnregisterSnapshot(snapshots.after);
+  });
+  return 0;
+}
+
+void on_transaction_event(XactEvent event, void* /*none*/) {
+  if (!touched.has_ddl) return;
+  if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) {
+    run_body(judge_transaction, nullptr);
+  } else {
+    touched = {};
+  }
+}
+
+void on_relation_invalidated(Datum /*none*/, Oid relation) noexcept {
+  try {
+    if (touched.has_ddl && OidIsValid(relation)) touched.relations.insert(relation);
+  } catch (const std::bad_alloc&) {
+    touched.is_incomplete = true;
+  }
+}
+
+void on_schema_invalidated(Datum /*none*/, int /*cache*/, uint32 /*hash*/) noexcept {
+  touched.has_schemas = touched.has_ddl;
+}
+
+}  // namespace
+
+// The event trigger.
+SQL_FUNCTION(route_watch) {
+  if (!CALLED_AS_EVENT_TRIGGER(call.fcinfo))
+    throw std::logic_error("not called as an event trigger");
+  static bool is_listening = false;
+  if (!std::exchange(is_listening, true)) {
+    pg_call([] {
+      RegisterXactCallback(on_transaction_event, nullptr);
+      CacheRegisterRelcacheCallback(on_relation_invalidated, 0);
+      CacheRegisterSyscacheCallback(NAMESPACEOID, on_schema_invalidated, 0);
+    });
+  }
+  touched.has_ddl = true;
+  return 0;
+}
+
+}  // namespace route_router::pg
