@@ -77,10 +77,10 @@ $(INSTALL_SQL): src/pg/$(EXTENSION).sql
 	install -D -m 644 $< $@
 
 # Users' views depend on the objects, so these are replaced and never dropped. A privilege that a
-# user has revoked stays so.
+# user has revoked stays so: a GRANT is kept only if it is marked as "since" this version.
 $(UPGRADE_SQL): src/pg/$(EXTENSION).sql Makefile
 	@mkdir -p $(@D)
-	sed -E '1s/CREATE (EXTENSION $(EXTENSION))/ALTER \1 UPDATE/; /^GRANT /d; s/^CREATE /&OR REPLACE /' $< >$@
+	sed -E '1s/CREATE (EXTENSION $(EXTENSION))/ALTER \1 UPDATE/; /^GRANT /{/since $(EXTVERSION)/!d}; s/^CREATE /&OR REPLACE /' $< >$@
 
 freeze: $(UPGRADE_SQL)
 	install -m 644 $^ $(UPGRADES)

@@ -28,9 +28,9 @@ Value rewritten(const Value& rules, const audit::Job& job, const Options& option
   const audit::Pipeline& like = keep ? today : job.pipeline;
   if (like.refusal) throw Error(*like.refusal);
   const Progress progress("Rewriting the rules");
-  return rewrite::for_version(rules,
-                            {*job.tables, like.rules, like.mode.value_or(routing::Mode::kAllMatch)},
-                            version_of(keep ? job.pipeline : today), std::nullopt);
+  return rewrite::for_version(
+      rules, {*job.tables, like.rules, like.mode.value_or(routing::Mode::kAllMatch)},
+      version_of(keep ? job.pipeline : today), std::nullopt);
 }
 
 // Whether the file was written.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -15,7 +16,7 @@
 #include "audit/worsening.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "tables/inventory/ids.h"
+#include "tables/inventory/inventory.h"
 #include "tables/live/catalog.h"
 // PostgreSQL's headers come last.
 #include "pg/call.h"
@@ -158,7 +159,10 @@ class TransactionChange {
       old_ = definitions(oids_, snapshots_.before);
       new_ = definitions(oids_, snapshots_.after);
     }
-    if (*old_ == *new_) return;
+    const auto facts = [](const schema::Definition& table) {
+      return std::tie(table.id, table.kind, table.shape);
+    };
+    if (std::ranges::equal(*old_, *new_, {}, facts, facts)) return;
     const std::vector<schema::Definition> others = untouched_tables(pipeline);
     const auto inventory_with = [&](const std::vector<schema::Definition>& own) {
       inventory::InventoryBuilder builder;

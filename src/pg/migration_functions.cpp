@@ -70,7 +70,7 @@ SQL_FUNCTION(route_rewrite) {
   const inventory::Inventory tables = call.tables(0);
   const Datum result = json_datum(
       rewrite::for_version(read_json(call.datum(1)), {tables, rules, mode},
-                         find_version(call.text(3)), routing::parse_mode_argument(call.text(4))));
+                           find_version(call.text(3)), routing::parse_mode_argument(call.text(4))));
   check_document_size(result, "the rewritten rules are");
   return result;
 }

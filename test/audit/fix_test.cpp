@@ -46,7 +46,7 @@ std::string rewritten(std::string_view text, const char* like, const char* run,
   const pipeline::RuleSet rules(pipeline::read_yaml(text, {}), find_version(like));
   return with_rewritten_rules(text, {}, [&](const Value& document) {
     return rewrite::for_version(document, {tables, rules, routing::Mode::kAllMatch},
-                              find_version(run), {});
+                                find_version(run), {});
   });
 }
 

@@ -59,7 +59,7 @@ std::optional<Finding> find_column_differences(const Variant& variant, const Var
   for (const auto& difference : compare_columns(variant.output(), usual.output())) {
     poll_interrupt();
     const ColumnRisk risk =
-        job.transforms.are_known() ? risks.risk_of(difference.name) : ColumnRisk();
+        !job.document().is_routing_only ? risks.risk_of(difference.name) : ColumnRisk();
     if (difference.is_only_not_null() && risk.level < ColumnRisk::Level::kLosesData) continue;
     if (risk.level > worst.level) worst = risk;
     if (phrases.size() < kMostColumnsInMessage) phrases.push_back(difference.describe());
@@ -160,7 +160,8 @@ void check_merged_keys(Variants variants, const SinkReport& report) {
       finding.message += "; a table without the sink's key columns writes NULL keys";
     }
     const merge::TransformedTables& job = *variant.first().job;
-    if (const auto refusal = keyless_refusal(output, job); refusal && job.transforms.are_known()) {
+    if (const auto refusal = keyless_refusal(output, job);
+        refusal && !job.document().is_routing_only) {
       finding.severity = Severity::kError;
       finding.message += "; the job stops if it arrives first, as " + *refusal;
     }
@@ -252,7 +253,7 @@ void check_variants(std::span<const Contribution> tables, const live::KeyOutcome
 void check_merges(const TransformedTables& job, std::span<const live::KeyOutcome> keys,
                   const Report& report) {
   if (job.knows_nothing() && keys.empty()) return;
-  if (job.transforms.are_known()) {
+  if (!job.document().is_routing_only) {
     check_transform_use(job, report);
     if (job.routed.rules.is_readable()) check_outputs(job, report);
   }

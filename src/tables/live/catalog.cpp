@@ -27,7 +27,17 @@ std::vector<std::string> in_order(const KeyColumns& key) {
 // A partition's rows take the identity or the sequence of its root, `top`. Without a table's OID,
 // pg_get_expr takes no lock. The CASEs on pg_depend leave the planner only the right index:
 // with stale statistics it would take the other, and quadratic time.
+// A default is not spelled if its function or type was dropped since the snapshot, as that would
+// fail.
 constexpr std::string_view kPostgresColumns = R"sql(
+WITH defaults AS NOT MATERIALIZED (
+  SELECT adrelid, adnum, CASE WHEN NOT EXISTS (
+    SELECT FROM pg_depend
+    WHERE classid = 'pg_attrdef'::regclass AND objid = own.oid
+      AND CASE WHEN refclassid <> 'pg_class'::regclass
+               THEN pg_describe_object(refclassid, refobjid, 0) IS NULL END
+    OFFSET 0) THEN pg_get_expr(adbin, 0) END AS text
+  FROM pg_attrdef AS own)
 SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
   CASE WHEN declared.typnamespace = 'pg_catalog'::regnamespace
        THEN format_type(a.atttypid, a.atttypmod)
@@ -62,7 +72,7 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
   array_position(coalesce(k.conkey, u.columns), a.attnum), k.oid IS NOT NULL,
   c.relpersistence, c.relreplident,
   CASE WHEN a.atthasdef AND a.attgenerated = '' THEN (
-    SELECT pg_get_expr(adbin, 0) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum) END,
+    SELECT text FROM defaults WHERE adrelid = c.oid AND adnum = a.attnum) END,
   CASE WHEN c.relispartition OR c.relkind = 'p' THEN (
     SELECT CASE WHEN top.attidentity <> '' THEN (
              SELECT format('nextval(%L)', objid::regclass) FROM pg_depend
@@ -70,7 +80,7 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
                AND refobjsubid = top.attnum AND deptype = 'i'
                AND CASE WHEN classid = 'pg_class'::regclass THEN true END LIMIT 1)
            WHEN top.atthasdef AND top.attgenerated = '' THEN (
-             SELECT pg_get_expr(adbin, 0) FROM pg_attrdef
+             SELECT text FROM defaults
              WHERE adrelid = top.attrelid AND adnum = top.attnum) END
     FROM pg_attribute AS top
     WHERE top.attrelid = pg_partition_root(c.oid) AND top.attname = a.attname
@@ -335,6 +345,37 @@ std::optional<schema::Definition> read_definition(Connection& connection, std::u
                   [&](const TableName&, const schema::Definition& table) { definition = table; });
   });
   return definition;
+}
+
+std::vector<schema::Definition> read_definitions(Connection& connection,
+                                                 const std::vector<std::uint32_t>& oids) {
+  std::vector<schema::Definition> definitions;
+  if (oids.empty()) return definitions;
+  std::string list;
+  for (const std::uint32_t oid : oids) list += fmt::format(",{}", oid);
+  connection.in_snapshot([&] {
+    read_postgres(
+        connection,
+        fmt::format("c.oid = ANY ('{{{}}}'::oid[]) AND {}", list.substr(1), kPostgresUserTables),
+        [&](const TableName&, const schema::Definition& table) { definitions.push_back(table); });
+  });
+  return definitions;
+}
+
+std::vector<ListedTable> list_tables(Connection& connection) {
+  std::vector<ListedTable> tables;
+  const auto on_row = [&](Row row) {
+    tables.push_back({static_cast<std::uint32_t>(std::stoul(std::string(row[0]))),
+                      inventory::join_id({row[1], row[2]}), postgres_kind(row[3], row[4] == "t")});
+  };
+  connection.in_snapshot([&] {
+    connection.query(
+        fmt::format("SELECT c.oid, nspname, relname, relkind, relispartition FROM pg_class AS c "
+                    "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE {}",
+                    kPostgresUserTables),
+        on_row, kNoDeadline);
+  });
+  return tables;
 }
 
 }  // namespace route_router::live

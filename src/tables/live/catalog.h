@@ -55,6 +55,19 @@ inventory::Inventory read_catalog(Connection& connection);
 // Any table or view of a PostgreSQL database, by its OID. Unset if there is no such thing.
 std::optional<schema::Definition> read_definition(Connection& connection, std::uint32_t oid);
 
+// Those of these PostgreSQL tables that read_catalog has, in the order of their OIDs.
+std::vector<schema::Definition> read_definitions(Connection& connection,
+                                                 const std::vector<std::uint32_t>& oids);
+
+struct ListedTable {
+  std::uint32_t oid;
+  std::string id;
+  schema::Kind kind;
+};
+
+// The tables that read_catalog gives for PostgreSQL, without their definitions.
+std::vector<ListedTable> list_tables(Connection& connection);
+
 using TableHandler = std::function<void(const TableName&, const schema::Definition&)>;
 
 // The tables of read_catalog one by one, within a snapshot that the caller has begun.
