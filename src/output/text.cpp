@@ -4,15 +4,17 @@
 //     4 |   - source-table: shop.orders.*
 //       |                   ^^^^^^^^^^^^^
 //       = help: what to do
+
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include "base/text.h"
-#include "output/annotations.h"
 #include "output/excerpt.h"
-#include "output/paste.h"
+#include "output/formats.h"
 #include "output/remarks.h"
 #include "output/visible.h"
+#include "output/wording.h"
 
 namespace route_router::output {
 namespace {
@@ -27,7 +29,7 @@ class TextWriter {
   TextWriter(const audit::Result& result, const Write& write, bool in_colour)
       : result_(result), write_(write), in_colour_(in_colour) {}
 
-  void write_remark(const Remark& remark) const {
+  void write_remark(const Remark& remark) {
     const ListedFinding& finding = *remark.first;
     const std::string_view colour = kSeverityColours[static_cast<int>(finding.severity)];
     const std::string label = fmt::format("{}[{}]", name_of(finding.severity), finding.code.name());
@@ -42,13 +44,16 @@ class TextWriter {
       const std::size_t start = terminal_width(before);
       const std::size_t width = std::max(terminal_width(upto_end), start + 1) - start;
       text += fmt::format("{} {}\n", number, log_line(upto_end + excerpt->after));
-      text += fmt::format("{} |{}{}", margin, std::string(start - 1, ' '),
+      text += fmt::format("{} |{}{}\n", margin, std::string(start - 1, ' '),
                           paint(colour, std::string(width, '^')));
-      text += "\n";
     }
     if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
-    const std::optional<Paste> paste = paste_of(*finding.advice);
-    const std::string& hint = paste ? paste->words : finding.advice->hint;
+    std::optional<Paste> paste = paste_of(*finding.advice);
+    std::string hint = paste ? paste->words : finding.advice->hint;
+    if (paste && !pasted_.insert(paste->yaml).second) {
+      hint = kPastedAbove;
+      paste.reset();
+    }
     if (!hint.empty()) text += margin + log_line(" = help: " + hint) + "\n";
     if (paste) {
       // At the margin, so that it is pasted with the right indentation.
@@ -73,16 +78,17 @@ class TextWriter {
   const audit::Result& result_;
   const Write& write_;
   bool in_colour_;
+  std::set<std::string> pasted_;
 };
 
 }  // namespace
 
 void write_text(const audit::Result& result, const Write& write, bool in_colour) {
-  const TextWriter writer(result, write, in_colour);
+  TextWriter writer(result, write, in_colour);
   const Remarks remarks(result);
   for (const Remark& remark : remarks.shown) writer.write_remark(remark);
   for (const std::string& note : remarks.notes) write(log_line(note) + "\n");
-  for (const std::string& sentence : audit::all_unchecked(result)) {
+  for (const std::string& sentence : result.unchecked) {
     write(log_line("Not checked: " + sentence) + "\n");
   }
   writer.write_verdict();

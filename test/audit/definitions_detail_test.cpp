@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "definitions_support.h"
-#include "tables/inventory/ids.h"
+#include "tables/definitions_support.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
 namespace {

@@ -6,11 +6,10 @@
 
 #include "audit/fix/file_edits.h"
 #include "audit/fix/mend.h"
-#include "audit/fix/rewritten_rules.h"
-#include "audit/migration/rewrite.h"
+#include "audit/rewrite/rewrite.h"
 #include "base/text.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "output/unified_diff.h"
+#include "flink/pipeline/yaml.h"
+#include "output/excerpt.h"
 
 namespace route_router::fix {
 namespace {
@@ -46,8 +45,8 @@ std::string rewritten(std::string_view text, const char* like, const char* run,
   const inventory::Inventory tables(ids);
   const pipeline::RuleSet rules(pipeline::read_yaml(text, {}), find_version(like));
   return with_rewritten_rules(text, {}, [&](const Value& document) {
-    return migration::rewrite(document, {tables, rules, routing::Mode::kAllMatch},
-                              find_version(run), {});
+    return rewrite::for_version(document, {tables, rules, routing::Mode::kAllMatch},
+                                find_version(run), {});
   });
 }
 

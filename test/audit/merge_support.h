@@ -10,12 +10,11 @@
 #include <vector>
 
 #include "audit/checks/all.h"
-#include "audit/checks/merges.h"
 #include "audit/fix/mend.h"
-#include "base/json.h"
 #include "base/text.h"
-#include "flink/pipeline/yaml_reader.h"
-#include "flink/schema/definition_json.h"
+#include "base/value.h"
+#include "flink/pipeline/yaml.h"
+#include "flink/schema/definition.h"
 #include "tables/merge/sink.h"
 
 namespace route_router::merge_tests {
@@ -62,7 +61,7 @@ struct Trial {
   // Those of this area only, without the route's own and the pipeline's structure.
   std::vector<Finding> findings(std::span<const live::KeyOutcome> keys = {}) const {
     std::vector<Finding> found;
-    checks::lint_transforms(rules, found);
+    checks::lint_transforms(rules, append_to(found));
     checks::check_merges(job, keys, [&](const Finding& finding) { found.push_back(finding); });
     return found;
   }

@@ -20,12 +20,10 @@ constexpr StartupMode kStartupModes[] = {
      "those that do not move, and misses the deletes made while the job was down."},
     {"snapshot",
      "Under scan.startup.mode \"snapshot\", a start without state snapshots every table again, "
-     "also "
-     "those that do not move, and follows no changes."},
+     "also those that do not move, and follows no changes."},
     {"latest-offset",
      "Under scan.startup.mode \"latest-offset\", a start without state takes no snapshot, and "
-     "skips "
-     "the changes made while the job was down, in every table."},
+     "skips the changes made while the job was down, in every table."},
     {"earliest-offset",
      "Under scan.startup.mode \"earliest-offset\", a start without state takes no snapshot, and "
      "replays all the log that the source has kept, for every table."},
@@ -80,8 +78,6 @@ bool transforms_alike(const pipeline::TransformSpec& a, const pipeline::Transfor
 
 }  // namespace
 
-Restore restore_to_new_sink(const Version& version) { return version.restore.to_new_sink; }
-
 std::string restore_advice(Restore restore, const Version& version) {
   const Version::Savepoint& traits = version.restore;
   std::string advice = outcome_of(restore, traits);
@@ -92,7 +88,7 @@ std::string restore_advice(Restore restore, const Version& version) {
 std::string_view transform_advice(const Change& change) {
   const pipeline::Document& before = change.before.rules.document();
   const pipeline::Document& after = change.after.rules.document();
-  if (!before.keeps_all || !after.keeps_all ||
+  if (before.is_routing_only || after.is_routing_only ||
       std::ranges::equal(before.transforms, after.transforms, transforms_alike)) {
     return "";
   }
@@ -107,7 +103,7 @@ std::string_view restart_cost(const Change& change) {
   const pipeline::Document& document = change.after.rules.document();
   if (!document.source) return kUnknownModeCost;
   std::string name = ascii_lower(document.source->option("scan.startup.mode"));
-  if (name.empty() && document.keeps_all && !document.source->type.empty()) name = "initial";
+  if (name.empty() && !document.is_routing_only && !document.source->type.empty()) name = "initial";
   for (const StartupMode& mode : kStartupModes) {
     if (mode.name == name) return mode.cost;
   }
