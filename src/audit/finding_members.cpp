@@ -87,6 +87,8 @@ std::vector<std::string> FindingMembers::of(const ListedFinding& finding) {
   const JobResult& own = result_.jobs[job];
   if (code == "stale_sink") return stale_sources(finding);
   if (own.routed == nullptr) return {};
+  if (const Value* fault = finding.advice->details.find("fault"))
+    return faulty_columns(job, *fault);
   if (code == "sink_changes" && own.migration) {
     return sinks_that_land_elsewhere(own.migration->change);
   }
@@ -150,6 +152,16 @@ FindingMembers::Names FindingMembers::landing_from_all_jobs(std::string_view sin
     }
   }
   return names;
+}
+
+FindingMembers::Names FindingMembers::faulty_columns(std::size_t job, const Value& fault) {
+  const JobResult& own = result_.jobs[job];
+  const auto [known, is_new] = columns_.try_emplace(job);
+  if (is_new) known->second = checks::find_faulty_columns(*own.transformed);
+  for (const checks::FaultyColumns& columns : known->second) {
+    if (*columns.finding.details.find("fault") == fault) return columns.members(own.routed->tables);
+  }
+  return {};
 }
 
 FindingMembers::Names FindingMembers::stale_sources(const ListedFinding& finding) const {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/checks/column_types.h"
 #include "audit/result.h"
 #include "base/groups.h"
 #include "base/text_pool.h"
@@ -41,10 +42,12 @@ class FindingMembers {
   Tables sent_to(std::size_t job, std::string_view sink);
   Names landing_in(std::size_t job, std::string_view sink);
   Names landing_from_all_jobs(std::string_view sink);
+  Names faulty_columns(std::size_t job, const Value& fault);
   Names stale_sources(const ListedFinding& finding) const;
 
   const Result& result_;
-  std::map<std::size_t, Index> indexes_;  // by job, when first needed
+  std::map<std::size_t, Index> indexes_;                               // by job, when first needed
+  std::map<std::size_t, std::vector<checks::FaultyColumns>> columns_;  // likewise
 };
 
 }  // namespace route_router::audit

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "audit/checks/column_types.h"
 #include "audit/checks/source_ready.h"
 #include "base/interrupt.h"
 
@@ -38,6 +39,7 @@ std::vector<Finding> lint_rules(const pipeline::RuleSet& rules,
   check_source_patterns(rules, report);
   check_route_mode(rules, asked_mode, report);
   check_binlog_exclusion(rules, report);
+  lint_pitfalls(rules, report);
   lint_transforms(rules, report);
   check_route_rules(rules, report);
   prove_rules(rules.router(), lenient_mode(rules, asked_mode), report);
@@ -55,17 +57,19 @@ void check_inventory(const inventory::RoutedTables& routed, const Report& report
   check_missed_shards(routed, report);
   check_altered_ids(routed, report);
   check_later_tables(routed, report);
+  check_work_tables(routed, report);
 }
 
 void check_all(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
                const merge::TransformedTables* tables, const Report& report,
                std::span<const live::KeyOutcome> keys) {
   std::ranges::for_each(lint_rules(rules, asked_mode), report);
-  if (tables == nullptr) return;
+  if (tables == nullptr) return check_written_sinks(rules, report);
   check_unread_statements(tables->routed.tables, report);
   check_inventory(tables->routed, report);
   check_tables_ready(tables->routed, report);
   check_sink_clashes(tables->routed, report);
+  for (const FaultyColumns& columns : find_faulty_columns(*tables)) report(columns.finding);
   check_merges(*tables, keys, report);
 }
 

@@ -65,6 +65,18 @@ void check_route_mode(const pipeline::RuleSet& rules, std::optional<routing::Mod
 
 void check_source_patterns(const pipeline::RuleSet& rules, const Report& report);
 
+// pitfalls.cpp: bracketed_words, unguarded_drop, work_table, and some of invalid_option,
+// ignored_setting and sink_name.
+
+// Those that the pipeline alone shows.
+void lint_pitfalls(const pipeline::RuleSet& rules, const Report& report);
+
+// The rules whose sinks are refused whatever the tables are. With tables, check_table_routes()
+// judges the sinks that they reach instead.
+void check_written_sinks(const pipeline::RuleSet& rules, const Report& report);
+
+void check_work_tables(const inventory::RoutedTables& routed, const Report& report);
+
 // route_rules.cpp: invalid_rule, invalid_sink, capture_with_symbol, placeholder.
 
 void check_route_rules(const pipeline::RuleSet& rules, const Report& report);
@@ -132,6 +144,8 @@ void lint_transforms(const pipeline::RuleSet& rules, const Report& report);
 void check_transform_use(const merge::TransformedTables& job, const Report& report);
 
 // outputs.cpp: missing_column, filter_type, no_primary_key. See transforms.h.
+
+// column_types.cpp: column_type. See column_types.h.
 
 // merges.cpp: merge_columns, merge_key, transform_gap. key_collision.cpp: key_collision.
 

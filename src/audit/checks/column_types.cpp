@@ -7,8 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "audit/checks/places.h"
-#include "audit/checks/source_limits.h"
+#include "audit/checks/all.h"
 #include "base/interrupt.h"
 #include "base/sqltext/quoting.h"
 #include "base/text.h"
@@ -90,10 +89,7 @@ class FaultList {
     finding.severity = harm == Harm::kStopsJob                                  ? Severity::kError
                        : harm == Harm::kSpoilsData || harm == Harm::kMayStopJob ? Severity::kWarning
                                                                                 : Severity::kInfo;
-    if (harm == Harm::kNotKnown) {
-      finding.code = "not_checked";
-      finding.details.add("check", Value::of("types"));
-    }
+    if (harm == Harm::kNotKnown) finding = not_checked("types", "", "", finding.place);
     finding.details.add("fault", Value::of(fault));
     return finding;
   }

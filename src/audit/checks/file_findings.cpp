@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "flink/connectors/options.h"
+#include "flink/connectors/sinks.h"
 #include "flink/pipeline/keys.h"
 
 namespace route_router::checks {
@@ -48,7 +49,7 @@ void add_suggestion(Finding& finding, Edit::Kind kind, std::string_view text) {
 
 bool is_whole_file(const pipeline::Document& document) {
   return document.source && document.sink && document.source->keys.contains("hostname") &&
-         (document.sink->type == "values" ||
+         (connectors::traits_of(document.sink).needs_no_options ||
           std::ranges::any_of(document.sink->keys, [](const auto& given) {
             return given.first != "type" && given.first != "name";
           }));

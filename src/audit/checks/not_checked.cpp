@@ -72,19 +72,6 @@ void check_definitions_are_known(const inventory::RoutedTables& routed, const Re
   report(finding);
 }
 
-constexpr std::size_t kMostUncheckedNames = 5;
-// One sentence for a few names, and how many more there are.
-void add_unchecked(std::vector<std::string>& sentences, const std::string& opening,
-                   const std::set<std::string>& names) {
-  if (names.empty()) return;
-  std::vector<std::string> shown(names.begin(), names.end());
-  if (shown.size() > kMostUncheckedNames) {
-    shown.resize(kMostUncheckedNames);
-    shown.push_back(fmt::format("and {} more", names.size() - kMostUncheckedNames));
-  }
-  sentences.push_back(fmt::format("{}: {}.", opening, join(shown, "; ")));
-}
-
 }  // namespace
 
 Finding not_checked(std::string check, std::string message, std::string hint, Place place) {
@@ -174,17 +161,6 @@ std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
   }
   if (job == nullptr || job->knows_nothing()) return sentences;
 
-  std::set<std::string> unknown_types;
-  job->for_each_output([&](const merge::Output& output, std::span<const std::uint32_t> /*tables*/) {
-    for (const merge::OutputColumn& column : output.columns) {
-      poll_interrupt();
-      if (column.source != nullptr && !column.type.is_known()) {
-        unknown_types.insert(quote(column.source->type));
-      }
-    }
-  });
-  add_unchecked(sentences, "Flink CDC is not known to read these types, and may stop at them",
-                unknown_types);
   const auto mode = document.settings.find("execution.runtime-mode");
   if (mode != document.settings.end() && equal_ignoring_case(mode->second, "batch")) {
     sentences.emplace_back(

@@ -355,12 +355,6 @@ class BlockChecker {
   std::set<std::string, std::less<>> reported_;  // keys that have their finding
 };
 
-constexpr OtherName kOtherTypes[] = {
-    {"mysql-cdc", "mysql"},  {"postgres-cdc", "postgres"},   {"pg", "postgres"},
-    {"pgsql", "postgres"},   {"oracle-cdc", "oracle"},       {"mssql", "sqlserver"},
-    {"es", "elasticsearch"}, {"sqlserver-cdc", "sqlserver"}, {"elastic", "elasticsearch"},
-};
-
 // Reports a type that the version lacks. Returns the connector whose options the block should have,
 // which is the one meant if the type is only misspelt.
 const ConnectorOptions* check_type(const std::string& block, const connectors::Connector& given,
@@ -369,8 +363,14 @@ const ConnectorOptions* check_type(const std::string& block, const connectors::C
   const std::string& type = given.written_type;
   if (type.empty() || connectors::is_unfilled(type)) return nullptr;
   std::vector<std::string_view> types;
-  for (const ConnectorOptions& connector : known) types.push_back(connector.type);
-  const std::optional<std::string_view> meant = nearest_name(trim(type), types, kOtherTypes);
+  std::vector<OtherName> other_names;
+  for (const ConnectorOptions& connector : known) {
+    types.push_back(connector.type);
+    for (const std::string_view name : split(connector.other_names, ' ')) {
+      if (!name.empty()) other_names.push_back({name, connector.type});
+    }
+  }
+  const std::optional<std::string_view> meant = nearest_name(trim(type), types, other_names);
   const auto row = std::ranges::find(known, meant.value_or(""), &ConnectorOptions::type);
   const bool exists = meant && row->since <= version.release;
   if (exists && type == meant) return &*row;

@@ -4,8 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "audit/checks/all.h"
 #include "audit/checks/places.h"
-#include "audit/checks/source_limits.h"
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
 #include "base/text.h"

@@ -1,11 +1,12 @@
-#include "audit/checks/pitfalls.h"
-
+// Settings that Flink CDC takes without a word, and that do something else than their authors
+// meant.
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "audit/checks/all.h"
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -18,6 +19,10 @@ namespace route_router::checks {
 namespace {
 
 using connectors::Connector;
+
+constexpr Release kLenientKeepsTablesSince = "3.3";
+constexpr Release kIncludesCreateTableSince = "3.6";
+constexpr Release kRunsBareConverterSince = "3.6";
 
 Finding warning_at(Code code, const char* block, const Connector& connector, std::string_view key,
                    std::string message, std::string hint) {
@@ -32,28 +37,21 @@ Finding warning_at(Code code, const char* block, const Connector& connector, std
           .place = {.block = block, .key = std::string(key)}};
 }
 
-void check_option_traps(const std::optional<Connector>& source, std::vector<Finding>& findings) {
+void check_option_traps(const std::optional<Connector>& source, const Report& report) {
   for (const connectors::OptionTrap& trap : connectors::source_traits_of(source).factory.traps) {
     if (!source || !source->keys.contains(trap.key)) continue;
-    findings.push_back(warning_at(
-        trap.is_ignored ? Code("ignored_setting") : Code("invalid_option"), "source", *source,
-        trap.key, fmt::format("{} {}", trap.key, trap.problem), std::string(trap.hint)));
+    report(warning_at(trap.is_ignored ? Code("ignored_setting") : Code("invalid_option"), "source",
+                      *source, trap.key, fmt::format("{} {}", trap.key, trap.problem),
+                      std::string(trap.hint)));
   }
-}
-
-// Whether the list has a change such as "drop.table", or one of its families.
-bool has_change(std::string_view list, std::string_view change) {
-  return std::ranges::any_of(split(list, ','), [&](std::string_view tag) {
-    return tag == change || tag == change.substr(0, change.find('.')) || tag == "table" ||
-           tag == "all";
-  });
 }
 
 // YamlPipelineDefinitionParser.toSinkDef
 void check_change_lists(const pipeline::Document& document, const Version& version,
-                        std::vector<Finding>& findings) {
+                        const Report& report) {
   using connectors::kExcludeChangesKey;
   using connectors::kIncludeChangesKey;
+  using connectors::lists_change;
   const connectors::SinkTraits& traits = connectors::traits_of(document.sink);
   if (!document.sink || !version.parser.reads_change_lists || !traits.obeys_change_lists) return;
   const Connector& sink = *document.sink;
@@ -61,19 +59,20 @@ void check_change_lists(const pipeline::Document& document, const Version& versi
   const std::string_view excluded = sink.option(kExcludeChangesKey);
   if (connectors::is_unfilled(included) || connectors::is_unfilled(excluded)) return;
   const auto refuse = [&](std::string_view key, const char* hint) {
-    findings.push_back(warning_at(
+    Finding finding = warning_at(
         "invalid_option", "sink", sink, key,
         fmt::format("{} keeps create.table from the sink, so the job stops at the first table",
                     key),
-        hint));
-    findings.back().severity = Severity::kError;
+        hint);
+    finding.severity = Severity::kError;
+    report(finding);
   };
-  if (has_change(excluded, "create.table")) {
+  if (lists_change(excluded, "create.table")) {
     refuse(
         kExcludeChangesKey,
         R"(List only the other changes. "create", "table" and "all" stand for create.table too.)");
-  } else if (!included.empty() && !has_change(included, "create.table") &&
-             !version.parser.includes_create_table) {
+  } else if (!included.empty() && !lists_change(included, "create.table") &&
+             version.release < kIncludesCreateTableSince) {
     refuse(kIncludeChangesKey, "Add create.table to the list.");
   }
 
@@ -82,27 +81,26 @@ void check_change_lists(const pipeline::Document& document, const Version& versi
   const bool is_lenient = equal_ignoring_case(
       behavior == document.settings.end() ? version.merge.default_behavior : behavior->second,
       "lenient");
-  if (!is_lenient || !version.parser.lenient_keeps_tables || !traits.drops_tables ||
+  if (!is_lenient || version.release < kLenientKeepsTablesSince || !traits.drops_tables ||
       excluded.empty())
     return;
   std::vector<std::string> passed;
   for (const char* change : {"drop.table", "truncate.table"}) {
     const bool is_included =
-        included.empty() || (has_change(included, change) && !contains(included, change));
-    if (is_included && !has_change(excluded, change)) passed.emplace_back(change);
+        included.empty() || (lists_change(included, change) && !contains(included, change));
+    if (is_included && !lists_change(excluded, change)) passed.emplace_back(change);
   }
   if (passed.empty()) return;
-  findings.push_back(
-      warning_at("unguarded_drop", "sink", sink, kExcludeChangesKey,
-                 fmt::format("{} replaces the exclusions of lenient, so the sink now follows {}",
-                             kExcludeChangesKey, join(passed, " and ")),
-                 fmt::format("Add {} to the list.", join(passed, " and "))));
+  report(warning_at("unguarded_drop", "sink", sink, kExcludeChangesKey,
+                    fmt::format("{} replaces the exclusions of lenient, so the sink now follows {}",
+                                kExcludeChangesKey, join(passed, " and ")),
+                    fmt::format("Add {} to the list.", join(passed, " and "))));
 }
 
 // TransformTranslator
 void check_idle_converters(const pipeline::Document& document, const Version& version,
-                           std::vector<Finding>& findings) {
-  if (!version.transform.has_converter || version.transform.runs_bare_converter) return;
+                           const Report& report) {
+  if (!version.transform.has_converter || version.release >= kRunsBareConverterSince) return;
   const auto is_blank = [](const std::optional<std::string>& text) {
     return !text || trim(*text).empty();
   };
@@ -112,7 +110,7 @@ void check_idle_converters(const pipeline::Document& document, const Version& ve
     if (spec.converter != pipeline::kSoftDelete || !is_blank(spec.projection) ||
         !is_blank(spec.filter))
       continue;
-    findings.push_back(
+    report(
         {.severity = Severity::kWarning,
          .code = "ignored_setting",
          .line = spec.line,
@@ -126,7 +124,7 @@ void check_idle_converters(const pipeline::Document& document, const Version& ve
   }
 }
 
-void check_spaced_tables(const pipeline::RuleSet& rules, std::vector<Finding>& findings) {
+void check_spaced_tables(const pipeline::RuleSet& rules, const Report& report) {
   const std::optional<Connector>& source = rules.document().source;
   if (!source || rules.version().source.binlog_tables != routing::BinlogTables::kList ||
       !rules.selection().may_select_nothing()) {
@@ -144,7 +142,7 @@ void check_spaced_tables(const pipeline::RuleSet& rules, std::vector<Finding>& f
                              connectors::kBinlogTablesKey),
                  fmt::format("Write {}.", quote(mended)));
   suggest_value(finding, source_place(connectors::kTablesKey), mended);
-  findings.push_back(std::move(finding));
+  report(finding);
 }
 
 // The first class such as [east|west] or [^temp|^audit]: words with "|" between them.
@@ -170,7 +168,7 @@ std::optional<std::string_view> find_bracketed_words(std::string_view pattern) {
   return std::nullopt;
 }
 
-void check_brackets(const pipeline::Document& document, std::vector<Finding>& findings) {
+void check_brackets(const pipeline::Document& document, const Report& report) {
   const auto check = [&](std::string_view pattern, const Place& place, std::optional<int> line) {
     const std::optional<std::string_view> words = find_bracketed_words(pattern);
     if (!words) return;
@@ -178,17 +176,16 @@ void check_brackets(const pipeline::Document& document, std::vector<Finding>& fi
     const std::string group = fmt::format(
         "({}{})",
         is_negated ? "?!" : "?:", replace_all(words->substr(1, words->size() - 2), "^", ""));
-    findings.push_back(
-        {.severity = Severity::kWarning,
-         .code = "bracketed_words",
-         .rule = place.block == "route" ? place.item : std::nullopt,
-         .line = line,
-         .message = fmt::format("{} in {} stands for one character, not for a list of words",
-                                quote(*words), place.key),
-         .hint = fmt::format("For {} of these words, write {}.",
-                             is_negated ? "a name that goes on with none" : "one", quote(group)),
-         .details = about_key(place.key),
-         .place = place});
+    report({.severity = Severity::kWarning,
+            .code = "bracketed_words",
+            .rule = place.block == "route" ? place.item : std::nullopt,
+            .line = line,
+            .message = fmt::format("{} in {} stands for one character, not for a list of words",
+                                   quote(*words), place.key),
+            .hint = fmt::format("For {} of these words, write {}.",
+                                is_negated ? "a name that goes on with none" : "one", quote(group)),
+            .details = about_key(place.key),
+            .place = place});
   };
   for (const std::string_view key : {connectors::kTablesKey, connectors::kExcludeKey}) {
     if (document.source)
@@ -216,12 +213,12 @@ std::optional<std::string_view> original_of(std::string_view name) {
 
 }  // namespace
 
-void lint_pitfalls(const pipeline::RuleSet& rules, std::vector<Finding>& findings) {
-  check_option_traps(rules.document().source, findings);
-  check_spaced_tables(rules, findings);
-  check_change_lists(rules.document(), rules.version(), findings);
-  check_idle_converters(rules.document(), rules.version(), findings);
-  check_brackets(rules.document(), findings);
+void lint_pitfalls(const pipeline::RuleSet& rules, const Report& report) {
+  check_option_traps(rules.document().source, report);
+  check_spaced_tables(rules, report);
+  check_change_lists(rules.document(), rules.version(), report);
+  check_idle_converters(rules.document(), rules.version(), report);
+  check_brackets(rules.document(), report);
 }
 
 void check_written_sinks(const pipeline::RuleSet& rules, const Report& report) {

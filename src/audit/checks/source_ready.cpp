@@ -47,13 +47,13 @@ class Readiness {
   }
 
   void unchecked(const live::Unanswered& question) const {
-    Finding finding{
-        .code = "not_checked",
-        .message = fmt::format("the server was not fully checked, as {} could not be read: {}",
-                               question.subject, question.reason),
-        .hint = "Grant what is missing, or run the check again once the lock is gone.",
-        .place = {.block = "source", .key = "type"}};
-    finding.details.add("check", Value::of("server"));
+    Finding finding =
+        not_checked("server",
+                    fmt::format("the server was not fully checked, as {} could not be read: {}",
+                                question.subject, question.reason),
+                    "Grant what is missing, or run the check again once the lock is gone.",
+                    {.block = "source", .key = "type"});
+    finding.severity = Severity::kError;
     report_(finding);
   }
 

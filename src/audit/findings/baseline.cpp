@@ -23,10 +23,10 @@ constexpr std::size_t kLongestNameBytes = 300;
 // The details that say what is wrong. The others are examples, counts and suggestions, which change
 // while the fault stays the same.
 constexpr auto kNamingDetails = std::to_array<std::string_view>(
-    {"block",       "changes",   "check",    "column",    "columns",   "entry",
-     "expected",    "family",    "jobs",     "key",       "new_topic", "new_type",
-     "old_sinks",   "old_topic", "old_type", "other_job", "question",  "refused_by",
-     "requirement", "sinks",     "state",    "variable"});
+    {"block",      "changes",     "check",     "column",   "columns",   "entry",
+     "expected",   "family",      "fault",     "jobs",     "key",       "new_topic",
+     "new_type",   "old_sinks",   "old_topic", "old_type", "other_job", "question",
+     "refused_by", "requirement", "sinks",     "state",    "variable"});
 
 // Whether the finding's table is one example of many.
 bool has_example(const ListedFinding& finding) {
@@ -34,6 +34,7 @@ bool has_example(const ListedFinding& finding) {
   constexpr auto kOnSinks = std::to_array<std::string_view>(
       {"sink_name", "key_collision", "mixed_merge", "shared_across_jobs", "not_checked"});
   return is_one_of(finding.code.name(), kOnRules) || is_about_two_sinks(finding) ||
+         finding.advice->details.find("fault") != nullptr ||
          (finding.sink_table && is_one_of(finding.code.name(), kOnSinks));
 }
 

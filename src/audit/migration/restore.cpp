@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "flink/connectors/sources.h"
 
 namespace route_router::migration {
 namespace {
@@ -111,18 +112,7 @@ std::string_view restart_cost(const Change& change) {
 }
 
 std::string_view restart_advice(const Change& change) {
-  const std::optional<connectors::Connector>& source = change.after.rules.document().source;
-  const std::string_view type = source ? std::string_view(source->type) : "";
-  if (type == "mysql" || type == "sqlserver") {
-    return "To miss no change and snapshot nothing, start once with scan.startup.mode "
-           "\"timestamp\", and with scan.startup.timestamp-millis before the last change that the "
-           "old job wrote. No table's columns may have changed since.";
-  }
-  if (type == "postgres") {
-    return "To miss no change and snapshot nothing, start once with scan.startup.mode "
-           "\"committed-offset\", on the old job's slot.";
-  }
-  return "";
+  return connectors::source_traits_of(change.after.rules.document().source).restart_advice;
 }
 
 }  // namespace route_router::migration

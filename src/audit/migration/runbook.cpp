@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/yaml/scalar.h"
 #include "flink/connectors/sinks.h"
+#include "flink/connectors/sources.h"
 #include "flink/pipeline/yaml.h"
 
 namespace route_router::migration {
@@ -203,10 +204,8 @@ std::vector<std::string> Runbook::load_advice() const {
       "state.",
       version_of(routing).source.has_snapshot_mode ? "It ends by itself."
                                                    : "Stop it once it has read every table."};
-  if (source && source->type == "postgres") {
-    advice.emplace_back(
-        "Give it a slot.name of its own, so that the old job's slot stays as it is.");
-  }
+  const std::string_view of_source = connectors::source_traits_of(source).second_job_advice;
+  if (!of_source.empty()) advice.emplace_back(of_source);
   if (statements_.creates_tables()) {
     advice.emplace_back(
         "It creates the table that it writes. If you define tables by hand, create that one first, "

@@ -109,6 +109,7 @@ struct ConnectorOptions {
   std::optional<Release> added_after(std::string_view key, const Version& version) const;
 
   std::string_view type;
+  std::string_view other_names = {};  // that people write for it, with spaces between them
   Release since = "3.0";
   std::span<const Option> options = {};
   std::span<const Option> shared_options = {};

@@ -275,6 +275,14 @@ RestatedOptions restate_options(const std::optional<Connector>& sink, std::strin
   return restated;
 }
 
+bool lists_change(std::string_view list, std::string_view change) {
+  const std::vector<std::string_view> words = split(change, '.');
+  return std::ranges::any_of(split(list, ','), [&](std::string_view tag) {
+    return tag == change || tag == words[0] || tag == words[1] || tag == "all";
+  });
+}
+
+// Like PaimonDataSinkFactory, it trims nothing.
 std::optional<ColumnsBySink> partitions_in_key(const std::optional<Connector>& sink,
                                                Release release) {
   if (!sink || release < traits_of(sink).partitions_join_key_since) return std::nullopt;

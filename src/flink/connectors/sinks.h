@@ -75,6 +75,7 @@ struct SinkTraits {
 
   ConnectorOptions factory;
   std::string_view product = {};  // as messages call it
+  bool needs_no_options = false;
 
   // Names
   Naming naming = Naming::kWholeId;
@@ -157,6 +158,10 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
 // What a job that writes only `other` needs, to create it as it would create `id`.
 RestatedOptions restate_options(const std::optional<Connector>& sink, std::string_view id,
                                 std::string_view other);
+
+// Whether `include.schema.changes` or `exclude.schema.changes` has a change such as "add.column",
+// itself or as "add", "column" or "all".
+bool lists_change(std::string_view list, std::string_view change);
 
 using ColumnsBySink = std::map<std::string_view, std::vector<std::string>>;
 

@@ -72,6 +72,10 @@ struct SourceTraits {
   std::string_view (*other_type)(const schema::Column&, const schema::TypeOptions&) = nullptr;
 
   Server server = {};
+
+  // Sentences for a migration: how to go on without state, and what a second job beside it needs.
+  std::string_view restart_advice = {};
+  std::string_view second_job_advice = {};
 };
 
 const SourceTraits& source_traits_of(const std::optional<Connector>& source);

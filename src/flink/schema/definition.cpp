@@ -31,7 +31,6 @@ constexpr std::string_view kReplicaIdentity = "replica_identity";
 constexpr std::string_view kSequence = "sequence";
 constexpr std::string_view kDefault = "default";
 constexpr std::string_view kEnum = "enum";
-constexpr std::string_view kOtherKeys = "other_keys";
 constexpr auto kColumnMembers =
     std::to_array<std::string_view>({"name", "type", "nullable", "generated"});
 
@@ -89,24 +88,6 @@ class DefinitionReader {
     return value->text == "true";
   }
 
-  // Whatever is no list of the table's columns is passed over.
-  static std::vector<std::vector<std::string>> read_other_keys(
-      const Value& json, const std::unordered_set<std::string_view>& names) {
-    std::vector<std::vector<std::string>> keys;
-    const Value* given = json.find(kOtherKeys);
-    if (given == nullptr) return keys;
-    for (const Value& key : given->items) {
-      poll_interrupt();
-      std::vector<std::string> columns;
-      for (const Value& name : key.items) {
-        if (names.contains(name.text)) columns.push_back(name.text);
-      }
-      if (!columns.empty() && columns.size() == key.items.size())
-        keys.push_back(std::move(columns));
-    }
-    return keys;
-  }
-
   bool flag(const Value& object, std::string_view key, bool otherwise) const {
     const Value* value = object.find(key);
     if (value == nullptr) return otherwise;
@@ -142,7 +123,6 @@ class DefinitionReader {
     shape.primary_key = read_key(json, "primary_key", names);
     if (auto key = read_key(json, "unique_key", names)) shape.unique_key = std::move(*key);
     shape.logging.is_logged = optional_flag(json, kLogged);
-    shape.other_keys = read_other_keys(json, names);
     const auto* identity =
         std::ranges::find(kIdentityNames, ascii_lower(optional_text(json, kReplicaIdentity)));
     if (identity != kIdentityNames.end()) {
@@ -190,12 +170,6 @@ Value to_value(const Definition& definition) {
   json.add("dialect", Value::of(name_of(shape.dialect)));
   if (shape.primary_key) json.add("primary_key", Value::of(*shape.primary_key));
   if (!shape.unique_key.empty()) json.add("unique_key", Value::of(shape.unique_key));
-  if (!shape.other_keys.empty()) {
-    Value keys = Value::array();
-    for (const std::vector<std::string>& key : shape.other_keys)
-      keys.items.push_back(Value::of(key));
-    json.add(std::string(kOtherKeys), std::move(keys));
-  }
   if (const auto is_logged = shape.logging.is_logged) {
     json.add(std::string(kLogged), Value::boolean(*is_logged));
   }

@@ -79,8 +79,6 @@ struct Shape {
   // PostgreSQL it is the first by name of the unique indexes on plain columns (JdbcConnection).
   std::vector<std::string> unique_key = {};
   Logging logging = {};
-  // Beside a primary key: the unique keys that hold for all rows, on whole NOT NULL columns.
-  std::vector<std::vector<std::string>> other_keys = {};
 };
 
 struct Definition {

@@ -26,7 +26,11 @@ constexpr Option kOptions[] = {
 constexpr KeptKey kKept[] = {{"hosts", kServers}};
 
 constexpr SinkTraits kTraits = {
-    .factory = {.type = "elasticsearch", .since = "3.2", .options = kOptions, .kept = kKept},
+    .factory = {.type = "elasticsearch",
+                .other_names = "es elastic",
+                .since = "3.2",
+                .options = kOptions,
+                .kept = kKept},
     .product = "Elasticsearch",
     .table =
         {.max_bytes = 255, .never = "\\/*?\"<>|,#: ", .never_first = "_-+", .lower_case = true},

@@ -18,7 +18,11 @@ constexpr Option kOptions[] = {
 constexpr ConnectorOptions kFactory = {.type = "values", .options = kOptions};
 
 constexpr SourceTraits kSource = {.factory = kFactory};
-constexpr SinkTraits kSink = {.factory = kFactory};
+constexpr SinkTraits kSink = {
+    .factory = kFactory,
+    .needs_no_options = true,
+    .unchecked =
+        "The values sink stores nothing, so it has no naming rules, and no rename is offered."};
 
 const Registration kSourceRegistration(kSource);
 const Registration kSinkRegistration(kSink);

@@ -34,6 +34,11 @@ inline constexpr Option kDatabaseOptions[] = {
 };
 inline constexpr OptionPrefix kDatabasePrefixes[] = {{"jdbc.properties."}, {"debezium."}};
 
+inline constexpr std::string_view kRestartAtTimestamp =
+    "To miss no change and snapshot nothing, start once with scan.startup.mode \"timestamp\", and "
+    "with scan.startup.timestamp-millis before the last change that the old job wrote. No table's "
+    "columns may have changed since.";
+
 // Debezium then leaves columns out of the rows, while the source announces them all.
 constexpr OptionTrap column_filter(std::string_view key) {
   return {.key = key,

@@ -170,6 +170,7 @@ std::string_view other_type(const schema::Column& column, const TypeOptions& opt
 
 constexpr SourceTraits kTraits = {
     .factory = {.type = "mysql",
+                .other_names = "mysql-cdc",
                 .options = kOptions,
                 .shared_options = kDatabaseOptions,
                 .prefixes = kDatabasePrefixes,
@@ -191,6 +192,7 @@ constexpr SourceTraits kTraits = {
     .default_of = default_of,
     .other_type = other_type,
     .server = {.checks_row_value_options_since = "3.1", .does_without_master_status_since = "3.6"},
+    .restart_advice = kRestartAtTimestamp,
 };
 
 const Registration kRegistration(kTraits);

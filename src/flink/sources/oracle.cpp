@@ -20,6 +20,7 @@ constexpr KeptKey kKept[] = {{"hostname", kOtherAddress}, {"jdbc.url", kServers}
 
 constexpr SourceTraits kTraits = {
     .factory = {.type = "oracle",
+                .other_names = "oracle-cdc",
                 .since = "3.6",
                 .options = kOptions,
                 .shared_options = kDatabaseOptions,

@@ -217,6 +217,7 @@ std::string_view other_type(const schema::Column& column, const TypeOptions& opt
 
 constexpr SourceTraits kTraits = {
     .factory = {.type = "postgres",
+                .other_names = "postgres-cdc pg pgsql",
                 .since = "3.5",
                 .options = kOptions,
                 .shared_options = kDatabaseOptions,
@@ -240,6 +241,11 @@ constexpr SourceTraits kTraits = {
     .can_split_by = can_split_by,
     .default_of = default_of,
     .other_type = other_type,
+    .restart_advice =
+        "To miss no change and snapshot nothing, start once with scan.startup.mode "
+        "\"committed-offset\", on the old job's slot.",
+    .second_job_advice =
+        "Give it a slot.name of its own, so that the old job's slot stays as it is.",
 };
 
 const Registration kRegistration(kTraits);

@@ -26,6 +26,7 @@ constexpr KeptKey kKept[] = {{"hostname", kOtherAddress}};
 
 constexpr SourceTraits kTraits = {
     .factory = {.type = "sqlserver",
+                .other_names = "mssql sqlserver-cdc",
                 .since = "3.7",
                 .options = kOptions,
                 .shared_options = kDatabaseOptions,
@@ -35,6 +36,7 @@ constexpr SourceTraits kTraits = {
     .default_port = "1433",
     .ids = SourceTraits::Ids::kDatabaseSchemaTable,
     .names_one_database = true,
+    .restart_advice = kRestartAtTimestamp,
 };
 
 const Registration kRegistration(kTraits);

@@ -125,6 +125,14 @@ MergedSink merge_sink(std::span<const Contribution> tables) {
     sink.error = growing.write_rows(table);
     if (sink.error) return sink;
   }
+  const TransformedTables& job = *distinct.front().job;
+  for (SinkColumn& column : growing.columns) {
+    poll_interrupt();
+    const bool is_key = sink.key && std::ranges::count(*sink.key, column.name) > 0;
+    column.sink_type =
+        connectors::sink_type_of(job.document().sink, job.version().release,
+                                 {.name = column.name, .type = column.type, .is_key = is_key});
+  }
   sink.columns = std::move(growing.columns);
   return sink;
 }
@@ -154,12 +162,13 @@ void for_each_sink(const TransformedTables& job, std::size_t least_tables,
 Value columns_value(const MergedSink& sink) {
   if (!sink.columns) return {};
   Value columns = Value::array();
-  for (const auto& [name, type] : *sink.columns) {
+  for (const auto& [name, type, sink_type] : *sink.columns) {
     poll_interrupt();
     Value& column = columns.items.emplace_back(Value::object());
     column.add("name", Value::of(name))
         .add("type", type.is_known() ? Value::of(name_of(type)) : Value())
-        .add("nullable", Value::of(type.nullable));
+        .add("nullable", Value::of(type.nullable))
+        .add("sink_type", Value::of(sink_type));
   }
   return columns;
 }

@@ -25,6 +25,7 @@ namespace route_router::merge {
 struct SinkColumn {
   std::string_view name;
   schema::Type type;
+  std::optional<std::string> sink_type = {};  // in the sink's own words, if that is known
 };
 
 struct MergedSink {
@@ -52,7 +53,7 @@ void for_each_sink(const TransformedTables& job, std::size_t least_tables,
                    const std::function<void(const SinkRow&)>& visit);
 
 std::vector<std::string_view> table_ids(std::span<const Contribution> tables);
-// An array of {name, type, nullable}, or null.
+// An array of {name, type, nullable, sink_type}, or null.
 Value columns_value(const MergedSink& sink);
 // {sink_table, source_tables, columns, primary_key, error}
 Value to_value(const SinkRow& row);

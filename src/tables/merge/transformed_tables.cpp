@@ -11,14 +11,6 @@
 namespace route_router::merge {
 namespace {
 
-// `change` is "add.column" or "alter.column.type". A list also takes "add", "column" and "all".
-bool lists_change(std::string_view list, std::string_view change) {
-  return std::ranges::any_of(split(list, ','), [&](std::string_view tag) {
-    return tag == change || tag == change.substr(0, change.find('.')) || tag == "column" ||
-           tag == "all";
-  });
-}
-
 Evolution read_evolution(const pipeline::Document& document, const Version& version) {
   const auto setting = document.settings.find("schema.change.behavior");
   const std::string behavior = ascii_lower(
@@ -27,45 +19,11 @@ Evolution read_evolution(const pipeline::Document& document, const Version& vers
     if (version.merge.types == TypeMerging::kNone || behavior == "ignore") return false;
     if (!version.parser.reads_change_lists || !document.sink) return true;
     const std::string_view included = document.sink->option(connectors::kIncludeChangesKey);
-    return (included.empty() || lists_change(included, change)) &&
-           !lists_change(document.sink->option(connectors::kExcludeChangesKey), change);
+    return (included.empty() || connectors::lists_change(included, change)) &&
+           !connectors::lists_change(document.sink->option(connectors::kExcludeChangesKey), change);
   };
   return {behavior, allows("add.column"), allows("alter.column.type"), behavior == "lenient",
           behavior == "exception" && version.merge.exception_covers_merges};
-}
-
-schema::TypeOptions read_type_options(const pipeline::Document& document, const Version& version) {
-  schema::TypeOptions options(version);
-  if (!document.source) return options;
-  const auto is = [&](std::string_view key, std::string_view value) {
-    return equal_ignoring_case(document.source->option(key), value);
-  };
-  options.tinyint_is_boolean =
-      !options.can_keep_tinyint || !is("treat-tinyint1-as-boolean.enabled", "false");
-  if (is("debezium.decimal.handling.mode", "double")) options.decimal = schema::Root::kDouble;
-  if (is("debezium.decimal.handling.mode", "string")) options.decimal = schema::Root::kVarChar;
-  options.binary_is_text =
-      is("debezium.binary.handling.mode", "base64") || is("debezium.binary.handling.mode", "hex");
-  options.interval_is_text = is("debezium.interval.handling.mode", "string");
-  options.hstore_is_map = is("debezium.hstore.handling.mode", "map");
-  return options;
-}
-
-// Reads "db.t1:a,b;db.t2:c". Like PaimonDataSinkFactory, it trims nothing.
-std::optional<ColumnsBySink> read_partitions_in_key(const pipeline::Document& document,
-                                                    const Version& version) {
-  if (!document.sink || document.sink->type != "paimon" || version.release < "3.2.1") {
-    return std::nullopt;
-  }
-  ColumnsBySink partitions;
-  for (const std::string_view entry : split(document.sink->option("partition.key"), ';')) {
-    poll_interrupt();
-    const std::vector<std::string_view> sides = split(entry, ':');
-    if (sides.size() != 2) continue;
-    const std::vector<std::string_view> names = split(sides[1], ',');
-    partitions[sides[0]] = {names.begin(), names.end()};
-  }
-  return partitions;
 }
 
 // A key that is equal for a partition and its parent, if they are in one schema.
@@ -92,9 +50,9 @@ Output undecided_output(const pipeline::TransformMatchError& error) {
 TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
     : routed(routed),
       transforms(routed.rules.document(), routed.rules.version()),
-      type_options(read_type_options(document(), version())),
+      type_options(version(), document().source ? &*document().source : nullptr),
       evolution(read_evolution(document(), version())),
-      partitions_in_key(read_partitions_in_key(document(), version())) {
+      partitions_in_key(connectors::partitions_in_key(document().sink, version().release)) {
   outputs_.push_back(make_output(nullptr, {}, transforms, type_options));
   if (transforms.rules().empty() && !routed.tables.has_definitions()) return;
 

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "flink/connectors/sinks.h"
 #include "flink/pipeline/transforms.h"
 #include "flink/schema/source_types.h"
 #include "tables/inventory/routed_tables.h"
@@ -28,8 +29,6 @@ struct Evolution {
   bool adds_as_nullable = false;
   bool stops_on_change = false;  // on any that would be made
 };
-
-using ColumnsBySink = std::map<std::string_view, std::vector<std::string>>;
 
 class TransformedTables {
  public:
@@ -62,7 +61,7 @@ class TransformedTables {
   const schema::TypeOptions type_options;
   const Evolution evolution;
   // Set if the sink adds a table's partition columns to its key: those that `partition.key` names.
-  const std::optional<ColumnsBySink> partitions_in_key;
+  const std::optional<connectors::ColumnsBySink> partitions_in_key;
 
  private:
   std::map<std::string, std::size_t> parents_;  // partitioned tables, by schema and columns
