@@ -148,7 +148,7 @@ std::string key_in_words(const std::optional<std::vector<std::string>>& key) {
 std::string columns_in_words(const std::optional<std::vector<merge::SinkColumn>>& columns) {
   if (!columns) return "";
   Pieces items;
-  for (const auto& [name, type] : *columns) {
+  for (const auto& [name, type, sink_type] : *columns) {
     if (items.size() == kShownSinkColumns) {
       items.push_back(fmt::format("and {} more", with_commas(columns->size() - kShownSinkColumns)));
       break;
