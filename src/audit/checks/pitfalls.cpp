@@ -263,10 +263,9 @@ void check_work_tables(const inventory::RoutedTables& routed, const Report& repo
                                    "online schema change of {}",
                                    quote(id), quote(original)),
             .hint = routed.rules.version().source.has_exclude
-            ? R"(Add "\.*._\.*_(gho|ghc|del|new|old)" to tables.exclude
-                  .) " : " Narrow tables so that it leaves such tables
-                  out.",
-                      .place = source_place(connectors::kTablesKey)});
+                        ? R"hint(Add "\.*._\.*_(gho|ghc|del|new|old)" to tables.exclude.)hint"
+                        : "Narrow tables so that it leaves such tables out.",
+            .place = source_place(connectors::kTablesKey)});
   }
 }
 
