@@ -9,8 +9,8 @@
 
 #include "audit/audit_support.h"
 #include "audit/known.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "base/value.h"
 #include "tables/merge/sink.h"
 
 namespace route_router {
@@ -139,7 +139,7 @@ constexpr ColumnCase kColumnCases[] = {
     {"postgres", "doris", "3.7", "c integer DEFAULT 0", ""},
     {"postgres", "doris", "3.7", "c boolean DEFAULT false", ""},
     {"postgres", "doris", "3.7", "c timestamp DEFAULT CURRENT_TIMESTAMP", ""},
-    {"postgres", "doris", "3.7", "c serial PRIMARY KEY", "error sink default: expression, in the key"},
+    {"postgres", "doris", "3.7", "c serial PRIMARY KEY", "error sink default: expression"},
     {"postgres", "doris", "3.7", "c text[]", "error sink type: ARRAY"},
     {"postgres", "doris", "3.7", "\"Id\" integer", "error sink name: letter case"},
     {"postgres", "starrocks", "3.7", "c text DEFAULT 'a'::text", ""},

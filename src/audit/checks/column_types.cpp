@@ -57,7 +57,8 @@ class FaultList {
     // A key column has other cures, and so has a fault that another release mends.
     std::string name =
         fmt::format("{} {}: {}", block, kCauses[static_cast<int>(fault.cause)], fault.subject);
-    if (is_key && fault.cause != ColumnFault::Cause::kKey) name += ", in the key";
+    const bool is_type_of_key = is_key && fault.cause == ColumnFault::Cause::kType;
+    if (is_type_of_key) name += ", in the key";
     if (fault.mended_in != connectors::kNever)
       name += fmt::format(", before {}", fault.mended_in.name);
     const auto [place, is_new] = places_.try_emplace(name, found_.size());
@@ -67,7 +68,8 @@ class FaultList {
         all.push_back(fmt::format("run {} or later", fault.mended_in.name));
       for (std::string& cure : cures()) all.push_back(std::move(cure));
       found_.push_back({start_finding(block, name, fault.harm), {}});
-      found_.back().finding.message = fmt::format("{} {}", connector, fault.problem);
+      found_.back().finding.message =
+          fmt::format("{} {}{}", connector, fault.problem, is_type_of_key ? ", also in a key" : "");
       found_.back().finding.hint = sentence_of(std::move(all));
     }
     std::vector<FaultyColumns::Column>& columns = found_[place->second].columns;
@@ -417,6 +419,8 @@ class ColumnCheck {
     if (fault.harm == Harm::kCutsFractions)
       return cures.empty() ? Cures{"keep the fractions in a column of their own, if they matter"}
                            : cures;
+    if (is_key && fault.cause != Cause::kDefault)
+      cures.emplace_back("change the key at the source");
     cures.push_back(fault.cause == Cause::kDefault ? "drop the default at the source"
                                                    : leave_out(is_key));
     return cures;
