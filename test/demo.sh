@@ -22,7 +22,7 @@ if [[ -z ${PIPELINE:-} ]]; then
   stage_extension
   server_start "$STAGE_BINDIR"
   "$STAGE_BINDIR/createdb" shop
-  "$STAGE_BINDIR/psql" -Xq -v ON_ERROR_STOP=1 -P pager=off -d shop -f docs/examples/demo.sql
+  "$STAGE_BINDIR/psql" -Xq -v ON_ERROR_STOP=1 -P pager=off -d shop -f docs/examples/demo.sql 2>&1
   show docs/examples/shards.yaml docs/examples/shards.sql --format text
   exit
 fi

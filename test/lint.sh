@@ -54,7 +54,7 @@ without_repeats() { awk '/: error: / { repeat = seen[$0]++ } !repeat'; }
 includes_against_order() {
   local order=(base regex flink tables audit output cli pg) allowed='' folder
   for folder in "${order[@]}"; do
-    grep -rnP "^#include \"(?!($allowed$folder)/)" "src/$folder"
+    grep -rnP "^#include \"(?!($allowed$folder)/).*\.h" "src/$folder"
     [[ $folder == cli ]] || allowed+="$folder|"
   done
   find src -mindepth 1 -maxdepth 1 -printf '%f\n' | grep -vxE "${allowed}cli"

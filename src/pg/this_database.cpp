@@ -175,7 +175,7 @@ void ThisDatabase::in_snapshot(const std::function<void()>& read) {
     return new_level;
   });
   read();
-  pg_call([&] { AtEOXact_GUC(true, level); });
+  pg_call([&] { AtEOXact_GUC(false, level); });
 }
 
 void ThisDatabase::query(const std::string& sql, const live::RowHandler& on_row,

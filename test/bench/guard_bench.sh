@@ -4,6 +4,7 @@
 source test/bench/lib.sh
 
 tables=${TABLES:-20000}
+# shellcheck disable=SC2016 # $1 is the rule's.
 sql "CREATE SCHEMA app; CREATE SCHEMA other; CREATE TABLE other.t_1 (id int PRIMARY KEY, qty int);
      SELECT format('CREATE TABLE app.f%s_%s (id uuid PRIMARY KEY, qty int, total numeric(10, 2), note varchar(40), at date);
                     ALTER TABLE app.f%1\$s_%2\$s REPLICA IDENTITY FULL', translate((n / 100)::text, '0123456789', 'abcdefghij'), n % 100)

@@ -7,6 +7,8 @@ expect_status "the samples have findings, and that is no failure" 0 env TMPDIR="
 expect_contains "the audit in SQL" "key_collision" "${OUTPUT%%route_key_collisions*}"
 expect_contains "the rows lost" "ods.orders | collide |       800" "$OUTPUT"
 expect_contains "the leak" "public.orders_12 | {ods.orders2} | {ods.orders} | {suffix_leak}" "$OUTPUT"
+expect_contains "the guard's refusal" 'pipeline "ods" refuses this change' "$OUTPUT"
+expect_contains "with its cure" 'REPLICA IDENTITY FULL;' "${OUTPUT#*refuses this change}"
 expect_contains "the cure for the dump's key collision" "primary-keys: " "${OUTPUT#*'$ route-audit'}"
 expect_eq "no server is left" "" "$(pgrep -af "$SCRATCH")"
 

@@ -6,6 +6,7 @@ source test/lib.sh
 server_start "$STAGE_BINDIR" max_prepared_transactions=2 || exit
 sql 'CREATE ROLE owner LOGIN; CREATE ROLE dev LOGIN; CREATE DATABASE shop OWNER owner' || exit
 export PGDATABASE=shop
+# shellcheck disable=SC2016 # $1 is the rule's.
 yaml='# flink-cdc: 3.6
 source: {type: postgres, hostname: h, username: u, password: p, slot.name: s, tables: "shop.(app|eu).(\\.*_\\d|\\.*_1[0-5]|notes)"}
 sink: {type: values}
@@ -90,7 +91,7 @@ check "an index that is built concurrently" sql 'CREATE INDEX CONCURRENTLY ON ap
 expect_status "a plain commit is refused too" 3 sql 'CREATE TABLE app.orders_3 (id uuid PRIMARY KEY, qty int)' -U dev
 expect_eq "and leaves nothing" "" "$(sql "SELECT to_regclass('app.orders_3')")"
 expect_contains "so is one in a procedure" "refuses" \
-  "$(sql 'DO $$BEGIN ALTER TABLE app.orders_1 SET UNLOGGED; COMMIT; END$$' -U dev 2>&1)"
+  "$(sql "DO 'BEGIN ALTER TABLE app.orders_1 SET UNLOGGED; COMMIT; END'" -U dev 2>&1)"
 expect_contains "a role that may read the pipeline gets the finding's own words" secret_place \
   "$(sql 'ALTER TABLE app.logs_1 RENAME TO logs_7' 2>&1)"
 
@@ -119,7 +120,7 @@ migrate() {
   for round in $(seq 25); do
     echo "BEGIN; ALTER TABLE app.orders_$1 ALTER qty SET DEFAULT $round; $(shard "app.logs_$2") SELECT pg_sleep(0.01); COMMIT;
           DROP TABLE app.logs_$2;"
-  done | psql -Xq -U dev -v ON_ERROR_STOP=1 2>&1 >/dev/null
+  done | psql -Xq -U dev -v ON_ERROR_STOP=1 -o /dev/null 2>&1
 }
 expect_eq "concurrent DDL neither fails nor deadlocks" "" "$(migrate 1 5 & migrate 2 6; wait)"
 exec {holder}> >(psql -Xq >/dev/null)

@@ -20,7 +20,7 @@ public=$(sql "SELECT proname FROM function WHERE proname !~ '^_'
               UNION SELECT name FROM member WHERE name !~ '^_' ORDER BY 1")
 expect_contains "the members are found" route_resolve "$public"
 expect_eq "test/pg exercises every public function and view" "$public" \
-  "$(grep -ohP ':ext\.\K\w+' test/pg/{calls.sql,lib.sh} | LC_ALL=C sort -u)"
+  "$(grep -ohP ':ext\.\K\w+' test/pg/{calls.sql,lib.sh,restore_test.sh} | LC_ALL=C sort -u)"
 # shellcheck disable=SC2016 # Dollar quotes.
 expect_eq "every call gives rows" "" "$(calls | sed -E 's/(.*);/SELECT $q$\1$q$ WHERE NOT EXISTS (\1);/' |
   psql -XAtq -v ext=public 2>&1)"
@@ -36,7 +36,8 @@ expect_eq "public functions are immutable and parallel safe, but for these" \
 route_migration_plan(jsonb,jsonb) route_migration_report(jsonb,jsonb) route_migration_runbook(jsonb,jsonb) \
 route_plan(jsonb) route_report(jsonb) route_sinks(jsonb)
 s|u|route_key_collisions(jsonb,text,text,interval,boolean)
-v|r|route_cache_reset() route_cache_stats()" \
+v|r|route_cache_reset() route_cache_stats()
+v|u|route_guard(text,jsonb,text,text[])" \
   "$(sql "SELECT provolatile, proparallel, string_agg(oid::regprocedure::text, ' ' ORDER BY proname)
           FROM function WHERE proname !~ '^_' AND (provolatile, proparallel) <> ('i', 's')
           GROUP BY 1, 2 ORDER BY 1, 2")"
@@ -51,13 +52,13 @@ none "no immutable function reads a table" "
   SELECT proname FROM function WHERE provolatile = 'i' AND prosqlbody::text ~ ':rtekind 0 '"
 
 none "every public function is in C" "SELECT proname FROM function WHERE proname !~ '^_' AND probin IS NULL"
-none "and strict, unless it gives findings or a report" "
+none "and strict, unless doing nothing would read as clean" "
   SELECT proname FROM function WHERE probin IS NOT NULL
-    AND proisstrict = (proname ~ 'report|runbook' OR coalesce('hint' = ANY (proargnames), false))"
+    AND proisstrict = (proname ~ 'report|runbook|guard' OR coalesce('hint' = ANY (proargnames), false))"
 while read -r call; do
   expect_contains "$call raises" 22004 "$(sql "SELECT $call" -v VERBOSITY=verbose 2>&1)"
 done < <(sql "SELECT format('%s(%s)', proname, regexp_replace(oidvectortypes(proargtypes), '(^|, )', '\\1NULL::', 'g'))
-              FROM function WHERE probin IS NOT NULL AND NOT proisstrict")
+              FROM function WHERE probin IS NOT NULL AND NOT proisstrict AND pronargs > 0")
 
 expect_eq "the library exports what the script names, and nothing else" \
   "$(sql "SELECT unnest(ARRAY[prosrc, 'pg_finfo_' || prosrc]) FROM function WHERE probin IS NOT NULL

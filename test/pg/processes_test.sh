@@ -29,7 +29,9 @@ sql "DROP TABLE sample.many"
 sql "CREATE SCHEMA keyed; SET search_path = keyed;
      CREATE TABLE a_1 (id int PRIMARY KEY); CREATE TABLE a_2 (id int PRIMARY KEY);
      CREATE UNLOGGED TABLE b_1 (id int PRIMARY KEY); CREATE TABLE b_2 (id int PRIMARY KEY);
-     INSERT INTO a_1 VALUES (1), (2); INSERT INTO a_2 VALUES (2), (3)"
+     INSERT INTO a_1 VALUES (1), (2); INSERT INTO a_2 VALUES (2), (3);
+     SELECT public.route_guard('stored', rules) FROM sample.input" >/dev/null
+findings=$(sql 'TABLE route_findings')
 EXPECTED=$(answers)
 
 primary=$SERVER
@@ -39,6 +41,7 @@ server_reserve "$STAGE_BINDIR" &&
   server_launch "$SERVER" && server_use "$SERVER" || exit
 expect_eq "the standby is one" t "$(sql 'SELECT pg_is_in_recovery()')"
 expect_eq "on a standby" "$EXPECTED" "$(answers)"
+expect_eq "route_findings too" "${findings:?}" "$(sql 'TABLE route_findings')"
 expect_eq "keys are compared there, but for those of an unlogged table" \
   $'ods.a|collide|1\nods.b|undecided|' \
   "$(sql "SELECT sink_table, result, lost_rows FROM route_key_collisions(route_from_yaml(:'yaml'))" \

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Views, expression indexes, generated columns and stored rules survive pg_dump and pg_upgrade.
+# Views, expression indexes, generated columns, stored rules and the guard survive pg_dump and pg_upgrade.
 # shellcheck source=test/pg/lib.sh
 source test/pg/lib.sh
 
@@ -21,8 +21,10 @@ start_old_server() {
     CREATE INDEX by_sink ON sample.stored (:ext.route_resolve(id, :'rules'));
     INSERT INTO sample.stored SELECT unnest(tables[:5]), yaml FROM sample.input;
     CREATE MATERIALIZED VIEW sample.findings AS
-    SELECT a.* FROM sample.input, :ext.route_audit(tables, rules) AS a" -v ext="$EXT"
+    SELECT a.* FROM sample.input, :ext.route_audit(tables, rules) AS a;
+    SELECT :ext.route_guard('stored', rules, 'refuse') FROM sample.input" -v ext="$EXT"
   EXPECTED=$(contents)
+  expect_contains "the guard refuses a table" 'unrouted for "shop_1.stray"' "$EXPECTED"
   expect_contains "the index is used" "Index Scan using by_sink" "$EXPECTED"
   expect_contains "the index finds a new row" "found|shop_9.orders_10" "$EXPECTED"
 }
@@ -30,6 +32,10 @@ start_old_server() {
 contents() {
   sql "$(calls | awk '{ print "TABLE sample.call_" NR ";" }')
     TABLE sample.findings;
+    SELECT pipeline, code, table_id FROM :ext.route_findings;
+    \\set ON_ERROR_STOP off
+    CREATE TABLE shop_1.stray (id int PRIMARY KEY);
+    \\set ON_ERROR_STOP on
     BEGIN;
     INSERT INTO sample.stored SELECT 'shop_9.orders_10', yaml FROM sample.input;
     TABLE sample.stored;
