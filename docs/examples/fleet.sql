@@ -1,4 +1,4 @@
--- One inventory of several PostgreSQL servers, through postgres_fdw. See docs/live-source.md.
+-- One inventory of several PostgreSQL servers, through postgres_fdw. See docs/fleet.md.
 
 CREATE SCHEMA fleet;
 CREATE TABLE fleet.shards (server name PRIMARY KEY);
