@@ -1,0 +1,272 @@
+#include "expression/functions.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "expression/words.h"
+
+namespace route_router::expression {
+namespace {
+
+using routing::Release;
+using schema::Root;
+using enum routing::Release;
+
+// A later row for a name replaces an earlier one. A blank within a name is written as "_".
+constexpr Function kFunctions[] = {
+    {"AND OR", "boolean boolean...", "Boolean"},
+    {"NOT IS_TRUE IS_FALSE IS_NOT_TRUE IS_NOT_FALSE", "boolean", "Boolean"},
+    {"IS_NULL IS_NOT_NULL IS_UNKNOWN IS_NOT_UNKNOWN", "any", "Boolean"},
+    {"= <> < <= > >= + - * / %", "any any", ""},
+    {"IN NOT_IN BETWEEN NOT_BETWEEN CASE COALESCE", "any...", ""},
+    {"IF", "boolean any any", ""},
+    {"LIKE NOT_LIKE", "string string|string string string", "Boolean"},
+    {"ABS", "number", "#1"},
+    {"CEIL FLOOR", "number", ""},
+    {"ROUND", "number|number integer", ""},
+    {"CONCAT ||", "string...", "String"},
+    {"UPPER LOWER", "text", "String"},
+    {"TRIM", "text|any text|any any text", "String"},
+    {"CHAR_LENGTH", "text", "Integer"},
+    {"REGEXP_REPLACE", "string string string", "String"},
+    {"SUBSTR", "text integer|text integer integer", "String"},
+    {"UUID", "", "String"},
+    {"CURRENT_DATE", "", "Date"},
+    {"CURRENT_TIME LOCALTIME", "", "Time"},
+    {"LOCALTIMESTAMP", "", "Timestamp"},
+    {"NOW CURRENT_TIMESTAMP", "", "Instant"},
+    {"DATE_FORMAT", "timestamp string|string string", "String"},
+    {"TO_DATE", "string|string string", "Date"},
+    {"TO_TIMESTAMP", "text|text text", "Timestamp"},
+    {"TIMESTAMP_DIFF", "any timestamp timestamp", "Integer"},
+
+    {"CAST", "any", "", k3_2_0},
+    {"SUBSTRING", "string integer|string integer integer", "String", k3_2_1},
+
+    {"TIMESTAMPADD", "any integer timestamp", "#3", k3_3_0},
+    {"TIMESTAMPDIFF", "any timestamp timestamp", "Integer", k3_3_0},
+    {"UNIX_TIMESTAMP", "|text|text text", "Long", k3_3_0},
+    {"FROM_UNIXTIME", "integer|integer text", "String", k3_3_0},
+
+    {"DATE_FORMAT", "timestamp string|date string|time string|string string", "String", k3_6_0},
+    {"DATE_FORMAT_TZ", "timestamp text|timestamp text text", "String", k3_6_0},
+    {"DATE_ADD", "timestamp integer|date integer|text integer", "String", k3_6_0},
+    {"TO_TIMESTAMP_LTZ", "integer|integer integer|text|text text|text text text", "Instant",
+     k3_6_0},
+    {"ITEM PARSE_JSON TRY_PARSE_JSON", "", "?", k3_6_0},
+
+    {"TO_DATE", "string|string string|timestamp", "Date", k3_7_0},
+    {"IFNULL NULLIF", "any any", "", k3_7_0},
+    {"TRY_CAST", "any", "#1", k3_7_0},
+    {"IS_DISTINCT_FROM IS_NOT_DISTINCT_FROM", "any any", "", k3_7_0},
+    {"SIMILAR_TO NOT_SIMILAR_TO", "string string|string string string", "Boolean", k3_7_0},
+    {"LTRIM RTRIM BTRIM", "text|text text", "String", k3_7_0},
+    {"LEFT RIGHT REPEAT", "text integer", "String", k3_7_0},
+    {"LPAD RPAD", "text integer text", "String", k3_7_0},
+    {"REPLACE", "text text text", "String", k3_7_0},
+    {"CONCAT_WS", "text text...", "String", k3_7_0},
+    {"OVERLAY", "text text integer|text text integer integer", "String", k3_7_0},
+    {"LOCATE POSITION", "text text|text text integer", "Integer", k3_7_0},
+    {"INSTR REGEXP_COUNT REGEXP_INSTR", "text text", "Integer", k3_7_0},
+    {"REGEXP_SUBSTR", "text text", "String", k3_7_0},
+    {"REGEXP_EXTRACT", "text text|text text integer", "String", k3_7_0},
+    {"STARTSWITH ENDSWITH", "text text|binary binary", "Boolean", k3_7_0},
+    {"TO_BASE64", "text|binary", "String", k3_7_0},
+    {"FROM_BASE64", "text", "String", k3_7_0},
+    {"FROM_BASE64_BINARY", "text", "Bytes", k3_7_0},
+    {"EXTRACT", "any datetime", "Long", k3_7_0},
+    {"YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND", "datetime",
+     "Long", k3_7_0},
+    {"ARRAY MAP ROW ARRAY_CONTAINS ARRAY_POSITION CARDINALITY ELEMENT REGEXP_EXTRACT_ALL "
+     "AI_COMPLETE AI_EMBED",
+     "", "?", k3_7_0},
+};
+
+constexpr std::string_view kNumbers = "Byte Short Integer Long Float Double";
+constexpr std::string_view kNumbersAndDecimal = "Byte Short Integer Long Float Double Decimal";
+constexpr std::string_view kTimestamps = "Timestamp Instant";
+constexpr std::string_view kDatetimes = "Date Time Timestamp Instant";
+
+// Without the time and the time zone, which Flink CDC passes by itself. Java's own operators and
+// the methods that take any object are in java.cpp.
+constexpr Method kMethods[] = {
+    {"IN NOT_IN", "T! T...", "boolean", "String Short Integer Long Float Double Decimal", k3_1_0,
+     k3_5_0},
+    {"IN NOT_IN", "T T...", "boolean", "String Byte Short Integer Long Float Double Decimal",
+     k3_6_0},
+    {"BETWEEN NOT_BETWEEN", "Byte byte byte", "boolean", "", k3_6_0},
+    {"BETWEEN NOT_BETWEEN", "T t t", "boolean", "Short Integer Long Float Double"},
+    {"BETWEEN NOT_BETWEEN", "T T! T!", "boolean", "String Decimal"},
+    {"LIKE NOT_LIKE", "String! String!", "boolean"},
+    {"LIKE NOT_LIKE SIMILAR_TO NOT_SIMILAR_TO", "String String String", "Boolean", "", k3_7_0},
+    {"SIMILAR_TO NOT_SIMILAR_TO", "String String", "Boolean"},
+
+    {"ABS ROUND", "t", "t", kNumbers, k3_1_0, k3_3_0},
+    {"CEIL FLOOR", "t", "t", "Float Double", k3_1_0, k3_3_0},
+    {"ROUND", "t int", "t", kNumbers, k3_1_0, k3_3_0},
+    {"ROUND", "Decimal!", "Decimal", "", k3_1_0, k3_3_0},
+    {"ROUND", "Decimal! int", "Decimal", "", k3_1_0, k3_3_0},
+    {"ABS CEIL FLOOR", "T", "T", kNumbersAndDecimal, k3_4_0},
+    {"ROUND", "T int", "T", kNumbersAndDecimal, k3_4_0},
+
+    {"CONCAT ||", "String...", "String"},
+    {"UPPER LOWER TRIM", "String!", "String"},
+    {"TRIM", "Object String!", "String"},
+    {"TRIM", "Object Object String!", "String"},
+    {"CHAR_LENGTH", "String!", "int"},
+    {"SUBSTR SUBSTRING", "String! int", "String"},
+    {"SUBSTR SUBSTRING", "String! int int", "String"},
+    {"REGEXP_REPLACE REPLACE", "String String String", "String"},
+    {"UUID", "", "String"},
+    {"UUID", "Bytes!", "String"},
+    {"CONCAT_WS", "String String...", "String"},
+    {"LTRIM RTRIM BTRIM FROM_BASE64", "String", "String"},
+    {"LTRIM RTRIM BTRIM REGEXP_SUBSTR REGEXP_EXTRACT", "String String", "String"},
+    {"REGEXP_EXTRACT OVERLAY", "String String Number", "String"},
+    {"OVERLAY", "String String Number Number", "String"},
+    {"LEFT RIGHT REPEAT", "String Number", "String"},
+    {"LPAD RPAD", "String Number String", "String"},
+    {"LOCATE POSITION INSTR REGEXP_COUNT REGEXP_INSTR", "String String", "Integer"},
+    {"LOCATE POSITION", "String String Number", "Integer"},
+    {"STARTSWITH ENDSWITH", "T T", "Boolean", "String Bytes"},
+    {"TO_BASE64", "T", "String", "String Bytes"},
+    {"FROM_BASE64_BINARY", "String", "Bytes"},
+
+    {"CURRENT_DATE", "", "Date"},
+    {"CURRENT_TIME LOCALTIME", "", "Time"},
+    {"LOCALTIMESTAMP", "", "Timestamp"},
+    {"CURRENT_TIMESTAMP", "", "Timestamp", "", k3_1_0, k3_1_1},
+    {"NOW CURRENT_TIMESTAMP", "", "Instant"},
+    {"DATE_FORMAT", "T! String!", "String", kTimestamps, k3_1_0, k3_1_1},
+    {"DATE_FORMAT", "Timestamp! String!", "String", "", k3_2_0, k3_3_0},
+    {"DATE_FORMAT", "T String!", "String", kTimestamps, k3_4_0, k3_5_0},
+    {"DATE_FORMAT", "T String!", "String", kDatetimes, k3_6_0},
+    {"DATE_FORMAT_TZ", "T String!", "String", kTimestamps},
+    {"DATE_FORMAT_TZ", "T String! String!", "String", kTimestamps},
+    {"DATE_ADD", "T int", "String", "Timestamp Instant Date String"},
+    {"TO_DATE", "String!", "Date", "", k3_1_0, k3_5_0},
+    {"TO_DATE", "String! String!", "Date", "", k3_1_0, k3_5_0},
+    {"TO_DATE", "String", "Date", "", k3_6_0},
+    {"TO_DATE", "T", "Date", kTimestamps, k3_7_0},
+    {"TO_DATE", "String String", "Date", "", k3_6_0},
+    {"TO_TIMESTAMP", "String!", "Timestamp"},
+    {"TO_TIMESTAMP", "String! String!", "Timestamp"},
+    {"TO_TIMESTAMP_LTZ", "Long", "Instant"},
+    {"TO_TIMESTAMP_LTZ", "Long Integer!", "Instant"},
+    {"TO_TIMESTAMP_LTZ", "String!...", "Instant"},
+    {"UNIX_TIMESTAMP", "", "long"},
+    {"UNIX_TIMESTAMP", "String!", "long"},
+    {"UNIX_TIMESTAMP", "String! String!", "long"},
+    {"FROM_UNIXTIME", "long", "String", "", k3_3_0, k3_5_0},
+    {"FROM_UNIXTIME", "long String!", "String", "", k3_3_0, k3_5_0},
+    {"FROM_UNIXTIME", "T", "String", "Integer Long", k3_6_0},
+    {"FROM_UNIXTIME", "T String!", "String", "Integer Long", k3_6_0},
+    {"TIMESTAMP_DIFF", "String Timestamp! T!", "int", kTimestamps, k3_1_0, k3_2_1},
+    {"TIMESTAMP_DIFF", "String Instant! T!", "int", kTimestamps, k3_1_0, k3_2_1},
+    {"TIMESTAMP_DIFF TIMESTAMPDIFF", "String Timestamp T", "Integer", kTimestamps, k3_3_0},
+    {"TIMESTAMP_DIFF TIMESTAMPDIFF", "String Instant T", "Integer", kTimestamps, k3_3_0},
+    {"TIMESTAMPADD", "String Integer T", "T", kTimestamps},
+    {"EXTRACT", "String T", "Long", kDatetimes},
+    {"YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND", "T", "Long",
+     kDatetimes},
+};
+
+constexpr std::pair<std::string_view, std::string_view> kSubstitutes[] = {
+    {"IFNULL NVL ISNULL", "Write COALESCE."},
+    {"NULLIF", "Write CASE WHEN a = b THEN NULL ELSE a END."},
+    {"LENGTH LEN CHARACTER_LENGTH", "Write CHAR_LENGTH."},
+    {"MOD", "Write a % b."},
+    {"SUBSTRING LEFT MID", "Write SUBSTR."},
+    {"REPLACE", "Write REGEXP_REPLACE."},
+    {"CONCAT_WS", "Write CONCAT."},
+    {"DATE STR_TO_DATE", "TO_DATE makes a date from text, and DATE_FORMAT text from a timestamp."},
+    {"YEAR MONTH DAY DAYOFMONTH HOUR MINUTE SECOND EXTRACT",
+     "Write DATE_FORMAT, with a pattern such as 'yyyy'."},
+    {"DATEDIFF", "Write TIMESTAMP_DIFF('DAY', from, to)."},
+    {"DATE_ADD DATE_SUB ADDDATE", "Write TIMESTAMPADD(DAY, count, timestamp)."},
+    {"CURDATE", "Write CURRENT_DATE."},
+    {"SYSDATE GETDATE", "Write NOW()."},
+    {"CONVERT TRY_CAST", "Write CAST(value AS type)."},
+};
+
+bool has_name(std::string_view names, std::string_view name) {
+  return is_listed(replace_all(name, " ", "_"), names);
+}
+
+JavaClass read_class(std::string_view word, std::string_view each) {
+  const bool throws = word.ends_with('!');
+  if (throws) word.remove_suffix(1);
+  const bool is_primitive = word[0] == ascii_lower(word[0]);
+  return {type_of_class(word.size() == 1 ? each : word), is_primitive, word == "Number",
+          throws || is_primitive};
+}
+
+}  // namespace
+
+const Function* find_function(std::string_view name, Release release) {
+  const Function* found = nullptr;
+  for (const Function& function : kFunctions) {
+    if (function.since <= release && has_name(function.names, name)) found = &function;
+  }
+  return found;
+}
+
+bool is_in_some_release(std::string_view name) {
+  return find_function(name, kStillThere) != nullptr;
+}
+
+std::string hint_at_function(std::string_view name) {
+  for (const auto& [names, hint] : kSubstitutes) {
+    if (is_listed(name, names)) return std::string(hint);
+  }
+  return is_in_some_release(name)
+             ? "Do without it."
+             : "Use a built-in function, or declare this one under pipeline.user-defined-function.";
+}
+
+std::optional<std::vector<std::string_view>> expand(std::string_view form, std::size_t count) {
+  std::vector<std::string_view> words;
+  if (!form.empty()) words = split(form, ' ');
+  if (form.ends_with("...") && count >= words.size()) {
+    words.back().remove_suffix(3);
+    words.resize(count, std::string_view(words.back()));
+  }
+  return words.size() == count ? std::optional(std::move(words)) : std::nullopt;
+}
+
+schema::Type type_of_class(std::string_view name) {
+  constexpr std::pair<std::string_view, Root> kClasses[] = {
+      {"boolean", Root::kBoolean},     {"byte", Root::kTinyInt},
+      {"short", Root::kSmallInt},      {"int integer", Root::kInt},
+      {"long", Root::kBigInt},         {"float", Root::kFloat},
+      {"double", Root::kDouble},       {"decimal", Root::kDecimal},
+      {"date", Root::kDate},           {"time", Root::kTime},
+      {"timestamp", Root::kTimestamp}, {"instant", Root::kTimestampLtz}};
+  if (name == "String") return schema::string_type();
+  if (name == "Bytes") return schema::bytes_type();
+  for (const auto& [names, root] : kClasses) {
+    if (is_listed(ascii_lower(name), names)) return {root, root >= Root::kTimestamp ? 3 : 0};
+  }
+  return {};
+}
+
+std::vector<Overload> find_overloads(std::string_view name, std::size_t count, Release release) {
+  std::vector<Overload> overloads;
+  for (const Method& method : kMethods) {
+    if (release < method.since || release > method.last || !has_name(method.names, name)) continue;
+    const auto words = expand(method.parameters, count);
+    if (!words) continue;
+    for (const std::string_view each : split(method.each, ' ')) {
+      Overload& overload = overloads.emplace_back(Overload{{}, read_class(method.result, each)});
+      for (const std::string_view word : *words) {
+        poll_interrupt();
+        overload.parameters.push_back(read_class(word, each));
+      }
+    }
+  }
+  return overloads;
+}
+
+}  // namespace route_router::expression

@@ -1,0 +1,409 @@
+// What runs otherwise than in SQL: lost parentheses, strings, casts, and the arguments whose text a
+// function reads as a pattern, a format or a time.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.h"
+#include "expression/gates.h"
+#include "expression/words.h"
+
+namespace route_router::expression {
+namespace {
+
+using schema::Root;
+using schema::Type;
+using enum Expression::Kind;
+
+constexpr char kHintAtIf[] = "Write CASE WHEN ... THEN ... ELSE ... END for the IF.";
+
+// How tightly the Java that a part becomes holds together.
+enum class Binding { kChoice, kOr, kAnd, kEquality, kOrder, kSum, kProduct, kNot, kWhole };
+
+Binding binding_of(const Expression& part, const Context& context) {
+  using enum Binding;
+  const Traits& traits = context.traits;
+  if (part.kind == kCast && part.text.empty() && context.role == Role::kFilter)
+    return binding_of(part.operands.front(), context);
+  if (part.kind != kCall) return kWhole;
+  if (part.is_arithmetic()) {
+    if (traits.has_decimal_arithmetic && part.type.root == Root::kDecimal) return kWhole;
+    if (traits.has_intervals && part.operands.back().kind == kTyped) return kWhole;
+    return is_listed(part.text, "+ -") ? kSum : kProduct;
+  }
+  if (is_listed(part.text, "IF OR AND"))
+    return part.is_call("IF") ? kChoice : part.is_call("OR") ? kOr : kAnd;
+  if (traits.has_null_logic) return kWhole;
+  if (part.text.starts_with("IS ")) return kEquality;
+  if (!traits.compares_objects && is_listed(part.text, "< <= > >=")) return kOrder;
+  return part.is_call("NOT") ? kNot : kWhole;
+}
+
+bool check_operands_hold(const Expression& call, Context& context) {
+  using enum Binding;
+  const Binding outer = binding_of(call, context);
+  if (is_listed(call.text, "IF CASE") && !call.operands.empty() &&
+      call.operands.front().is_call("IF")) {
+    context.warn(call,
+                 fmt::format("has {}, which means something else as Flink CDC drops the "
+                             "parentheses around its condition",
+                             shown(call)),
+                 kHintAtIf);
+  }
+  if (outer == kWhole || outer == kChoice) return true;
+  for (const Expression& operand : call.operands) {
+    poll_interrupt();
+    const Binding inner = binding_of(operand, context);
+    const bool is_first = &operand == &call.operands.front();
+    const bool regroups_alike = call.is_call("+") || (call.is_call("*") && operand.is_call("*"));
+    const bool is_true_test = call.is_call("IS TRUE") || call.is_call("IS NOT FALSE");
+    const bool holds =
+        inner > outer ||
+        (inner == outer && outer != kEquality && (is_first || outer < kSum || regroups_alike)) ||
+        (is_true_test && (inner == kAnd || inner == kOr)) ||
+        (inner == kEquality && !operand.text.ends_with("NULL") &&
+         (outer == kNot || (outer == kEquality && !call.text.ends_with("NULL"))));
+    if (holds) continue;
+    const std::string text = shown(operand);
+    std::string hint =
+        inner == kChoice ? kHintAtIf
+        : outer == kNot && inner == kEquality
+            ? fmt::format("Write {} IS {}NULL.", shown(operand.operands.front()),
+                          operand.is_call("IS NULL") ? "NOT " : "")
+        : inner < kSum
+            ? fmt::format("Write CASE WHEN {} THEN TRUE ELSE FALSE END, which stays whole.", text)
+        : !context.traits.has_cast ? "Multiply it out."
+        : operand.type.is_known()
+            ? fmt::format("Write {}, which stays whole.", spell_cast(operand, operand.type))
+            : fmt::format(
+                  "Write CAST({} AS BIGINT), or AS DOUBLE for a fraction, which stays whole.",
+                  text);
+    // NOT takes hold of the leftmost operand alone.
+    const Expression* leftmost = &operand;
+    while (leftmost->is_call("AND") || leftmost->is_call("OR"))
+      leftmost = &leftmost->operands.front();
+    const bool negates_value =
+        outer == kNot && leftmost->kind == kCall &&
+        (leftmost->text.ends_with("NULL") || binding_of(*leftmost, context) == kOrder);
+    const bool compiles = negates_value      ? false
+                          : inner == kChoice ? outer < kOrder ? !call.text.ends_with("NULL")
+                                                              : is_first || outer == kNot
+                                             : inner != kEquality && inner != kOrder;
+    if (!compiles) {
+      context.fail(
+          call,
+          fmt::format("has {}, which does not compile as Flink CDC drops the parentheses around {}",
+                      shown(call), text),
+          std::move(hint));
+      return false;
+    }
+    context.warn(
+        call,
+        fmt::format(
+            "has {}, which means something else as Flink CDC drops the parentheses around {}",
+            shown(call), text),
+        std::move(hint));
+  }
+  return true;
+}
+
+// JaninoCompiler.isExpressionNullable, which decides how AND and OR are spelled.
+bool seems_nullable(const Expression& part, const Context& context) {
+  if (part.kind == kColumn)
+    return context.columns(part.text).type.nullable && context.columns(part.text).type.is_known();
+  if (part.kind != kCall) return part.kind == kCast || part.is_null();
+  if (is_listed(part.text, "AND OR NOT") || part.text.ends_with("LIKE") ||
+      part.text.ends_with("SIMILAR TO")) {
+    return std::ranges::any_of(
+        part.operands, [&](const Expression& each) { return seems_nullable(each, context); });
+  }
+  return !is_listed(part.text, "= <> < <= > >= IN BETWEEN") && !part.text.starts_with("IS ") &&
+         !part.text.starts_with("NOT ");
+}
+
+// Whether the text is like the pattern at its start, where "9" stands for any run of digits.
+bool starts_like(std::string_view text, std::string_view pattern) {
+  for (const char c : pattern) {
+    const std::size_t size = c == '9' ? std::min(text.find_first_not_of("0123456789"), text.size())
+                             : text.starts_with(c) ? 1
+                                                   : 0;
+    if (size == 0) return false;
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+bool is_timestamp(Root root) { return Type{root}.is_timestamp(); }
+
+bool check_like(const Expression& call, std::string_view pattern, Context& context) {
+  if (pattern.find_first_of("*+?") == 0) {
+    context.fail(call, fmt::format("has {}, whose pattern is no regular expression", shown(call)),
+                 R"(Write ".*" for any text.)");
+    return false;
+  }
+  const bool is_regex = pattern.find_first_of("*+?^$[(|{\\") != pattern.npos;
+  if (contains(pattern, "%") ? !contains(pattern, ".*") : !is_regex && !pattern.empty()) {
+    context.warn(call,
+                 fmt::format("has {}, and Flink CDC's LIKE searches for a regular expression, in "
+                             "which % and _ are plain characters",
+                             shown(call)),
+                 "Write '^abc' for 'abc%', 'abc$' for '%abc', '.*abc.*' for '%abc%', and '^a.c$' "
+                 "for 'a_c'.");
+  }
+  return true;
+}
+
+// Java's SimpleDateFormat, and the DateTimeFormatter that takes more letters.
+bool check_format(const Expression& call, std::string_view format, const Value& time,
+                  Context& context) {
+  const Root root = time.type.root;
+  const bool is_strict = call.is_call("TO_DATE") && context.traits.parses_dates_strictly;
+  const bool is_simple = call.is_call("DATE_FORMAT") ? is_timestamp(root) : !is_strict;
+  if (is_strict && is_timestamp(time.text_of) && !contains(format, "T")) {
+    context.warn(call,
+                 fmt::format("has {}, which cannot read its argument and gives NULL", shown(call)),
+                 "Give it DATE_FORMAT of the timestamp.");
+  }
+  const char* hint = "Write a Java pattern, such as 'yyyy-MM-dd HH:mm:ss'.";
+  bool is_quoted = false;
+  for (const char c : format) {
+    is_quoted = is_quoted != (c == '\'');
+    if (is_simple && !is_quoted && is_ascii_letter(c) &&
+        !contains("GyMdkHmsSEDFwWahKzZYuXL", {&c, 1})) {
+      context.fail(
+          call,
+          fmt::format("has {}, whose format has a letter that Java does not know", shown(call)),
+          hint);
+      return false;
+    }
+    if (!is_quoted && root == Root::kDate && contains("HhKkmsSa", {&c, 1})) {
+      context.fail(call,
+                   fmt::format("has {}, whose format asks a DATE for the time of day", shown(call)),
+                   hint);
+      return false;
+    }
+  }
+  const std::size_t percent = format.find('%');
+  if (percent != format.npos && percent + 1 < format.size() &&
+      is_ascii_letter(format[percent + 1])) {
+    context.warn(call, fmt::format("has {}, whose format is MySQL's and not Java's", shown(call)),
+                 hint);
+  }
+  return true;
+}
+
+// For the functions that read a time from text in their default format.
+bool check_time_text(const Expression& call, const Value& text, Context& context) {
+  const bool wants_date = call.is_call("TO_DATE");
+  const bool is_strict = context.traits.parses_dates_strictly;
+  bool is_read = true;
+  if (text.string != nullptr) {
+    const std::string& literal = text.string->text;
+    is_read = wants_date ? starts_like(literal, "9-9-9") && (!is_strict || literal.size() == 10)
+                         : starts_like(literal, "9-9-9 9:9:9");
+  } else if (text.text_of != Root::kUnknown && text.text_of != Root::kVarChar &&
+             text.text_of != Root::kChar) {
+    is_read = wants_date && (is_timestamp(text.text_of)
+                                 ? !is_strict
+                                 : text.text_of == Root::kDate && context.traits.has_date_class);
+  }
+  if (is_read) return true;
+  const char* format = wants_date ? "yyyy-MM-dd" : "yyyy-MM-dd HH:mm:ss";
+  const std::string hint =
+      is_timestamp(text.text_of)
+          ? fmt::format("Give it DATE_FORMAT({}, '{}').", shown(call.operands.front()), format)
+          : fmt::format("Give it text like '{}', or a format as its second argument.", format);
+  if (call.is_call("TO_TIMESTAMP")) {
+    context.fail(call, fmt::format("has {}, which cannot read its argument", shown(call)), hint);
+    return false;
+  }
+  context.warn(call,
+               fmt::format("has {}, which cannot read its argument and gives {}", shown(call),
+                           wants_date && is_strict ? "NULL" : "nonsense"),
+               hint);
+  return true;
+}
+
+bool check_unit(const Expression& call, Context& context) {
+  const Expression& unit = call.operands.front();
+  const std::string name = replace_all(unit.text, "SQL_TSI_", "");
+  const bool extracts = call.is_call("EXTRACT");
+  if (is_listed(name, "YEAR MONTH DAY HOUR MINUTE SECOND") ||
+      (extracts && is_listed(name, "QUARTER WEEK DOY DOW")))
+    return true;
+  context.fail(call, fmt::format("has {}, whose unit Flink CDC lacks", shown(call)),
+               "Count in YEAR, MONTH, DAY, HOUR, MINUTE or SECOND.");
+  return false;
+}
+
+// Calcite refuses a projection past Latin-1. Otherwise Java gets a backslash and four hexadecimal
+// digits, which may happen to begin an escape.
+bool is_spelled_in_java(char32_t c, Role role) {
+  if (c <= 0xFF) return true;
+  if (role == Role::kProjection || c > 0xFFFF) return false;
+  const char32_t first = c >> 12;
+  const bool has_three_octal_digits = (c & 0x0880) == 0;
+  return first < 4 || (first < 8 && !has_three_octal_digits) || first == 0xB || first == 0xF;
+}
+
+bool is_number_text(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+') || text.starts_with('-')) text.remove_prefix(1);
+  return !text.empty() &&
+         (is_digit(text[0]) || text[0] == '.' || text == "NaN" || text == "Infinity") &&
+         text.find_first_of(": ") == text.npos && !starts_like(text, "9-");
+}
+
+}  // namespace
+
+bool check_grouping(const Expression& call, Context& context) {
+  if (!context.traits.keeps_parentheses) return check_operands_hold(call, context);
+  // What follows an operand that may be NULL is still spelled in the old way.
+  if (!is_listed(call.text, "AND OR")) return true;
+  const auto nullable = std::ranges::find_if(
+      call.operands, [&](const Expression& each) { return seems_nullable(each, context); });
+  bool compiles = true;
+  for (auto rest = nullable; rest != call.operands.end() && ++rest != call.operands.end();) {
+    for_each_part(*rest, [&](const Expression& part) {
+      if (part.is_arithmetic() || (is_listed(part.text, "AND OR") && part.kind == kCall &&
+                                   !seems_nullable(part, context))) {
+        compiles = check_operands_hold(part, context) && compiles;
+      }
+    });
+  }
+  return compiles;
+}
+
+bool check_string(const Expression& string, Context& context) {
+  const std::string& text = string.text;
+  const Traits& traits = context.traits;
+  const auto refuse = [&](std::string_view what, std::string hint) {
+    context.fail(string, fmt::format("has a string with {}", what), std::move(hint));
+    return false;
+  };
+  if (text.find_first_of("\r\n") != text.npos)
+    return refuse("a line break", "Keep each string on one line.");
+  if (!traits.has_unicode_strings) {
+    const char* hint = R"(Write the character as Java does, such as \u00e9.)";
+    for (std::size_t at = 0; at < text.size();) {
+      if (!is_spelled_in_java(next_char(text, at), context.role))
+        return refuse("a character outside Latin-1", hint);
+    }
+    if (!is_ascii(text))
+      context.warn(string,
+                   "has a string with a character outside ASCII, which this version garbles", hint);
+    if (contains(text, "'"))
+      context.warn(string, "has a string with a quote in it, which this version doubles",
+                   R"(Write \u0027 for the quote.)");
+  }
+  if (traits.escapes_strings) return true;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"')
+      return refuse("a double quote, which ends it in Java", R"(Write \" for it.)");
+    if (text[at] != '\\') continue;
+    if (++at == text.size() || !contains("btnfru\"'\\01234567", {&text[at], 1})) {
+      return refuse("a backslash that Java cannot read", "Double the backslash.");
+    }
+    context.note_quirk(string, "a backslash begins an escape");
+  }
+  return true;
+}
+
+bool check_arguments(const Expression& call, std::span<const Value> arguments, Context& context) {
+  const auto literal = [&](std::size_t at) {
+    return at < arguments.size() ? arguments[at].string : nullptr;
+  };
+  if (call.text.ends_with("LIKE") && arguments.size() == 2 && literal(1) != nullptr)
+    return check_like(call, literal(1)->text, context);
+  if (is_listed(call.text, "TO_DATE TO_TIMESTAMP UNIX_TIMESTAMP") && arguments.size() == 1)
+    return check_time_text(call, arguments[0], context);
+  if (is_listed(call.text, "DATE_FORMAT FROM_UNIXTIME TO_DATE TO_TIMESTAMP UNIX_TIMESTAMP") &&
+      literal(1) != nullptr) {
+    return check_format(call, literal(1)->text, arguments[0], context);
+  }
+  if (is_listed(call.text, "TIMESTAMPADD TIMESTAMPDIFF EXTRACT")) return check_unit(call, context);
+  if (call.is_call("TRIM") && arguments.size() > 1) {
+    context.warn(
+        call,
+        fmt::format("has {}, and Flink CDC's TRIM always takes blanks from both ends", shown(call)),
+        "Write REGEXP_REPLACE, with a pattern such as '^0+'.");
+  }
+  if (call.is_call("SUBSTR") && !context.traits.counts_from_one) {
+    context.note_quirk(call, "SUBSTR counts from 0");
+  }
+  if (is_listed(call.text, "CONCAT ||") && context.role == Role::kProjection) {
+    const auto nullable = std::ranges::find_if(arguments, [](const Value& each) {
+      return each.null_source != nullptr && !each.null_source->is_null();
+    });
+    if (nullable == arguments.end()) return true;
+    const std::string& column = nullable->null_source->text;
+    context.report(
+        Problem::Kind::kDiffers, call,
+        fmt::format("has {}, which writes the word null where {} is NULL", shown(call),
+                    quote(column)),
+        fmt::format("Write COALESCE({}, '').", shown(call.operands[nullable - arguments.begin()])),
+        column);
+  }
+  return true;
+}
+
+Value check_cast(const Expression& cast, const Value& operand, Context& context) {
+  const Traits& traits = context.traits;
+  const Type& to = cast.type;
+  const Root from = operand.type.root;
+  const Expression& inner = cast.operands.front();
+  const std::string what =
+      fmt::format(fmt::runtime(cast.text.empty() ? "needs {} cast to {}" : "casts {} to {}"),
+                  shown_with_type(inner, operand.type), name_of(to));
+  const auto refuse = [&](std::string_view why) {
+    context.fail(cast, fmt::format("{}, {}", what, why),
+                 hint_at_type(inner, operand.type, to, traits));
+    return Value{};
+  };
+  if (!to.is_known() || (!traits.has_cast && !cast.text.empty())) return {};
+  if (!traits.has_cast || to.is_binary() || (to.root >= Root::kDate && to.root != Root::kTimestamp))
+    return refuse("which Flink CDC cannot do");
+  Value value{
+      .type = to, .is_always_null = operand.is_always_null, .null_source = operand.null_source};
+  if (to.is_text()) {
+    value.string = operand.string;
+    value.text_of = operand.type.is_text() ? operand.text_of : from;
+    if (operand.type.is_binary() ||
+        (!traits.has_date_class && (from == Root::kDate || from == Root::kTime))) {
+      context.warn(cast, fmt::format("{}, which gives {}", what,
+                                     operand.type.is_binary() ? "a Java address, and not the bytes"
+                                                              : "a count of days or milliseconds"));
+    }
+  } else if (to.root == Root::kTimestamp && from != Root::kUnknown &&
+             !operand.type.is_timestamp()) {
+    const std::string_view text =
+        operand.string != nullptr ? std::string_view(operand.string->text) : "";
+    const bool is_date = from == Root::kDate || (text.size() == 10 && starts_like(text, "9-9-9"));
+    const bool is_read = is_date ? traits.casts_date_to_timestamp
+                                 : operand.type.is_text() && (operand.string == nullptr ||
+                                                              starts_like(text, "9-9-9T9:9"));
+    if (!is_read && !operand.is_always_null)
+      return refuse("which reads only text like '2024-12-31T23:59:59'");
+  } else if (to.root == Root::kBoolean) {
+    if (!traits.casts_leniently && from > Root::kBoolean && from <= Root::kDouble &&
+        from != Root::kInt) {
+      context.warn(cast, what + ", which is always true", "Compare it with 0.");
+    }
+  } else if (to.root != Root::kTimestamp) {
+    value.is_always_null = value.is_always_null || operand.type.is_timestamp() ||
+                           (operand.string != nullptr && !is_number_text(operand.string->text));
+    const bool has_point = operand.type.is_approximate() || operand.type.scale > 0;
+    if (!traits.casts_leniently &&
+        ((value.is_always_null && !operand.is_always_null) || (has_point && to.is_integer()))) {
+      context.fail(cast, what + ", which this version cannot do");
+      return {};
+    }
+    if (value.is_always_null && !operand.is_always_null)
+      context.warn(cast, what + ", which always gives NULL",
+                   operand.type.is_timestamp() ? "Write TIMESTAMPDIFF or DATE_FORMAT." : "");
+  }
+  return value;
+}
+
+}  // namespace route_router::expression
