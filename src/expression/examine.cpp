@@ -29,6 +29,16 @@ std::string_view first_column_of(const Expression& expression) {
   return name;
 }
 
+// Of a decimal that Java computes.
+bool has_open_size(const Type& type) {
+  return type.root == Root::kDecimal && (type.scale < 0 || type.size == 0);
+}
+
+std::string spell_cast(const Expression& expression, const Type& type) {
+  const std::string name = has_open_size(type) ? "DECIMAL(19, 6)" : name_of(type);
+  return fmt::format("CAST({} AS {})", shown(expression), type.is_text() ? "VARCHAR" : name);
+}
+
 void check_function(const Expression& call, Context& context) {
   const Language& language = context.language;
   const std::string name = call.kind == kCast ? "CAST" : call.text;
@@ -61,7 +71,7 @@ void check_names(const Expression& expression, Context& context) {
   std::set<std::string_view> used;
   const Expression* metadata = nullptr;
   for_each_part(expression, [&](const Expression& part) {
-    if (part.kind == kCall && part.operands.size() == 1 && is_listed(part.text, "+ -")) {
+    if (part.is_sign()) {
       context.fail(part,
                    fmt::format("has a sign before {}, which only a number may have",
                                shown(part.operands[0])),
@@ -141,7 +151,7 @@ Type column_type(const Expression& expression, Context& context) {
   if (expression.is_null() ||
       (expression.is_call("IF") && expression.operands.size() == 3 &&
        expression.operands[1].is_null() && expression.operands[2].type.is_known())) {
-    context.fail(expression, fmt::format("has {}, which has no type but NULL", shown(expression)),
+    context.fail(expression, has(expression, "which has no type but NULL"),
                  "Write CAST(NULL AS VARCHAR), or with another type.");
   }
   const bool is_nullable = type.nullable || !expression.is_call("IFNULL");
@@ -204,18 +214,19 @@ void Context::note_quirk(const Expression& part, std::string_view way) {
   result.quirks.emplace(shown(part), way);
 }
 
-std::string shown_with_type(const Expression& expression, const Type& type) {
-  if (!type.is_known()) return shown(expression);
-  const bool is_mixed = type.root == Root::kDecimal && (type.scale < 0 || type.size == 0);
-  return fmt::format("{} ({})", shown(expression), is_mixed ? "DECIMAL" : name_of(type));
+const Function* find_modelled_function(const Expression& call, const Language& language) {
+  if (call.is_sign() || language.user_functions.contains(call.text)) return nullptr;
+  const Function* function = find_function(call.text, language.traits.release);
+  return function != nullptr && function->is_modelled() ? function : nullptr;
 }
 
-std::string spell_cast(const Expression& expression, const Type& type) {
-  const bool is_mixed = type.root == Root::kDecimal && (type.scale < 0 || type.size == 0);
-  return fmt::format("CAST({} AS {})", shown(expression),
-                     type.is_text() ? "VARCHAR"
-                     : is_mixed     ? "DECIMAL(19, 6)"
-                                    : name_of(type));
+std::string shown_with_type(const Expression& expression, const Type& type) {
+  if (!type.is_known()) return shown(expression);
+  return fmt::format("{} ({})", shown(expression), has_open_size(type) ? "DECIMAL" : name_of(type));
+}
+
+std::string hint_at_cast(const Expression& expression, const Type& type) {
+  return fmt::format("Write {}.", spell_cast(expression, type));
 }
 
 std::string hint_at_type(const Expression& expression, const Type& from, const Type& to,
@@ -240,7 +251,7 @@ std::string hint_at_type(const Expression& expression, const Type& from, const T
     return "Cast the TIMESTAMP_LTZ with CAST(... AS TIMESTAMP)" +
            std::string(is_text ? ", and write TO_TIMESTAMP(" + string + ")." : ".");
   }
-  const bool casts = to.is_text()        ? from.root <= Root::kDouble
+  const bool casts = to.is_text()        ? from.root <= Root::kVarChar
                      : to.is_timestamp() ? from.is_timestamp()
                                          : to.root <= Root::kDouble && from.root <= Root::kVarChar;
   return casts ? write(spell_cast(expression, to))

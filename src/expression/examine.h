@@ -2,8 +2,8 @@
 //
 //   1. Calcite parses it (syntax.h).
 //   2. In a projection, Calcite gives it a type and adds casts (validation.cpp).
-//   3. It is spelled as Java and compiled (java.cpp).
-//   4. It runs on each row (java.cpp, and surprises.cpp for what runs otherwise than in SQL).
+//   3. It is spelled as Java and compiled (java.cpp, calls.cpp).
+//   4. It runs on each row (the same, and surprises.cpp for what runs otherwise than in SQL).
 //
 // Where a type or a function is not known, nothing is claimed of the parts that depend on it.
 #pragma once

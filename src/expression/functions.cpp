@@ -14,15 +14,15 @@ using routing::Release;
 using schema::Root;
 using enum routing::Release;
 
-// A later row for a name replaces an earlier one. A blank within a name is written as "_".
+// A later row for a name replaces an earlier one. A blank within a name is written as ".".
 constexpr Function kFunctions[] = {
     {"AND OR", "boolean boolean...", "Boolean"},
-    {"NOT IS_TRUE IS_FALSE IS_NOT_TRUE IS_NOT_FALSE", "boolean", "Boolean"},
-    {"IS_NULL IS_NOT_NULL IS_UNKNOWN IS_NOT_UNKNOWN", "any", "Boolean"},
+    {"NOT IS.TRUE IS.FALSE IS.NOT.TRUE IS.NOT.FALSE", "boolean", "Boolean"},
+    {"IS.NULL IS.NOT.NULL IS.UNKNOWN IS.NOT.UNKNOWN", "any", "Boolean"},
     {"= <> < <= > >= + - * / %", "any any", ""},
-    {"IN NOT_IN BETWEEN NOT_BETWEEN CASE COALESCE", "any...", ""},
+    {"IN NOT.IN BETWEEN NOT.BETWEEN CASE COALESCE", "any...", ""},
     {"IF", "boolean any any", ""},
-    {"LIKE NOT_LIKE", "string string|string string string", "Boolean"},
+    {"LIKE NOT.LIKE", "string string|string string string", "Boolean"},
     {"ABS", "number", "#1"},
     {"CEIL FLOOR", "number", ""},
     {"ROUND", "number|number integer", ""},
@@ -60,8 +60,8 @@ constexpr Function kFunctions[] = {
     {"TO_DATE", "string|string string|timestamp", "Date", k3_7_0},
     {"IFNULL NULLIF", "any any", "", k3_7_0},
     {"TRY_CAST", "any", "#1", k3_7_0},
-    {"IS_DISTINCT_FROM IS_NOT_DISTINCT_FROM", "any any", "", k3_7_0},
-    {"SIMILAR_TO NOT_SIMILAR_TO", "string string|string string string", "Boolean", k3_7_0},
+    {"IS.DISTINCT.FROM IS.NOT.DISTINCT.FROM", "any any", "", k3_7_0},
+    {"SIMILAR.TO NOT.SIMILAR.TO", "string string|string string string", "Boolean", k3_7_0},
     {"LTRIM RTRIM BTRIM", "text|text text", "String", k3_7_0},
     {"LEFT RIGHT REPEAT", "text integer", "String", k3_7_0},
     {"LPAD RPAD", "text integer text", "String", k3_7_0},
@@ -90,18 +90,18 @@ constexpr std::string_view kTimestamps = "Timestamp Instant";
 constexpr std::string_view kDatetimes = "Date Time Timestamp Instant";
 
 // Without the time and the time zone, which Flink CDC passes by itself. Java's own operators and
-// the methods that take any object are in java.cpp.
+// the methods that take any object are in calls.cpp.
 constexpr Method kMethods[] = {
-    {"IN NOT_IN", "T! T...", "boolean", "String Short Integer Long Float Double Decimal", k3_1_0,
+    {"IN NOT.IN", "T! T...", "boolean", "String Short Integer Long Float Double Decimal", k3_1_0,
      k3_5_0},
-    {"IN NOT_IN", "T T...", "boolean", "String Byte Short Integer Long Float Double Decimal",
+    {"IN NOT.IN", "T T...", "boolean", "String Byte Short Integer Long Float Double Decimal",
      k3_6_0},
-    {"BETWEEN NOT_BETWEEN", "Byte byte byte", "boolean", "", k3_6_0},
-    {"BETWEEN NOT_BETWEEN", "T t t", "boolean", "Short Integer Long Float Double"},
-    {"BETWEEN NOT_BETWEEN", "T T! T!", "boolean", "String Decimal"},
-    {"LIKE NOT_LIKE", "String! String!", "boolean"},
-    {"LIKE NOT_LIKE SIMILAR_TO NOT_SIMILAR_TO", "String String String", "Boolean", "", k3_7_0},
-    {"SIMILAR_TO NOT_SIMILAR_TO", "String String", "Boolean"},
+    {"BETWEEN NOT.BETWEEN", "Byte byte byte", "boolean", "", k3_6_0},
+    {"BETWEEN NOT.BETWEEN", "T t t", "boolean", "Short Integer Long Float Double"},
+    {"BETWEEN NOT.BETWEEN", "T T! T!", "boolean", "String Decimal"},
+    {"LIKE NOT.LIKE", "String! String!", "boolean"},
+    {"LIKE NOT.LIKE SIMILAR.TO NOT.SIMILAR.TO", "String String String", "Boolean", "", k3_7_0},
+    {"SIMILAR.TO NOT.SIMILAR.TO", "String String", "Boolean"},
 
     {"ABS ROUND", "t", "t", kNumbers, k3_1_0, k3_3_0},
     {"CEIL FLOOR", "t", "t", "Float Double", k3_1_0, k3_3_0},
@@ -138,6 +138,7 @@ constexpr Method kMethods[] = {
     {"CURRENT_TIME LOCALTIME", "", "Time"},
     {"LOCALTIMESTAMP", "", "Timestamp"},
     {"CURRENT_TIMESTAMP", "", "Timestamp", "", k3_1_0, k3_1_1},
+    {"NOW", "Object", "Instant", "", k3_1_0, k3_1_1},
     {"NOW CURRENT_TIMESTAMP", "", "Instant"},
     {"DATE_FORMAT", "T! String!", "String", kTimestamps, k3_1_0, k3_1_1},
     {"DATE_FORMAT", "Timestamp! String!", "String", "", k3_2_0, k3_3_0},
@@ -191,9 +192,7 @@ constexpr std::pair<std::string_view, std::string_view> kSubstitutes[] = {
     {"CONVERT TRY_CAST", "Write CAST(value AS type)."},
 };
 
-bool has_name(std::string_view names, std::string_view name) {
-  return is_listed(replace_all(name, " ", "_"), names);
-}
+std::string as_in_tables(std::string_view name) { return replace_all(name, " ", "."); }
 
 JavaClass read_class(std::string_view word, std::string_view each) {
   const bool throws = word.ends_with('!');
@@ -206,9 +205,10 @@ JavaClass read_class(std::string_view word, std::string_view each) {
 }  // namespace
 
 const Function* find_function(std::string_view name, Release release) {
+  const std::string word = as_in_tables(name);
   const Function* found = nullptr;
   for (const Function& function : kFunctions) {
-    if (function.since <= release && has_name(function.names, name)) found = &function;
+    if (function.since <= release && is_listed(word, function.names)) found = &function;
   }
   return found;
 }
@@ -253,9 +253,11 @@ schema::Type type_of_class(std::string_view name) {
 }
 
 std::vector<Overload> find_overloads(std::string_view name, std::size_t count, Release release) {
+  const std::string listed = as_in_tables(name);
   std::vector<Overload> overloads;
   for (const Method& method : kMethods) {
-    if (release < method.since || release > method.last || !has_name(method.names, name)) continue;
+    if (release < method.since || release > method.last || !is_listed(listed, method.names))
+      continue;
     const auto words = expand(method.parameters, count);
     if (!words) continue;
     for (const std::string_view each : split(method.each, ' ')) {

@@ -1,37 +1,22 @@
 // What the gates of examine.h share. Only they include this.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "expression/examine.h"
+#include "expression/functions.h"
 
 namespace route_router::expression {
 
-// One expression on its way through the gates.
-struct Context {
-  void fail(const Expression& part, std::string reason, std::string hint = {}) {
-    report(Problem::Kind::kFails, part, std::move(reason), std::move(hint));
-  }
-  void warn(const Expression& part, std::string reason, std::string hint = {}) {
-    report(Problem::Kind::kDiffers, part, std::move(reason), std::move(hint));
-  }
-  void report(Problem::Kind kind, const Expression& part, std::string reason, std::string hint,
-              std::string_view column = {});
-  // For a result that changes with the version though neither is wrong. `way` is a literal.
-  void note_quirk(const Expression& part, std::string_view way);
-
-  Role role;
-  const Columns& columns;
-  const Language& language;
-  const Traits& traits = language.traits;
-  Examination result = {};
-};
-
 // What a part of an expression gives in Java.
 struct Value {
-  bool is_known() const { return type.is_known() || is_object || is_always_null; }
+  bool has_class() const { return type.is_known() || is_object; }
+  bool is_known() const { return has_class() || is_always_null; }
 
   // The type whose Java class it has. Decimals of several scales have the scale -1.
   schema::Type type = {};
@@ -42,25 +27,81 @@ struct Value {
   const Expression* string = nullptr;       // the literal, if it is one
   schema::Root text_of = schema::Root::kUnknown;  // what was cast to give this text
 };
+using Values = std::span<const Value>;
 
-// "qty (INT)", and a type as CAST must spell it.
+inline Value primitive(schema::Root root) { return {.type = {root}, .is_primitive = true}; }
+
+// One expression on its way through the gates.
+struct Context {
+  // Gives an unknown value, so that one fault is reported once.
+  Value fail(const Expression& part, std::string reason, std::string hint = {}) {
+    report(Problem::Kind::kFails, part, std::move(reason), std::move(hint));
+    return {};
+  }
+  void warn(const Expression& part, std::string reason, std::string hint = {}) {
+    report(Problem::Kind::kDiffers, part, std::move(reason), std::move(hint));
+  }
+  void report(Problem::Kind kind, const Expression& part, std::string reason, std::string hint,
+              std::string_view column = {});
+  // For a result that changes with the version though neither is wrong. `way` is a literal.
+  void note_quirk(const Expression& part, std::string_view way);
+  // Reports that `part` throws, if its operand can be NULL.
+  void need_value(const Expression& operand, const Value& value, const Expression& part);
+
+  // One root for each Java class: of a running value, and as the compiler sees it.
+  schema::Root class_of(const schema::Type& type) const;
+  schema::Root class_of(const Value& value) const {
+    return value.is_object ? schema::Root::kUnknown : class_of(value.type);
+  }
+  // Whether Java's operators take it. They widen such numbers in the order of Root.
+  bool is_number(const Value& value) const {
+    const schema::Type type{class_of(value)};
+    return type.is_integer() || type.is_approximate();
+  }
+
+  Role role;
+  const Columns& columns;
+  const Language& language;
+  const Traits& traits = language.traits;
+  bool drops_parentheses = !traits.keeps_parentheses;  // in the part at hand
+  Examination result = {};
+};
+
+inline constexpr std::string_view kTimeUnits = "YEAR MONTH DAY HOUR MINUTE SECOND";
+inline constexpr char kHintAtUnit[] = "Count in YEAR, MONTH, DAY, HOUR, MINUTE or SECOND.";
+
+// A reason that begins with the part: "has qty + 1, which ...".
+template <typename... Arguments>
+std::string has(const Expression& part, fmt::format_string<Arguments...> rest,
+                Arguments&&... arguments) {
+  return "has " + shown(part) + ", " + fmt::format(rest, std::forward<Arguments>(arguments)...);
+}
+// "qty (INT)"
 std::string shown_with_type(const Expression& expression, const schema::Type& type);
-std::string spell_cast(const Expression& expression, const schema::Type& type);
+// "Write CAST(qty AS BIGINT)."
+std::string hint_at_cast(const Expression& expression, const schema::Type& type);
 // How to write `expression`, which has the type `from`, so that it has the type `to`.
 std::string hint_at_type(const Expression& expression, const schema::Type& from,
                          const schema::Type& to, const Traits& traits);
 
-// Gate 2. Fills in the types of the parts that Calcite sees, and adds its casts.
+// validation.cpp. Fills in the types of the parts that Calcite sees, and adds its casts.
 void validate(Expression& expression, Context& context);
 
-// Gates 3 and 4.
+// Null for a call that is not built in or not modelled, and for a sign.
+const Function* find_modelled_function(const Expression& call, const Language& language);
+
+// java.cpp
 void run_as_java(const Expression& expression, Context& context);
 
-// The checks of surprises.cpp. Those that give a bool say whether the job gets past the part.
+// calls.cpp. For a built-in function or operator that evaluates all its operands.
+Value value_of_call(const Expression& call, Values operands, Context& context);
+
+// surprises.cpp. Those that give a bool say whether the job gets past the part.
 bool check_grouping(const Expression& call, Context& context);
 bool check_string(const Expression& string, Context& context);
-bool check_arguments(const Expression& call, std::span<const Value> arguments, Context& context);
-// Gives the value of the cast.
-Value check_cast(const Expression& cast, const Value& operand, Context& context);
+bool check_arguments(const Expression& call, Values arguments, Context& context);
+Value value_of_cast(const Expression& cast, const Value& operand, Context& context);
+// JaninoCompiler.isExpressionNullable, which decides how AND and OR are spelled.
+bool seems_nullable(const Expression& part, const Context& context);
 
 }  // namespace route_router::expression

@@ -1,7 +1,5 @@
 // What runs otherwise than in SQL: lost parentheses, strings, casts, and the arguments whose text a
 // function reads as a pattern, a format or a time.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -40,86 +38,50 @@ Binding binding_of(const Expression& part, const Context& context) {
   return part.is_call("NOT") ? kNot : kWhole;
 }
 
-bool check_operands_hold(const Expression& call, Context& context) {
-  using enum Binding;
-  const Binding outer = binding_of(call, context);
-  if (is_listed(call.text, "IF CASE") && !call.operands.empty() &&
-      call.operands.front().is_call("IF")) {
-    context.warn(call,
-                 fmt::format("has {}, which means something else as Flink CDC drops the "
-                             "parentheses around its condition",
-                             shown(call)),
-                 kHintAtIf);
-  }
-  if (outer == kWhole || outer == kChoice) return true;
-  for (const Expression& operand : call.operands) {
-    poll_interrupt();
-    const Binding inner = binding_of(operand, context);
-    const bool is_first = &operand == &call.operands.front();
-    const bool regroups_alike = call.is_call("+") || (call.is_call("*") && operand.is_call("*"));
-    const bool is_true_test = call.is_call("IS TRUE") || call.is_call("IS NOT FALSE");
-    const bool holds =
-        inner > outer ||
-        (inner == outer && outer != kEquality && (is_first || outer < kSum || regroups_alike)) ||
-        (is_true_test && (inner == kAnd || inner == kOr)) ||
-        (inner == kEquality && !operand.text.ends_with("NULL") &&
-         (outer == kNot || (outer == kEquality && !call.text.ends_with("NULL"))));
-    if (holds) continue;
-    const std::string text = shown(operand);
-    std::string hint =
-        inner == kChoice ? kHintAtIf
-        : outer == kNot && inner == kEquality
-            ? fmt::format("Write {} IS {}NULL.", shown(operand.operands.front()),
-                          operand.is_call("IS NULL") ? "NOT " : "")
-        : inner < kSum
-            ? fmt::format("Write CASE WHEN {} THEN TRUE ELSE FALSE END, which stays whole.", text)
-        : !context.traits.has_cast ? "Multiply it out."
-        : operand.type.is_known()
-            ? fmt::format("Write {}, which stays whole.", spell_cast(operand, operand.type))
-            : fmt::format(
-                  "Write CAST({} AS BIGINT), or AS DOUBLE for a fraction, which stays whole.",
-                  text);
-    // NOT takes hold of the leftmost operand alone.
-    const Expression* leftmost = &operand;
-    while (leftmost->is_call("AND") || leftmost->is_call("OR"))
-      leftmost = &leftmost->operands.front();
-    const bool negates_value =
-        outer == kNot && leftmost->kind == kCall &&
-        (leftmost->text.ends_with("NULL") || binding_of(*leftmost, context) == kOrder);
-    const bool compiles = negates_value      ? false
-                          : inner == kChoice ? outer < kOrder ? !call.text.ends_with("NULL")
-                                                              : is_first || outer == kNot
-                                             : inner != kEquality && inner != kOrder;
-    if (!compiles) {
-      context.fail(
-          call,
-          fmt::format("has {}, which does not compile as Flink CDC drops the parentheses around {}",
-                      shown(call), text),
-          std::move(hint));
-      return false;
-    }
-    context.warn(
-        call,
-        fmt::format(
-            "has {}, which means something else as Flink CDC drops the parentheses around {}",
-            shown(call), text),
-        std::move(hint));
-  }
-  return true;
+bool is_null_test(const Expression& part) {
+  return part.is_call("IS NULL") || part.is_call("IS NOT NULL");
 }
 
-// JaninoCompiler.isExpressionNullable, which decides how AND and OR are spelled.
-bool seems_nullable(const Expression& part, const Context& context) {
-  if (part.kind == kColumn)
-    return context.columns(part.text).type.nullable && context.columns(part.text).type.is_known();
-  if (part.kind != kCall) return part.kind == kCast || part.is_null();
-  if (is_listed(part.text, "AND OR NOT") || part.text.ends_with("LIKE") ||
-      part.text.ends_with("SIMILAR TO")) {
-    return std::ranges::any_of(
-        part.operands, [&](const Expression& each) { return seems_nullable(each, context); });
+// Whether the call means the same without parentheses around the operand.
+bool keeps_meaning(const Expression& call, Binding outer, const Expression& operand,
+                   Binding inner) {
+  using enum Binding;
+  if (inner > outer) return true;
+  if (inner == kEquality && (outer == kEquality || outer == kNot))
+    return !is_null_test(call) && !is_null_test(operand);
+  if (inner < outer)
+    return inner != kChoice && inner <= kAnd &&
+           (call.is_call("IS TRUE") || call.is_call("IS NOT FALSE"));
+  return &operand == &call.operands.front() || outer < kSum || call.is_call("+") ||
+         (call.is_call("*") && operand.is_call("*"));
+}
+
+// Without the parentheses, an operator may get a condition where it wants a value, or the reverse.
+bool compiles_regrouped(const Expression& call, Binding outer, const Expression& operand,
+                        Binding inner, const Context& context) {
+  using enum Binding;
+  if (inner == kChoice)
+    return !is_null_test(call) && (outer < kOrder || &operand == &call.operands.front());
+  const Expression* leftmost = &operand;
+  while (outer == kNot && (leftmost->is_call("AND") || leftmost->is_call("OR")))
+    leftmost = &leftmost->operands.front();
+  return !is_null_test(*leftmost) && binding_of(*leftmost, context) != kOrder && inner != kEquality;
+}
+
+std::string hint_at_grouping(const Expression& call, const Expression& operand, Binding inner,
+                             const Traits& traits) {
+  if (inner == Binding::kChoice) return kHintAtIf;
+  if (call.is_call("NOT") && is_null_test(operand)) {
+    return fmt::format("Write {} IS {}NULL.", shown(operand.operands.front()),
+                       operand.is_call("IS NULL") ? "NOT " : "");
   }
-  return !is_listed(part.text, "= <> < <= > >= IN BETWEEN") && !part.text.starts_with("IS ") &&
-         !part.text.starts_with("NOT ");
+  if (inner < Binding::kSum)
+    return fmt::format("Write CASE WHEN {} THEN TRUE ELSE FALSE END, which stays whole.",
+                       shown(operand));
+  if (!traits.has_cast) return "Multiply it out.";
+  return operand.type.is_known() ? hint_at_cast(operand, operand.type) + " A cast stays whole."
+                                 : hint_at_cast(operand, {Root::kBigInt}) +
+                                       " A cast stays whole; for a fraction, cast to DOUBLE.";
 }
 
 // Whether the text is like the pattern at its start, where "9" stands for any run of digits.
@@ -138,16 +100,18 @@ bool is_timestamp(Root root) { return Type{root}.is_timestamp(); }
 
 bool check_like(const Expression& call, std::string_view pattern, Context& context) {
   if (pattern.find_first_of("*+?") == 0) {
-    context.fail(call, fmt::format("has {}, whose pattern is no regular expression", shown(call)),
+    context.fail(call, has(call, "whose pattern is no regular expression"),
                  R"(Write ".*" for any text.)");
     return false;
   }
-  const bool is_regex = pattern.find_first_of("*+?^$[(|{\\") != pattern.npos;
-  if (contains(pattern, "%") ? !contains(pattern, ".*") : !is_regex && !pattern.empty()) {
+  const bool is_regex = pattern.find_first_of("*+?^$[(|{\\") != std::string_view::npos;
+  const bool is_surely_regex =
+      contains(pattern, ".*") || pattern.starts_with('^') || pattern.ends_with('$');
+  if (contains(pattern, "%") ? !is_surely_regex : !is_regex && !pattern.empty()) {
     context.warn(call,
-                 fmt::format("has {}, and Flink CDC's LIKE searches for a regular expression, in "
-                             "which % and _ are plain characters",
-                             shown(call)),
+                 has(call,
+                     "and Flink CDC's LIKE searches for a regular expression, in which % and _ are "
+                     "plain characters"),
                  "Write '^abc' for 'abc%', 'abc$' for '%abc', '.*abc.*' for '%abc%', and '^a.c$' "
                  "for 'a_c'.");
   }
@@ -161,8 +125,7 @@ bool check_format(const Expression& call, std::string_view format, const Value& 
   const bool is_strict = call.is_call("TO_DATE") && context.traits.parses_dates_strictly;
   const bool is_simple = call.is_call("DATE_FORMAT") ? is_timestamp(root) : !is_strict;
   if (is_strict && is_timestamp(time.text_of) && !contains(format, "T")) {
-    context.warn(call,
-                 fmt::format("has {}, which cannot read its argument and gives NULL", shown(call)),
+    context.warn(call, has(call, "which cannot read its argument and gives NULL"),
                  "Give it DATE_FORMAT of the timestamp.");
   }
   const char* hint = "Write a Java pattern, such as 'yyyy-MM-dd HH:mm:ss'.";
@@ -171,24 +134,18 @@ bool check_format(const Expression& call, std::string_view format, const Value& 
     is_quoted = is_quoted != (c == '\'');
     if (is_simple && !is_quoted && is_ascii_letter(c) &&
         !contains("GyMdkHmsSEDFwWahKzZYuXL", {&c, 1})) {
-      context.fail(
-          call,
-          fmt::format("has {}, whose format has a letter that Java does not know", shown(call)),
-          hint);
+      context.fail(call, has(call, "whose format has a letter that Java does not know"), hint);
       return false;
     }
     if (!is_quoted && root == Root::kDate && contains("HhKkmsSa", {&c, 1})) {
-      context.fail(call,
-                   fmt::format("has {}, whose format asks a DATE for the time of day", shown(call)),
-                   hint);
+      context.fail(call, has(call, "whose format asks a DATE for the time of day"), hint);
       return false;
     }
   }
   const std::size_t percent = format.find('%');
-  if (percent != format.npos && percent + 1 < format.size() &&
+  if (percent != std::string_view::npos && percent + 1 < format.size() &&
       is_ascii_letter(format[percent + 1])) {
-    context.warn(call, fmt::format("has {}, whose format is MySQL's and not Java's", shown(call)),
-                 hint);
+    context.warn(call, has(call, "whose format is MySQL's and not Java's"), hint);
   }
   return true;
 }
@@ -215,12 +172,12 @@ bool check_time_text(const Expression& call, const Value& text, Context& context
           ? fmt::format("Give it DATE_FORMAT({}, '{}').", shown(call.operands.front()), format)
           : fmt::format("Give it text like '{}', or a format as its second argument.", format);
   if (call.is_call("TO_TIMESTAMP")) {
-    context.fail(call, fmt::format("has {}, which cannot read its argument", shown(call)), hint);
+    context.fail(call, has(call, "which cannot read its argument"), hint);
     return false;
   }
   context.warn(call,
-               fmt::format("has {}, which cannot read its argument and gives {}", shown(call),
-                           wants_date && is_strict ? "NULL" : "nonsense"),
+               has(call, "which cannot read its argument and gives {}",
+                   wants_date && is_strict ? "NULL" : "nonsense"),
                hint);
   return true;
 }
@@ -229,11 +186,9 @@ bool check_unit(const Expression& call, Context& context) {
   const Expression& unit = call.operands.front();
   const std::string name = replace_all(unit.text, "SQL_TSI_", "");
   const bool extracts = call.is_call("EXTRACT");
-  if (is_listed(name, "YEAR MONTH DAY HOUR MINUTE SECOND") ||
-      (extracts && is_listed(name, "QUARTER WEEK DOY DOW")))
+  if (is_listed(name, kTimeUnits) || (extracts && is_listed(name, "QUARTER WEEK DOY DOW")))
     return true;
-  context.fail(call, fmt::format("has {}, whose unit Flink CDC lacks", shown(call)),
-               "Count in YEAR, MONTH, DAY, HOUR, MINUTE or SECOND.");
+  context.fail(call, has(call, "whose unit Flink CDC lacks"), kHintAtUnit);
   return false;
 }
 
@@ -252,27 +207,51 @@ bool is_number_text(std::string_view text) {
   if (text.starts_with('+') || text.starts_with('-')) text.remove_prefix(1);
   return !text.empty() &&
          (is_digit(text[0]) || text[0] == '.' || text == "NaN" || text == "Infinity") &&
-         text.find_first_of(": ") == text.npos && !starts_like(text, "9-");
+         text.find_first_of(": ") == std::string_view::npos && !starts_like(text, "9-");
 }
 
 }  // namespace
 
-bool check_grouping(const Expression& call, Context& context) {
-  if (!context.traits.keeps_parentheses) return check_operands_hold(call, context);
-  // What follows an operand that may be NULL is still spelled in the old way.
-  if (!is_listed(call.text, "AND OR")) return true;
-  const auto nullable = std::ranges::find_if(
-      call.operands, [&](const Expression& each) { return seems_nullable(each, context); });
-  bool compiles = true;
-  for (auto rest = nullable; rest != call.operands.end() && ++rest != call.operands.end();) {
-    for_each_part(*rest, [&](const Expression& part) {
-      if (part.is_arithmetic() || (is_listed(part.text, "AND OR") && part.kind == kCall &&
-                                   !seems_nullable(part, context))) {
-        compiles = check_operands_hold(part, context) && compiles;
-      }
-    });
+bool seems_nullable(const Expression& part, const Context& context) {
+  poll_interrupt();
+  if (part.kind == kColumn) return context.columns(part.text).can_be_null;
+  if (part.kind != kCall) return part.kind == kCast || part.is_null();
+  if (is_listed(part.text, "AND OR NOT") || part.text.ends_with("LIKE") ||
+      part.text.ends_with("SIMILAR TO")) {
+    return std::ranges::any_of(
+        part.operands, [&](const Expression& each) { return seems_nullable(each, context); });
   }
-  return compiles;
+  return !is_listed(part.text, "= <> < <= > >= IN BETWEEN") && !part.text.starts_with("IS ") &&
+         !part.text.starts_with("NOT ");
+}
+
+bool check_grouping(const Expression& call, Context& context) {
+  using enum Binding;
+  if (!context.drops_parentheses) return true;
+  const Binding outer = binding_of(call, context);
+  // These become methods, which hold their arguments together.
+  if (context.traits.has_null_logic && outer <= kAnd && seems_nullable(call, context)) return true;
+  if (is_listed(call.text, "IF CASE") && !context.traits.has_null_logic && !call.operands.empty() &&
+      call.operands.front().is_call("IF")) {
+    context.warn(
+        call,
+        has(call,
+            "which means something else as Flink CDC drops the parentheses around its condition"),
+        kHintAtIf);
+  }
+  if (outer == kWhole || outer == kChoice) return true;
+  for (const Expression& operand : call.operands) {
+    poll_interrupt();
+    const Binding inner = binding_of(operand, context);
+    if (keeps_meaning(call, outer, operand, inner)) continue;
+    const bool compiles = compiles_regrouped(call, outer, operand, inner, context);
+    context.report(compiles ? Problem::Kind::kDiffers : Problem::Kind::kFails, call,
+                   has(call, "which {} as Flink CDC drops the parentheses around {}",
+                       compiles ? "means something else" : "does not compile", shown(operand)),
+                   hint_at_grouping(call, operand, inner, context.traits));
+    if (!compiles) return false;
+  }
+  return true;
 }
 
 bool check_string(const Expression& string, Context& context) {
@@ -282,7 +261,7 @@ bool check_string(const Expression& string, Context& context) {
     context.fail(string, fmt::format("has a string with {}", what), std::move(hint));
     return false;
   };
-  if (text.find_first_of("\r\n") != text.npos)
+  if (text.find_first_of("\r\n") != std::string_view::npos)
     return refuse("a line break", "Keep each string on one line.");
   if (!traits.has_unicode_strings) {
     const char* hint = R"(Write the character as Java does, such as \u00e9.)";
@@ -310,7 +289,7 @@ bool check_string(const Expression& string, Context& context) {
   return true;
 }
 
-bool check_arguments(const Expression& call, std::span<const Value> arguments, Context& context) {
+bool check_arguments(const Expression& call, Values arguments, Context& context) {
   const auto literal = [&](std::size_t at) {
     return at < arguments.size() ? arguments[at].string : nullptr;
   };
@@ -324,10 +303,8 @@ bool check_arguments(const Expression& call, std::span<const Value> arguments, C
   }
   if (is_listed(call.text, "TIMESTAMPADD TIMESTAMPDIFF EXTRACT")) return check_unit(call, context);
   if (call.is_call("TRIM") && arguments.size() > 1) {
-    context.warn(
-        call,
-        fmt::format("has {}, and Flink CDC's TRIM always takes blanks from both ends", shown(call)),
-        "Write REGEXP_REPLACE, with a pattern such as '^0+'.");
+    context.warn(call, has(call, "and Flink CDC's TRIM always takes blanks from both ends"),
+                 "Write REGEXP_REPLACE, with a pattern such as '^0+'.");
   }
   if (call.is_call("SUBSTR") && !context.traits.counts_from_one) {
     context.note_quirk(call, "SUBSTR counts from 0");
@@ -340,15 +317,14 @@ bool check_arguments(const Expression& call, std::span<const Value> arguments, C
     const std::string& column = nullable->null_source->text;
     context.report(
         Problem::Kind::kDiffers, call,
-        fmt::format("has {}, which writes the word null where {} is NULL", shown(call),
-                    quote(column)),
+        has(call, "which writes the word null where {} is NULL", quote(column)),
         fmt::format("Write COALESCE({}, '').", shown(call.operands[nullable - arguments.begin()])),
         column);
   }
   return true;
 }
 
-Value check_cast(const Expression& cast, const Value& operand, Context& context) {
+Value value_of_cast(const Expression& cast, const Value& operand, Context& context) {
   const Traits& traits = context.traits;
   const Type& to = cast.type;
   const Root from = operand.type.root;
@@ -357,9 +333,8 @@ Value check_cast(const Expression& cast, const Value& operand, Context& context)
       fmt::format(fmt::runtime(cast.text.empty() ? "needs {} cast to {}" : "casts {} to {}"),
                   shown_with_type(inner, operand.type), name_of(to));
   const auto refuse = [&](std::string_view why) {
-    context.fail(cast, fmt::format("{}, {}", what, why),
-                 hint_at_type(inner, operand.type, to, traits));
-    return Value{};
+    return context.fail(cast, fmt::format("{}, {}", what, why),
+                        hint_at_type(inner, operand.type, to, traits));
   };
   if (!to.is_known() || (!traits.has_cast && !cast.text.empty())) return {};
   if (!traits.has_cast || to.is_binary() || (to.root >= Root::kDate && to.root != Root::kTimestamp))
@@ -396,8 +371,7 @@ Value check_cast(const Expression& cast, const Value& operand, Context& context)
     const bool has_point = operand.type.is_approximate() || operand.type.scale > 0;
     if (!traits.casts_leniently &&
         ((value.is_always_null && !operand.is_always_null) || (has_point && to.is_integer()))) {
-      context.fail(cast, what + ", which this version cannot do");
-      return {};
+      return context.fail(cast, what + ", which this version cannot do");
     }
     if (value.is_always_null && !operand.is_always_null)
       context.warn(cast, what + ", which always gives NULL",

@@ -360,7 +360,11 @@ class Parser {
 
   Expression read_call() {
     const std::size_t first = at_;
-    Expression call{kCall, ascii_upper(take_any().text)};
+    Expression call{kCall, ascii_upper(peek().text)};
+    // A tree could not tell such a function from the operator.
+    if (!is_java_name(call.text) || is_listed(call.text, "AND OR NOT IN BETWEEN LIKE CASE"))
+      give_up();
+    take_any();
     expect("(");
     if (call.text == "CAST") return read_cast();
     if (call.text == "TRY_CAST") return call_on("TRY_CAST", finish(read_cast(), first));

@@ -36,6 +36,8 @@ struct Expression {
 
   bool is_call(std::string_view name) const { return kind == Kind::kCall && text == name; }
   bool is_null() const { return kind == Kind::kKeyword && text == "NULL"; }
+  bool is_interval() const { return kind == Kind::kTyped && text == "INTERVAL"; }
+  bool is_sign() const { return operands.size() == 1 && (is_call("-") || is_call("+")); }
   bool is_arithmetic() const {
     return kind == Kind::kCall && operands.size() == 2 && text.find_first_of("+-*/%") == 0;
   }

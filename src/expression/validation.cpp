@@ -1,7 +1,5 @@
 // Gate 2: Calcite's validator. It gives each part a type, and where operands do not fit it adds
 // casts (TypeCoercionImpl), which Flink CDC must then be able to run.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 #include <utility>
@@ -26,7 +24,6 @@ bool is_numeric(const Type& type) { return type.is_exact() || type.is_approximat
 bool is_datetime(const Type& type) {
   return type.root >= Root::kDate && type.root <= Root::kTimestampTz;
 }
-bool is_interval(const Expression& part) { return part.kind == kTyped && part.text == "INTERVAL"; }
 
 bool is_in_family(const Type& type, std::string_view family) {
   return family == "any" || (type.is_text() && is_listed(family, "text string")) ||
@@ -49,7 +46,7 @@ int digits_of(const Type& type) {
 int whole_digits_of(const Type& type) { return digits_of(type) - type.scale; }
 
 Type type_of_number(std::string_view text) {
-  if (text.find_first_of("eE") != text.npos) return {Root::kDouble};
+  if (text.find_first_of("eE") != std::string_view::npos) return {Root::kDouble};
   const std::size_t point = std::min(text.find('.'), text.size());
   if (const int scale = static_cast<int>(text.size() - point) - 1; scale > 0) {
     return {Root::kDecimal, static_cast<int>(std::ranges::count_if(text, is_digit)), scale};
@@ -67,9 +64,9 @@ class Validator {
   // Of a filter Calcite sees only the parts whose type Flink CDC asks it for.
   void validate_filter(Expression& part) {
     poll_interrupt();
-    const bool is_sum =
-        part.is_arithmetic() && part.text != "%" &&
-        !(context_.traits.has_intervals && std::ranges::any_of(part.operands, is_interval));
+    const bool is_sum = part.is_arithmetic() && part.text != "%" &&
+                        !(context_.traits.has_intervals &&
+                          std::ranges::any_of(part.operands, &Expression::is_interval));
     if ((is_sum && context_.traits.has_decimal_arithmetic) || part.is_call("IFNULL"))
       return validate(part);
     if (part.is_call("NULLIF") && !part.operands.empty()) validate(part.operands.front());
@@ -87,7 +84,8 @@ class Validator {
                       std::ranges::any_of(
                           part.operands, [](const Expression& each) { return each.type.nullable; });
     }
-    // Java runs a cast as it was written, whatever limits Calcite sets to its type.
+    // A refused cast keeps its target.
+
     if (part.kind != kCast || type.is_known()) part.type = std::move(type);
   }
 
@@ -140,20 +138,14 @@ class Validator {
     for (const Expression& operand : call.operands) {
       if (operand.type.is_known() && types.size() < 4) types.push_back(name_of(operand.type));
     }
-    context_.fail(
-        call,
-        fmt::format("has {}, which SQL does not allow for {}", shown(call), join(types, " and ")),
-        std::move(hint));
+    context_.fail(call, has(call, "which SQL does not allow for {}", join(types, " and ")),
+                  std::move(hint));
     return {};
   }
 
   Type type_of_call(Expression& call) {
-    const Function* function = find_function(call.text, context_.traits.release);
-    if (function == nullptr || !function->is_modelled() ||
-        context_.language.user_functions.contains(call.text)) {
-      return {};
-    }
-    if (!fit_operands(call, *function)) return {};
+    const Function* function = find_modelled_function(call, context_.language);
+    if (function == nullptr || !fit_operands(call, *function)) return {};
     if (function->result.starts_with('#')) return call.operands[function->result[1] - '1'].type;
     if (!function->result.empty()) return type_of_class(function->result);
     Operands all;
@@ -207,7 +199,7 @@ class Validator {
         std::vector<std::pair<Expression*, Type>> casts;
         for (std::size_t at = 0; at < count; ++at) {
           Expression& operand = call.operands[at];
-          const bool is_open = !operand.type.is_known() && !is_interval(operand);
+          const bool is_open = !operand.type.is_known() && !operand.is_interval();
           if (is_open || is_in_family(operand.type, (*families)[at])) continue;
           casts.emplace_back(&operand, may_cast ? cast_for(operand.type, (*families)[at]) : Type{});
         }
@@ -219,9 +211,9 @@ class Validator {
     }
     if (has_form) {
       refuse(call);
-    } else if (count != 1 || !is_listed(call.text, "+ -")) {
-      context_.fail(call, fmt::format("has {}, and {} does not take {}", shown(call), call.text,
-                                      counted(count, "argument")));
+    } else {
+      context_.fail(call,
+                    has(call, "and {} does not take {}", call.text, counted(count, "argument")));
     }
     return false;
   }
@@ -323,8 +315,8 @@ class Validator {
   Type type_of_arithmetic(Expression& call) {
     Expression& left = call.operands.front();
     Expression& right = call.operands.back();
-    if (is_interval(left) || is_interval(right)) {
-      const Type& other = is_interval(left) ? right.type : left.type;
+    if (left.is_interval() || right.is_interval()) {
+      const Type& other = left.is_interval() ? right.type : left.type;
       return is_datetime(other) || !other.is_known()
                  ? other
                  : refuse(call, "Add an INTERVAL to a date or a time.");
@@ -338,7 +330,7 @@ class Validator {
           context_.role == Role::kProjection &&
           (is_word || (other->type.is_text() && !context_.traits.has_decimal_arithmetic));
       context_.report(fails ? Problem::Kind::kFails : Problem::Kind::kDiffers, call,
-                      fmt::format("has {}, which reads text as a number", shown(call)),
+                      has(call, "which reads text as a number"),
                       "Join texts with ||, or cast the text to a number.");
       cast(*text, other->type.is_text() || other->type.root == Root::kDecimal ? widest_decimal()
                                                                               : other->type);
