@@ -31,8 +31,9 @@ Value value_of_interval_sum(const Expression& call, Values values, Context& cont
   std::string_view unit = interval.operands.back().text;
   if (unit.ends_with('S')) unit.remove_suffix(1);
   const char* hint = "Write TIMESTAMPADD(DAY, count, timestamp), or with another unit.";
-  if (!is_listed(unit, kTimeUnits))
+  if (!is_listed(unit, kTimeUnits)) {
     return context.fail(interval, has(interval, "whose unit Flink CDC lacks"), kHintAtUnit);
+  }
   if (context.role == Role::kProjection && unit != "SECOND" &&
       std::ranges::count_if(interval.operands.front().text, is_digit) > 2) {
     return context.fail(interval, has(interval, "whose count has more than two digits"), hint);
@@ -45,8 +46,9 @@ Value value_of_interval_sum(const Expression& call, Values values, Context& cont
   }
   if (context.traits.has_intervals) return {.type = value.type, .null_source = value.null_source};
   context.need_value(operand, value, call);
-  if (value.type.root != Root::kDate || unit != "DAY")
+  if (value.type.root != Root::kDate || unit != "DAY") {
     context.warn(call, has(call, "whose unit is ignored"), hint);
+  }
   return {.type = value.type, .is_primitive = true};
 }
 
@@ -56,10 +58,12 @@ std::string hint_at_arithmetic(const Expression& call, Values values, const Cont
   const Expression& operand = call.operands[at];
   const Type& type = values[at].type;
   const Value& other = values[1 - at];
-  if (!traits.has_cast || type.root > Root::kVarChar || operand.is_null())
+  if (!traits.has_cast || type.root > Root::kVarChar || operand.is_null()) {
     return "Compute with integers, FLOAT or DOUBLE.";
-  if (values[at].is_object)
+  }
+  if (values[at].is_object) {
     return hint_at_cast(operand, type.is_known() ? type : Type{Root::kDouble});
+  }
   const bool stays_exact = traits.has_decimal_arithmetic && !call.is_call("%") &&
                            (!call.is_call("/") || traits.rescales_decimals);
   if (stays_exact && type.root == Root::kDecimal && context.is_number(other)) {
@@ -80,15 +84,18 @@ int scale_of_arithmetic(const Expression& call, int left, int right) {
 Value value_of_arithmetic(const Expression& call, Values values, Context& context) {
   const Expression& left = call.operands[0];
   const Expression& right = call.operands[1];
-  if (left.is_interval() || right.is_interval())
+  if (left.is_interval() || right.is_interval()) {
     return value_of_interval_sum(call, values, context);
+  }
   const Root a = context.class_of(values[0]);
   const Root b = context.class_of(values[1]);
   const bool are_known = values[0].is_known() && values[1].is_known();
-  const bool is_method = context.traits.has_decimal_arithmetic && call.type.root == Root::kDecimal;
+  const bool is_method = context.traits.has_decimal_arithmetic &&
+                         call.type.root == Root::kDecimal && !call.is_call("%");
   if (call.is_call("+") && !are_known) return {};
-  if (call.is_call("+") && !is_method && (a == Root::kVarChar || b == Root::kVarChar))
+  if (call.is_call("+") && !is_method && (a == Root::kVarChar || b == Root::kVarChar)) {
     return {schema::string_type()};
+  }
   const bool are_decimals = is_method && a == Root::kDecimal && b == Root::kDecimal;
   if (are_known && !are_decimals &&
       !(context.is_number(values[0]) && context.is_number(values[1]))) {
@@ -101,9 +108,10 @@ Value value_of_arithmetic(const Expression& call, Values values, Context& contex
   context.need_value(left, values[0], call);
   context.need_value(right, values[1], call);
   if (!are_known) return {};
-  if (are_decimals)
+  if (are_decimals) {
     return {
         {Root::kDecimal, 0, scale_of_arithmetic(call, values[0].type.scale, values[1].type.scale)}};
+  }
   const Root root = std::max({Root::kInt, a, b});
   if (root <= Root::kBigInt && is_listed(call.text, "/ %") && right.kind == kNumber &&
       right.text == "0") {
@@ -126,8 +134,9 @@ bool survives_cast(const Expression& number, const Type& to) {
 std::pair<std::string, std::string> describe_mismatch(const Expression& call, Values values,
                                                       std::size_t changed, const Traits& traits) {
   std::size_t kept = 0;
-  if (call.operands[0].kind == kString || call.operands[0].kind == kNumber)
+  if (call.operands[0].kind == kString || call.operands[0].kind == kNumber) {
     std::swap(kept, changed);
+  }
   const auto side = [&](std::size_t at) {
     return shown_with_type(call.operands[at], values[at].type);
   };
@@ -135,8 +144,9 @@ std::pair<std::string, std::string> describe_mismatch(const Expression& call, Va
   const Root from = values[changed].type.root;
   const Root to = values[kept].type.root;
   const bool narrows = Root::kBoolean < to && to < from && from <= Root::kDouble;
-  if (narrows && !survives_cast(call.operands[changed], values[kept].type))
+  if (narrows && !survives_cast(call.operands[changed], values[kept].type)) {
     std::swap(kept, changed);
+  }
   return {std::move(reason),
           hint_at_type(call.operands[changed], values[changed].type, values[kept].type, traits)};
 }
@@ -186,8 +196,9 @@ void check_order(const Expression& call, Values values, Context& context) {
 
 // Both are cast to the type that Calcite gives.
 Value value_of_null_function(const Expression& call, Values values, Context& context) {
-  if (call.is_call("NULLIF"))
+  if (call.is_call("NULLIF")) {
     return {.type = call.operands[0].type, .null_source = values[0].null_source};
+  }
   // Two kinds of timestamp are one to Calcite, and the cast of the second then throws.
   if (values[1].type.is_timestamp() && call.type.is_known() &&
       values[1].type.root != call.type.root) {
@@ -201,8 +212,12 @@ bool fits(const Value& value, const JavaClass& parameter, const Context& context
   if (!value.has_class()) return !value.is_always_null || !parameter.is_primitive;
   const Root given = context.class_of(value);
   const Root wanted = context.class_of(parameter.type);
-  if (wanted == Root::kUnknown)
-    return !parameter.is_number || is_number_class(given, context.traits);
+  if (parameter.name == "Object") return true;
+  if (parameter.name == "Number") return is_number_class(given, context.traits);
+  // A choice between two kinds of timestamp is a Temporal too.
+  if (parameter.name == "Temporal") {
+    return given >= Root::kDate || (value.is_object && !value.type.is_known());
+  }
   return given == wanted || (parameter.is_primitive && context.is_number(value) && given < wanted);
 }
 
@@ -257,21 +272,24 @@ Value value_of_method(const Expression& call, Values values, Context& context) {
   }
   const bool are_known = std::ranges::all_of(values, &Value::is_known);
   // The casts that Calcite adds to these depend on every operand.
-  if (!are_known && is_list_or_range(call) && context.role == Role::kProjection)
+  if (!are_known && is_list_or_range(call) && context.role == Role::kProjection) {
     return primitive(Root::kBoolean);
+  }
 
   // The overload that fits the longest run of arguments.
   const Overload* best = &overloads.front();
   std::size_t fitting = 0;
   for (const Overload& overload : overloads) {
     std::size_t count = 0;
-    while (count < values.size() && fits(values[count], overload.parameters[count], context))
+    while (count < values.size() && fits(values[count], overload.parameters[count], context)) {
       ++count;
+    }
     if (count > fitting) best = &overload;
     fitting = std::max(fitting, count);
   }
-  if (fitting < values.size())
+  if (fitting < values.size()) {
     return refuse_argument(call, values, fitting, best->parameters[fitting].type, context);
+  }
   if (!check_arguments(call, values, context)) return {};
 
   const Type& type = best->result.type;
@@ -285,8 +303,9 @@ Value value_of_method(const Expression& call, Values values, Context& context) {
       result.null_source = values[at].null_source;
     }
   }
-  if (type.root == Root::kDecimal)
+  if (type.root == Root::kDecimal) {
     result.type.scale = scale_of_rounding(call, values[0].type.scale, context.traits);
+  }
   const bool varies = std::ranges::any_of(
       overloads, [&](const Overload& each) { return each.result.type != type; });
   return varies && !std::ranges::all_of(values, &Value::has_class) ? Value{} : result;
@@ -296,8 +315,9 @@ Value value_of_method(const Expression& call, Values values, Context& context) {
 
 Value value_of_call(const Expression& call, Values operands, Context& context) {
   if (call.is_arithmetic()) return value_of_arithmetic(call, operands, context);
-  if (is_listed(call.text, "IFNULL NULLIF") && operands.size() == 2)
+  if (is_listed(call.text, "IFNULL NULLIF") && operands.size() == 2) {
     return value_of_null_function(call, operands, context);
+  }
   if (is_listed(call.text, "< <= > >=")) {
     check_order(call, operands, context);
   } else if (is_listed(call.text, "= <>") || call.text.ends_with("DISTINCT FROM")) {

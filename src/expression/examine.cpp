@@ -93,7 +93,8 @@ void check_names(const Expression& expression, Context& context) {
     if (part.text.starts_with("__")) {
       metadata = &part;
     } else if (metadata != nullptr && !used.contains(part.text) &&
-               !context.traits.keeps_metadata_apart && context.role == Role::kProjection) {
+               !context.traits.keeps_metadata_apart &&
+               (context.role == Role::kProjection || !context.traits.passes_each_column_once)) {
       const Type type = context.columns(part.text).type;
       context.report(
           type.is_known() && !type.is_text() ? Problem::Kind::kFails : Problem::Kind::kDiffers,
@@ -171,9 +172,10 @@ Examination pass_gates(Expression expression, Context context) {
     const bool is_true = expression.text == "TRUE" ||
                          (expression.is_call("=") && canonical_text(expression.operands[0]) ==
                                                          canonical_text(expression.operands[1]));
-    if (!is_true)
+    if (!is_true) {
       context.warn(expression, "names no column, so this version ignores it",
                    "Name a column, as in id IS NULL.");
+    }
     return std::move(context.result);
   }
   check_names(expression, context);
@@ -261,8 +263,9 @@ std::string hint_at_type(const Expression& expression, const Type& from, const T
 std::optional<Problem> examine_passed_column(std::string_view name, bool has_alias,
                                              const Traits& traits) {
   if (traits.renames_columns || !(has_alias || traits.compiles_passed_columns) ||
-      is_java_name(name))
+      is_java_name(name)) {
     return std::nullopt;
+  }
   return Problem{Problem::Kind::kFails,
                  spell_column(name),
                  std::string(name),

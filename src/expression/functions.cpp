@@ -35,14 +35,16 @@ constexpr Function kFunctions[] = {
     {"UUID", "", "String"},
     {"CURRENT_DATE", "", "Date"},
     {"CURRENT_TIME LOCALTIME", "", "Time"},
-    {"LOCALTIMESTAMP", "", "Timestamp"},
-    {"NOW CURRENT_TIMESTAMP", "", "Instant"},
+    {"LOCALTIMESTAMP CURRENT_TIMESTAMP", "", "Timestamp(0)"},
+    {"NOW", "|integer", "Instant"},
     {"DATE_FORMAT", "timestamp string|string string", "String"},
     {"TO_DATE", "string|string string", "Date"},
     {"TO_TIMESTAMP", "text|text text", "Timestamp"},
     {"TIMESTAMP_DIFF", "any timestamp timestamp", "Integer"},
 
     {"CAST", "any", "", k3_2_0},
+    {"LOCALTIMESTAMP", "", "Timestamp", k3_2_0},
+    {"CURRENT_TIMESTAMP", "", "Instant", k3_2_0},
     {"SUBSTRING", "string integer|string integer integer", "String", k3_2_1},
 
     {"TIMESTAMPADD", "any integer timestamp", "#3", k3_3_0},
@@ -87,7 +89,6 @@ constexpr Function kFunctions[] = {
 constexpr std::string_view kNumbers = "Byte Short Integer Long Float Double";
 constexpr std::string_view kNumbersAndDecimal = "Byte Short Integer Long Float Double Decimal";
 constexpr std::string_view kTimestamps = "Timestamp Instant";
-constexpr std::string_view kDatetimes = "Date Time Timestamp Instant";
 
 // Without the time and the time zone, which Flink CDC passes by itself. Java's own operators and
 // the methods that take any object are in calls.cpp.
@@ -143,7 +144,7 @@ constexpr Method kMethods[] = {
     {"DATE_FORMAT", "T! String!", "String", kTimestamps, k3_1_0, k3_1_1},
     {"DATE_FORMAT", "Timestamp! String!", "String", "", k3_2_0, k3_3_0},
     {"DATE_FORMAT", "T String!", "String", kTimestamps, k3_4_0, k3_5_0},
-    {"DATE_FORMAT", "T String!", "String", kDatetimes, k3_6_0},
+    {"DATE_FORMAT", "T String!", "String", "Date Time Timestamp Instant", k3_6_0},
     {"DATE_FORMAT_TZ", "T String!", "String", kTimestamps},
     {"DATE_FORMAT_TZ", "T String! String!", "String", kTimestamps},
     {"DATE_ADD", "T int", "String", "Timestamp Instant Date String"},
@@ -169,9 +170,9 @@ constexpr Method kMethods[] = {
     {"TIMESTAMP_DIFF TIMESTAMPDIFF", "String Timestamp T", "Integer", kTimestamps, k3_3_0},
     {"TIMESTAMP_DIFF TIMESTAMPDIFF", "String Instant T", "Integer", kTimestamps, k3_3_0},
     {"TIMESTAMPADD", "String Integer T", "T", kTimestamps},
-    {"EXTRACT", "String T", "Long", kDatetimes},
-    {"YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND", "T", "Long",
-     kDatetimes},
+    {"EXTRACT", "String Temporal", "Long"},
+    {"YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND", "Temporal",
+     "Long"},
 };
 
 constexpr std::pair<std::string_view, std::string_view> kSubstitutes[] = {
@@ -198,7 +199,7 @@ JavaClass read_class(std::string_view word, std::string_view each) {
   const bool throws = word.ends_with('!');
   if (throws) word.remove_suffix(1);
   const bool is_primitive = word[0] == ascii_lower(word[0]);
-  return {type_of_class(word.size() == 1 ? each : word), is_primitive, word == "Number",
+  return {type_of_class(word.size() == 1 ? each : word), word, is_primitive,
           throws || is_primitive};
 }
 
@@ -245,6 +246,7 @@ schema::Type type_of_class(std::string_view name) {
       {"date", Root::kDate},           {"time", Root::kTime},
       {"timestamp", Root::kTimestamp}, {"instant", Root::kTimestampLtz}};
   if (name == "String") return schema::string_type();
+  if (name == "Timestamp(0)") return {Root::kTimestamp};
   if (name == "Bytes") return schema::bytes_type();
   for (const auto& [names, root] : kClasses) {
     if (is_listed(ascii_lower(name), names)) return {root, root >= Root::kTimestamp ? 3 : 0};
@@ -256,8 +258,9 @@ std::vector<Overload> find_overloads(std::string_view name, std::size_t count, R
   const std::string listed = as_in_tables(name);
   std::vector<Overload> overloads;
   for (const Method& method : kMethods) {
-    if (release < method.since || release > method.last || !is_listed(listed, method.names))
+    if (release < method.since || release > method.last || !is_listed(listed, method.names)) {
       continue;
+    }
     const auto words = expand(method.parameters, count);
     if (!words) continue;
     for (const std::string_view each : split(method.each, ' ')) {

@@ -43,9 +43,9 @@ struct Method {
 
 // A parameter or the result of a method.
 struct JavaClass {
-  schema::Type type;  // unknown for Object and Number
+  schema::Type type;  // unknown for Object, Number and Temporal
+  std::string_view name;
   bool is_primitive = false;
-  bool is_number = false;  // the class Number
   bool throws_on_null = false;
 };
 

@@ -117,8 +117,9 @@ class JavaRun {
       const bool is_spelled = !part.text.empty() || context_.role == Role::kProjection;
       return is_spelled ? value_of_cast(part, operand, context_) : operand;
     }
-    if (part.kind == kKeyword && is_listed(part.text, "TRUE FALSE"))
+    if (part.kind == kKeyword && is_listed(part.text, "TRUE FALSE")) {
       return primitive(Root::kBoolean);
+    }
     if (part.kind == kString && !check_string(part, context_)) return {};
     // A variable that was not filled in may stand for any text.
     return {.type = schema::string_type(), .string = contains(part.text, "${") ? nullptr : &part};

@@ -22,16 +22,18 @@ enum class Binding { kChoice, kOr, kAnd, kEquality, kOrder, kSum, kProduct, kNot
 Binding binding_of(const Expression& part, const Context& context) {
   using enum Binding;
   const Traits& traits = context.traits;
-  if (part.kind == kCast && part.text.empty() && context.role == Role::kFilter)
+  if (part.kind == kCast && part.text.empty() && context.role == Role::kFilter) {
     return binding_of(part.operands.front(), context);
+  }
   if (part.kind != kCall) return kWhole;
   if (part.is_arithmetic()) {
     if (traits.has_decimal_arithmetic && part.type.root == Root::kDecimal) return kWhole;
     if (traits.has_intervals && part.operands.back().kind == kTyped) return kWhole;
     return is_listed(part.text, "+ -") ? kSum : kProduct;
   }
-  if (is_listed(part.text, "IF OR AND"))
+  if (is_listed(part.text, "IF OR AND")) {
     return part.is_call("IF") ? kChoice : part.is_call("OR") ? kOr : kAnd;
+  }
   if (traits.has_null_logic) return kWhole;
   if (part.text.starts_with("IS ")) return kEquality;
   if (!traits.compares_objects && is_listed(part.text, "< <= > >=")) return kOrder;
@@ -47,11 +49,13 @@ bool keeps_meaning(const Expression& call, Binding outer, const Expression& oper
                    Binding inner) {
   using enum Binding;
   if (inner > outer) return true;
-  if (inner == kEquality && (outer == kEquality || outer == kNot))
+  if (inner == kEquality && (outer == kEquality || outer == kNot)) {
     return !is_null_test(call) && !is_null_test(operand);
-  if (inner < outer)
+  }
+  if (inner < outer) {
     return inner != kChoice && inner <= kAnd &&
            (call.is_call("IS TRUE") || call.is_call("IS NOT FALSE"));
+  }
   return &operand == &call.operands.front() || outer < kSum || call.is_call("+") ||
          (call.is_call("*") && operand.is_call("*"));
 }
@@ -60,11 +64,13 @@ bool keeps_meaning(const Expression& call, Binding outer, const Expression& oper
 bool compiles_regrouped(const Expression& call, Binding outer, const Expression& operand,
                         Binding inner, const Context& context) {
   using enum Binding;
-  if (inner == kChoice)
+  if (inner == kChoice) {
     return !is_null_test(call) && (outer < kOrder || &operand == &call.operands.front());
+  }
   const Expression* leftmost = &operand;
-  while (outer == kNot && (leftmost->is_call("AND") || leftmost->is_call("OR")))
+  while (outer == kNot && (leftmost->is_call("AND") || leftmost->is_call("OR"))) {
     leftmost = &leftmost->operands.front();
+  }
   return !is_null_test(*leftmost) && binding_of(*leftmost, context) != kOrder && inner != kEquality;
 }
 
@@ -75,9 +81,10 @@ std::string hint_at_grouping(const Expression& call, const Expression& operand, 
     return fmt::format("Write {} IS {}NULL.", shown(operand.operands.front()),
                        operand.is_call("IS NULL") ? "NOT " : "");
   }
-  if (inner < Binding::kSum)
+  if (inner < Binding::kSum) {
     return fmt::format("Write CASE WHEN {} THEN TRUE ELSE FALSE END, which stays whole.",
                        shown(operand));
+  }
   if (!traits.has_cast) return "Multiply it out.";
   return operand.type.is_known() ? hint_at_cast(operand, operand.type) + " A cast stays whole."
                                  : hint_at_cast(operand, {Root::kBigInt}) +
@@ -186,8 +193,9 @@ bool check_unit(const Expression& call, Context& context) {
   const Expression& unit = call.operands.front();
   const std::string name = replace_all(unit.text, "SQL_TSI_", "");
   const bool extracts = call.is_call("EXTRACT");
-  if (is_listed(name, kTimeUnits) || (extracts && is_listed(name, "QUARTER WEEK DOY DOW")))
+  if (is_listed(name, kTimeUnits) || (extracts && is_listed(name, "QUARTER WEEK DOY DOW"))) {
     return true;
+  }
   context.fail(call, has(call, "whose unit Flink CDC lacks"), kHintAtUnit);
   return false;
 }
@@ -261,25 +269,30 @@ bool check_string(const Expression& string, Context& context) {
     context.fail(string, fmt::format("has a string with {}", what), std::move(hint));
     return false;
   };
-  if (text.find_first_of("\r\n") != std::string_view::npos)
+  if (text.find_first_of("\r\n") != std::string_view::npos) {
     return refuse("a line break", "Keep each string on one line.");
+  }
   if (!traits.has_unicode_strings) {
     const char* hint = R"(Write the character as Java does, such as \u00e9.)";
     for (std::size_t at = 0; at < text.size();) {
-      if (!is_spelled_in_java(next_char(text, at), context.role))
+      if (!is_spelled_in_java(next_char(text, at), context.role)) {
         return refuse("a character outside Latin-1", hint);
+      }
     }
-    if (!is_ascii(text))
+    if (!is_ascii(text)) {
       context.warn(string,
                    "has a string with a character outside ASCII, which this version garbles", hint);
-    if (contains(text, "'"))
+    }
+    if (contains(text, "'")) {
       context.warn(string, "has a string with a quote in it, which this version doubles",
                    R"(Write \u0027 for the quote.)");
+    }
   }
   if (traits.escapes_strings) return true;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"')
+    if (text[at] == '"') {
       return refuse("a double quote, which ends it in Java", R"(Write \" for it.)");
+    }
     if (text[at] != '\\') continue;
     if (++at == text.size() || !contains("btnfru\"'\\01234567", {&text[at], 1})) {
       return refuse("a backslash that Java cannot read", "Double the backslash.");
@@ -293,10 +306,12 @@ bool check_arguments(const Expression& call, Values arguments, Context& context)
   const auto literal = [&](std::size_t at) {
     return at < arguments.size() ? arguments[at].string : nullptr;
   };
-  if (call.text.ends_with("LIKE") && arguments.size() == 2 && literal(1) != nullptr)
+  if (call.text.ends_with("LIKE") && arguments.size() == 2 && literal(1) != nullptr) {
     return check_like(call, literal(1)->text, context);
-  if (is_listed(call.text, "TO_DATE TO_TIMESTAMP UNIX_TIMESTAMP") && arguments.size() == 1)
+  }
+  if (is_listed(call.text, "TO_DATE TO_TIMESTAMP UNIX_TIMESTAMP") && arguments.size() == 1) {
     return check_time_text(call, arguments[0], context);
+  }
   if (is_listed(call.text, "DATE_FORMAT FROM_UNIXTIME TO_DATE TO_TIMESTAMP UNIX_TIMESTAMP") &&
       literal(1) != nullptr) {
     return check_format(call, literal(1)->text, arguments[0], context);
@@ -337,8 +352,10 @@ Value value_of_cast(const Expression& cast, const Value& operand, Context& conte
                         hint_at_type(inner, operand.type, to, traits));
   };
   if (!to.is_known() || (!traits.has_cast && !cast.text.empty())) return {};
-  if (!traits.has_cast || to.is_binary() || (to.root >= Root::kDate && to.root != Root::kTimestamp))
+  if (!traits.has_cast || to.is_binary() ||
+      (to.root >= Root::kDate && to.root != Root::kTimestamp)) {
     return refuse("which Flink CDC cannot do");
+  }
   Value value{
       .type = to, .is_always_null = operand.is_always_null, .null_source = operand.null_source};
   if (to.is_text()) {
@@ -358,8 +375,9 @@ Value value_of_cast(const Expression& cast, const Value& operand, Context& conte
     const bool is_read = is_date ? traits.casts_date_to_timestamp
                                  : operand.type.is_text() && (operand.string == nullptr ||
                                                               starts_like(text, "9-9-9T9:9"));
-    if (!is_read && !operand.is_always_null)
+    if (!is_read && !operand.is_always_null) {
       return refuse("which reads only text like '2024-12-31T23:59:59'");
+    }
   } else if (to.root == Root::kBoolean) {
     if (!traits.casts_leniently && from > Root::kBoolean && from <= Root::kDouble &&
         from != Root::kInt) {
@@ -373,9 +391,10 @@ Value value_of_cast(const Expression& cast, const Value& operand, Context& conte
         ((value.is_always_null && !operand.is_always_null) || (has_point && to.is_integer()))) {
       return context.fail(cast, what + ", which this version cannot do");
     }
-    if (value.is_always_null && !operand.is_always_null)
+    if (value.is_always_null && !operand.is_always_null) {
       context.warn(cast, what + ", which always gives NULL",
                    operand.type.is_timestamp() ? "Write TIMESTAMPDIFF or DATE_FORMAT." : "");
+    }
   }
   return value;
 }

@@ -38,8 +38,9 @@ std::optional<SyntaxFault> find_foreign_token(const Token& token, const Token& n
                    "Write text in single quotes, and a column's name in backticks.");
   }
   if (token.kind == Token::Kind::kDelimiter) return refusal("has a semicolon");
-  if (token.is("\\"))
+  if (token.is("\\")) {
     return refusal("has a backslash", R"(Only a projection's "\*" may have one.)");
+  }
   if (token.is("=") && next.is("=")) return refusal(R"(has "==")", R"(Write "=".)");
   if (token.is("&") && next.is("&")) return refusal(R"(has "&&")", "Write AND.");
   if (token.is("!")) return refusal(R"(has "!")", "Write NOT.");
@@ -136,8 +137,9 @@ class Parser {
   std::vector<SelectItem> read_filter() {
     std::vector<SelectItem> items;
     items.push_back({read_expression()});
-    if (peek().is(","))
+    if (peek().is(",")) {
       throw refusal("has a comma between conditions", "Join them with AND or OR.");
+    }
     if (!at_end()) give_up();
     return items;
   }
@@ -280,8 +282,9 @@ class Parser {
       const std::string sign = take_any().text;
       Expression operand = read_expression(kProductLevel);
       if (operand.kind != kNumber) return finish(call_on(sign, std::move(operand)), first);
-      if (sign == "-")
+      if (sign == "-") {
         operand.text = operand.text[0] == '-' ? operand.text.substr(1) : "-" + operand.text;
+      }
       return finish(std::move(operand), first);
     }
     if (take("(")) {
@@ -362,8 +365,9 @@ class Parser {
     const std::size_t first = at_;
     Expression call{kCall, ascii_upper(peek().text)};
     // A tree could not tell such a function from the operator.
-    if (!is_java_name(call.text) || is_listed(call.text, "AND OR NOT IN BETWEEN LIKE CASE"))
+    if (!is_java_name(call.text) || is_listed(call.text, "AND OR NOT IN BETWEEN LIKE CASE")) {
       give_up();
+    }
     take_any();
     expect("(");
     if (call.text == "CAST") return read_cast();

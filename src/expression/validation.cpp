@@ -67,8 +67,9 @@ class Validator {
     const bool is_sum = part.is_arithmetic() && part.text != "%" &&
                         !(context_.traits.has_intervals &&
                           std::ranges::any_of(part.operands, &Expression::is_interval));
-    if ((is_sum && context_.traits.has_decimal_arithmetic) || part.is_call("IFNULL"))
+    if ((is_sum && context_.traits.has_decimal_arithmetic) || part.is_call("IFNULL")) {
       return validate(part);
+    }
     if (part.is_call("NULLIF") && !part.operands.empty()) validate(part.operands.front());
     for (Expression& operand : part.operands) {
       if (!part.is_call("NULLIF") || &operand != &part.operands.front()) validate_filter(operand);
@@ -92,8 +93,9 @@ class Validator {
  private:
   Type within_limits(Type type) const {
     if (type.root == Root::kTimestampTz) type.root = Root::kTimestamp;
-    if (type.root == Root::kDecimal)
+    if (type.root == Root::kDecimal) {
       type.size = type.size == 0 ? most_digits_ : std::min(type.size, most_digits_);
+    }
     if (is_datetime(type)) type.size = std::min(type.size, kMaxFractionDigits);
     if (type.is_binary()) type.size = std::min(type.size, kMaxLength);
     return type.root == Root::kNested ? Type{} : type;
@@ -102,8 +104,9 @@ class Validator {
   Type type_of(Expression& part) {
     if (part.kind == kString) return schema::string_type();
     if (part.kind == kNumber) return type_of_number(part.text);
-    if (part.kind == kKeyword)
+    if (part.kind == kKeyword) {
       return is_listed(part.text, "TRUE FALSE") ? Type{Root::kBoolean} : Type{};
+    }
     if (part.kind == kTyped) return {type_of_class(part.text).root};
     if (part.kind == kCast) return type_of_cast(part);
     if (part.kind == kCall) return type_of_call(part);
@@ -168,8 +171,9 @@ class Validator {
   void cast(Expression& operand, const Type& to) const {
     const Type& from = operand.type;
     if ((from.is_text() && to.is_text()) || (from.is_integer() && to.is_integer()) ||
-        equal_but_for_null(from, to))
+        equal_but_for_null(from, to)) {
       return;
+    }
     Expression added{kCast, "", {}, operand.source, to.with_nullable(from.nullable)};
     added.operands.push_back(std::move(operand));
     operand = std::move(added);
@@ -203,8 +207,9 @@ class Validator {
           if (is_open || is_in_family(operand.type, (*families)[at])) continue;
           casts.emplace_back(&operand, may_cast ? cast_for(operand.type, (*families)[at]) : Type{});
         }
-        if (std::ranges::any_of(casts, [](const auto& each) { return !each.second.is_known(); }))
+        if (std::ranges::any_of(casts, [](const auto& each) { return !each.second.is_known(); })) {
           continue;
+        }
         for (const auto& [operand, type] : casts) cast(*operand, type);
         return true;
       }
@@ -222,8 +227,9 @@ class Validator {
   Type wider_of(const Type& a, const Type& b) const {
     if (is_numeric(a) && is_numeric(b)) {
       const bool has_decimal = a.root == Root::kDecimal || b.root == Root::kDecimal;
-      if (a.is_approximate() || b.is_approximate())
+      if (a.is_approximate() || b.is_approximate()) {
         return has_decimal ? Type{Root::kDouble} : a.is_approximate() ? a : b;
+      }
       if (!has_decimal) return {std::max(a.root, b.root)};
       const int whole = std::min(std::max(whole_digits_of(a), whole_digits_of(b)), most_digits_);
       const int scale = std::min(std::max(a.scale, b.scale), most_digits_ - whole);
@@ -291,8 +297,9 @@ class Validator {
   Type type_of_ifnull(const Expression& call, const Operands& values) {
     if (!are_typed(values)) return {};
     const Type type = widest_of(values);
-    if (!type.is_known())
+    if (!type.is_known()) {
       return values[0]->type.nullable ? refuse(call, "Give both values one type.") : Type{};
+    }
     return values[0]->type.nullable ? type.with_nullable(values[1]->type.nullable)
                                     : values[0]->type;
   }
@@ -342,15 +349,20 @@ class Validator {
                     "Compute with numbers. For times there are TIMESTAMPADD and TIMESTAMPDIFF.");
     }
     if (call.is_call("%")) {
-      return a.is_integer() && b.is_integer()
-                 ? b
-                 : refuse(call, "Cast both to INT, or both to BIGINT.");
+      if (!a.is_exact() || !b.is_exact()) {
+        return refuse(call, "Cast both to INT, or both to BIGINT.");
+      }
+      const int scale = std::max(a.scale, b.scale);
+      return scale == 0 ? b
+                        : Type{Root::kDecimal,
+                               std::min(whole_digits_of(a), whole_digits_of(b)) + scale, scale};
     }
     Type wider = wider_of(a, b);
     if (wider.root != Root::kDecimal) return wider;
-    if (call.is_call("*"))
+    if (call.is_call("*")) {
       return {Root::kDecimal, digits_of(a) + digits_of(b),
               std::min(a.scale + b.scale, most_digits_)};
+    }
     if (call.is_call("/")) {
       const int whole = std::min(whole_digits_of(a) + b.scale, most_digits_);
       const int scale = std::min(std::max(6, a.scale + digits_of(b) + 1), most_digits_ - whole);
@@ -390,9 +402,10 @@ class Validator {
                  : common.is_known() ? comparison_type(common, operand->type)
                                      : common;
       }
-      if (std::ranges::all_of(operands,
-                              [&](const Expression* each) { return each->type.root == left.root; }))
+      if (std::ranges::all_of(
+              operands, [&](const Expression* each) { return each->type.root == left.root; })) {
         return;
+      }
       if (is_listed(call.text, "= <>")) equate_boolean(*operands[0], *operands[1]);
     }
     if (common.is_known()) {

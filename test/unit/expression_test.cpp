@@ -57,8 +57,9 @@ Examination projection(const std::string& text, std::string_view version) {
 std::string kinds(const Examination& examination) {
   constexpr const char* kNames[] = {"fails", "null", "differs", "unchecked"};
   std::vector<std::string> names;
-  for (const Problem& problem : examination.problems)
+  for (const Problem& problem : examination.problems) {
     names.emplace_back(kNames[static_cast<int>(problem.kind)]);
+  }
   return join(names, " ");
 }
 
@@ -226,8 +227,9 @@ TEST(Expression, NeverRepeatsAString) {
   int examined_texts = 0;
   for (int round = 0; round < 20000; ++round) {
     std::string text;
-    for (auto count = 1 + random() % 6; count > 0; --count)
+    for (auto count = 1 + random() % 6; count > 0; --count) {
       text += std::string(tokens[random() % tokens.size()]) + " ";
+    }
     const ParsedText parsed = parse_filter(round % 2 == 0 ? text : text + ")");
     std::string said = parsed.fault ? parsed.fault->reason + parsed.fault->hint : "";
     for (const SelectItem& item : parsed.items) {
@@ -235,8 +237,9 @@ TEST(Expression, NeverRepeatsAString) {
       const Language language = {Traits(static_cast<routing::Release>(1 + random() % 9))};
       for (const Role role : {Role::kFilter, Role::kProjection}) {
         for (const Problem& problem :
-             examine(item.value, role, column_of_orders, language).problems)
+             examine(item.value, role, column_of_orders, language).problems) {
           said += problem.part + problem.reason + problem.hint;
+        }
       }
     }
     EXPECT_FALSE(contains(said, "secret")) << text;
