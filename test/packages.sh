@@ -2,12 +2,12 @@
 # Installs the Debian packages that are missing for some groups: test/packages.sh GROUP...
 set -euo pipefail
 
-libraries="libpcre2-dev libyaml-dev libicu-dev libmd-dev nlohmann-json3-dev libcli11-dev libdtl-dev libpq-dev libmariadb-dev"
+libraries="libpcre2-dev libyaml-dev libicu-dev libmd-dev libfmt-dev nlohmann-json3-dev libdtl-dev libpq-dev libmariadb-dev"
 # "build" also has a PostgreSQL server and its headers, which the command does not need.
 declare -A groups=(
   [command]="g++ make help2man $libraries"
   [build]="g++ make $libraries"
-  [test]="libgtest-dev openjdk-17-jdk-headless ccache git jq unzip dpkg-dev help2man mariadb-server-core mariadb-client-core cmark-gfm"
+  [test]="libgtest-dev openjdk-17-jdk-headless ccache git jq unzip dpkg-dev help2man mariadb-server-core mariadb-client cmark-gfm"
   [lint]="clang-format clang-tidy shellcheck libgtest-dev"
   [bench]="openjdk-17-jdk-headless time git"
   [fuzz]="clang libclang-rt-dev"

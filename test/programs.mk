@@ -1,15 +1,15 @@
 # Test programs that need no server.
 
-UNIT_SOURCES := $(sort $(wildcard test/unit/*.cpp test/property/*_test.cpp))
+UNIT_SOURCES := $(sort $(wildcard test/*/*_test.cpp))
 UNIT_LIBS := $(CORE_LIBS) -lgtest -lgtest_main -pthread
 TEST_FLAGS ?= -O0
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-$(BUILD)/test/%.o: test/%.cpp
+$(BUILD)/test/%.o: test/%.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CXX) $(STRICT) -Itest $(TEST_FLAGS) -c $< -o $@
 
-$(BUILD)/sanitized/%.o: $(BUILD)/joined/%.cpp
+$(BUILD)/sanitized/%.o: $(BUILD)/joined/%.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CXX) $(STRICT) -Wno-subobject-linkage -Og -g1 $(SANITIZE) -c $< -o $@
 
@@ -21,10 +21,10 @@ $(BUILD)/unit-sanitized: $(UNIT_SOURCES:test/%.cpp=$(BUILD)/test/%.o) \
     $(JOINED_SOURCES:$(BUILD)/joined/%.cpp=$(BUILD)/sanitized/%.o)
 	$(CXX) $(SANITIZE) $^ $(UNIT_LIBS) -o $@
 
-$(BUILD)/compare: $(BUILD)/test/differential/compare.o $(CORE_OBJECTS)
+$(BUILD)/compare: $(BUILD)/test/regex/differential/compare.o $(CORE_OBJECTS)
 	$(CXX) $^ $(CORE_LIBS) -o $@
 
-$(BUILD)/fuzzed/%.o: %.cpp
+$(BUILD)/fuzzed/%.o: %.cpp | $(GENERATED)
 	@mkdir -p $(@D)
 	clang++ $(STRICT) -Itest -O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link -c $< -o $@
 

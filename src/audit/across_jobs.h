@@ -9,13 +9,12 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/estate/estate.h"
+#include "audit/estate/reconciliation.h"
+#include "audit/findings/finding.h"
 #include "audit/job.h"
-#include "estate/estate.h"
-#include "estate/listing.h"
-#include "estate/reconciliation.h"
-#include "estate/shared_sinks.h"
-#include "live/key_outcome.h"
-#include "migration/existing_tables.h"
+#include "audit/migration/existing_tables.h"
+#include "tables/live/key_comparison.h"
 
 namespace route_router::audit {
 
@@ -43,7 +42,7 @@ class AcrossJobs {
   void plan(std::size_t job, JobResult& own, const Options& options) const;
 
   // Once each job has had its own checks. Reports none of their findings again.
-  void check(Result& result, const estate::JobReport& report);
+  void check(Result& result, const JobReport& report);
 
   // Unset if what some job writes is not known.
   std::optional<std::vector<estate::ReconciledSink>> reconciliation;

@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/nearest_name.h"
+#include "audit/checks/all.h"
+#include "base/keys.h"
 #include "base/text.h"
-#include "checks/inventory.h"
-#include "connectors/kafka_topic.h"
-#include "connectors/sink_facts.h"
-#include "connectors/sink_traits.h"
-#include "inventory/routed_tables.h"
-#include "pipeline/transform_match_error.h"
-#include "pipeline/transforms.h"
-#include "routing/explain.h"
-#include "schema/definition_json.h"
+#include "flink/connectors/sinks.h"
+#include "flink/pipeline/transforms.h"
+#include "flink/routing/explain.h"
+#include "flink/schema/definition.h"
+#include "flink/sinks/kafka.h"
+#include "tables/inventory/routed_tables.h"
 
 namespace route_router::audit {
 namespace {
@@ -33,8 +31,8 @@ TraceRow by_option(TraceRow row, const std::optional<Connector>& connector, std:
 }
 
 // What a sink id is called in the sink's own system, and the option that says so, if one does.
-std::pair<std::string, std::string_view> name_there(const std::optional<Connector>& sink,
-                                                    std::string_view id) {
+std::pair<std::string, std::string_view> name_and_option_downstream(
+    const std::optional<Connector>& sink, std::string_view id) {
   if (!sink || connectors::traits_of(sink).naming != connectors::SinkTraits::Naming::kTopic) {
     return {connectors::downstream_name(sink, id), {}};
   }
@@ -44,7 +42,7 @@ std::pair<std::string, std::string_view> name_there(const std::optional<Connecto
                                                               : connectors::kTopicKey};
 }
 
-// The id that was typed with a slip, in backquotes or without its database.
+// The id that was typed with a typo, in backquotes or without its database.
 std::optional<std::string_view> nearest_id(std::string_view typed, Keys ids) {
   const std::string bare = replace_all(trim(typed), "`", "");
   const std::string ending = "." + bare;
@@ -55,7 +53,8 @@ std::optional<std::string_view> nearest_id(std::string_view typed, Keys ids) {
   return nearest_name(bare, ids);
 }
 
-// A text in an expression may be the key of a cipher, so it ends before the first.
+// A text in an expression may be the key of a cipher, so the expression is cut before its first
+// quote.
 std::string shown_expression(const std::optional<std::string>& expression) {
   const std::string_view typed = expression ? trim(*expression) : "";
   const std::size_t text = typed.find_first_of("'\"");
@@ -79,7 +78,7 @@ class Tracer {
                   document_.source, kTablesKey));
     if (const std::optional<std::string> altered = rules_.selection().id_of_rows(emitted)) {
       rows_.back().reason =
-          "its rows come under the id " + quote(*altered) + ", which the rules may miss";
+          fmt::format("its rows come under the id {}, which the rules may miss", quote(*altered));
     }
     add_transforms(emitted);
     add_routes();
@@ -95,7 +94,7 @@ class Tracer {
     }
     TraceRow row = {.stage = "selection", .outcome = "not read"};
     if (const schema::Kind kind = routed_.tables.kind(0); !is_captured(kind)) {
-      row.reason = "it is a " + std::string(name_of(kind)) + ", which no source captures";
+      row.reason = fmt::format("it is a {}, which no source captures", name_of(kind));
       return row;
     }
     const connectors::Selection& selection = rules_.selection();
@@ -114,7 +113,7 @@ class Tracer {
         quote(document_.source->option(key)) + (missed ? " does not match it" : " matches it");
     if (missed) {
       const std::string typed = selection.as_pattern(key, document_.source->option(key));
-      const routing::Version reading = selection.reading_of(key);
+      const Version reading = selection.reading_of(key);
       if (const auto why = routing::near_miss(typed, {typed, reading}, reading, *listed))
         *row.reason += "; " + *why;
     }
@@ -122,15 +121,13 @@ class Tracer {
   }
 
   void add_transforms(std::string_view emitted) {
-    const pipeline::Transforms transforms(document_, rules_.router().version());
+    const pipeline::Transforms transforms(document_, rules_.version());
     const auto add = [&](std::uint32_t rule, std::string_view outcome, std::string reason) {
-      rows_.push_back({"transform",
-                       outcome,
-                       {},
-                       rule + 1,
-                       document_.transforms[rule].line,
-                       {},
-                       std::move(reason)});
+      rows_.push_back({.stage = "transform",
+                       .outcome = outcome,
+                       .rule_no = rule + 1,
+                       .line = document_.transforms[rule].line,
+                       .reason = std::move(reason)});
     };
     if (const std::optional<std::uint32_t> refused = transforms.first_refused()) {
       return add(*refused, "error",
@@ -161,9 +158,10 @@ class Tracer {
       }
     }
     if (!applied.matching.empty()) return;
-    rows_.push_back({.stage = "transform", .outcome = document_.keeps_all ? "none" : "unknown"});
-    if (!document_.keeps_all)
-      rows_.back().reason = "this rules value was stored without its transforms";
+    rows_.push_back({.stage = "transform", .outcome = "none"});
+    if (!document_.is_routing_only) return;
+    rows_.back().outcome = "unknown";
+    rows_.back().reason = "this rules value was stored without its transforms";
   }
 
   TraceRow route_row(std::string_view outcome, std::optional<std::uint32_t> rule) const {
@@ -191,9 +189,9 @@ class Tracer {
   }
 
   void add_downstream(std::string_view sink) {
-    const auto [name, option] = name_there(document_.sink, sink);
+    const auto [name, option] = name_and_option_downstream(document_.sink, sink);
     TraceRow row = {.stage = "downstream", .outcome = "written", .result = name};
-    if (const auto problem = check_sink_name(document_.sink, sink, rules_.router().version())) {
+    if (const auto problem = check_sink_name(document_.sink, sink, rules_.version())) {
       if (problem->certain) row.outcome = "error";
       row.reason = problem->message;
     }
@@ -249,7 +247,7 @@ std::vector<Writer> who_writes(const Job& job, std::string_view sink) {
   for (std::size_t number = 0; number < is_asked.size(); ++number) {
     poll_interrupt();
     is_asked[number] = connectors::downstream_key(document.sink, routed.sink(number)) == key ||
-                       name_there(document.sink, routed.sink(number)).first == sink;
+                       name_and_option_downstream(document.sink, routed.sink(number)).first == sink;
   }
   std::vector<Writer> writers;
   for (std::size_t table = 0; table < routed.size(); ++table) {

@@ -1,26 +1,25 @@
 #include "cli/mending.h"
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <utility>
 
-#include "cli/progress.h"
-#include "cli/replace_file.h"
+#include "audit/fix/file_edits.h"
+#include "audit/fix/mend.h"
+#include "audit/rewrite/rewrite.h"
+#include "base/text.h"
+#include "cli/files.h"
 #include "cli/streams.h"
-#include "fix/mend.h"
-#include "fix/rewritten_rules.h"
-#include "migration/rewrite.h"
-#include "output/unified_diff.h"
+#include "flink/pipeline/yaml.h"
+#include "output/excerpt.h"
 #include "output/wording.h"
-#include "pipeline/yaml_writer.h"
 
 namespace route_router::cli {
 namespace {
 
-const routing::Version& version_of(const audit::Pipeline& pipeline) {
-  return pipeline.rules.router().version();
-}
+const Version& version_of(const audit::Pipeline& pipeline) { return pipeline.rules.version(); }
 
 // `rules` is the job's pipeline as a value.
 Value rewritten(const Value& rules, const audit::Job& job, const Options& options) {
@@ -29,13 +28,14 @@ Value rewritten(const Value& rules, const audit::Job& job, const Options& option
   const audit::Pipeline& like = keep ? today : job.pipeline;
   if (like.refusal) throw Error(*like.refusal);
   const Progress progress("Rewriting the rules");
-  return migration::rewrite(rules,
-                            {*job.tables, like.rules, like.mode.value_or(routing::Mode::kAllMatch)},
-                            version_of(keep ? job.pipeline : today), std::nullopt);
+  return rewrite::for_version(
+      rules, {*job.tables, like.rules, like.mode.value_or(routing::Mode::kAllMatch)},
+      version_of(keep ? job.pipeline : today), std::nullopt);
 }
 
 // Whether the file was written.
-bool deliver(const std::string& path, std::string text, const Options& options, Inputs& inputs) {
+bool write_or_diff(const std::string& path, std::string text, const Options& options,
+                   Inputs& inputs) {
   const std::string& before = inputs.pipeline_file(path).text;
   if (options.diff) {
     const output::UnifiedDiff diff = output::unified_diff(path, before, text);
@@ -55,7 +55,7 @@ bool deliver(const std::string& path, std::string text, const Options& options, 
                 "Use --diff to see the changes.");
   }
   if (text == before) return false;
-  replace_file(path, text);
+  replace_file(path, text, before);
   inputs.set_pipeline_text(path, std::move(text));
   return true;
 }
@@ -67,13 +67,14 @@ bool apply_fixes(const std::string& path, const fix::Request& request, const Opt
     const Progress progress("Trying fixes");
     mended = fix::mend(inputs.pipeline_file(path).text, request);
   }
-  const bool written = deliver(path, std::move(mended.text), options, inputs);
-  tell(path + ": " + output::amount(mended.fixes, "fix", "fixes") +
-       (options.diff ? " to make" : " made") +
-       (mended.unsafe_left == 0
-            ? ""
-            : "; " + output::number(mended.unsafe_left) +
-                  " more with --unsafe-fixes, which can change where tables go"));
+  const bool written = write_or_diff(path, std::move(mended.text), options, inputs);
+  tell(fmt::format(
+      "{}: {} {}{}", path, amount(mended.fixes, "fix", "fixes"), options.diff ? "to make" : "made",
+      mended.unsafe_left == 0
+          ? ""
+          : fmt::format(
+                "; {} more with --unsafe-fixes, which can change where tables go, or their keys",
+                with_commas(mended.unsafe_left))));
   return written;
 }
 
@@ -84,10 +85,10 @@ void rewrite_rules(const audit::Job& job, const Options& options, Inputs& inputs
   const auto rewrite = [&](const Value& rules) { return rewritten(rules, job, options); };
   if (options.mends()) {
     std::string text = fix::with_rewritten_rules(file.text, options.variables, rewrite);
+    const std::string& version = options.rewrite == "keep" ? job.pipeline.version : options.from;
     const bool is_same = text == file.text;
-    if (deliver(job.file, std::move(text), options, inputs)) {
-      tell(job.file + ": the rules were rewritten for Flink CDC " +
-           (options.rewrite == "keep" ? options.version : options.from));
+    if (write_or_diff(job.file, std::move(text), options, inputs)) {
+      tell(fmt::format("{}: the rules are now for Flink CDC {}", job.file, version));
     } else if (is_same) {
       tell(job.file + ": the rules need no rewriting");
     }
@@ -106,9 +107,12 @@ bool mend_files(std::span<const audit::Job> jobs, const Options& options, Inputs
   // Several jobs can share a file, and in an upgrade it runs on today's version too.
   std::map<std::string, fix::Request> requests;
   for (const audit::Job& job : jobs) {
-    const fix::Request empty = {options.variables, {}, options.ignored, options.unsafe_fixes};
+    fix::Request empty = {options.variables, {}, options.ignored, options.unsafe_fixes};
+    if (options.key_budget)
+      empty.key_options.budget = std::chrono::duration<double>(*options.key_budget);
     std::vector<fix::Use>& uses = requests.try_emplace(job.file, empty).first->second.uses;
-    uses.push_back({&version_of(job.pipeline), job.tables});
+    uses.push_back(
+        {&version_of(job.pipeline), job.tables, true, options.check_keys ? job.source : nullptr});
     if (job.old && options.old.empty()) uses.push_back({&version_of(*job.old), job.tables, false});
   }
   bool written = false;

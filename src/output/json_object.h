@@ -6,7 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include "base/json.h"
 #include "base/value.h"
 #include "output/formats.h"
 
@@ -24,6 +23,10 @@ inline Value object(std::initializer_list<Member> members) {
   Value result = Value::object();
   for (const Member& member : members) result.add(member.name, member.value);
   return result;
+}
+
+inline Value text_or_null(const std::string& text) {
+  return text.empty() ? Value() : Value::of(text);
 }
 
 class JsonObject {

@@ -4,15 +4,17 @@
 //     4 |   - source-table: shop.orders.*
 //       |                   ^^^^^^^^^^^^^
 //       = help: what to do
+
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include "base/text.h"
-#include "output/annotations.h"
 #include "output/excerpt.h"
-#include "output/paste.h"
+#include "output/formats.h"
 #include "output/remarks.h"
 #include "output/visible.h"
+#include "output/wording.h"
 
 namespace route_router::output {
 namespace {
@@ -27,14 +29,13 @@ class TextWriter {
   TextWriter(const audit::Result& result, const Write& write, bool in_colour)
       : result_(result), write_(write), in_colour_(in_colour) {}
 
-  void write_remark(const Remark& remark) const {
+  void write_remark(const Remark& remark) {
     const ListedFinding& finding = *remark.first;
     const std::string_view colour = kSeverityColours[static_cast<int>(finding.severity)];
-    const std::string label =
-        std::string(name_of(finding.severity)) + "[" + std::string(finding.code.name()) + "]";
-    std::string text = paint(kBold, log_line(position_text(remark.location))) + ": " +
-                       paint(colour, label) + ": " + log_line(message_with_job(finding, result_)) +
-                       "\n";
+    const std::string label = fmt::format("{}[{}]", name_of(finding.severity), finding.code.name());
+    std::string text =
+        fmt::format("{}: {}: {}\n", paint(kBold, log_line(position_text(remark.location))),
+                    paint(colour, label), log_line(message_with_job(finding, result_)));
     const std::string number = "  " + std::to_string(remark.location.begin.line);
     const std::string margin(number.size(), ' ');
     if (const auto excerpt = excerpt_at(remark.location, finding.advice->place)) {
@@ -42,13 +43,17 @@ class TextWriter {
       const std::string upto_end = log_line("| " + excerpt->before + excerpt->marked);
       const std::size_t start = terminal_width(before);
       const std::size_t width = std::max(terminal_width(upto_end), start + 1) - start;
-      text += number + " " + log_line(upto_end + excerpt->after) + "\n";
-      text += margin + " |" + std::string(start - 1, ' ') + paint(colour, std::string(width, '^'));
-      text += "\n";
+      text += fmt::format("{} {}\n", number, log_line(upto_end + excerpt->after));
+      text += fmt::format("{} |{}{}\n", margin, std::string(start - 1, ' '),
+                          paint(colour, std::string(width, '^')));
     }
     if (!remark.others.empty()) text += margin + log_line(" = " + remark.others) + "\n";
-    const std::optional<Paste> paste = paste_of(*finding.advice);
-    const std::string& hint = paste ? paste->words : finding.advice->hint;
+    std::optional<Paste> paste = paste_of(*finding.advice);
+    std::string hint = paste ? paste->words : finding.advice->hint;
+    if (paste && !pasted_.insert(paste->yaml).second) {
+      hint = kPastedAbove;
+      paste.reset();
+    }
     if (!hint.empty()) text += margin + log_line(" = help: " + hint) + "\n";
     if (paste) {
       // At the margin, so that it is pasted with the right indentation.
@@ -67,22 +72,23 @@ class TextWriter {
 
  private:
   std::string paint(std::string_view colour, const std::string& text) const {
-    return in_colour_ ? "\x1B[" + std::string(colour) + "m" + text + "\x1B[0m" : text;
+    return in_colour_ ? fmt::format("\x1B[{}m{}\x1B[0m", colour, text) : text;
   }
 
   const audit::Result& result_;
   const Write& write_;
   bool in_colour_;
+  std::set<std::string> pasted_;
 };
 
 }  // namespace
 
 void write_text(const audit::Result& result, const Write& write, bool in_colour) {
-  const TextWriter writer(result, write, in_colour);
+  TextWriter writer(result, write, in_colour);
   const Remarks remarks(result);
   for (const Remark& remark : remarks.shown) writer.write_remark(remark);
   for (const std::string& note : remarks.notes) write(log_line(note) + "\n");
-  for (const std::string& sentence : audit::all_unchecked(result)) {
+  for (const std::string& sentence : result.unchecked) {
     write(log_line("Not checked: " + sentence) + "\n");
   }
   writer.write_verdict();

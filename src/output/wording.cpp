@@ -1,9 +1,12 @@
 #include "output/wording.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/interrupt.h"
 #include "base/text.h"
-#include "inventory/counted.h"
+#include "tables/inventory/family.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::output {
 namespace {
@@ -16,21 +19,14 @@ std::string versions_sentence(const audit::Result& result) {
     std::string version = (changes ? job.old->version + " to " : "") + job.pipeline.version;
     if (std::ranges::count(versions, version) == 0) versions.push_back(std::move(version));
   }
-  return "Checked for Flink CDC " + join(versions, ", ") + ".";
+  return fmt::format("Checked for Flink CDC {}.", join(versions, ", "));
 }
 
 }  // namespace
 
-std::string number(std::size_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
-  return digits;
-}
-
-std::string amount(std::size_t count, std::string_view one, std::string_view many) {
-  const std::string start = (count == 0 ? "no" : number(count)) + " ";
-  if (count == 1) return start + std::string(one);
-  return start + (many.empty() ? std::string(one) + "s" : std::string(many));
+std::string joined(std::string_view separator, Pieces pieces) {
+  std::erase(pieces, "");
+  return join(pieces, separator);
 }
 
 std::string first_few(std::vector<std::string> items) {
@@ -38,13 +34,13 @@ std::string first_few(std::vector<std::string> items) {
   if (items.size() <= kShown) return join(items, ", ");
   const std::size_t more = items.size() - kShown;
   items.resize(kShown);
-  return join(items, ", ") + " and " + number(more) + " more";
+  return fmt::format("{} and {} more", join(items, ", "), with_commas(more));
 }
 
 VerdictText verdict_text(const audit::Result& result) {
   const audit::Counts& counts = result.counts;
   const std::string tally =
-      amount(counts.errors, "error") + " and " + amount(counts.warnings, "warning") + ".";
+      fmt::format("{} and {}.", amount(counts.errors, "error"), amount(counts.warnings, "warning"));
   std::optional<std::size_t> tables;
   for (const audit::JobResult& job : result.jobs) {
     if (job.migration) tables = tables.value_or(0) + count_tables(*job.job.tables);
@@ -54,13 +50,14 @@ VerdictText verdict_text(const audit::Result& result) {
     // Jobs may have tables in common, so there is no total to compare with.
     moves = amount(counts.moves, "table moves", "tables move") + ".";
   } else if (tables) {
-    moves = counts.moves == 0 ? "No table moves."
-                              : number(counts.moves) + " of " + amount(*tables, "table") +
-                                    (counts.moves == 1 ? " moves." : " move.");
+    moves = counts.moves == 0
+                ? "No table moves."
+                : fmt::format("{} of {}{}", with_commas(counts.moves), amount(*tables, "table"),
+                              counts.moves == 1 ? " moves." : " move.");
   }
   std::string known;
   if (const std::size_t count = result.known.findings + result.known.moves; count > 0) {
-    known = amount(count, "known finding") + (count == 1 ? " is left out." : " are left out.");
+    known = amount(count, "known finding is", "known findings are") + " left out.";
   }
   const bool leads_with_moves = result.verdict == audit::Verdict::kNeedsMigration;
   std::string name(name_of(result.verdict));
@@ -71,8 +68,25 @@ VerdictText verdict_text(const audit::Result& result) {
     rest.insert(rest.end(), result.missing_input.begin(), result.missing_input.end());
   }
   rest.push_back(versions_sentence(result));
-  std::erase(rest, "");
-  return {name + ": " + (leads_with_moves ? moves : tally), join(rest, " ")};
+  return {fmt::format("{}: {}", name, leads_with_moves ? moves : tally),
+          joined(" ", std::move(rest))};
+}
+
+std::string verdict_line(const audit::Result& result) {
+  const VerdictText verdict = verdict_text(result);
+  return verdict.headline + " " + verdict.rest;
+}
+
+std::string for_family(const FindingList& findings, std::span<const std::uint32_t> alike,
+                       const std::function<std::string(std::string_view)>& show) {
+  const bool tables = findings[alike.front()].table_id.has_value();
+  std::optional<std::string> family;
+  for (const std::uint32_t index : alike) {
+    poll_interrupt();
+    const auto name = tables ? findings[index].table_id : findings[index].sink_table;
+    if (name) family = family ? inventory::widen_family(*family, *name) : std::string(*name);
+  }
+  return family ? fmt::format(", for the {} {}", tables ? "tables" : "sinks", show(*family)) : "";
 }
 
 std::vector<std::string> gone_notes(const audit::Result& result) {
@@ -83,9 +97,19 @@ std::vector<std::string> gone_notes(const audit::Result& result) {
     notes.push_back("In the baseline, and no longer occurs: " + gone[i]);
   }
   if (gone.size() > kShown) {
-    notes.push_back("And " + number(gone.size() - kShown) + " more; --format json lists them all.");
+    notes.push_back(fmt::format("And {} more; --format json lists them all.",
+                                with_commas(gone.size() - kShown)));
   }
   return notes;
+}
+
+std::optional<Paste> paste_of(const Advice& advice) {
+  const Value* items = advice.details.find("yaml");
+  const Value* words = advice.details.find("instruction");
+  if (items == nullptr || words == nullptr) return std::nullopt;
+  const bool is_new_block = advice.details.find("new_block") != nullptr;
+  return Paste{words->text + ":", (is_new_block ? "transform:\n" : "") +
+                                      items->text.substr(0, items->text.size() - 1)};
 }
 
 }  // namespace route_router::output

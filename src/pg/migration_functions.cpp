@@ -1,9 +1,9 @@
 // The functions on a change: route_diff, route_migration_plan and route_rewrite.
 #include <string>
 
-#include "migration/causes.h"
-#include "migration/plan.h"
-#include "migration/rewrite.h"
+#include "audit/migration/change.h"
+#include "audit/migration/plan.h"
+#include "audit/rewrite/rewrite.h"
 // PostgreSQL's headers come last.
 #include "pg/arguments.h"
 #include "pg/rows.h"
@@ -68,9 +68,9 @@ SQL_FUNCTION(route_rewrite) {
   auto [rules, mode] = call.routing({.rules = 1, .mode = 4, .version = 2});
   rules.check_selection();
   const inventory::Inventory tables = call.tables(0);
-  const Datum result = json_datum(migration::rewrite(
-      read_json(call.datum(1)), {tables, rules, mode}, routing::find_version(call.text(3)),
-      routing::parse_mode_argument(call.text(4))));
+  const Datum result = json_datum(
+      rewrite::for_version(read_json(call.datum(1)), {tables, rules, mode},
+                           find_version(call.text(3)), routing::parse_mode_argument(call.text(4))));
   check_document_size(result, "the rewritten rules are");
   return result;
 }

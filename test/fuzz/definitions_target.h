@@ -6,10 +6,10 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/json.h"
 #include "base/text.h"
-#include "inventory/reader.h"
-#include "schema/definition_json.h"
+#include "base/value.h"
+#include "flink/schema/definition.h"
+#include "tables/inventory/reader.h"
 
 namespace route_router::fuzz {
 

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "audit/checks/all.h"
 #include "base/text.h"
-#include "checks/merges.h"
-#include "merge/sink.h"
+#include "tables/merge/sink.h"
 
 namespace route_router::fuzz {
 
@@ -32,7 +32,7 @@ inline void transform_target(std::string_view text) {
   const char* version = std::array{"3.1", "3.2", "3.3", "3.4", "3.5", "3.7"}[text.size() % 6];
   const pipeline::RuleSet rules(
       Value::object().add("transform", Value::of(transforms)).add("route", Value::of(routes)),
-      routing::find_version(version));
+      find_version(version));
 
   const schema::Shape shape{
       .columns = {{"id", "bigint", false, true}, {"n", "int"}, {"note", "text"}},
@@ -44,7 +44,7 @@ inline void transform_target(std::string_view text) {
   const merge::TransformedTables job(routed);
 
   std::vector<Finding> findings;
-  checks::lint_transforms(rules, findings);
+  checks::lint_transforms(rules, append_to(findings));
   checks::check_merges(job, {}, [&](const Finding& finding) { findings.push_back(finding); });
   const bool has_error = std::ranges::count(findings, Severity::kError, &Finding::severity) > 0;
   merge::for_each_sink(job, 1, [&](const merge::SinkRow& row) {

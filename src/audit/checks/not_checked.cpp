@@ -1,0 +1,196 @@
+// What the input does not allow to be checked. `not_checked` and `incomplete_pipeline` make the
+// verdict "Partly checked", and each hint says what to give next.
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "audit/checks/all.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "flink/connectors/option_values.h"
+#include "flink/connectors/options.h"
+#include "flink/pipeline/transform_functions.h"
+#include "tables/inventory/inventory.h"
+
+namespace route_router::checks {
+namespace {
+
+constexpr char kFillVariables[] = "Give the variable's value, with --var or to route_from_yaml.";
+
+// No check needs an address, and the value of a login or of a free text is not even kept.
+void check_variables(const std::string& block, const connectors::OptionValues& options,
+                     const Report& report) {
+  for (const auto& [key, value] : options) {
+    poll_interrupt();
+    if (!connectors::is_unfilled(value) || connectors::is_address_key(key)) continue;
+    report(not_checked("variable", quote(key) + " holds a variable, so its value was not checked",
+                       kFillVariables, {.block = block, .key = key}));
+  }
+}
+
+void check_connector_is_known(const std::string& block, const connectors::Connector& connector,
+                              std::span<const connectors::ConnectorOptions> known,
+                              const Report& report) {
+  check_variables(block, connector.options, report);
+  if (connector.type.empty() ||
+      std::ranges::count(known, connector.type, &connectors::ConnectorOptions::type) > 0) {
+    return;
+  }
+  const bool is_variable = connectors::is_unfilled(connector.type);
+  Finding finding = not_checked(
+      is_variable ? "variable" : "connector",
+      fmt::format("the {}'s type is not known, so its options and what it refuses were not checked",
+                  block),
+      is_variable ? kFillVariables
+                  : fmt::format("Check the {}'s options and limits against its own manual.", block),
+      {.block = block, .key = "type"});
+  finding.line = connector.line;
+  report(finding);
+}
+
+void check_definitions_are_known(const inventory::RoutedTables& routed, const Report& report) {
+  std::size_t count = 0;
+  std::string_view first;
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    poll_interrupt();
+    const schema::Shape* shape = routed.tables.shape(table);
+    if (routed.deliveries(table).empty() || (shape != nullptr && shape->primary_key)) continue;
+    if (count++ == 0) first = routed.tables.id(table);
+  }
+  if (count == 0) return;
+  Finding finding =
+      not_checked("columns",
+                  fmt::format("the columns or the key of {}{} are not known", quote(first),
+                              count == 1 ? "" : fmt::format(" and of {} more", count - 1)),
+                  "Give the tables' columns and keys: a dump, or the database that holds them.");
+  finding.details.add("tables", Value::of(count));
+  report(finding);
+}
+
+constexpr std::size_t kMostUncheckedNames = 5;
+// One sentence for a few names, and how many more there are.
+void add_unchecked(std::vector<std::string>& sentences, const std::string& opening,
+                   const std::set<std::string>& names) {
+  if (names.empty()) return;
+  std::vector<std::string> shown(names.begin(), names.end());
+  if (shown.size() > kMostUncheckedNames) {
+    shown.resize(kMostUncheckedNames);
+    shown.push_back(fmt::format("and {} more", names.size() - kMostUncheckedNames));
+  }
+  sentences.push_back(fmt::format("{}: {}.", opening, join(shown, "; ")));
+}
+
+}  // namespace
+
+Finding not_checked(std::string check, std::string message, std::string hint, Place place) {
+  Finding finding = {.severity = Severity::kInfo,
+                     .code = "not_checked",
+                     .message = std::move(message),
+                     .hint = std::move(hint),
+                     .place = std::move(place)};
+  finding.details.add("check", Value::string(std::move(check)));
+  return finding;
+}
+
+void check_input_suffices(const pipeline::RuleSet& rules, const inventory::RoutedTables* routed,
+                          const Report& report) {
+  if (routed == nullptr || count_tables(routed->tables) == 0) {
+    report(not_checked("tables", "there are no tables, so only the pipeline itself was checked",
+                       "Give the source's tables: a dump, or the database that holds them."));
+  } else {
+    check_definitions_are_known(*routed, report);
+  }
+  const pipeline::Document& document = rules.document();
+  if (document.is_routing_only) {
+    report({.severity = Severity::kInfo,
+            .code = "incomplete_pipeline",
+            .message = "this rules value keeps no transforms or options, so keys and what stops "
+                       "the job were not checked",
+            .hint = "It was stored by route_router 0.1.0. Read the pipeline file again."});
+  }
+  // With one of the two, incomplete_pipeline says so.
+  if (!document.source && !document.sink) {
+    report(not_checked("connectors", "the rules come without a source and a sink",
+                       "Give the whole pipeline file."));
+  }
+  if (document.source) {
+    check_connector_is_known("source", *document.source, connectors::known_sources(), report);
+  }
+  if (document.sink) {
+    check_connector_is_known("sink", *document.sink, connectors::known_sinks(), report);
+  }
+  check_variables("pipeline", document.settings, report);
+}
+
+void check_unread_statements(const inventory::Inventory& tables, const Report& report) {
+  for (const inventory::UnreadStatement& statement : tables.unread) {
+    poll_interrupt();
+    Finding finding = {
+        .severity = Severity::kWarning,
+        .code = "unread_statement",
+        .line = statement.line,
+        .table_id = statement.table_id,
+        .message = "in the file of tables, " + inventory::describe(statement),
+        .hint = std::string(statement.table_id ? "That table's columns and key are not checked."
+                                               : "Tables may be missing, or differ.") +
+                " Correct the file, or dump the database again."};
+    finding.details.add("line", Value::number(statement.line));
+    report(finding);
+  }
+}
+
+void check_unread_sinks(const inventory::Inventory& existing, const Report& report) {
+  for (const inventory::UnreadStatement& statement : existing.unread) {
+    poll_interrupt();
+    if (statement.table_id) continue;
+    Finding finding = {
+        .severity = Severity::kWarning,
+        .code = "unread_statement",
+        .line = statement.line,
+        .message = "in the file of existing tables, " + inventory::describe(statement),
+        .hint =
+            "The sink may have tables that the file seems to lack, and a plan may take their names "
+            "for free. Correct the file, or list the sink's tables instead."};
+    finding.details.add("line", Value::number(statement.line));
+    report(finding);
+  }
+}
+
+std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
+                                          const merge::TransformedTables* job) {
+  const pipeline::Document& document = rules.document();
+  std::vector<std::string> sentences;
+  if (!document.transforms.empty()) {
+    sentences.emplace_back(pipeline::shows_all_functions(document)
+                               ? "The expressions of transforms were not evaluated, nor the "
+                                 "arguments of functions checked."
+                               : "The expressions of transforms were not evaluated, and the "
+                                 "functions that they call were not looked up.");
+  }
+  if (job == nullptr || job->knows_nothing()) return sentences;
+
+  std::set<std::string> unknown_types;
+  job->for_each_output([&](const merge::Output& output, std::span<const std::uint32_t> /*tables*/) {
+    for (const merge::OutputColumn& column : output.columns) {
+      poll_interrupt();
+      if (column.source != nullptr && !column.type.is_known()) {
+        unknown_types.insert(quote(column.source->type));
+      }
+    }
+  });
+  add_unchecked(sentences, "Flink CDC is not known to read these types, and may stop at them",
+                unknown_types);
+  const auto mode = document.settings.find("execution.runtime-mode");
+  if (mode != document.settings.end() && equal_ignoring_case(mode->second, "batch")) {
+    sentences.emplace_back(
+        "Batch mode merges columns by rule. Sinks were worked out as in streaming mode.");
+  }
+  return sentences;
+}
+
+}  // namespace route_router::checks

@@ -1,0 +1,272 @@
+#include "flink/connectors/sinks.h"
+
+#include <unicode/uchar.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "flink/connectors/option_values.h"
+#include "flink/sinks/kafka.h"
+
+namespace route_router::connectors {
+namespace {
+
+using enum SinkTraits::Naming;
+using enum SinkStatementForms::Rename;
+
+constexpr std::size_t kPostgresNameBytes = 63;
+
+constexpr std::string_view kPartitionKey = "partition.key";
+
+constexpr SinkTraits kNoSink = {
+    .factory = {},
+    .statements = {.syntax = sqltext::Syntax::kPostgres, .rename = kPostgres},
+    .unchecked =
+        "The rules name no sink type, so no sink's naming rules were checked, and "
+        "statements are in PostgreSQL's dialect."};
+constexpr SinkTraits kUnknownSink = {};
+
+struct KnownSinks {
+  std::vector<const SinkTraits*> traits;
+  std::vector<ConnectorOptions> factories;
+};
+
+KnownSinks& registered_sinks() {
+  static KnownSinks sinks;
+  return sinks;
+}
+
+// The parts of the id that the sink uses.
+std::vector<std::string_view> used_parts(const SinkTraits& traits, std::string_view id) {
+  std::vector<std::string_view> parts = split(id, '.');
+  if (traits.naming == kLastTwo && parts.size() > 2) parts.erase(parts.begin(), parts.end() - 2);
+  if (traits.naming == kNamespaceAndTable) {
+    parts = {parts.size() > 2 ? parts.front() : "default", parts.back()};
+  }
+  return parts;
+}
+
+struct Breach {
+  std::string cause;  // the end of "the name ..."
+  std::string hint;
+};
+
+bool is_in(std::string_view characters, char32_t c) {
+  return c < 0x80 && characters.find(static_cast<char>(c)) != std::string_view::npos;
+}
+
+std::optional<Breach> check_name(const NameRule& rule, std::string_view name) {
+  if (name.empty()) return Breach{"is empty", "Give every part of the sink id a name."};
+  const bool many_bytes = name.size() > rule.max_bytes;
+  if (many_bytes || count_chars(name) > rule.max_chars) {
+    const std::string limit = many_bytes ? std::to_string(rule.max_bytes) + " bytes"
+                                         : std::to_string(rule.max_chars) + " characters";
+    return Breach{"is longer than " + limit,
+                  fmt::format("Route the table to a name of at most {}.", limit)};
+  }
+  for (std::size_t at = 0, next = 0; at < name.size(); at = next) {
+    const char32_t c = next_char(name, next);
+    const bool allowed =
+        !rule.only || is_ascii_alnum(c) || is_in(*rule.only, c) || (c >= 0x80 && rule.non_ascii);
+    if (!allowed || is_in(rule.never, c)) {
+      return Breach{"holds " + quote(name.substr(at, next - at)),
+                    "Route the table to a name of ASCII letters, digits and underscores."};
+    }
+    if (rule.lower_case && static_cast<char32_t>(u_tolower(static_cast<UChar32>(c))) != c) {
+      return Breach{"is not in lower case",
+                    "Route the table to a lower-case name: Flink CDC does not change letter case."};
+    }
+  }
+  const bool bad_prefix = !rule.never_prefix.empty() && name.starts_with(rule.never_prefix);
+  if (bad_prefix || contains(rule.never_first, name.substr(0, 1))) {
+    return Breach{"starts with " + quote(bad_prefix ? rule.never_prefix : name.substr(0, 1)),
+                  "Route the table to a name that starts with a letter."};
+  }
+  if (rule.no_second_underscore && name[0] == '_' &&
+      (name.size() == 1 || !is_ascii_alnum(name[1]))) {
+    return Breach{R"(has no letter or digit after its leading "_")",
+                  "Route the table to a name that starts with a letter."};
+  }
+  return std::nullopt;
+}
+
+std::string quote_names(const std::vector<std::string_view>& names, const std::string& mark) {
+  std::string result;
+  for (std::string_view name : names) {
+    if (!result.empty()) result += '.';
+    result.append(mark).append(replace_all(name, mark, mark + mark)).append(mark);
+  }
+  return result;
+}
+
+}  // namespace
+
+Registration::Registration(const SinkTraits& sink) {
+  registered_sinks().traits.push_back(&sink);
+  registered_sinks().factories.push_back(sink.factory);
+}
+
+std::span<const ConnectorOptions> known_sinks() { return registered_sinks().factories; }
+
+const SinkTraits& traits_of(std::string_view type) {
+  if (type.empty()) return kNoSink;
+  for (const SinkTraits* traits : registered_sinks().traits) {
+    if (traits->factory.type == type) return *traits;
+  }
+  return kUnknownSink;
+}
+
+const SinkTraits& traits_of(const std::optional<Connector>& sink) {
+  return traits_of(sink ? std::string_view(sink->type) : "");
+}
+
+std::string downstream_name(const std::optional<Connector>& sink, std::string_view id) {
+  const SinkTraits& traits = traits_of(sink);
+  if (sink && traits.naming == kTopic) {
+    const KafkaTopic topic = kafka_topic(*sink, id);
+    if (topic.given) return fmt::format("{}/{}", *topic.given, id);
+    return topic.known ? replace_all(id, ".", "_") : std::string(id);
+  }
+  const std::vector<std::string_view> parts = used_parts(traits, id);
+  return join({parts.begin(), parts.end()}, ".");
+}
+
+std::string downstream_key(const std::optional<Connector>& sink, std::string_view id) {
+  return fold_case(downstream_name(sink, id));
+}
+
+std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
+                                               std::string_view id, Release release) {
+  const SinkTraits& traits = traits_of(sink);
+  if (traits.product.empty()) return std::nullopt;
+  const auto refusal = [&](const std::string& why, std::string hint) {
+    return SinkNameProblem{fmt::format("{} refuses sink {}: {}", traits.product, quote(id), why),
+                           std::move(hint)};
+  };
+  const auto check = [&](const char* what, const NameRule& rule,
+                         std::string_view name) -> std::optional<SinkNameProblem> {
+    std::optional<Breach> breach = check_name(rule, name);
+    if (!breach) return std::nullopt;
+    return refusal(fmt::format("{} {}", what, breach->cause), std::move(breach->hint));
+  };
+
+  if (traits.naming == kWholeId) return check("the name", traits.table, id);
+  if (sink && traits.naming == kTopic) {
+    const KafkaTopic topic = kafka_topic(*sink, id);
+    if (!topic.known || contains(topic.given.value_or(""), "${")) return std::nullopt;
+    auto problem = check("the topic", traits.table, topic.given.value_or(std::string(id)));
+    if (problem && topic.given) {
+      problem->hint =
+          fmt::format("Correct the topic {} in the sink's options.", quote(*topic.given));
+      problem->key = sink->option(kTopicKey).empty() ? kTopicMappingKey : kTopicKey;
+    }
+    return problem;
+  }
+  const bool needs_two = release >= traits.refuses_namespace_since;
+  const std::vector<std::string_view> parts = needs_two ? split(id, '.') : used_parts(traits, id);
+  if (parts.size() != 2) {
+    return refusal("it needs a database and a table",
+                   fmt::format("Route the table to an id of two parts, such as {}.",
+                               quote(fmt::format("{}.{}", parts.size() > 2 ? parts[1] : "ods",
+                                                 parts.back()))));
+  }
+  if (auto problem = check("the database name", traits.database, parts[0])) return problem;
+  if (auto problem = check("the table name", traits.table, parts[1])) return problem;
+  if (!traits.table_on_older_servers) return std::nullopt;
+  auto problem = check("the table name", *traits.table_on_older_servers, parts[1]);
+  if (problem) {
+    problem->certain = false;
+    problem->message.insert(0, "older ");
+    problem->hint += " A newer server takes any character in a table name by default.";
+  }
+  return problem;
+}
+
+std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& sink,
+                                               std::string_view id, const Version& version) {
+  if (auto problem = check_sink_name(sink, id, version.release); problem || !sink) return problem;
+  const SinkTraits& traits = traits_of(sink);
+  if (traits.where_names_are_lower_case == nullptr) return std::nullopt;
+  const std::string_view where = traits.where_names_are_lower_case(*sink, version.release);
+  if (where.empty()) return std::nullopt;
+  std::optional<Breach> breach = check_name({.lower_case = true}, id);
+  if (!breach) return std::nullopt;
+  return SinkNameProblem{fmt::format("{} refuses sink {} {}: the name {}", traits.product,
+                                     quote(id), where, breach->cause),
+                         std::move(breach->hint)};
+}
+
+std::optional<std::string> rename_statement(const std::optional<Connector>& sink,
+                                            std::string_view from, std::string_view to) {
+  const SinkTraits& traits = traits_of(sink);
+  const SinkStatementForms& forms = traits.statements;
+  if (sink && forms.can_rename != nullptr && !forms.can_rename(*sink)) return std::nullopt;
+  const bool postgres = forms.rename == kPostgres;
+  const std::vector<std::string_view> before = used_parts(traits, from);
+  const std::vector<std::string_view> after = used_parts(traits, to);
+  const auto is_unusable = [&](std::string_view name) {
+    return name.empty() || (postgres && name.size() > kPostgresNameBytes);
+  };
+  if (!std::equal(before.begin(), before.end() - 1, after.begin(), after.end() - 1) ||
+      before.back() == after.back() || (!postgres && before.size() != 2) ||
+      std::any_of(before.begin(), before.end(), is_unusable) || is_unusable(after.back())) {
+    return std::nullopt;
+  }
+  const std::string mark = postgres ? "\"" : "`";
+  const std::string old_name = quote_names(before, mark);
+  const std::string new_name = quote_names(after, mark);
+  const std::string new_table = quote_names({after.back()}, mark);
+  switch (forms.rename) {
+    case kPostgres:
+      return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_table);
+    case kBare:
+      return fmt::format("ALTER TABLE {} RENAME {};", old_name, new_table);
+    case kQualified:
+      return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_name);
+    case kRenameTable:
+      return fmt::format("RENAME TABLE {} TO {};", old_name, new_name);
+    case kNone:
+      break;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> RestatedOptions::read(const Connector& sink, std::string_view key) {
+  const auto given = sink.keys.find(key);
+  if (given == sink.keys.end() || given->second.shape != GivenKey::Shape::kText) return {};
+  if (sink.options.contains(key) && !is_unfilled(sink.option(key))) return sink.option(key);
+  unknown.emplace_back(key);
+  return {};
+}
+
+RestatedOptions restate_options(const std::optional<Connector>& sink, std::string_view id,
+                                std::string_view other) {
+  RestatedOptions restated;
+  if (!sink || id == other) return restated;
+  const SinkTraits& traits = traits_of(sink);
+  if (traits.restate_partitions != nullptr) traits.restate_partitions(*sink, id, other, restated);
+  if (traits.partition_key == SinkTraits::PartitionKey::kNoOption) return restated;
+  for (std::string_view entry : split(restated.read(*sink, kPartitionKey).value_or(""), ';')) {
+    poll_interrupt();
+    if (traits.partition_key == SinkTraits::PartitionKey::kTrimmed) entry = trim(entry);
+    if (!entry.starts_with(id) || !entry.substr(id.size()).starts_with(':')) continue;
+    restated.values[std::string(kPartitionKey)] =
+        std::string(other).append(entry.substr(id.size()));
+  }
+  return restated;
+}
+
+std::vector<std::string> unchecked_for(const std::optional<Connector>& sink) {
+  const SinkTraits& traits = traits_of(sink);
+  std::vector<std::string> sentences = {std::string(traits.unchecked)};
+  const TopicMapping* mapping = sink ? topic_mapping_of(*sink) : nullptr;
+  if (mapping != nullptr && !mapping->is_readable()) {
+    sentences.emplace_back(fmt::format(
+        "Topic names were not checked, because {} could not be read.", kTopicMappingKey));
+  }
+  return sentences;
+}
+
+}  // namespace route_router::connectors
