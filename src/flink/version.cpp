@@ -31,7 +31,7 @@ constexpr HistoryRow kHistory[] = {
        v.transform.several_rules = SeveralRules::kFirstProjection;
        v.transform.key_needs_projection = true;
        v.transform.runs_every_filter = true;
-       v.transform.filter_sees_aliases = true;
+       v.transform.filter_sees_all_aliases = true;
        v.merge.types = TypeMerging::kFamilies;
        v.restore.has_option = true;
      }},
@@ -45,12 +45,15 @@ constexpr HistoryRow kHistory[] = {
        v.parser.needs_pipeline_block = true;
        v.parser.takes_empty_pipeline = false;
        v.transform.several_rules = SeveralRules::kAllWidened;
-       v.transform.filter_sees_aliases = false;
+       v.transform.filter_sees_all_aliases = false;
+       v.expression.has_cast = true;
+       v.expression.passes_each_column_once = true;
        v.merge.default_behavior = "lenient";
        v.restore.was_run = true;
      }},
     {"3.2.1", [](Version& v) {
        v.transform.key_needs_projection = false;
+       v.expression.counts_from_one = true;
        v.merge.types = TypeMerging::kWiderType;
      }},
     {"3.3", [](Version& v) {
@@ -63,6 +66,14 @@ constexpr HistoryRow kHistory[] = {
        v.transform.makes_key_not_null = true;
        v.transform.reserves_metadata = true;
        v.transform.has_converter = true;
+       v.expression.compares_objects = true;
+       v.expression.has_long_literals = true;
+       v.expression.sees_column_sizes = true;
+       v.expression.casts_leniently = true;
+       v.expression.keeps_metadata_apart = true;
+       v.expression.compiles_passed_columns = true;
+       v.expression.has_big_decimal = false;
+       v.expression.rounds_to_scale = false;
        v.merge.types = TypeMerging::kCommonType;
        v.merge.exception_covers_merges = true;
        v.restore.to_new_sink = Restore::kAnnouncesSink;
@@ -71,7 +82,10 @@ constexpr HistoryRow kHistory[] = {
        v.source.binlog_tables = BinlogTables::kList;
        v.transform.several_rules = SeveralRules::kAllEqual;
        v.transform.runs_every_filter = false;
-       v.transform.filter_sees_aliases = true;
+       v.transform.filter_sees_all_aliases = true;
+       v.expression.rounds_to_scale = true;
+       v.expression.runs_constant_filter = true;
+       v.expression.renames_columns = true;
        v.restore.to_new_sink = Restore::kFailsAtFirstRow;
        v.restore.skips_known_tables = true;
      }},
@@ -79,6 +93,8 @@ constexpr HistoryRow kHistory[] = {
        v.source.binlog_tables = BinlogTables::kTrimmedList;
        v.transform.several_rules = SeveralRules::kReachedEqual;
        v.transform.first_sets_key = true;
+       v.expression.has_date_class = true;
+       v.expression.has_unicode_strings = true;
        v.merge.converts_dates = true;
      }},
     {"3.6", [](Version& v) {
@@ -90,12 +106,23 @@ constexpr HistoryRow kHistory[] = {
        v.parser.takes_single_model = false;
        v.source.has_include_database = true;
        v.transform.several_rules = SeveralRules::kFirstRule;
+       v.transform.deletes_filtered_rows = true;
+       v.expression.has_big_decimal = true;
+       v.expression.escapes_strings = true;
+       v.expression.has_decimal_arithmetic = true;
+       v.expression.casts_date_to_timestamp = true;
+       v.expression.parses_dates_strictly = true;
      }},
     {"3.7", [](Version& v) {
        v.ignores_case = true;
        v.expansion = Expansion::kFullMatch;
        v.parser.takes_single_model = true;
        v.parser.has_python_and_models = true;
+       v.expression.keeps_parentheses = true;
+       v.expression.has_null_logic = true;
+       v.expression.has_intervals = true;
+       v.expression.rescales_decimals = true;
+       v.expression.has_precision_mode = true;
        v.merge.cuts_fraction = true;
      }},
 };
@@ -131,10 +158,21 @@ struct AllVersions {
   std::deque<std::string> names;
 };
 
+const AllVersions& all_versions() {
+  static const AllVersions all;
+  return all;
+}
+
 }  // namespace
 
+const Version* next_version(const Version& version) {
+  const std::deque<Version>& list = all_versions().list;
+  const auto next = std::ranges::upper_bound(list, version.release, {}, &Version::release);
+  return next == list.end() ? nullptr : &*next;
+}
+
 const Version& find_version(std::string_view name) {
-  static const AllVersions all;
+  const AllVersions& all = all_versions();
   const std::string_view series = series_of(name);
   for (const Version& version : all.list) {
     if (version.name == name || (version.name == series && series_of(series) == series)) {

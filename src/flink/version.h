@@ -98,15 +98,49 @@ struct Version {
 
   struct Transform {
     SeveralRules several_rules = SeveralRules::kNoTransforms;
-    bool first_sets_key = false;        // else the last rule with `primary-keys` does
-    bool key_needs_projection = false;  // without one, `primary-keys` is ignored
-    bool implies_star = false;          // a rule without a projection has the columns of `*`
-    bool runs_every_filter = false;     // also those of rules that no row reaches
-    bool filter_sees_aliases = false;
+    bool first_sets_key = false;           // else the last rule with `primary-keys` does
+    bool key_needs_projection = false;     // without one, `primary-keys` is ignored
+    bool implies_star = false;             // a rule without a projection has the columns of `*`
+    bool runs_every_filter = false;        // also those of rules that no row reaches
+    bool filter_sees_all_aliases = false;  // else only those of its own rule
     bool alias_keeps_type = false;  // else a renamed column is nullable, and any text is STRING
     bool makes_key_not_null = false;
     bool reserves_metadata = false;  // a metadata column's name is refused as an alias
     bool has_converter = false;
+    bool deletes_filtered_rows = false;  // when an update takes a row out of the filter
+  };
+
+  // How a projection or a filter runs. The functions of each release are in
+  // expression/functions.cpp.
+  struct Expression {
+    bool has_cast = false;
+    // Else Java gets a column once for each use, and of a CASE only those in the conditions.
+    bool passes_each_column_once = false;
+    bool counts_from_one = false;       // SUBSTR does; else from 0
+    bool compares_objects = false;      // else `<` is Java's, for numbers only
+    bool has_long_literals = false;     // else no integer may pass 32 bits
+    bool sees_column_sizes = false;     // Calcite does; else it takes its defaults
+    bool casts_leniently = false;       // else a number is parsed from the value's text, or throws
+    bool keeps_metadata_apart = false;  // else metadata before a column takes its place
+    bool compiles_passed_columns = false;  // else only those that have an alias
+    // Else a decimal is a DecimalData, which is no number to Java. A BigDecimal is one, but equals
+    // only one of its own scale.
+    bool has_big_decimal = true;
+    bool rounds_to_scale = true;        // else ROUND leaves a decimal's scale as it is
+    bool runs_constant_filter = false;  // else a filter that names no column is ignored
+    bool renames_columns = false;       // else a column's name must be one in Java too
+    bool has_date_class = false;        // else a date or a time is an integer
+    bool has_unicode_strings = false;   // else only ASCII stays as it is
+    bool escapes_strings = false;       // else a string is pasted into Java as it is
+    // Calcite types the arithmetic of filters too, and that of decimals becomes a method call.
+    bool has_decimal_arithmetic = false;
+    bool casts_date_to_timestamp = false;
+    bool parses_dates_strictly = false;  // TO_DATE gives NULL if text is left over
+    bool keeps_parentheses = false;
+    bool has_null_logic = false;  // a condition may be NULL
+    bool has_intervals = false;
+    bool rescales_decimals = false;   // else a result's digits take the column's scale
+    bool has_precision_mode = false;  // `transform.decimal.precision.mode`
   };
 
   struct Merge {
@@ -139,12 +173,16 @@ struct Version {
   Parser parser = {};
   Source source = {};
   Transform transform = {};
+  Expression expression = {};
   Merge merge = {};
   Savepoint restore = {};
 };
 
 // Takes "3.6" or "3.6.0". Equal versions give the same object. Throws Error.
 const Version& find_version(std::string_view name);
+
+// The release that follows it; null after the last.
+const Version* next_version(const Version& version);
 
 // As a `version` or `mode` argument: whatever the pipeline says.
 inline constexpr std::string_view kAsInPipeline = "PIPELINE";

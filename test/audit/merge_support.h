@@ -67,10 +67,12 @@ struct Trial {
   }
 
   // "error missing_column db.t_1", joined by "; ". doubts() has the infos `not_checked`.
+  // `stale_rows`, which most filters get, is left out.
   std::string summary(std::span<const live::KeyOutcome> keys = {}) const {
     std::vector<std::string> lines;
     for (const Finding& finding : findings(keys)) {
       if (finding.code == "not_checked" && finding.severity == Severity::kInfo) continue;
+      if (finding.code == "stale_rows") continue;
       lines.push_back(std::string(name_of(finding.severity)) + " " +
                       std::string(finding.code.name()) +
                       (finding.table_id ? " " + *finding.table_id : ""));

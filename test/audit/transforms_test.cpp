@@ -7,15 +7,6 @@
 namespace route_router::merge_tests {
 namespace {
 
-std::string reading_of(const pipeline::ParsedText& parsed) {
-  if (parsed.fault) return parsed.fault->is_refused ? "refused" : "unclear";
-  std::vector<std::string> items;
-  items.reserve(parsed.items.size());
-  for (const auto& item : parsed.items)
-    items.push_back(item.name + "=" + canonical_text(item.value));
-  return join(items, "; ");
-}
-
 // Each rule is the inside of a flow mapping, and matches db.t unless it has a source-table.
 std::string transforms(std::initializer_list<std::string_view> rules) {
   std::string yaml = "transform:\n";
@@ -31,44 +22,6 @@ Definitions one_table() { return {table("db.t", "id bigint!; n int; paid tinyint
 
 std::string on_one_table(std::string_view version, std::initializer_list<std::string_view> rules) {
   return Trial(transforms(rules), one_table(), version).summary();
-}
-
-TEST(TransformSyntax, ProjectionsGiveTheirColumns) {
-  const auto read = [](std::string_view text) {
-    return reading_of(pipeline::parse_projection(text));
-  };
-  EXPECT_EQ(read(R"(\*, `order`, upper(a) b, 'x, ''y' AS 名)"),
-            "=; order=`order`; b=UPPER(a); 名='x, ''y'");
-  EXPECT_EQ(read("CAST(a AS DECIMAL(10, 2)) AS c, a[1] * -2 AS d"),
-            "c=DECIMAL(10,2)(a); d=*(ITEM(a, 1), -2)");
-  EXPECT_EQ(read("TIMESTAMPDIFF(DAY, a, LOCALTIMESTAMP) AS c, TRIM(BOTH ' ' FROM b) AS d"),
-            "c=TIMESTAMPDIFF(DAY, a, LOCALTIMESTAMP()); d=TRIM(BOTH, ' ', b)");
-  EXPECT_EQ(read("case when a is not null then 1 else 0 end as c"),
-            "c=CASE(WHEN, IS NOT NULL(a), THEN, 1, ELSE, 0)");
-  for (const char* text : {"UPPER(a)", "a, 1", "a,", "a,, b", "f(a AS b", "a AS", "'x AS b",
-                           "\"a\"", "id, order", "a AS value", "SELECT a", "a;"}) {
-    EXPECT_EQ(read(text), "refused") << text;
-  }
-  for (const char* text :
-       {"TB.a", "a + INTERVAL '1' DAY AS b", "POSITION('a' IN b) AS c", "FLOOR(a TO DAY) AS b",
-        "f(YEAR, a) AS b", "ARRAY[1] AS a", "${COLUMNS}"}) {
-    EXPECT_EQ(read(text), "unclear") << text;
-  }
-}
-
-TEST(TransformSyntax, FiltersAreRefusedOnlyWhereCalciteIs) {
-  const auto read = [](std::string_view text) { return reading_of(pipeline::parse_filter(text)); };
-  EXPECT_EQ(read("NOT a != 1 and b not between 1 AND 2 and c IN ('x') AND d LIKE 'a' ESCAPE '!'"),
-            "=AND(NOT(<>(a, 1)), NOT BETWEEN(b, 1, 2), IN(c, 'x'), LIKE(d, 'a', '!'))");
-  EXPECT_EQ(read("a = 'x;\"y\" == \\'"), "==(a, 'x;\"y\" == \\')");
-  for (const char* text : {"a == 1", "a > 1 && b", "a = \"x\"", "a >", "a AND", "a, b", "(a",
-                           "WHERE a", "date > '2024'"}) {
-    EXPECT_EQ(read(text), "refused") << text;
-  }
-  EXPECT_EQ(read("a SIMILAR TO 'x'"), "unclear");
-  EXPECT_EQ(read(times("(", 100000) + "a" + times(")", 100000)), "unclear");
-  EXPECT_EQ(read(times("NOT ", 20000) + "a"), "=a");
-  EXPECT_TRUE(is_interrupted(50, [] { pipeline::parse_filter(times("a + ", 100) + "a"); }));
 }
 
 TEST(TransformRules, WhichCountDependsOnTheVersion) {
@@ -123,7 +76,7 @@ TEST(TransformFindings, ThatNeedNoTables) {
   EXPECT_EQ(lint("primary-keys: '`id`'"), "error missing_column");
   EXPECT_EQ(lint("primary-keys: id", "3.2.0"), "warning ignored_setting");
   EXPECT_EQ(lint("projection: '${COLUMNS}'"), "warning placeholder");
-  EXPECT_EQ(lint(R"(projection: '\*, op_ts AS at', primary-keys: 'id,', filter: a > 1)"), "");
+  EXPECT_EQ(lint(R"(projection: '\*, op_ts AS seen', primary-keys: 'id,', filter: a > 1)"), "");
 
   const Finding slip = Trial(transforms({"projection: a", "source-table: 'db.t_.*'"}), {})
                            .finding("invalid_transform");
@@ -138,7 +91,8 @@ TEST(TransformFindings, OnColumns) {
   EXPECT_EQ(on_one_table("3.7", {"projection: 'id, Note'"}), "error missing_column db.t");
   EXPECT_EQ(on_one_table("3.7", {"projection: n"}), "error missing_column db.t");
   EXPECT_EQ(on_one_table("3.7", {"projection: id, filter: n > 1"}), "");
-  EXPECT_EQ(on_one_table("3.3", {"projection: 'id, n AS m', filter: m > 1"}),
+  EXPECT_EQ(on_one_table("3.3", {"projection: 'id, n AS m', filter: m > 1"}), "");
+  EXPECT_EQ(on_one_table("3.3", {"projection: 'id, n AS m', filter: n = 1", "filter: m > 1"}),
             "error missing_column db.t");
   EXPECT_EQ(on_one_table("3.4", {"projection: 'id, n AS m', filter: m > 1"}), "");
   EXPECT_EQ(on_one_table("3.7", {R"(projection: '\*, __table_name__ AS t', primary-keys: t)"}),
@@ -149,14 +103,14 @@ TEST(TransformFindings, OnColumns) {
 }
 
 TEST(TransformFindings, OnComparisons) {
-  for (const char* filter : {"id = 1", "1 <> id", "paid = 0", "note = 5", "n = ''1''", "n = id"}) {
+  for (const char* filter :
+       {"id = 1", "1 <> id", "paid = 0", "note = 5", "n = ''1''", "n = id", "id % 2 = 0"}) {
     EXPECT_EQ(on_one_table("3.7", {"filter: '" + std::string(filter) + "'"}),
               "warning filter_type db.t")
         << filter;
   }
-  for (const char* filter :
-       {"id = CAST(1 AS BIGINT)", "id = 3000000000", "id < 2", "n = -1", "n IN (1, 2)",
-        "paid = TRUE", "note <> ''x''", "id % 2 = 0", "f(id) = 1"}) {
+  for (const char* filter : {"id = CAST(1 AS BIGINT)", "id = 3000000000", "id < 2", "n = -1",
+                             "n IN (1, 2)", "paid = TRUE", "note <> ''x''", "f(id) = 1"}) {
     EXPECT_EQ(on_one_table("3.7", {"filter: '" + std::string(filter) + "'"}), "") << filter;
   }
   EXPECT_EQ(on_one_table("3.7", {"filter: 'id IN (1, 2)'"}), "error invalid_transform db.t");
@@ -203,10 +157,7 @@ TEST(TransformFindings, OnFunctions) {
     EXPECT_EQ(lint(call, lacks), "error invalid_transform") << call;
     EXPECT_EQ(lint(call, has), "") << call;
   }
-  EXPECT_EQ(lint("CASE WHEN NOT a IS NULL AND b NOT IN (1) OR c LIKE 'x' THEN -d * 2 + 1 ELSE "
-                 "UPPER(e || LOCALTIME) END",
-                 "3.1"),
-            "");
+  EXPECT_EQ(lint("IF(a IS NULL AND b NOT IN (1) OR c LIKE '^x', d * -2 + 1, ABS(e))", "3.1"), "");
   EXPECT_EQ(
       lint("MD5(a)", "3.7", "pipeline: {user-defined-function: [{name: md5, classpath: a.B}]}"),
       "");
@@ -241,8 +192,9 @@ TEST(TransformFindings, WhatIsNotUnderstoodIsListed) {
   const Trial trial(transforms({"projection: 'TB.gone', primary-keys: x"}), one_table());
   EXPECT_EQ(trial.summary(), "");
   EXPECT_EQ(trial.doubts(), "expression");
-  EXPECT_TRUE(trial.finding("not_checked")
-                  .message.starts_with("the projection of transform 1 is unclear at \".\""));
+  EXPECT_TRUE(
+      trial.finding("not_checked")
+          .message.starts_with("the projection of transform 1 is not understood after \"TB\""));
 }
 
 TEST(TransformFindings, NoneRepeatsAQuotedText) {
@@ -257,6 +209,78 @@ TEST(TransformFindings, NoneRepeatsAQuotedText) {
       EXPECT_FALSE(contains(ascii_lower(said), "zq9")) << said;
     }
   }
+}
+
+TEST(TransformFindings, OnNullAndOnWhatIsUnlikeSql) {
+  EXPECT_EQ(on_one_table("3.7", {"projection: 'id, UPPER(note) AS u'"}),
+            "warning null_in_expression db.t");
+  EXPECT_EQ(on_one_table("3.7", {"filter: n IS NOT NULL AND n + 1 > 2"}), "");
+  // A computed column is nullable in its type alone.
+  EXPECT_EQ(on_one_table("3.5", {"projection: 'id, id + 1 AS m', filter: m * 2 > 3"}), "");
+  EXPECT_EQ(on_one_table("3.6", {"filter: id > 1 AND (n > 1 OR n < 0)"}), "warning unlike_sql");
+  const Finding finding = Trial(transforms({"filter: id > 1 AND n + 1 > 2"}), one_table())
+                              .finding("null_in_expression");
+  EXPECT_EQ(finding.details.find("part")->text, "n + 1");
+  EXPECT_EQ(finding.details.find("column")->text, "n");
+}
+
+TEST(TransformFindings, AUsersFunctionIsNotChecked) {
+  const Trial trial(transforms({"projection: 'id, mask(note) + 1 AS m'"}) +
+                        "pipeline: {user-defined-function: [{name: mask, classpath: a.B}]}",
+                    one_table());
+  EXPECT_EQ(trial.summary(), "");
+  EXPECT_EQ(trial.doubts(), "function");
+  EXPECT_FALSE(trial.job.output(0).columns.find("m")->type.is_known());
+}
+
+TEST(TransformFindings, ANameThatJavaRefusesStopsOneVersion) {
+  const auto summary = [](std::string_view rule, std::string_view version) {
+    return Trial(transforms({rule}), {table("db.t", "id bigint!; class int")}, version).summary();
+  };
+  EXPECT_EQ(summary(R"(projection: '\*')", "3.2"), "");
+  EXPECT_EQ(summary(R"(projection: '\*')", "3.3"), "error invalid_transform db.t");
+  EXPECT_EQ(summary("filter: id > 1", "3.3"), "error invalid_transform db.t");
+  EXPECT_EQ(summary("projection: id", "3.3"), "");
+  EXPECT_EQ(summary(R"(projection: '\*')", "3.4"), "");
+}
+
+TEST(TransformFindings, RowsGoStaleOutsideAFilter) {
+  const auto count = [](std::string_view version, std::initializer_list<std::string_view> rules) {
+    return std::ranges::count(Trial(transforms(rules), one_table(), version).findings(),
+                              Code("stale_rows"), &Finding::code);
+  };
+  EXPECT_EQ(count("3.5", {"filter: n > 1"}), 1);
+  EXPECT_EQ(count("3.6", {"filter: n > 1"}), 0);
+  EXPECT_EQ(count("3.5", {"filter: id > 1 AND op_ts > 0"}), 0);
+  EXPECT_EQ(count("3.5", {"filter: n > 1", R"(projection: '\*')"}), 0);
+}
+
+TEST(TransformFindings, DecimalsFollowThePrecisionMode) {
+  const auto type = [](const std::string& settings) {
+    const Trial trial(transforms({"projection: 'id, cost * cost AS x'"}) + settings,
+                      {table("db.t", "id bigint!; cost decimal(12,2)!")});
+    return name_of(trial.job.output(0).columns.find("x")->type);
+  };
+  EXPECT_EQ(type(""), "DECIMAL(19, 4)");
+  EXPECT_EQ(type("pipeline: {transform.decimal.precision.mode: UP_TO_38}"), "DECIMAL(24, 4)");
+}
+
+TEST(TransformFindings, AnUpgradeChangesResults) {
+  const auto changes = [](std::string_view rule, std::string_view from, std::string_view to) {
+    const std::string yaml = transforms({rule});
+    std::string found;
+    checks::check_transform_changes(Trial(yaml, one_table(), from).job,
+                                    Trial(yaml, one_table(), to).job, [&](const Finding& finding) {
+                                      found += finding.details.find("changes")->items.at(0).text +
+                                               " in " + finding.details.find("part")->text;
+                                    });
+    return found;
+  };
+  EXPECT_EQ(changes("filter: paid AND (n > 1 OR n < 0)", "3.5", "3.7"),
+            "rows in paid AND (n > 1 OR n < 0)");
+  EXPECT_EQ(changes("filter: paid AND (n > 1 OR n < 0)", "3.5", "3.6"), "");
+  EXPECT_EQ(changes("projection: 'id, (id + 1) * 2 AS m'", "3.6", "3.7"), "values in (id + 1) * 2");
+  EXPECT_EQ(changes("filter: id = 1", "3.3", "3.7"), "");
 }
 
 TEST(TransformFindings, ChangesInAMigration) {

@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "expression/examine.h"
-#include "expression/words.h"
-#include "unit/support.h"
+#include "flink/expression/examine.h"
+#include "flink/expression/words.h"
+#include "support.h"
 
 namespace route_router::expression {
 namespace {
@@ -34,9 +34,7 @@ Column column_of_orders(std::string_view name) {
   return found == kTypes.end() ? Column{} : Column{found->second, found->second.nullable};
 }
 
-Language language_of(std::string_view version) {
-  return {Traits(routing::find_version(version).release)};
-}
+Language language_of(std::string_view version) { return {&find_version(version)}; }
 
 Examination examined(Role role, const std::string& text, const Language& language) {
   const ParsedText parsed =
@@ -55,7 +53,7 @@ Examination projection(const std::string& text, std::string_view version) {
 }
 
 std::string kinds(const Examination& examination) {
-  constexpr const char* kNames[] = {"fails", "null", "differs", "unchecked"};
+  constexpr const char* kNames[] = {"fails", "null", "one result", "differs", "unchecked"};
   std::vector<std::string> names;
   for (const Problem& problem : examination.problems) {
     names.emplace_back(kNames[static_cast<int>(problem.kind)]);
@@ -97,6 +95,19 @@ TEST(ExpressionSyntax, RefusesOnlyWhatCalciteRefuses) {
   EXPECT_EQ(spell_column("rank"), "`rank`");
 }
 
+TEST(ExpressionSyntax, AProjectionNamesItsColumns) {
+  std::vector<std::string> items;
+  for (const SelectItem& item :
+       parse_projection(R"(\*, `order`, upper(a) b, 'x, ''y' AS 名)").items) {
+    items.push_back(item.name + "=" + canonical_text(item.value));
+  }
+  EXPECT_EQ(join(items, "; "), "=*; order=`order`; b=UPPER(a); 名='x, ''y'");
+  for (const char* text : {"UPPER(a)", "a, 1", "a,", "a,, b", "f(a AS b", "a AS", "'x AS b",
+                           "id, order", "a AS value", "SELECT a", "a;"}) {
+    EXPECT_TRUE(parse_projection(text).fault.value_or(SyntaxFault{}).is_refused) << text;
+  }
+}
+
 TEST(ExpressionSyntax, HasLimits) {
   for (const std::string& text :
        {times("(", 5000) + "a" + times(")", 5000), times("NOT ", 5000) + "a",
@@ -118,7 +129,7 @@ TEST(Expression, CalciteCastsInAProjectionButNotInAFilter) {
   EXPECT_EQ(kinds(projection("qty IN ('1', '2')", "3.5")), "");
   EXPECT_EQ(kinds(filter("qty IN ('1', '2')", "3.5")), "fails");
   EXPECT_EQ(kinds(projection("qty = '1'", "3.5")), "");
-  EXPECT_EQ(kinds(filter("qty = '1'", "3.5")), "differs");
+  EXPECT_EQ(kinds(filter("qty = '1'", "3.5")), "one result");
 }
 
 TEST(Expression, GivesCalcitesTypes) {
@@ -141,14 +152,14 @@ TEST(Expression, PointsAtThePartAndSaysWhatWorks) {
   const Problem problem = filter("qty > 1 AND price>100", "3.5").problems.at(0);
   EXPECT_EQ(problem.part, "price>100");
   EXPECT_EQ(problem.column, "price");
-  EXPECT_EQ(problem.hint, "Write CAST(100 AS DECIMAL(10, 2)) for 100.");
-  EXPECT_EQ(problem.mended_in, routing::Release::k3_6_0);
+  EXPECT_EQ(problem.hint, "Write CAST(100 AS DECIMAL(10, 2)) for 100. It works from 3.6.");
+  EXPECT_EQ(problem.mended_in, Release("3.6"));
   EXPECT_EQ(filter("status = 1", "3.7").problems.at(0).mended_in, std::nullopt);
   // A cast of the literal would change its value.
   EXPECT_EQ(filter("status = 300", "3.7").problems.at(0).hint,
             "Write CAST(status AS INT) for status.");
   EXPECT_EQ(filter("price > 0.005", "3.5").problems.at(0).hint,
-            "Write CAST(price AS DOUBLE) for price.");
+            "Write CAST(price AS DOUBLE) for price. It works from 3.6.");
 }
 
 TEST(Expression, AGuardMustComeFirstAndHold) {
@@ -174,6 +185,14 @@ TEST(Expression, ParenthesesAreLost) {
   EXPECT_EQ(kinds(filter("NOT (city IS NULL OR paid)", "3.6")), "fails");
   EXPECT_EQ(kinds(projection("qty * IF(paid, 1, 0)", "3.6")), "fails");
   EXPECT_EQ(kinds(filter("gift AND (qty + 1) * 2 > 5", "3.7")), "differs");
+}
+
+TEST(Expression, LikeTakesARegularExpression) {
+  EXPECT_EQ(kinds(filter("title LIKE 'north%'", "3.7")), "differs");
+  EXPECT_EQ(kinds(filter("title LIKE '^north'", "3.7")), "");
+  EXPECT_EQ(kinds(filter("title LIKE '[a'", "3.7")), "fails");
+  EXPECT_EQ(kinds(filter(R"(title LIKE '\\(')", "3.5")), "");
+  EXPECT_EQ(kinds(filter(R"(title LIKE '\\(')", "3.6")), "fails");
 }
 
 TEST(Expression, ADecimalPointMoves) {
@@ -234,7 +253,7 @@ TEST(Expression, NeverRepeatsAString) {
     std::string said = parsed.fault ? parsed.fault->reason + parsed.fault->hint : "";
     for (const SelectItem& item : parsed.items) {
       ++examined_texts;
-      const Language language = {Traits(static_cast<routing::Release>(1 + random() % 9))};
+      const Language language = language_of(fmt::format("3.{}", 1 + random() % 7));
       for (const Role role : {Role::kFilter, Role::kProjection}) {
         for (const Problem& problem :
              examine(item.value, role, column_of_orders, language).problems) {

@@ -29,14 +29,20 @@ inline void transform_target(std::string_view text) {
                                      .add("primary-keys", Value::of(lines[2])),
                                  rule("db.t_1").add("projection", Value::of(lines[3]))};
   const std::array routes = {rule("db.\\.*").add("sink-table", Value::of("o.t"))};
-  const char* version = std::array{"3.1", "3.2", "3.3", "3.4", "3.5", "3.7"}[text.size() % 6];
+  const char* version =
+      std::array{"3.1", "3.2", "3.3", "3.4", "3.5", "3.6", "3.7"}[text.size() % 7];
   const pipeline::RuleSet rules(
       Value::object().add("transform", Value::of(transforms)).add("route", Value::of(routes)),
       find_version(version));
 
-  const schema::Shape shape{
-      .columns = {{"id", "bigint", false, true}, {"n", "int"}, {"note", "text"}},
-      .primary_key = std::vector<std::string>{"id"}};
+  const schema::Shape shape{.columns = {{"id", "bigint", false, true},
+                                        {"n", "int"},
+                                        {"note", "text"},
+                                        {"cost", "decimal(10,2)"},
+                                        {"day", "date"},
+                                        {"made", "datetime"},
+                                        {"paid", "tinyint(1)"}},
+                            .primary_key = std::vector<std::string>{"id"}};
   inventory::InventoryBuilder builder;
   for (const char* id : {"db.t_1", "db.t_2", "db.u"}) builder.add({.id = id, .shape = shape});
   const inventory::Inventory tables = std::move(builder).finish();

@@ -66,6 +66,18 @@ Value transform_numbers(const Output& output) {
   return numbers;
 }
 
+// A part of an expression that the two versions read differently, or null.
+const std::string* find_other_reading(const expression::Quirks& before,
+                                      const expression::Quirks& after) {
+  for (const auto& [own, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
+    for (const auto& quirk : *own) {
+      poll_interrupt();
+      if (!other->contains(quirk)) return &quirk.first;
+    }
+  }
+  return nullptr;
+}
+
 // Its message is what follows the table's name.
 std::optional<Finding> find_transform_change(const TransformedTables& before,
                                              const TransformedTables& after, std::size_t table) {
@@ -75,9 +87,20 @@ std::optional<Finding> find_transform_change(const TransformedTables& before,
   const TransformEffect was(old_output, before.transforms);
   const TransformEffect is(output, after.transforms);
   std::vector<std::string> changes;
+  // Where the expressions differ too, that is the change.
+  const bool is_upgrade = before.version().release != after.version().release &&
+                          old_output.faults.empty() && output.faults.empty();
+  const std::string* values = is_upgrade && was.columns == is.columns
+                                  ? find_other_reading(old_output.value_quirks, output.value_quirks)
+                                  : nullptr;
+  const std::string* rows = is_upgrade && was.filters == is.filters
+                                ? find_other_reading(old_output.row_quirks, output.row_quirks)
+                                : nullptr;
   if (was.columns != is.columns) changes.emplace_back("columns");
+  if (values != nullptr) changes.emplace_back("values");
   if (was.key != is.key) changes.emplace_back("key");
-  if (was.filters != is.filters || was.keeps_deleted_rows != is.keeps_deleted_rows) {
+  if (rows != nullptr || was.filters != is.filters ||
+      was.keeps_deleted_rows != is.keeps_deleted_rows) {
     changes.emplace_back("rows");
   }
   if (changes.empty()) return std::nullopt;
@@ -90,6 +113,11 @@ std::optional<Finding> find_transform_change(const TransformedTables& before,
           "The rows that its sink already holds stay as they are, and so does the "
           "sink's key. Load the table again into a new sink table, or keep the "
           "transform as it was."};
+  if (const std::string* part = values != nullptr ? values : rows) {
+    finding.message += fmt::format(", as {} reads {} otherwise than {}", after.version().name,
+                                   *part, before.version().name);
+    finding.details.add("part", Value::of(*part));
+  }
   finding.details.add("changes", Value::of(changes))
       .add("old_transforms", transform_numbers(old_output))
       .add("new_transforms", transform_numbers(output))

@@ -5,14 +5,13 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "audit/checks/all.h"
 #include "audit/checks/patterns.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/connectors/options.h"
-#include "flink/pipeline/transform_functions.h"
 #include "flink/pipeline/transforms.h"
 
 namespace route_router::checks {
@@ -127,29 +126,100 @@ std::set<std::uint32_t> transforms_matching_sinks(const merge::TransformedTables
   return rules;
 }
 
-// The names of the user-defined functions and models, in upper case. Nothing if there may be more.
-std::optional<std::set<std::string>> declared_functions(const pipeline::Document& document) {
-  if (!pipeline::shows_all_functions(document)) return std::nullopt;
-  std::set<std::string> names;
-  for (const auto& [list, key] :
-       {std::pair(&document.functions, "name"), std::pair(&document.models, "model-name")}) {
-    if (!*list) continue;
-    for (const pipeline::Item& item : (*list)->items) {
-      poll_interrupt();
-      const auto name = item.values.find(key);
-      if (name == item.values.end()) continue;
-      if (!find_variable(name->second).empty()) return std::nullopt;
-      names.insert(ascii_upper(name->second));
-    }
-  }
-  return names;
+merge::Output output_of_any_table(const pipeline::Transforms& transforms, std::uint32_t rule) {
+  return merge::make_output(nullptr, {rule}, transforms, schema::TypeOptions(transforms.version()));
 }
 
-// DATE '2024-01-01' is read as a call, but is none.
-bool is_typed_literal(const pipeline::Expression& call) {
-  return (call.is_call("DATE") || call.is_call("TIME") || call.is_call("TIMESTAMP")) &&
-         call.operands.size() == 1 &&
-         call.operands.front().kind == pipeline::Expression::Kind::kString;
+Finding finding_of_doubt(const merge::ExpressionDoubt& doubt,
+                         const pipeline::Transforms& transforms) {
+  using enum expression::Problem::Kind;
+  const expression::Problem& problem = doubt.problem;
+  std::string message =
+      fmt::format("the {} of {} {}", doubt.key, transform_name(doubt.rule), problem.reason);
+  if (problem.kind == kNotChecked) {
+    return about_transform(not_checked("function", std::move(message), problem.hint), transforms,
+                           doubt.rule, doubt.key);
+  }
+  Finding finding{.severity = Severity::kWarning,
+                  .code = problem.kind == kFailsOnNull ? Code("null_in_expression")
+                          : problem.kind == kOneResult ? Code("filter_type")
+                                                       : Code("unlike_sql"),
+                  .message = std::move(message),
+                  .hint = problem.hint};
+  if (!problem.column.empty()) finding.details.add("column", Value::of(problem.column));
+  finding.details.add("part", Value::of(problem.part));
+  return about_transform(std::move(finding), transforms, doubt.rule, doubt.key);
+}
+
+// The doubts that depend on a table's columns. Lint reports the others.
+void check_expressions(const merge::TransformedTables& job, const Report& report) {
+  std::set<std::tuple<std::uint32_t, std::string_view, std::string>> linted;
+  for (std::uint32_t rule = 0; rule < job.transforms.rules().size(); ++rule) {
+    for (const merge::ExpressionDoubt& doubt : output_of_any_table(job.transforms, rule).doubts) {
+      linted.emplace(rule, doubt.key, doubt.problem.reason);
+    }
+  }
+  job.for_each_output([&](const merge::Output& output, std::span<const std::uint32_t> tables) {
+    for (const merge::ExpressionDoubt& doubt : output.doubts) {
+      if (linted.contains({doubt.rule, doubt.key, doubt.problem.reason})) continue;
+      Finding finding = finding_of_doubt(doubt, job.transforms);
+      const std::string message = finding.message;
+      for (const std::uint32_t table : tables) {
+        poll_interrupt();
+        finding.table_id = job.routed.tables.id(table);
+        finding.message =
+            fmt::format("for table {}, {}", quote(job.routed.tables.id(table)), message);
+        report(finding);
+      }
+    }
+  });
+}
+
+// A column of the filter that an update can change. A new key arrives as a delete and an insert.
+const std::string* find_changing_column(const pipeline::ParsedText& filter,
+                                        const merge::Output& output,
+                                        const pipeline::Transforms& transforms) {
+  const std::string* found = nullptr;
+  const auto* key =
+      output.shape != nullptr && output.shape->primary_key ? &*output.shape->primary_key : nullptr;
+  for (const expression::SelectItem& item : filter.items) {
+    for_each_part(item.value, [&](const pipeline::Expression& part) {
+      if (found != nullptr || part.kind != pipeline::Expression::Kind::kColumn ||
+          transforms.metadata(part.text)) {
+        return;
+      }
+      if (key == nullptr || std::ranges::count(*key, part.text) == 0) found = &part.text;
+    });
+  }
+  return found;
+}
+
+void check_stale_rows(const merge::TransformedTables& job, const Report& report) {
+  const pipeline::Transforms& transforms = job.transforms;
+  if (transforms.traits().deletes_filtered_rows) return;
+  std::map<std::uint32_t, const std::string*> columns;
+  job.for_each_output([&](const merge::Output& output, std::span<const std::uint32_t> /*tables*/) {
+    if (!output.rules.drops_rows) return;
+    for (const std::uint32_t rule : output.rules.for_rows) {
+      const auto& filter = transforms.rules()[rule].filter;
+      if (!filter || columns.contains(rule)) continue;
+      if (const std::string* column = find_changing_column(*filter, output, transforms)) {
+        columns.emplace(rule, column);
+      }
+    }
+  });
+  for (const auto& [rule, column] : columns) {
+    Finding finding{
+        .severity = Severity::kInfo,
+        .code = "stale_rows",
+        .message = fmt::format(
+            "a row stays in the sink as it was if an update of {} takes it out of the filter of {}",
+            quote(*column), transform_name(rule)),
+        .hint =
+            "If that column changes, filter in the sink instead. From 3.6 such a row is deleted."};
+    finding.details.add("column", Value::of(*column));
+    report(about_transform(std::move(finding), transforms, rule, "filter"));
+  }
 }
 
 class TransformLint {
@@ -157,7 +227,7 @@ class TransformLint {
   TransformLint(const pipeline::RuleSet& rules, const Report& report)
       : rules_(rules),
         transforms_(rules.document(), rules.version()),
-        declared_(declared_functions(rules.document())),
+
         report_(report) {}
 
   void run() {
@@ -172,6 +242,9 @@ class TransformLint {
       check_other_keys(rule);
       for (const merge::OutputFault& fault : faults_of_any_table(transforms_, number_)) {
         report_(finding_of(fault, transforms_));
+      }
+      for (const merge::ExpressionDoubt& doubt : output_of_any_table(transforms_, number_).doubts) {
+        report_(finding_of_doubt(doubt, transforms_));
       }
       if (auto finding = use.shadowing(number_)) report_(*finding);
     }
@@ -201,8 +274,7 @@ class TransformLint {
 
   void check_text(std::string_view key, const std::optional<std::string>& typed,
                   const std::optional<pipeline::ParsedText>& parsed) {
-    if (!typed || !parsed) return;
-    if (!parsed->fault) return check_calls(key, *parsed);
+    if (!typed || !parsed || !parsed->fault) return;
     if (const std::string_view variable = find_variable(*typed); !variable.empty()) {
       add(key, unfilled_variable(key, variable));
     } else if (!parsed->fault->is_refused) {
@@ -218,37 +290,6 @@ class TransformLint {
               .message = fmt::format("the {} of {} {}", key, transform_name(number_),
                                      parsed->fault->reason),
               .hint = parsed->fault->hint});
-  }
-
-  void check_calls(std::string_view key, const pipeline::ParsedText& parsed) {
-    using enum pipeline::Expression::Kind;
-    if (!declared_) return;
-    std::set<std::string> reported;
-    const auto refuse = [&](const std::string& reason, std::string hint) {
-      if (!reported.insert(reason).second) return;
-      add(key, {.code = "invalid_transform",
-                .message = fmt::format("the {} of {} {}", key, transform_name(number_), reason),
-                .hint = std::move(hint)});
-    };
-    const auto check_part = [&](const pipeline::Expression& part) {
-      if ((part.kind != kCall && part.kind != kCast) || is_typed_literal(part)) return;
-      const std::string name = part.kind == kCast ? "CAST" : part.text;
-      if (declared_->contains(name)) return;
-      const auto since = pipeline::first_release_with(name);
-      if (!since) {
-        refuse(
-            fmt::format("calls {}, which is no function of Flink CDC", quote(name)),
-            "Use a built-in function, or declare this one under pipeline.user-defined-function.");
-      } else if (transforms_.version().release < *since) {
-        refuse(fmt::format("calls {}, which this version lacks", quote(name)),
-               fmt::format("Do without it, or run {} or later.", (*since).name));
-      } else if (part.kind == kCast && !pipeline::is_cast_type(part.text)) {
-        refuse(fmt::format("casts to {}, which Flink CDC cannot do", quote(part.text)),
-               "Cast to VARCHAR, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL "
-               "or TIMESTAMP. TO_DATE makes a date from text.");
-      }
-    };
-    for (const pipeline::SelectItem& item : parsed.items) for_each_part(item.value, check_part);
   }
 
   void check_other_keys(const pipeline::Transform& rule) {
@@ -273,7 +314,7 @@ class TransformLint {
 
   const pipeline::RuleSet& rules_;
   const pipeline::Transforms transforms_;
-  const std::optional<std::set<std::string>> declared_;
+
   const Report& report_;
   std::uint32_t number_ = 0;
 };
@@ -287,28 +328,26 @@ Finding about_transform(Finding finding, const pipeline::Transforms& transforms,
   finding.line = transforms.rules()[rule].spec->line;
   finding.place = {"transform", rule, std::string(key)};
   finding.details.add("transform_no", rule_number(rule));
-  if (!key.empty() && finding.details.find("key") == nullptr)
+  if (!key.empty() && finding.details.find("key") == nullptr) {
     finding.details.add("key", Value::of(key));
+  }
   return finding;
 }
 
 Finding finding_of(const merge::OutputFault& fault, const pipeline::Transforms& transforms) {
-  using enum merge::OutputFault::Kind;
-  Finding finding{.severity = fault.kind == kMixedTypes ? Severity::kWarning : Severity::kError,
-                  .code = fault.kind == kMixedTypes ? Code("filter_type")
-                          : fault.kind == kRefused  ? Code("invalid_transform")
-                                                    : Code("missing_column"),
+  Finding finding{.code = fault.kind == merge::OutputFault::Kind::kRefused
+                              ? Code("invalid_transform")
+                              : Code("missing_column"),
                   .message = describe(fault),
                   .hint = fault.hint};
   if (!fault.column.empty()) finding.details.add("column", Value::of(fault.column));
+  if (!fault.part.empty()) finding.details.add("part", Value::of(fault.part));
   return about_transform(std::move(finding), transforms, fault.rule, fault.key);
 }
 
 std::vector<merge::OutputFault> faults_of_any_table(const pipeline::Transforms& transforms,
                                                     std::uint32_t rule) {
-  std::vector<merge::OutputFault> faults =
-      merge::make_output(nullptr, {rule}, transforms, schema::TypeOptions(transforms.version()))
-          .faults;
+  std::vector<merge::OutputFault> faults = output_of_any_table(transforms, rule).faults;
   // Another rule may bring the columns of this one's key.
   const bool may_borrow = !transforms.rules()[rule].projection ||
                           transforms.traits().several_rules == SeveralRules::kAllUnited;
@@ -326,6 +365,8 @@ void lint_transforms(const pipeline::RuleSet& rules, const Report& report) {
 void check_transform_use(const merge::TransformedTables& job, const Report& report) {
   const pipeline::Transforms& transforms = job.transforms;
   if (transforms.rules().empty() || !job.routed.rules.is_readable()) return;
+  check_expressions(job, report);
+  check_stale_rows(job, report);
   TransformUse use(transforms);
   bool has_tables = false;
   bool is_undecided = false;

@@ -26,8 +26,8 @@ Finding finding_of(const merge::OutputFault& fault, const pipeline::Transforms& 
 std::vector<merge::OutputFault> faults_of_any_table(const pipeline::Transforms& transforms,
                                                     std::uint32_t rule);
 
-// What each table's own columns and key show: `missing_column`, `filter_type`, `no_primary_key`,
-// and transforms that conflict.
+// What each table's own columns and key show: `missing_column`, `no_primary_key`, expressions that
+// fail, and transforms that conflict.
 void check_outputs(const merge::TransformedTables& job, const Report& report);
 
 }  // namespace route_router::checks

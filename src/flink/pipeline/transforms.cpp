@@ -6,6 +6,8 @@
 #include "base/interrupt.h"
 #include "base/meter.h"
 #include "base/text.h"
+#include "flink/connectors/option_values.h"
+#include "flink/connectors/options.h"
 
 namespace route_router::pipeline {
 namespace {
@@ -47,10 +49,44 @@ std::vector<std::string> split_keys(std::string_view text) {
   return keys;
 }
 
+bool is_vendors(const std::optional<connectors::Connector>& connector,
+                std::span<const connectors::ConnectorOptions> known) {
+  return connector && !connector->type.empty() &&
+         std::ranges::count(known, connector->type, &connectors::ConnectorOptions::type) == 0;
+}
+
+// A fragment may leave out the user-defined functions, and a vendor's connector may come with a
+// Flink CDC that has more built in.
+expression::Language read_language(const Document& document, const Version& version) {
+  expression::Language language{&version};
+  language.may_have_more_functions =
+      (!document.setting_keys && !(document.source && document.sink)) ||
+      is_vendors(document.source, connectors::known_sources()) ||
+      is_vendors(document.sink, connectors::known_sinks());
+  for (const auto& [list, key] :
+       {std::pair(&document.functions, "name"), std::pair(&document.models, "model-name")}) {
+    if (!*list) continue;
+    for (const Item& item : (*list)->items) {
+      poll_interrupt();
+      const auto name = item.values.find(key);
+      if (name == item.values.end()) continue;
+      if (connectors::is_unfilled(name->second)) language.may_have_more_functions = true;
+      language.user_functions.insert(ascii_upper(name->second));
+    }
+  }
+  const auto mode = document.settings.find("transform.decimal.precision.mode");
+  if (version.expression.has_precision_mode && mode != document.settings.end() &&
+      equal_ignoring_case(mode->second, "UP_TO_38")) {
+    language.max_decimal_digits = schema::kMaxDecimalDigits;
+  }
+  return language;
+}
+
 }  // namespace
 
 Transforms::Transforms(const Document& document, const Version& version)
     : version_(version),
+      language_(read_language(document, version)),
       are_stored_(!document.is_routing_only),
       source_type_(document.source && !document.source->type.empty() ? document.source->type
                                                                      : "unknown") {
@@ -79,22 +115,28 @@ Transform Transforms::compile(const TransformSpec& spec) const {
   } catch (const Error& error) {
     rule.refusal = error;
   }
-  if (has_text(spec.projection)) rule.projection = parse_projection(*spec.projection);
-  if (has_text(spec.filter)) rule.filter = parse_filter(*spec.filter);
+  try {
+    if (has_text(spec.projection)) rule.projection = expression::parse_projection(*spec.projection);
+    if (has_text(spec.filter)) rule.filter = expression::parse_filter(*spec.filter);
+  } catch (Error& error) {
+    error.message = fmt::format("transform {}: {}", rules_.size() + 1, error.message);
+    throw;
+  }
   if (has_text(spec.primary_keys)) rule.primary_keys = split_keys(*spec.primary_keys);
   if (has_text(spec.partition_keys)) rule.partition_keys = split_keys(*spec.partition_keys);
   rule.has_unknown_converter =
       traits().has_converter && has_text(spec.converter) && spec.converter != kSoftDelete &&
       (rule.projection || rule.filter || traits().several_rules == SeveralRules::kFirstRule);
   if (rule.projection && traits().reserves_metadata) {
-    const auto reserved = std::ranges::find_if(rule.projection->items, [&](const SelectItem& item) {
-      return item.has_alias && metadata(item.name);
-    });
+    const auto reserved = std::ranges::find_if(
+        rule.projection->items,
+        [&](const expression::SelectItem& item) { return item.has_alias && metadata(item.name); });
     if (reserved != rule.projection->items.end()) {
-      rule.projection = ParsedText{
-          {},
-          SyntaxFault{true, "gives a column the name of the metadata " + quote(reserved->name),
-                      "Choose another name, or leave out the AS."}};
+      rule.projection =
+          ParsedText{{},
+                     expression::SyntaxFault{
+                         true, "gives a column the name of the metadata " + quote(reserved->name),
+                         "Choose another name, or leave out the AS."}};
     }
   }
   return rule;
@@ -157,6 +199,13 @@ std::optional<Metadata> Transforms::metadata(std::string_view name) const {
     }
   }
   return std::nullopt;
+}
+
+expression::Column Transforms::metadata_column(std::string_view name) const {
+  const std::optional<Metadata> meaning = metadata(name);
+  if (!meaning) return {};
+  if (meaning == Metadata::kTimestamp) return {{schema::Root::kBigInt}};
+  return {schema::string_type(), meaning == Metadata::kNamespace && source_type_ == "mysql"};
 }
 
 Version transform_reading(Version version) {

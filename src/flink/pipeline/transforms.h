@@ -13,12 +13,15 @@
 #include <vector>
 
 #include "base/error.h"
+#include "flink/expression/examine.h"
 #include "flink/pipeline/document.h"
-#include "flink/pipeline/transform_expression.h"
 #include "flink/routing/table_pattern.h"
 #include "flink/version.h"
 
 namespace route_router::pipeline {
+
+using expression::Expression;
+using expression::ParsedText;
 
 // The only `converter-after-transform` there is.
 inline constexpr std::string_view kSoftDelete = "SOFT_DELETE";
@@ -62,6 +65,8 @@ class Transforms {
   const Version& version() const { return version_; }
   const Version::Transform& traits() const { return version_.transform; }
 
+  const expression::Language& language() const { return language_; }
+
   // Whether rules() are all that the job has, and none is refused.
   bool are_known() const { return are_stored_ && !first_refused_; }
   // The first rule that stops the job whatever the tables are.
@@ -73,11 +78,14 @@ class Transforms {
   AppliedRules apply(RuleList matching) const;
 
   std::optional<Metadata> metadata(std::string_view name) const;
+  // Of an unknown type if there is no such metadata.
+  expression::Column metadata_column(std::string_view name) const;
 
  private:
   Transform compile(const TransformSpec& spec) const;
 
   const Version& version_;
+  expression::Language language_;
   bool are_stored_;  // see Document::is_routing_only
   std::string source_type_;
   std::deque<Transform> rules_;

@@ -6,7 +6,7 @@
 
 #include "base/keys.h"
 #include "base/text.h"
-#include "flink/pipeline/transform_functions.h"
+#include "flink/expression/functions.h"
 
 namespace route_router::merge {
 namespace {
@@ -19,7 +19,18 @@ using Kept = std::map<std::string_view, Keeping>;
 // Whether these give different values for different arguments depends on the arguments.
 constexpr auto kDoubtfulFunctions = std::to_array<std::string_view>(
     {"ARRAY", "CASE", "DATE_ADD", "FROM_BASE64", "FROM_BASE64_BINARY", "FROM_UNIXTIME", "IF",
-     "LPAD", "NULLIF", "ROW", "RPAD", "TIMESTAMPADD", "TO_TIMESTAMP", "TO_TIMESTAMP_LTZ"});
+     "LPAD", "NULLIF", "ROW", "RPAD", "TIMESTAMPADD", "TO_TIMESTAMP", "TO_TIMESTAMP_LTZ",
+     "TRY_CAST"});
+
+// That of a cast is what it names. Without a size, Calcite and Java each have their own default.
+Type type_of(const Expression& part, const Scope& scope) {
+  if (part.kind != Expression::Kind::kCast) {
+    return expression::type_of(part, scope, scope.transforms.language());
+  }
+  const bool lacks_size =
+      part.type.size == 0 && (part.type.root == Root::kDecimal || part.type.is_timestamp());
+  return lacks_size ? Type{} : part.type;
+}
 
 bool is_join(const Expression& expression) {
   return expression.is_call("CONCAT") || expression.is_call("||") ||
@@ -121,9 +132,7 @@ Keeping keeping_of_arithmetic(const Expression& call) {
   const auto is_zero = [](const Expression& operand) {
     return is_literal(operand) && operand.text.find_first_not_of("-0.") == std::string::npos;
   };
-  if (contains(call.text, "*") && std::ranges::any_of(call.operands, is_zero)) {
-    return call.text == "*" ? Keeping::kNot : Keeping::kPerhaps;
-  }
+  if (call.is_call("*") && std::ranges::any_of(call.operands, is_zero)) return Keeping::kNot;
   if (call.operands.size() - std::ranges::count_if(call.operands, is_literal) == 1) {
     return Keeping::kSurely;
   }
@@ -134,7 +143,7 @@ Keeping keeping_of_arithmetic(const Expression& call) {
 }
 
 Keeping keeping_of_call(const Expression& call, const Scope& scope) {
-  if (call.text.find_first_not_of("+-*/% ") == std::string::npos) {
+  if (call.is_arithmetic() || call.is_sign()) {
     return keeping_of_arithmetic(call);
   }
   if (call.is_call("TO_BASE64")) return Keeping::kSurely;
@@ -143,10 +152,8 @@ Keeping keeping_of_call(const Expression& call, const Scope& scope) {
     return contains(call.operands[1].text, is_date ? "dd" : "ss") ? Keeping::kPerhaps
                                                                   : Keeping::kNot;
   }
-  const bool is_users = !pipeline::first_release_with(call.text);
-  return is_users || is_one_of(call.text, kDoubtfulFunctions) || contains(call.text, "||")
-             ? Keeping::kPerhaps
-             : Keeping::kNot;
+  const bool is_users = !expression::is_in_some_release(call.text);
+  return is_users || is_one_of(call.text, kDoubtfulFunctions) ? Keeping::kPerhaps : Keeping::kNot;
 }
 
 // `most` is what the expressions around this one keep of it.

@@ -1,7 +1,6 @@
 // What a computed column keeps of the table's own values, which decides whether it can be a key.
 #pragma once
 
-#include "tables/merge/expression_types.h"
 #include "tables/merge/output.h"
 
 namespace route_router::merge {

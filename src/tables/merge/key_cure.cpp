@@ -11,6 +11,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
+#include "flink/expression/words.h"
 #include "tables/inventory/family.h"
 #include "tables/inventory/routed_tables.h"
 #include "tables/merge/sink_key.h"
@@ -376,11 +377,11 @@ std::string added_columns(const Treatment& treatment, std::optional<std::uint32_
   std::string columns;
   for (const NameColumn& name : treatment.names) {
     if (given != nullptr &&
-        std::ranges::count(given->items, name.alias, &pipeline::SelectItem::name) > 0) {
+        std::ranges::count(given->items, name.alias, &expression::SelectItem::name) > 0) {
       continue;
     }
     columns += ", " + name.metadata;
-    if (name.alias != name.metadata) columns += " AS " + pipeline::spell_column(name.alias);
+    if (name.alias != name.metadata) columns += " AS " + expression::spell_column(name.alias);
   }
   return columns;
 }

@@ -1,5 +1,6 @@
 // Runs a table's transforms on its columns (TransformParser.generateProjectionColumns).
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -8,7 +9,6 @@
 #include "base/text.h"
 #include "flink/schema/type.h"
 #include "tables/merge/computed_column.h"
-#include "tables/merge/expression_types.h"
 #include "tables/merge/output.h"
 
 namespace route_router::merge {
@@ -41,8 +41,9 @@ const OutputColumn* find_surplus(const Projection& a, const Projection& b) {
   for (const OutputColumn& column : a.columns) {
     const bool is_new =
         column.expression != nullptr && !uses_column(*column.expression, column.name);
-    if (b.columns.find(column.name) == nullptr && (!b.has_unknown_columns || is_new))
+    if (b.columns.find(column.name) == nullptr && (!b.has_unknown_columns || is_new)) {
       return &column;
+    }
   }
   return nullptr;
 }
@@ -62,27 +63,29 @@ class OutputMaker {
     const pipeline::AppliedRules& rules = output_.rules;
     for (const std::uint32_t rule : traits_.runs_every_filter ? rules.matching : rules.for_rows) {
       const auto& filter = transforms_.rules()[rule].filter;
-      if (!filter || filter->fault || (traits_.filter_sees_aliases && !output_.is_understood)) {
-        continue;
-      }
-      check(filter->items.front().value, rule, "filter",
-            {own_, traits_.filter_sees_aliases ? &output_.columns : nullptr, transforms_});
+      if (!filter || filter->fault || !output_.is_understood) continue;
+      const auto own_projection = projections_.find(rule);
+      const OutputColumns* aliases =
+          own_projection == projections_.end() ? nullptr : &own_projection->second.columns;
+      const Scope scope{own_, traits_.filter_sees_all_aliases ? &output_.columns : aliases,
+                        transforms_};
+      check(filter->items.front().value, rule, expression::Role::kFilter, scope);
     }
   }
 
  private:
   void make_columns() {
     const pipeline::RuleList& rules = output_.rules.for_columns;
-    std::map<std::uint32_t, Projection> projections;
-    for (const std::uint32_t rule : rules) projections.emplace(rule, project(rule));
+
+    for (const std::uint32_t rule : rules) projections_.emplace(rule, project(rule));
     if (!output_.is_understood) return;
     Projection all =
-        rules.empty() ? Projection{own_, output_.shape == nullptr} : projections.at(rules.front());
+        rules.empty() ? Projection{own_, output_.shape == nullptr} : projections_.at(rules.front());
     if (rules.size() > 1) {
       for (const std::uint32_t rule : std::span(rules).subspan(1)) {
-        combine(all, projections.at(rule), rule);
+        combine(all, projections_.at(rule), rule);
       }
-      trace_origins(all.columns, projections);
+      trace_origins(all.columns);
     }
     output_.columns = std::move(all.columns);
     output_.has_unknown_columns = all.has_unknown_columns;
@@ -90,25 +93,36 @@ class OutputMaker {
 
   Projection project(std::uint32_t rule) {
     const auto& text = transforms_.rules()[rule].projection;
-    if (!text) return {own_, output_.shape == nullptr};
+    if (!text) {
+      for (const OutputColumn& column : own_) check_passed(column.name, false, rule, "filter");
+      return {own_, output_.shape == nullptr};
+    }
     if (text->fault) output_.is_understood = false;
     Projection projection;
-    for (const pipeline::SelectItem& item : text->items) {
+    for (const expression::SelectItem& item : text->items) {
       if (item.value.kind == Expression::Kind::kStar) {
-        for (const OutputColumn& column : own_) projection.columns.put(column);
+        for (const OutputColumn& column : own_) {
+          check_passed(column.name, false, rule, "projection");
+          projection.columns.put(column);
+        }
         projection.has_unknown_columns = output_.shape == nullptr;
       } else {
-        check(item.value, rule, "projection", {own_, nullptr, transforms_});
-        projection.columns.put(column_of(item));
+        if (item.value.kind == Expression::Kind::kColumn) {
+          check_passed(item.value.text, item.has_alias, rule, "projection");
+        }
+        const Scope scope{own_, nullptr, transforms_};
+        projection.columns.put(
+            column_of(item, check(item.value, rule, expression::Role::kProjection, scope)));
       }
     }
     return projection;
   }
 
-  OutputColumn column_of(const pipeline::SelectItem& item) const {
+  OutputColumn column_of(const expression::SelectItem& item,
+                         const expression::Examination& examined) const {
     const Expression& value = item.value;
     const bool is_bare = value.kind == Expression::Kind::kColumn;
-    OutputColumn column{.name = item.name, .type = type_of(value, {own_, nullptr, transforms_})};
+    OutputColumn column{.name = item.name, .type = examined.type};
     if (const OutputColumn* own = is_bare ? own_.find(value.text) : nullptr) {
       column = *own;
       column.name = item.name;
@@ -116,7 +130,8 @@ class OutputMaker {
       column.source_name = value.text;
     } else {
       column.expression = &value;
-      column.type.nullable = !is_bare;
+      column.type.nullable = !is_bare && examined.type.nullable;
+      column.computes_null = examined.can_be_null;
       trace_expression(column, value);
       if (column.origin == Origin::kComputed) trace_values(column, {own_, nullptr, transforms_});
     }
@@ -139,7 +154,7 @@ class OutputMaker {
                                                                        : Origin::kComputed);
         column.generated = column.generated || (own != nullptr && own->generated);
         if (own != nullptr && !own->sequence.empty()) column.sequence = own->sequence;
-      } else if (part.kind == Expression::Kind::kCast ||
+      } else if (part.kind == Expression::Kind::kCast || part.kind == Expression::Kind::kTyped ||
                  (part.kind == Expression::Kind::kCall && part.text != "||" &&
                   part.text != "CONCAT")) {
         is_at_least(Origin::kComputed);
@@ -183,14 +198,13 @@ class OutputMaker {
   }
 
   // A row gets its values from the one rule that takes it, which may lack some of the columns.
-  void trace_origins(OutputColumns& columns,
-                     const std::map<std::uint32_t, Projection>& projections) const {
+  void trace_origins(OutputColumns& columns) const {
     for (const OutputColumn& merged : OutputColumns(columns)) {
       std::optional<OutputColumn> traced;
       for (const std::uint32_t rule : output_.rules.for_rows) {
         poll_interrupt();
-        const auto projection = projections.find(rule);
-        if (projection == projections.end()) continue;
+        const auto projection = projections_.find(rule);
+        if (projection == projections_.end()) continue;
         const OutputColumn* given =
             Scope{own_, &projection->second.columns, transforms_}.find(merged.name);
         const OutputColumn column = given != nullptr ? *given
@@ -246,10 +260,29 @@ class OutputMaker {
          std::move(hint)});
   }
 
-  void check(const Expression& expression, std::uint32_t rule, std::string_view key,
-             const Scope& scope) {
+  void add_problem(expression::Problem problem, std::uint32_t rule, std::string_view key) {
+    if (problem.kind != expression::Problem::Kind::kFails) {
+      return output_.doubts.push_back({rule, key, std::move(problem)});
+    }
+    output_.faults.push_back({OutputFault::Kind::kRefused, rule, key, std::move(problem.column),
+                              std::move(problem.reason), std::move(problem.hint),
+                              std::move(problem.part)});
+  }
+
+  void check_passed(std::string_view name, bool has_alias, std::uint32_t rule,
+                    std::string_view key) {
+    if (auto problem =
+            expression::examine_passed_column(name, has_alias, transforms_.version().expression)) {
+      add_problem(std::move(*problem), rule, key);
+    }
+  }
+
+  expression::Examination check(const Expression& value, std::uint32_t rule, expression::Role role,
+                                const Scope& scope) {
+    const bool is_filter = role == expression::Role::kFilter;
+    const std::string_view key = is_filter ? "filter" : "projection";
     std::set<std::string_view> missed;
-    for_each_part(expression, [&](const Expression& part) {
+    for_each_part(value, [&](const Expression& part) {
       const std::string& name = part.text;
       if (part.kind != Expression::Kind::kColumn || scope.find(name) != nullptr ||
           transforms_.metadata(name) || (output_.shape == nullptr && !looks_like_metadata(name)) ||
@@ -260,7 +293,15 @@ class OutputMaker {
                                 fmt::format("uses {}, which is no column", quote(name)),
                                 hint_for(name)});
     });
-    check_comparisons(expression, scope, rule, key, output_.faults);
+    expression::Examination examined =
+        examine(value, role, std::cref(scope), transforms_.language());
+    for (expression::Problem& problem : examined.problems) {
+      add_problem(std::move(problem), rule, key);
+    }
+    if (std::ranges::binary_search(output_.rules.for_rows, rule)) {
+      (is_filter ? output_.row_quirks : output_.value_quirks).merge(examined.quirks);
+    }
+    return examined;
   }
 
   std::string hint_for(std::string_view missing) const {
@@ -269,7 +310,8 @@ class OutputMaker {
              "MySQL database is the schema.";
     }
     if (output_.columns.find(missing) != nullptr) {
-      return "On this version a filter sees only the table's own columns. Repeat the expression.";
+      return "On this version a filter does not see another transform's columns. Repeat the "
+             "expression.";
     }
     const std::string hint = hint_at_name(missing, own_);
     return hint.empty() ? "Add the column to the table, or give the table a transform of its own."
@@ -280,6 +322,7 @@ class OutputMaker {
   const pipeline::Transforms& transforms_;
   const Version::Transform& traits_;
   const OutputColumns own_;
+  std::map<std::uint32_t, Projection> projections_;  // by rule
 };
 
 }  // namespace

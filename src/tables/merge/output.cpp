@@ -4,6 +4,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "flink/expression/words.h"
 
 namespace route_router::merge {
 
@@ -40,6 +41,21 @@ void OutputColumns::put(OutputColumn column) {
 const OutputColumn* OutputColumns::find(std::string_view name) const {
   const auto place = places_.find(name);
   return place == places_.end() ? nullptr : &columns_[place->second];
+}
+
+const OutputColumn* Scope::find(std::string_view name) const {
+  const OutputColumn* alias = aliases == nullptr ? nullptr : aliases->find(name);
+  return alias != nullptr ? alias : own.find(name);
+}
+
+expression::Column Scope::operator()(std::string_view name) const {
+  const OutputColumn* column = find(name);
+  if (column == nullptr) return transforms.metadata_column(name);
+  const OutputColumn* source =
+      column->origin == Origin::kSource ? own.find(column->source_name) : nullptr;
+  return {.type = column->type,
+          .can_be_null = source != nullptr ? source->type.nullable : column->computes_null,
+          .is_alias = own.size() > 0 && own.find(name) == nullptr && !transforms.metadata(name)};
 }
 
 std::string describe(const OutputFault& fault) {
@@ -80,7 +96,7 @@ std::string hint_at_name(std::string_view name, const OutputColumns& columns) {
 }
 
 std::string origin_text(const OutputColumn& column) {
-  if (column.origin == Origin::kSource) return pipeline::spell_column(column.source_name);
+  if (column.origin == Origin::kSource) return expression::spell_column(column.source_name);
   if (column.expression != nullptr) return canonical_text(*column.expression);
   return column.origin == Origin::kConstant ? "NULL" : "(by rule)";
 }

@@ -51,6 +51,7 @@ struct OutputColumn {
   const pipeline::Expression* expression = nullptr;
   bool generated = false;  // it is, or is computed from, a value that the table counts itself
   std::string_view sequence = {};  // likewise, from one that it draws along with other tables
+  bool computes_null = false;      // the expression can give NULL for a NULL
   // For kComputed with an expression. What is not joined is one piece.
   std::vector<Piece> pieces = {};
   std::map<std::string_view, Keeping> kept = {};  // by the names that the expression uses
@@ -72,13 +73,22 @@ class OutputColumns {
   std::unordered_map<std::string_view, std::uint32_t> places_;
 };
 
-// Something that goes wrong when a table's transforms meet its columns.
+// The names that an expression may use. `aliases` hide the table's own columns, and may be null.
+struct Scope {
+  const OutputColumn* find(std::string_view name) const;
+  expression::Column operator()(std::string_view name) const;
+
+  const OutputColumns& own;
+  const OutputColumns* aliases;
+  const pipeline::Transforms& transforms;
+};
+
+// Something that stops the job when a table's transforms meet its columns.
 struct OutputFault {
   enum class Kind : std::uint8_t {
     kMissingColumn,
     kMissingKeyColumn,  // stops the job only if the table is the first of its sink
-    kRefused,           // the rules conflict, or an expression does not compile
-    kMixedTypes,        // a comparison always has one result; the job goes on
+    kRefused,           // the rules conflict, or an expression fails
   };
 
   Kind kind;
@@ -87,6 +97,14 @@ struct OutputFault {
   std::string column;    // if one is at fault
   std::string reason;    // follows "the projection of transform 2"
   std::string hint = {};
+  std::string part = {};  // of the expression, if one is at fault
+};
+
+// What is wrong or not known about an expression that does not stop the job at once.
+struct ExpressionDoubt {
+  std::uint32_t rule;
+  std::string_view key;
+  expression::Problem problem;
 };
 
 // "the projection of transform 2 uses ..."
@@ -104,6 +122,10 @@ struct Output {
   // Empty if there is none; unset if that is not known.
   std::optional<std::vector<std::string>> key = {};
   std::vector<OutputFault> faults = {};
+  std::vector<ExpressionDoubt> doubts = {};
+  // What this version reads in its own way, in the computed columns and in the filters.
+  expression::Quirks value_quirks = {};
+  expression::Quirks row_quirks = {};
 };
 
 Output make_output(const schema::Shape* shape, pipeline::RuleList matching,

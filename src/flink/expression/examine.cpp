@@ -1,19 +1,16 @@
-#include "expression/examine.h"
-
-#include <fmt/format.h>
+#include "flink/expression/examine.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "base/text.h"
-#include "expression/functions.h"
-#include "expression/gates.h"
-#include "expression/words.h"
+#include "flink/expression/functions.h"
+#include "flink/expression/gates.h"
+#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {
 
-using routing::Release;
 using schema::Root;
 using schema::Type;
 using enum Expression::Kind;
@@ -48,7 +45,7 @@ void check_function(const Expression& call, Context& context) {
         fmt::format("calls {}, {}, so what depends on it was not checked", quote(name), what),
         std::move(hint));
   };
-  const Function* function = find_function(name, context.traits.release);
+  const Function* function = find_function(name, context.release);
   if (language.user_functions.contains(name)) {
     leave_unchecked("a user-defined function",
                     "Try the transform on a few rows, NULLs among them.");
@@ -88,7 +85,7 @@ void check_names(const Expression& expression, Context& context) {
     }
     if (part.kind != kColumn) return;
     if (auto problem = examine_passed_column(part.text, true, context.traits)) {
-      context.fail(part, std::move(problem->reason), std::move(problem->hint));
+      context.fail(part, std::move(problem->reason), "Rename it in the table.");
     }
     if (part.text.starts_with("__")) {
       metadata = &part;
@@ -186,8 +183,7 @@ Examination pass_gates(Expression expression, Context context) {
   // What is odd within a part that fails is most often the same mistake.
   const std::vector<Problem> all = context.result.problems;
   std::erase_if(context.result.problems, [&](const Problem& odd) {
-    return odd.kind == Problem::Kind::kDiffers &&
-           std::ranges::any_of(all, [&](const Problem& each) {
+    return odd.is_odd() && std::ranges::any_of(all, [&](const Problem& each) {
              return each.kind == Problem::Kind::kFails && contains(each.part, odd.part);
            });
   });
@@ -198,7 +194,9 @@ Examination pass_gates(Expression expression, Context context) {
 
 void Context::report(Problem::Kind kind, const Expression& part, std::string reason,
                      std::string hint, std::string_view column) {
-  if (kind == Problem::Kind::kDiffers) note_quirk(part, "differs from SQL");
+  if (kind == Problem::Kind::kOneResult || kind == Problem::Kind::kDiffers) {
+    note_quirk(part, "differs from SQL");
+  }
   std::vector<Problem>& problems = result.problems;
   if (std::ranges::count(problems, kind, &Problem::kind) >= kMostProblemsOfAKind) return;
   Problem problem{kind, shown(part), std::string(column.empty() ? first_column_of(part) : column),
@@ -218,7 +216,7 @@ void Context::note_quirk(const Expression& part, std::string_view way) {
 
 const Function* find_modelled_function(const Expression& call, const Language& language) {
   if (call.is_sign() || language.user_functions.contains(call.text)) return nullptr;
-  const Function* function = find_function(call.text, language.traits.release);
+  const Function* function = find_function(call.text, language.version->release);
   return function != nullptr && function->is_modelled() ? function : nullptr;
 }
 
@@ -270,26 +268,35 @@ std::optional<Problem> examine_passed_column(std::string_view name, bool has_ali
                  spell_column(name),
                  std::string(name),
                  fmt::format("has the column {}, whose name does not compile in Java", quote(name)),
-                 "Leave the column out, or rename it in the table.",
-                 Release::k3_4_0};
+                 "Leave the column out, or rename it in the table. It works from 3.4.",
+                 "3.4"};
+}
+
+Type type_of(const Expression& expression, const Columns& columns, const Language& language) {
+  if (expression.kind == kColumn) return columns(expression.text).type;
+  Context context{Role::kProjection, columns, language};
+  Expression typed = expression;
+  validate(typed, context);
+  return column_type(typed, context);
 }
 
 Examination examine(const Expression& expression, Role role, const Columns& columns,
                     const Language& language) {
   Examination found = pass_gates(expression, {role, columns, language});
+  if (found.problems.empty()) return found;
   const auto is_open = [](const Problem& problem) {
     return problem.kind != Problem::Kind::kNotChecked && !problem.mended_in;
   };
-  for (Release release = language.traits.release;
-       release < Release::k3_7_0 && std::ranges::any_of(found.problems, is_open);) {
-    release = static_cast<Release>(static_cast<int>(release) + 1);
-    Language later = language;
-    later.traits = Traits(release);
+  Language later = language;
+  while (std::ranges::any_of(found.problems, is_open) &&
+         (later.version = next_version(*later.version)) != nullptr) {
     const std::vector<Problem> left = pass_gates(expression, {role, columns, later}).problems;
     if (std::ranges::count(left, Problem::Kind::kFails, &Problem::kind) > 0) continue;
     for (Problem& problem : found.problems) {
       if (is_open(problem) && std::ranges::count(left, problem.part, &Problem::part) == 0) {
-        problem.mended_in = release;
+        problem.mended_in = later.version->release;
+        problem.hint += fmt::format("{}It works from {}.", problem.hint.empty() ? "" : " ",
+                                    later.version->release.name);
       }
     }
   }

@@ -1,9 +1,9 @@
-#include "expression/words.h"
+#include "flink/expression/words.h"
 
 #include <algorithm>
 
+#include "base/sqltext/quoting.h"
 #include "base/text.h"
-#include "sqltext/quoting.h"
 
 namespace route_router::expression {
 namespace {

@@ -9,13 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "routing/version.h"
-#include "schema/type.h"
+#include "flink/schema/type.h"
+#include "flink/version.h"
 
 namespace route_router::expression {
 
 // The last release of what no release has dropped.
-inline constexpr auto kStillThere = static_cast<routing::Release>(1000);
+inline constexpr Release kStillThere = "9";
 
 struct Function {
   bool is_modelled() const { return result != "?"; }
@@ -26,7 +26,7 @@ struct Function {
   // A class as for Method, or "#n" for the type of operand n. It is empty where validation.cpp has
   // a rule for the function, and "?" where nothing has.
   std::string_view result;
-  routing::Release since = routing::Release::k3_1_0;
+  Release since = "3.1";
 };
 
 struct Method {
@@ -37,8 +37,8 @@ struct Method {
   std::string_view result;
   // If not empty, there is a method for each of these, with T the class and t its primitive.
   std::string_view each = {};
-  routing::Release since = routing::Release::k3_1_0;
-  routing::Release last = kStillThere;
+  Release since = "3.1";
+  Release last = kStillThere;
 };
 
 // A parameter or the result of a method.
@@ -55,7 +55,7 @@ struct Overload {
 };
 
 // Null if the release lacks it. The names are those of Expression::text, or "CAST".
-const Function* find_function(std::string_view name, routing::Release release);
+const Function* find_function(std::string_view name, Release release);
 bool is_in_some_release(std::string_view name);
 // What to write for a function that is lacking.
 std::string hint_at_function(std::string_view name);
@@ -67,7 +67,6 @@ std::optional<std::vector<std::string_view>> expand(std::string_view form, std::
 schema::Type type_of_class(std::string_view name);
 
 // The methods for a call with `count` arguments, in the order in which Java prefers them.
-std::vector<Overload> find_overloads(std::string_view name, std::size_t count,
-                                     routing::Release release);
+std::vector<Overload> find_overloads(std::string_view name, std::size_t count, Release release);
 
 }  // namespace route_router::expression

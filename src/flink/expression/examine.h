@@ -16,15 +16,17 @@
 #include <string_view>
 #include <vector>
 
-#include "expression/syntax.h"
-#include "expression/traits.h"
-#include "schema/type.h"
+#include "flink/expression/syntax.h"
+#include "flink/schema/type.h"
+#include "flink/version.h"
 
 namespace route_router::expression {
 
+using Traits = Version::Expression;
+
 // What all expressions of a pipeline have in common.
 struct Language {
-  Traits traits;
+  const Version* version;
   std::set<std::string, std::less<>> user_functions = {};  // in upper case
   bool may_have_more_functions = false;                    // the pipeline does not show them all
   int max_decimal_digits = 19;
@@ -44,29 +46,38 @@ struct Problem {
   enum class Kind : std::uint8_t {
     kFails,        // at the latest on the first row that reaches the part
     kFailsOnNull,  // on a row where `column` is NULL
-    kDiffers,      // it runs, and means something else than in SQL
+    kOneResult,    // a comparison is never true, or always
+    kDiffers,      // in another way it means something else than in SQL
     kNotChecked,
   };
+
+  bool is_odd() const { return kind == Kind::kOneResult || kind == Kind::kDiffers; }
 
   Kind kind;
   std::string part;    // the part at fault, as shown() gives it
   std::string column;  // the first that the part uses, if any
   std::string reason;  // follows "the filter of transform 2"
   std::string hint;
-  std::optional<routing::Release> mended_in = {};  // the first later release without the problem
+  std::optional<Release> mended_in = {};  // the first later release without the problem
 };
+
+// The parts that some version reads in its own way, each with that way. Two versions give the same
+// results if these are equal.
+using Quirks = std::set<std::pair<std::string, std::string_view>>;
 
 struct Examination {
   schema::Type type;  // of the column that a projection's expression gives
   bool can_be_null = false;
   std::vector<Problem> problems;
-  // The parts that some version reads in its own way, each with that way. Two versions give the
-  // same results if these are equal.
-  std::set<std::pair<std::string, std::string_view>> quirks;
+  Quirks quirks;
 };
 
 Examination examine(const Expression& expression, Role role, const Columns& columns,
                     const Language& language);
+
+// The type alone. That of a column is its own.
+schema::Type type_of(const Expression& expression, const Columns& columns,
+                     const Language& language);
 
 // What stops the job at a column that a projection only passes on, be it by `*`.
 std::optional<Problem> examine_passed_column(std::string_view name, bool has_alias,

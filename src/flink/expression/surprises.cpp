@@ -4,8 +4,9 @@
 #include <charconv>
 
 #include "base/text.h"
-#include "expression/gates.h"
-#include "expression/words.h"
+#include "flink/expression/gates.h"
+#include "flink/expression/words.h"
+#include "regex/parser.h"
 
 namespace route_router::expression {
 namespace {
@@ -105,10 +106,21 @@ bool starts_like(std::string_view text, std::string_view pattern) {
 
 bool is_timestamp(Root root) { return Type{root}.is_timestamp(); }
 
+bool is_refused_regex(std::string_view pattern, const Traits& traits) {
+  try {
+    regex::parse(
+        traits.escapes_strings ? std::string(pattern) : replace_all(pattern, R"(\\)", R"(\)"),
+        false);
+    return false;
+  } catch (const Error& error) {
+    return error.kind == ErrorKind::kInvalidPattern;
+  }
+}
+
 bool check_like(const Expression& call, std::string_view pattern, Context& context) {
-  if (pattern.find_first_of("*+?") == 0) {
+  if (is_refused_regex(pattern, context.traits)) {
     context.fail(call, has(call, "whose pattern is no regular expression"),
-                 R"(Write ".*" for any text.)");
+                 R"(Write ".*" for any text, and [*] or [(] for the character itself.)");
     return false;
   }
   const bool is_regex = pattern.find_first_of("*+?^$[(|{\\") != std::string_view::npos;

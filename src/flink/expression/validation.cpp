@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "expression/functions.h"
-#include "expression/gates.h"
-#include "expression/words.h"
+#include "flink/expression/functions.h"
+#include "flink/expression/gates.h"
+#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {
@@ -218,7 +218,7 @@ class Validator {
       refuse(call);
     } else {
       context_.fail(call,
-                    has(call, "and {} does not take {}", call.text, counted(count, "argument")));
+                    has(call, "and {} does not take {}", call.text, amount(count, "argument")));
     }
     return false;
   }

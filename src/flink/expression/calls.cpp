@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "expression/functions.h"
-#include "expression/gates.h"
-#include "expression/words.h"
+#include "flink/expression/functions.h"
+#include "flink/expression/gates.h"
+#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {
@@ -157,8 +157,9 @@ void check_equality(const Expression& call, Values values, Context& context) {
   const char* outcome = is_equals ? "never" : "always";
   if (is_listed(call.text, "= <>") && std::ranges::any_of(call.operands, &Expression::is_null)) {
     const Expression& other = call.operands[call.operands[0].is_null() ? 1 : 0];
-    return context.warn(
-        call, fmt::format("compares {} with NULL, which is {} true", shown(other), outcome),
+    return context.report(
+        Problem::Kind::kOneResult, call,
+        fmt::format("compares {} with NULL, which is {} true", shown(other), outcome),
         is_equals ? "Write IS NULL." : "Write IS NOT NULL.");
   }
   const Type& a = values[0].type;
@@ -168,8 +169,8 @@ void check_equality(const Expression& call, Values values, Context& context) {
   if (a.is_known() && b.is_known() &&
       (context.class_of(a) != context.class_of(b) || scales_differ)) {
     auto [reason, hint] = describe_mismatch(call, values, 1, context.traits);
-    context.warn(
-        call,
+    context.report(
+        Problem::Kind::kOneResult, call,
         fmt::format("{}, and to Flink CDC {} is then {} true", reason, quote(call.text), outcome),
         std::move(hint));
   }
@@ -254,7 +255,7 @@ Value refuse_argument(const Expression& call, Values values, std::size_t at, Typ
 // Of what ABS, CEIL, FLOOR or ROUND makes of a decimal.
 int scale_of_rounding(const Expression& call, int scale, const Traits& traits) {
   if (!call.is_call("ROUND")) return call.is_call("ABS") ? scale : 0;
-  if (!traits.rounds_to_scale && !traits.has_big_decimal) return scale;
+  if (!traits.rounds_to_scale) return scale;
   if (call.operands.size() == 1) return 0;
   int places = -1;
   const std::string& text = call.operands[1].text;
@@ -263,11 +264,10 @@ int scale_of_rounding(const Expression& call, int scale, const Traits& traits) {
 }
 
 Value value_of_method(const Expression& call, Values values, Context& context) {
-  const std::vector<Overload> overloads =
-      find_overloads(call.text, values.size(), context.traits.release);
+  const std::vector<Overload> overloads = find_overloads(call.text, values.size(), context.release);
   if (overloads.empty()) {
     return context.fail(
-        call, has(call, "and {} does not take {}", call.text, counted(values.size(), "argument")),
+        call, has(call, "and {} does not take {}", call.text, amount(values.size(), "argument")),
         call.is_call("ROUND") ? "Write ROUND(number, 0)." : "");
   }
   const bool are_known = std::ranges::all_of(values, &Value::is_known);

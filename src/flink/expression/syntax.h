@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "base/interrupt.h"
-#include "schema/type.h"
+#include "flink/schema/type.h"
 
 namespace route_router::expression {
 

@@ -1,15 +1,14 @@
 // What the gates of examine.h share. Only they include this.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "expression/examine.h"
-#include "expression/functions.h"
+#include "base/text.h"
+#include "flink/expression/examine.h"
+#include "flink/expression/functions.h"
 
 namespace route_router::expression {
 
@@ -62,7 +61,8 @@ struct Context {
   Role role;
   const Columns& columns;
   const Language& language;
-  const Traits& traits = language.traits;
+  const Traits& traits = language.version->expression;
+  Release release = language.version->release;
   bool drops_parentheses = !traits.keeps_parentheses;  // in the part at hand
   Examination result = {};
 };

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "expression/functions.h"
-#include "expression/gates.h"
-#include "expression/words.h"
+#include "flink/expression/functions.h"
+#include "flink/expression/gates.h"
+#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {
@@ -122,7 +122,8 @@ class JavaRun {
     }
     if (part.kind == kString && !check_string(part, context_)) return {};
     // A variable that was not filled in may stand for any text.
-    return {.type = schema::string_type(), .string = contains(part.text, "${") ? nullptr : &part};
+    const bool is_literal = !contains(part.text, "${") && !contains(part.text, "{{");
+    return {.type = schema::string_type(), .string = is_literal ? &part : nullptr};
   }
 
   Value value_of_column(const Expression& name) const {

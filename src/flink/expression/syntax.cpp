@@ -1,6 +1,4 @@
-#include "expression/syntax.h"
-
-#include <fmt/format.h>
+#include "flink/expression/syntax.h"
 
 #include <algorithm>
 #include <charconv>
@@ -8,9 +6,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/sqltext/tokenizer.h"
 #include "base/text.h"
-#include "expression/words.h"
-#include "sqltext/tokenizer.h"
+#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {
