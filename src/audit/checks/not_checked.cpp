@@ -14,7 +14,6 @@
 #include "base/text.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"
-#include "flink/pipeline/transform_functions.h"
 #include "tables/inventory/inventory.h"
 
 namespace route_router::checks {
@@ -165,13 +164,6 @@ std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
                                           const merge::TransformedTables* job) {
   const pipeline::Document& document = rules.document();
   std::vector<std::string> sentences;
-  if (!document.transforms.empty()) {
-    sentences.emplace_back(pipeline::shows_all_functions(document)
-                               ? "The expressions of transforms were not evaluated, nor the "
-                                 "arguments of functions checked."
-                               : "The expressions of transforms were not evaluated, and the "
-                                 "functions that they call were not looked up.");
-  }
   if (job == nullptr || job->knows_nothing()) return sentences;
 
   std::set<std::string> unknown_types;

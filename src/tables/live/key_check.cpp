@@ -61,12 +61,7 @@ std::optional<std::string> why_unreadable(const Contribution& table, const Table
   if (is_hidden(table, name)) {
     return fmt::format("the server does not show {} to this account", subject);
   }
-  const auto stops_job = [](const merge::OutputFault& fault) {
-    return fault.kind != merge::OutputFault::Kind::kMixedTypes;
-  };
-  if (std::ranges::any_of(output.faults, stops_job)) {
-    return "a transform stops the job at " + subject;
-  }
+  if (!output.faults.empty()) return "a transform stops the job at " + subject;
   if (!output.is_understood) {
     return fmt::format("the projection for {} was not understood", subject);
   }

@@ -20,7 +20,6 @@ std::optional<std::string> find_own_error(const Contribution& table, bool create
   }
   const Output& output = table.output();
   for (const OutputFault& fault : output.faults) {
-    if (fault.kind == OutputFault::Kind::kMixedTypes) continue;
     if (fault.kind == OutputFault::Kind::kMissingKeyColumn && !creates_sink) continue;
     return fmt::format("for table {}, {}", quote(table.table_id()), describe(fault));
   }
