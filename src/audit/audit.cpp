@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "audit/change_findings.h"
 #include "audit/checks/all.h"
 #include "audit/checks/source_ready.h"
 #include "audit/checks/unstated_version.h"
@@ -54,6 +55,11 @@ std::vector<std::string> list_unchecked(const JobResult& result, const Options& 
              : "Tables that are not in the inventory, or are created later, were not routed."});
     add(job.tables->caveats);
   }
+  if (job.change != nullptr) {
+    add(
+        {"Only what the change makes worse is reported. Findings that were there before it are "
+         "not."});
+  }
   add(live_caveats(result, options));
   add(checks::unchecked_merges(job.pipeline.rules, result.transformed.get()));
   if (job.old && job.old->document().is_routing_only) {
@@ -90,12 +96,15 @@ void check_old_pipeline_ran(const Job& job) {
   throw Error(std::move(error));
 }
 
+bool tells_of_missing_input(const Finding& finding) {
+  return finding.code == "not_checked" || finding.code == "incomplete_pipeline";
+}
+
 // Lists a job's findings, or counts them as ignored.
 Report collector(Result& result, std::size_t job) {
   return [&result, job](const Finding& finding) {
     const Pipeline& pipeline = result.jobs[job].job.pipeline;
-    if ((finding.code == "not_checked" || finding.code == "incomplete_pipeline") &&
-        result.missing_input.size() < kMostMissingInputs &&
+    if (tells_of_missing_input(finding) && result.missing_input.size() < kMostMissingInputs &&
         std::ranges::count(result.missing_input, finding.hint) == 0) {
       result.missing_input.push_back(finding.hint);
     }
@@ -187,7 +196,15 @@ void audit_job(Result& result, std::size_t number) {
   JobResult& own = result.jobs[number];
   const Job& job = own.job;
   const Report report = collector(result, number);
-  check_job(own, result.options, report);
+  // What keeps a change from being checked counts, though it was there before.
+  check_job(own, result.options, [&](const Finding& finding) {
+    if (job.change == nullptr || tells_of_missing_input(finding) ||
+        !job.pipeline.can_leave_out(finding.severity)) {
+      report(finding);
+    }
+  });
+  if (job.change != nullptr && !job.pipeline.refusal)
+    check_change(job.pipeline, *job.change, report);
   Options options = result.options;
   if (result.across && !result.across->is_listed(number)) options.existing = nullptr;
   if (const inventory::RoutedTables* routed = own.routing()) {
@@ -264,7 +281,11 @@ void conclude(Result& result) {
   }
   if (counts.moves > 0 && !result.warns_of_moves()) result.ignored["table_moves"] = counts.moves;
 
-  const bool has_moves = counts.moves > result.known.moves && result.warns_of_moves();
+  // The moves of a change of schema are listed findings.
+  const bool has_moves = (counts.moves > result.known.moves && result.warns_of_moves()) ||
+                         std::ranges::any_of(result.findings, [](const ListedFinding& each) {
+                           return each.code == "table_moves";
+                         });
   result.verdict = counts.errors > 0               ? Verdict::kNotReady
                    : has_moves                     ? Verdict::kNeedsMigration
                    : counts.warnings > 0           ? Verdict::kNeedsReview

@@ -17,6 +17,7 @@
 #include "base/meter.h"
 #include "base/value.h"
 #include "flink/pipeline/rule_set.h"
+#include "tables/inventory/applied_change.h"
 #include "tables/inventory/expected_sinks.h"
 #include "tables/inventory/inventory.h"
 #include "tables/live/connection.h"
@@ -58,6 +59,9 @@ struct Job {
   live::Connection* source = nullptr;
   // What ran before `old` or, without that, before `pipeline`; oldest first.
   std::vector<Pipeline> history = {};
+  // With this, `tables` are those after the change, and only what it makes worse is reported.
+  const inventory::AppliedChange* change = nullptr;
+  std::vector<std::string> change_files = {};
 };
 
 struct Options {

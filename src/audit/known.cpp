@@ -81,9 +81,12 @@ void leave_out_known(Result& result) {
   known.moves = std::count(is_known_move.begin(), is_known_move.end(), true);
   known.is_known_move = std::move(is_known_move);
 
-  // Some checks do not run on refused rules, and their findings may well be back afterwards.
-  const auto is_refused = [](const JobResult& own) { return own.job.pipeline.refusal.has_value(); };
-  if (std::ranges::none_of(result.jobs, is_refused)) {
+  // Some checks do not run on refused rules, and their findings may well be back afterwards. A
+  // change lists only its own findings.
+  const auto lists_all = [](const JobResult& own) {
+    return !own.job.pipeline.refusal && own.job.change == nullptr;
+  };
+  if (std::ranges::all_of(result.jobs, lists_all)) {
     known.gone = gone_entries(*baseline, occurs, result.options);
   }
 }

@@ -51,6 +51,9 @@ class Comparison {
       cause_of_table_[change.after.id(*table)] = cause;
       for (const Delivery& delivery : after_.deliveries(*table)) {
         causes_of_sink_[after_.sink(delivery.sink)].push_back(cause);
+        if (brings_new_keys(change.tables[cause], *table)) {
+          newcomer_of_sink_[after_.sink(delivery.sink)] = cause;
+        }
         if (delivery.rule) cause_of_rule_[*delivery.rule] = cause;
       }
     }
@@ -78,6 +81,14 @@ class Comparison {
   }
 
  private:
+  bool brings_new_keys(const ChangedTable& changed, std::size_t table) const {
+    const auto was = change_.before.find(changed.before);
+    if (!was || sorted_sinks_of(before_, *was) != sorted_sinks_of(after_, table)) return true;
+    const schema::Shape* old = change_.before.shape(*was);
+    const schema::Shape* shape = change_.after.shape(table);
+    return old != nullptr && shape != nullptr && old->primary_key != shape->primary_key;
+  }
+
   std::optional<Finding> describe_move(const ChangedTable& changed) const {
     const auto was = change_.before.find(changed.before);
     const auto is = change_.after.find(changed.after);
@@ -169,6 +180,11 @@ class Comparison {
   // A finding on a sink or a rule names one table of many, which need not be the changed one.
   std::optional<std::size_t> cause_of(const ListedFinding& finding) const {
     if (!finding.table_id && !finding.sink_table) return std::nullopt;
+    if (const auto newcomer = newcomer_of_sink_.find(finding.sink_table.value_or(""));
+        newcomer != newcomer_of_sink_.end() &&
+        (finding.code == "key_collision" || finding.code == "mixed_merge")) {
+      return newcomer->second;
+    }
     if (const auto own = cause_of_table_.find(finding.table_id.value_or(""));
         own != cause_of_table_.end()) {
       return own->second;
@@ -213,6 +229,7 @@ class Comparison {
   const RoutedTables after_;
   std::map<std::string_view, std::size_t> cause_of_table_;
   std::map<std::string_view, std::vector<std::size_t>> causes_of_sink_;
+  std::map<std::string_view, std::size_t> newcomer_of_sink_;  // the last cause with new keys
   std::map<std::uint32_t, std::size_t> cause_of_rule_;
   mutable std::map<std::string_view, std::set<const schema::Shape*>> old_shapes_;  // by sink
 };

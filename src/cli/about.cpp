@@ -33,7 +33,8 @@ Check a pipeline:
                            migration also runbook, which has every step with
                            its commands and its undo
   --var NAME=VALUE         fill in ${NAME}; may be repeated
-  --default-database NAME  the database of the names in TABLES that have none
+  --default-database NAME  the database of the names in TABLES and in --change
+                           that have none
 
 Ask about one table:
   --explain ID             say what each stage does with this table, and why
@@ -47,6 +48,9 @@ Mend the file:
   --diff                   print the changes as a diff, and write nothing
 
 Guard a pull request:
+  --change FILE.sql        carry this migration file out on the tables, in
+                           memory, and report only what it makes worse; may be
+                           repeated, in the order in which the files will run
   --fail-on LEVEL          warning (default) or error
   --ignore CODE            leave out the findings of this code; may be repeated
   --expect FILE            check that tables go where FILE says: a source table

@@ -3,7 +3,9 @@
 #include "cli/database.h"
 #include "cli/files.h"
 #include "cli/streams.h"
+#include "flink/connectors/sources.h"
 #include "flink/pipeline/yaml.h"
+#include "tables/inventory/change_reader.h"
 #include "tables/inventory/inventory.h"
 #include "tables/inventory/reader.h"
 #include "tables/live/catalog.h"
@@ -63,6 +65,20 @@ const inventory::Inventory* Inputs::tables(const std::string& path, const std::s
                 "Give a table list, or leave out -d to check only the pipeline.");
   }
   return &tables;
+}
+
+const inventory::AppliedChange& Inputs::change(const audit::Pipeline& pipeline,
+                                               const inventory::Inventory& tables) {
+  const connectors::SourceTraits& source = connectors::source_traits_of(pipeline.document().source);
+  if (!source.dialect && source.ids != connectors::SourceTraits::Ids::kAsListed) {
+    throw Error(ErrorKind::kInvalidValue, "--change is for a MySQL or PostgreSQL source");
+  }
+  inventory::ChangeReader reader(tables, source.dialect, options_.default_database);
+  for (const std::string& path : options_.changes) {
+    read_file(path,
+              [&](std::istream& stream) { reader.read(read_text(stream, kMaxRowFileBytes)); });
+  }
+  return change_.emplace(std::move(reader).finish());
 }
 
 const inventory::Inventory* Inputs::existing(const std::string& path) {

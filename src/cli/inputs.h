@@ -38,6 +38,9 @@ class Inputs {
   // set, takes the place of the option.
   const inventory::Inventory* tables(const std::string& path, const std::string& database,
                                      const std::string& default_database = {});
+  // The files of --change, carried out on the tables of that pipeline's source.
+  const inventory::AppliedChange& change(const audit::Pipeline& pipeline,
+                                         const inventory::Inventory& tables);
   // The sink's tables, of which there may be none. Null if the path is empty.
   const inventory::Inventory* existing(const std::string& path);
   // The files of --expect and --baseline. Null if the option was not given.
@@ -51,6 +54,7 @@ class Inputs {
   std::map<std::string, std::unique_ptr<live::Connection>> connections_;
   // By a path and its default database, or by no path and a server.
   std::map<std::pair<std::string, std::string>, inventory::Inventory> tables_;
+  std::optional<inventory::AppliedChange> change_;
   std::optional<inventory::Inventory> existing_;
   std::optional<inventory::ExpectedSinks> expected_;
   std::optional<Baseline> baseline_;

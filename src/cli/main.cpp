@@ -61,6 +61,11 @@ audit::Job read_job(const Options& options, Inputs& inputs) {
   }
   job.tables = inputs.tables(options.tables, options.database);
   if (!options.database.empty()) job.source = &inputs.connection(options.database);
+  if (!options.changes.empty()) {
+    job.change = &inputs.change(job.pipeline, *job.tables);
+    job.change_files = options.changes;
+    job.tables = &job.change->after;
+  }
   if (job.old && job.tables == nullptr) {
     tell("no migration is planned without a table list or -d; only the rules are checked");
   }
@@ -198,7 +203,10 @@ void write_result(audit::Result& result, const std::string& format) {
     for (const std::string& note : output::gone_notes(result)) tell(note);
   }
   if (format == "github" || format == "gitlab" || format == "sarif") {
-    for (audit::JobResult& own : result.jobs) own.job.file = path_in_repository(own.job.file);
+    for (audit::JobResult& own : result.jobs) {
+      own.job.file = path_in_repository(own.job.file);
+      for (std::string& file : own.job.change_files) file = path_in_repository(file);
+    }
   }
   if (format == "text") return output::write_text(result, print, wants_colour());
   if (format == "github") return output::write_github(result, print);

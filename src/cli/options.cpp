@@ -205,11 +205,34 @@ void check_review_options(const Options& options) {
   }
 }
 
+void check_change_options(const Options& options) {
+  if (options.changes.empty()) return;
+  const std::pair<bool, std::string_view> others[] = {
+      {!options.estate.empty(), "--estate"},
+      {options.is_migration(), "--from or --old"},
+      {!options.history.empty() || !options.existing.empty(), "--history or --existing"},
+      {options.mends(), "--fix or --diff"},
+      {options.asks_question(), "--explain or --who-writes"},
+      {options.check_keys || options.check_server, "--check-keys or --check-server"},
+      {!options.expect.empty(), "--expect"},
+      {!options.write_baseline.empty(), "--write-baseline"}};
+  for (const auto& [is_given, name] : others) {
+    if (!is_given) continue;
+    throw misuse(
+        fmt::format("--change reports only what its files make worse, and takes no {}", name));
+  }
+  if (options.tables.empty() && options.database.empty())
+    throw misuse("--change needs a table list or -d");
+}
+
 void take_operands(const std::vector<std::string>& operands, Options& options) {
   if (!options.estate.empty()) return check_estate_options(options, !operands.empty());
   if (operands.empty()) throw misuse("no pipeline file was given");
-  if (operands.size() > 2)
-    throw misuse("too many files: give a pipeline and at most one table list");
+  if (operands.size() > 2) {
+    throw misuse(options.changes.empty()
+                     ? "too many files: give a pipeline and at most one table list"
+                     : "too many files: give each migration file its own --change");
+  }
   // An unset shell variable must not pass for an audit without tables.
   if (std::ranges::count(operands, "") > 0) throw misuse("a file's name is empty");
   options.pipeline = operands.front();
@@ -254,6 +277,7 @@ Options read_options(int argc, char** argv) {
   });
   parser.text("--estate", options.estate);
   parser.option("--history", [&](const std::string& list) { add_history(list, options.history); });
+  parser.option("--change", [&](const std::string& path) { options.changes.push_back(path); });
   parser.text("--old", options.old);
   parser.text("--existing", options.existing);
   parser.text("--default-database", options.default_database);
@@ -295,6 +319,7 @@ Options read_options(int argc, char** argv) {
     options.format = isatty(STDOUT_FILENO) == 1 && options.rewrite.empty() ? "text" : "markdown";
   }
   take_operands(operands, options);
+  check_change_options(options);
   check_combination(options);
   check_live_options(options);
   check_review_options(options);

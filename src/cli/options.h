@@ -24,6 +24,7 @@ struct Options {
   std::string pipeline;
   std::string tables;
   std::string default_database;
+  std::vector<std::string> changes;
   std::string database;
   std::string version;
   std::string estate;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "output/formats.h"
+#include "output/remarks.h"
 
 namespace route_router::output {
 namespace {
@@ -32,19 +33,21 @@ std::string list_cell(const std::optional<std::vector<std::string_view>>& items)
 }  // namespace
 
 void write_csv(const audit::Result& result, const Write& write) {
-  // An estate has two more columns. The heading has no job.
-  const auto row = [&](const audit::Job* job, std::vector<std::string> cells) {
-    if (result.is_estate()) {
-      cells.push_back(job == nullptr ? "job" : text_cell(job->name));
-      cells.push_back(job == nullptr ? "file" : text_cell(job->file));
+  // An estate has two more columns, and a change one. The heading has no job.
+  const auto row = [&](const audit::Job* job, std::string_view file,
+                       std::vector<std::string> cells) {
+    if (result.is_estate()) cells.push_back(job == nullptr ? "job" : text_cell(job->name));
+    if (result.is_estate() || result.jobs.front().job.change != nullptr) {
+      cells.push_back(job == nullptr ? "file" : text_cell(file));
     }
     write(join(cells, ",") + "\n");
   };
-  row(nullptr, {"severity", "code", "rule_no", "line", "table_id", "sink_table", "message", "hint",
-                "old_sinks", "new_sinks", "causes"});
+  row(nullptr, "",
+      {"severity", "code", "rule_no", "line", "table_id", "sink_table", "message", "hint",
+       "old_sinks", "new_sinks", "causes"});
   for (const ListedFinding& finding : result.findings) {
     const std::string& hint = finding.advice->hint;
-    row(&result.jobs[finding.job].job,
+    row(&result.jobs[finding.job].job, file_of(finding, result),
         {std::string(name_of(finding.severity)), std::string(finding.code.name()),
          finding.rule ? std::to_string(*finding.rule + 1) : "",
          finding.line ? std::to_string(*finding.line) : "", text_cell(finding.table_id),
@@ -55,11 +58,12 @@ void write_csv(const audit::Result& result, const Write& write) {
     if (!job.migration || !result.warns_of_moves()) continue;
     const migration::Change& change = job.migration->change;
     for (const auto& [table, causes] : job.migration->moves) {
-      row(&job.job, {"warning", "table_moves", "", "", text_cell(change.after.tables.id(table)), "",
-                     text_cell(change.error(table).value_or("the table changes its sinks")), "",
-                     list_cell(migration::sinks_of(change.before, table)),
-                     list_cell(migration::sinks_of(change.after, table)),
-                     list_cell(migration::names_of(causes))});
+      row(&job.job, job.job.file,
+          {"warning", "table_moves", "", "", text_cell(change.after.tables.id(table)), "",
+           text_cell(change.error(table).value_or("the table changes its sinks")), "",
+           list_cell(migration::sinks_of(change.before, table)),
+           list_cell(migration::sinks_of(change.after, table)),
+           list_cell(migration::names_of(causes))});
     }
   }
 }

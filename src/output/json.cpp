@@ -63,8 +63,8 @@ const char* kind_of(const audit::Result& result) {
   return std::ranges::any_of(result.jobs, has_tables) ? "audit" : "lint";
 }
 
-Value span_json(const Location& location) {
-  if (location.file == nullptr) return {};
+Value span_json(const ListedFinding& finding, const Location& location) {
+  if (location.file == nullptr && !finding.statement) return {};
   return object({{"line", location.begin.line},
                  {"column", location.begin.column},
                  {"end_line", location.end.line},
@@ -84,8 +84,8 @@ Value finding_json(const ListedFinding& finding, const audit::Job& job, const Lo
                  {"hint", text_or_null(advice.hint)},
                  {"details", advice.details},
                  {"job", text_or_null(job.name)},
-                 {"file", text_or_null(visible(job.file))},
-                 {"span", span_json(location)},
+                 {"file", text_or_null(visible(location.path))},
+                 {"span", span_json(finding, location)},
                  {"fingerprint", fingerprint_of(identity)}});
 }
 

@@ -48,9 +48,21 @@ const yaml::Node* node_at_fault(const ListedFinding& finding, const WrittenPipel
 
 }  // namespace
 
+std::string_view file_of(const ListedFinding& finding, const audit::Result& result) {
+  const audit::Job& job = result.jobs[finding.job].job;
+  if (!finding.statement) return job.file;
+  return job.change_files[job.change->statements[*finding.statement].file];
+}
+
 Location Locations::of(const ListedFinding& finding) {
   poll_interrupt();
   const audit::Job& job = result_.jobs[finding.job].job;
+  if (finding.statement) {
+    const inventory::StatementSpan& span = job.change->statements[*finding.statement];
+    return {.path = file_of(finding, result_),
+            .begin = {span.line, span.column},
+            .end = {span.end_line, span.end_column}};
+  }
   const std::string_view text = job.pipeline.text;
   if (text.empty()) return {job.file};
   std::unique_ptr<WrittenPipeline>& file = files_[text.data()];
@@ -83,11 +95,13 @@ Remarks::Remarks(const audit::Result& result) : locations_(result) {
     const Groups<std::uint32_t> groups = findings->group_alike();
     for (std::size_t group = 0; group < groups.size(); ++group) {
       // Findings that are worded alike may still be about different lines.
-      std::map<const yaml::Node*, std::vector<std::uint32_t>> by_node;
+      std::map<std::pair<const yaml::Node*, std::optional<std::uint32_t>>,
+               std::vector<std::uint32_t>>
+          by_place;
       std::vector<std::pair<Location, const std::vector<std::uint32_t>*>> places;
       for (const std::uint32_t index : groups[group]) {
         const Location location = locations_.of((*findings)[index]);
-        std::vector<std::uint32_t>& alike = by_node[location.node];
+        std::vector<std::uint32_t>& alike = by_place[{location.node, (*findings)[index].statement}];
         if (alike.empty()) places.emplace_back(location, &alike);
         alike.push_back(index);
       }
@@ -104,7 +118,8 @@ Remarks::Remarks(const audit::Result& result) : locations_(result) {
   }
   std::ranges::stable_sort(shown, {}, [](const Remark& remark) {
     const Position& begin = remark.location.begin;
-    return std::tuple(remark.first->job, begin.line, begin.column, remark.first->severity);
+    return std::tuple(remark.first->job, remark.first->statement, begin.line, begin.column,
+                      remark.first->severity);
   });
   for (const auto& [kind, tally] : tallies) {
     if (tally.left_out == 0) continue;

@@ -16,11 +16,15 @@ namespace route_router::output {
 
 struct Location {
   std::string_view path;
-  const WrittenPipeline* file = nullptr;  // null if the pipeline did not come as a file's text
-  const yaml::Node* node = nullptr;       // the value or key at fault
+  // Null in a migration file, and if the pipeline did not come as a file's text.
+  const WrittenPipeline* file = nullptr;
+  const yaml::Node* node = nullptr;  // the value or key at fault
   Position begin = {};
   Position end = {};  // of the character after the last
 };
+
+// The migration file of the statement that causes the finding, or else the pipeline's file.
+std::string_view file_of(const ListedFinding& finding, const audit::Result& result);
 
 // Reads a job's file again when a finding first needs it.
 class Locations {

@@ -16,6 +16,7 @@
 #include "base/text.h"
 #include "output/formats.h"
 #include "output/markdown.h"
+#include "output/remarks.h"
 #include "output/report_tables.h"
 #include "output/runbook.h"
 #include "output/wording.h"
@@ -66,6 +67,9 @@ std::string finding_item(const audit::Result& result, Alike alike, std::set<std:
   const ListedFinding& first = findings[alike.front()];
   std::string place = first.rule ? "Rule " + std::to_string(*first.rule + 1) : "";
   if (first.line) place += (first.rule ? ", line " : "Line ") + std::to_string(*first.line);
+  if (first.statement) {
+    place = fmt::format("{}, line {}", code_span(file_of(first, result)), first.line.value_or(0));
+  }
   if (const audit::Job& job = result.jobs[first.job].job; result.is_estate()) {
     if (!place.empty()) place[0] = ascii_lower(place[0]);
     place = joined(

@@ -59,7 +59,7 @@ VerdictText verdict_text(const audit::Result& result) {
   if (const std::size_t count = result.known.findings + result.known.moves; count > 0) {
     known = amount(count, "known finding is", "known findings are") + " left out.";
   }
-  const bool leads_with_moves = result.verdict == audit::Verdict::kNeedsMigration;
+  const bool leads_with_moves = tables && result.verdict == audit::Verdict::kNeedsMigration;
   std::string name(name_of(result.verdict));
   name.front() = ascii_upper(name.front());
   std::vector<std::string> rest = {leads_with_moves ? "The new routing has " + tally : moves,

@@ -16,7 +16,7 @@ void FindingList::add(const Finding& finding, std::size_t job, std::optional<int
   };
   findings_.push_back({finding.code, finding.severity, static_cast<std::uint32_t>(job),
                        finding.rule, line, keep(finding.table_id), keep(finding.sink_table),
-                       texts_.keep(finding.message), keep_advice(finding)});
+                       texts_.keep(finding.message), keep_advice(finding), finding.statement});
 }
 
 std::size_t FindingList::remove_if(const std::function<bool(const ListedFinding&)>& removes) {

@@ -55,6 +55,8 @@ struct Finding {
   Place place = {};
   // What the hint suggests, as edits that belong together. Empty if it takes a person.
   std::vector<Edit> fix = {};
+  // Which of a change's statements causes it. It is then shown there, and `line` is that one's.
+  std::optional<std::uint32_t> statement = {};
 };
 
 // How every check hands over what it finds. The audit streams, so a finding is final once reported.
@@ -106,6 +108,7 @@ struct ListedFinding {
   std::optional<std::string_view> sink_table;
   std::string_view message;
   const Advice* advice;
+  std::optional<std::uint32_t> statement = {};
 };
 
 // The findings of an audit, packed. There can be one for each of a million tables, and those then

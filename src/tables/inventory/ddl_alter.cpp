@@ -79,7 +79,7 @@ class TableChanger {
     if (action.accept("SET SCHEMA")) return move_to({name_.database, action.name(), name_.name});
     if (action.accept("REPLICA IDENTITY")) return set_replica_identity(action);
     if (action.at_any({"SET LOGGED", "SET UNLOGGED"})) {
-      table().is_logged = action.at("SET LOGGED");
+      table().logging.is_logged = action.at("SET LOGGED");
       return;
     }
     if (action.at_any({"ATTACH PARTITION", "DETACH PARTITION"})) return link_partition(action);
@@ -113,7 +113,11 @@ class TableChanger {
   void finish() { add_keys(elements_.keys); }
 
  private:
-  ScriptTable& table() { return session_.table(name_); }
+  ScriptTable& table() {
+    ScriptTable& own = session_.table(name_);
+    session_.tables.touch(own);
+    return own;
+  }
 
   // Edits the table and its descendants. One whose columns are not known is left out: it has been
   // reported already, or is a view.
@@ -131,10 +135,10 @@ class TableChanger {
   void set_replica_identity(Cursor action) {
     using enum schema::ReplicaIdentity;
     if (!action.at_any({"FULL", "NOTHING", "DEFAULT", "USING INDEX"})) action.fail();
-    table().replica_identity = action.at("FULL")      ? kFull
-                               : action.at("NOTHING") ? kNothing
-                               : action.at("DEFAULT") ? kDefault
-                                                      : kIndex;
+    table().logging.replica_identity = action.at("FULL")      ? kFull
+                                       : action.at("NOTHING") ? kNothing
+                                       : action.at("DEFAULT") ? kDefault
+                                                              : kIndex;
   }
 
   // Where MySQL's FIRST or AFTER puts a column that is not in the draft.
@@ -240,6 +244,7 @@ class TableChanger {
       const std::size_t position = draft.position_of(old_name);
       Cursor rest = action;
       DraftColumn column = elements_.read_column(rest);
+      if (renames) draft.edits.restated.push_back(draft.columns[position].name);
       draft.rename_column(position, column.name);
       for (const std::string& name : draft.keys.primary.columns) {
         column.nullable &= name != column.name;
@@ -284,6 +289,7 @@ class TableChanger {
     const bool attaches = action.take().is("ATTACH");
     action.take();
     ScriptTable& child = session_.table(session_.table_name(action));
+    session_.tables.touch(child);
     if (schema::holds_rows(child.kind)) {
       child.kind = attaches ? schema::Kind::kPartition : schema::Kind::kTable;
     }
@@ -338,6 +344,8 @@ void alter_table(Session& session, Cursor cursor) {
   if (!is_qualified && session.temporary_tables.contains(name.name)) return;
   if (session.tables.find(name) == nullptr) {
     if (may_lack) return;
+    // PostgreSQL's ALTER TABLE also gives a sequence its owner.
+    if (session.is_migration() && !cursor.at("OWNER TO")) session.table(name);
     if (is_from_pg_dump_clean(cursor)) {
       session.awaiting_drop.emplace(name, cursor.peek().line);
       return;
@@ -346,6 +354,10 @@ void alter_table(Session& session, Cursor cursor) {
   session.target_table = name;
   TableChanger changer(session, name, only);
   for (const Cursor& action : cursor.items()) {
+    if (session.is_migration() &&
+        action.at_any({"DROP PARTITION", "TRUNCATE PARTITION", "EXCHANGE PARTITION"})) {
+      session.tables.touch(session.table(name))->rows = TouchedTable::Rows::kPartlyRemoved;
+    }
     if (!cursor.is_postgres() && action.at_any(kLastInMySql)) break;
     changer.act(action);
   }
@@ -363,7 +375,8 @@ void create_unique_index(Session& session, Cursor cursor) {
   const ObjectName table = session.table_name(cursor);
   cursor.skip_to("(");
   key.columns = ElementReader::read_key_columns(cursor);
-  if (key.columns.empty() || session.tables.find(table) == nullptr) return;
+  if (key.columns.empty() || (!session.is_migration() && session.tables.find(table) == nullptr))
+    return;
   session.target_table = table;
   if (cursor.is_postgres()) {
     if (key.name.empty()) key.name = Draft::key_name(table.name, key, "idx");

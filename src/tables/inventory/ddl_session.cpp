@@ -1,6 +1,7 @@
 #include "tables/inventory/ddl_session.h"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_set>
 
 #include "base/interrupt.h"
@@ -69,6 +70,11 @@ ObjectName read_object_name(Cursor& cursor, const std::string& database) {
 // Fills in the first schema of the path in which the name exists, or else the path's first.
 template <typename Exists>
 ObjectName resolve_schema(ObjectName name, const Session& session, const Exists& exists) {
+  if (name.database.empty() && session.has_several_databases) {
+    throw NotUnderstood{fmt::format(
+        "{} could be in several databases; name one in the file, or with --default-database",
+        quote(name.id()))};
+  }
   if (session.tables.dialect() == schema::Dialect::kMySql || !name.schema.empty()) return name;
   for (const std::string& schema : session.search_path) {
     poll_interrupt();
@@ -77,6 +83,13 @@ ObjectName resolve_schema(ObjectName name, const Session& session, const Exists&
   }
   name.schema = session.search_path.empty() ? "public" : session.search_path.front();
   return name;
+}
+
+// Whether one of the words between the underscores of a constraint's name is among these.
+bool has_word(std::string_view name, Phrases words) {
+  const std::string lower = ascii_lower(name.substr(0, name.find_last_not_of("0123456789") + 1));
+  const std::vector<std::string_view> own = split(lower, '_');
+  return std::ranges::find_first_of(own, words) != own.end();
 }
 
 }  // namespace
@@ -100,6 +113,7 @@ std::size_t Draft::position_of(std::string_view column) const {
 
 void Draft::rename_column(std::size_t position, const std::string& name) {
   const std::string old_name = std::exchange(columns[position].name, name);
+  if (old_name != name) edits.renamed.emplace_back(old_name, name);
   std::ranges::replace(keys.primary.columns, old_name, name);
   for (DraftKey& key : keys.unique) std::ranges::replace(key.columns, old_name, name);
 }
@@ -117,7 +131,9 @@ void Draft::drop_column(std::size_t position) {
 }
 
 void Draft::add_primary_key(DraftKey key) {
-  if (!keys.primary.columns.empty()) throw NotUnderstood{"the table has a primary key already"};
+  if (!std::exchange(keys.is_in_doubt, false) && !keys.primary.columns.empty()) {
+    throw NotUnderstood{"the table has a primary key already"};
+  }
   resolve_columns(*this, key);
   for (const std::string& name : key.columns) column(name).nullable = false;
   if (dialect == schema::Dialect::kMySql) key.name = "PRIMARY";
@@ -147,7 +163,18 @@ DraftKey* Draft::key_named(std::string_view name) {
 }
 
 void Draft::drop_key(std::string_view name) {
-  if (DraftKey* key = key_named(name)) *key = {};
+  if (DraftKey* key = key_named(name)) {
+    *key = {};
+  } else if (keys.primary.is_name_guessed) {
+    if (has_word(name, {"pkey", "pk"})) {
+      keys.primary = {};
+    } else if (!has_word(name, {"fkey", "fk", "check", "chk", "ck", "key", "unique", "uq", "uk",
+                                "excl"})) {
+      keys.is_in_doubt = true;
+    }
+  } else if (keys.primary.columns.empty()) {
+    keys.is_in_doubt |= std::ranges::any_of(keys.unique, &DraftKey::is_name_guessed);
+  }
   std::erase_if(keys.unique, [](const DraftKey& key) { return key.columns.empty(); });
 }
 
@@ -185,7 +212,10 @@ ScriptTable& ScriptTables::create(const ObjectName& name, schema::Kind kind) {
   if (ScriptTable* replaced = find(name)) drop(*replaced);
   check_definition_limits(tables_.size() + 1, bytes_);
   numbers_[name] = tables_.size();
-  return tables_.emplace_back(ScriptTable{.name = name, .kind = kind, .number = tables_.size()});
+  ScriptTable& table =
+      tables_.emplace_back(ScriptTable{.name = name, .kind = kind, .number = tables_.size()});
+  if (TouchedTable* touched = touch(table)) touched->old_id.clear();
+  return table;
 }
 
 void ScriptTables::drop(ScriptTable& table) {
@@ -201,6 +231,7 @@ void ScriptTables::rename(ScriptTable& table, const ObjectName& name) {
   if (!numbers_.emplace(name, table.number).second) {
     throw NotUnderstood{fmt::format("there is a table {} already", quote(name.id()))};
   }
+  touch(table);
   numbers_.erase(std::exchange(table.name, name));
 }
 
@@ -217,6 +248,10 @@ Draft ScriptTables::open(const ScriptTable& table) const {
 void ScriptTables::store(ScriptTable& table, Draft draft) {
   poll_interrupt();
   if (draft.columns.size() > schema::kMaxColumns) schema::throw_too_many_columns(table.name.id());
+  if (TouchedTable* touched = touch(table)) {
+    std::ranges::move(draft.edits.renamed, std::back_inserter(touched->edits.renamed));
+    std::ranges::move(draft.edits.restated, std::back_inserter(touched->edits.restated));
+  }
   forget_columns(table);
   std::size_t bytes = bytes_of_key(draft.keys.primary);
   for (const DraftKey& key : draft.keys.unique) bytes += bytes_of_key(key);
@@ -244,7 +279,33 @@ ColumnLists::iterator ScriptTables::share(std::vector<schema::Column> columns) {
   return list;
 }
 
+TouchedTable* ScriptTables::touch(ScriptTable& table) {
+  if (!journal) return nullptr;
+  if (!journal->contains(table.number)) {
+    journal->emplace(table.number, TouchedTable{&table, table.name.id(), shape_of(table)});
+  }
+  return &journal->at(table.number);
+}
+
+std::optional<schema::Shape> ScriptTables::shape_of(const ScriptTable& table) const {
+  if (!table.columns) return std::nullopt;
+  Draft draft = open(table);
+  const std::vector<std::string>& key = draft.keys.primary.columns;
+  schema::Shape shape = {dialect_};
+  // A foreign table cannot declare the key that the table behind it has.
+  if (table.kind != schema::Kind::kForeignTable && (table.is_key_known || !key.empty())) {
+    shape.primary_key = key;
+  }
+  if (key.empty()) shape.unique_key = first_unique_key(draft);
+  if (dialect_ == schema::Dialect::kPostgres && schema::holds_rows(table.kind)) {
+    shape.logging = table.logging;
+  }
+  shape.columns = std::move(draft.columns);
+  return shape;
+}
+
 void ScriptTables::forget_columns(ScriptTable& table) {
+  touch(table);
   if (table.columns && --(*table.columns)->second == 0) {
     bytes_ -= bytes_of((*table.columns)->first);
     column_lists_.erase(*table.columns);
@@ -273,28 +334,19 @@ void ScriptTables::pass_sequences_to_partitions(ScriptTable& parent) {
   }
 }
 
-Inventory ScriptTables::finish() && {
+Inventory ScriptTables::finish(InventoryBuilder builder) && {
+  journal.reset();
   for (ScriptTable& table : tables_) pass_sequences_to_partitions(table);
   SequenceUsers sequences;
   for (const ScriptTable& table : tables_) {
     for (const auto& [position, name] : table.sequences) sequences.add(name, table.number);
   }
-  InventoryBuilder builder;
   for (ScriptTable& table : tables_) {
     poll_interrupt();
     if (table.is_dropped) continue;
-    schema::Definition definition = {table.name.id(), table.kind};
-    if (table.columns) {
-      Draft draft = open(table);
-      schema::Shape& shape = definition.shape.emplace(schema::Shape{dialect_});
-      // A foreign table cannot declare the key that the table behind it has.
-      if (table.kind != schema::Kind::kForeignTable) shape.primary_key = draft.keys.primary.columns;
-      if (draft.keys.primary.columns.empty()) shape.unique_key = first_unique_key(draft);
-      if (dialect_ == schema::Dialect::kPostgres && schema::holds_rows(table.kind)) {
-        shape.logging = {table.is_logged, table.replica_identity};
-      }
-      shape.columns = std::move(draft.columns);
-      for (schema::Column& column : shape.columns) sequences.resolve(column);
+    schema::Definition definition = {table.name.id(), table.kind, shape_of(table)};
+    if (definition.shape) {
+      for (schema::Column& column : definition.shape->columns) sequences.resolve(column);
       forget_columns(table);
     }
     builder.add(definition);
@@ -324,7 +376,8 @@ ObjectName Session::index_name(Cursor& cursor) const {
 
 ScriptTable& Session::table(const ObjectName& name) {
   if (ScriptTable* found = tables.find(name)) return *found;
-  throw NotUnderstood{"no statement before it creates " + quote(name.id())};
+  throw NotUnderstood{(is_migration() ? "there is no table " : "no statement before it creates ") +
+                      quote(name.id())};
 }
 
 const schema::Column* Session::domain(const std::string& schema, const std::string& name) const {

@@ -6,6 +6,7 @@
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
@@ -34,11 +35,20 @@ inline void drop_identity(DraftColumn& column) {
 struct DraftKey {
   std::string name = {};  // of the constraint or the index; empty if none was given
   std::vector<std::string> columns = {};
+  bool is_name_guessed = false;  // the key came from an inventory, which keeps no such names
 };
 
 struct DraftKeys {
   DraftKey primary;  // without columns if there is none
   std::vector<DraftKey> unique;
+  // A statement has dropped something by a name that may be the real one of the table's key.
+  bool is_in_doubt = false;
+};
+
+// What a statement says of columns, beyond what comparing them before and after it shows.
+struct ColumnEdits {
+  std::vector<std::pair<std::string, std::string>> renamed;  // from, to
+  std::vector<std::string> restated;                         // by MySQL's CHANGE; their old names
 };
 
 // A table's columns and keys while one statement builds or changes them.
@@ -64,6 +74,7 @@ struct Draft {
   std::string table;  // its own name, after which PostgreSQL names its key
   std::vector<DraftColumn> columns = {};
   DraftKeys keys = {};
+  ColumnEdits edits = {};
 };
 
 struct ObjectName {
@@ -85,8 +96,8 @@ struct ScriptTable {
   // Its partitions, or the tables that inherit from it.
   std::set<std::size_t> children = {};
   std::size_t number = 0;
-  bool is_logged = true;
-  schema::ReplicaIdentity replica_identity = schema::ReplicaIdentity::kDefault;
+  schema::Logging logging = {true, schema::ReplicaIdentity::kDefault};
+  bool is_key_known = true;  // so that a table without one has none
 
   // Unset for a view, and for a table about which a statement was not understood.
   std::optional<ColumnLists::iterator> columns = {};
@@ -95,6 +106,18 @@ struct ScriptTable {
   DraftKeys keys = {};
   std::size_t own_bytes = 0;  // the memory of those two
 };
+
+// A table as it was before the statement at hand, and what else that statement did to it.
+struct TouchedTable {
+  enum class Rows : std::uint8_t { kKept, kTruncated, kPartlyRemoved };
+
+  ScriptTable* table;
+  std::string old_id;  // empty if the statement creates it
+  std::optional<schema::Shape> old_shape;
+  ColumnEdits edits = {};
+  Rows rows = Rows::kKept;
+};
+using Journal = std::map<std::size_t, TouchedTable>;  // by the tables' numbers
 
 // The tables that the script has made so far. Tables with equal columns share one list of them, so
 // that a hundred thousand shards take little memory.
@@ -124,7 +147,18 @@ class ScriptTables {
   void store(ScriptTable& table, Draft draft);
   void forget_columns(ScriptTable& table);
 
-  Inventory finish() &&;
+  // Unset if its columns are not known. Their sequences are as in a draft.
+  std::optional<schema::Shape> shape_of(const ScriptTable& table) const;
+
+  // Enters a table in the journal, if one is kept, before it is changed. The functions above do so
+  // themselves.
+  TouchedTable* touch(ScriptTable& table);
+
+  // Adds the tables to those that `builder` has.
+  Inventory finish(InventoryBuilder builder = {}) &&;
+
+  // Kept for a migration file, and not for a dump.
+  std::optional<Journal> journal;
 
  private:
   void pass_sequences_to_partitions(ScriptTable& parent);
@@ -150,7 +184,11 @@ struct Session {
   ObjectName type_name(Cursor& cursor) const;
   ObjectName index_name(Cursor& cursor) const;
 
-  // Throws NotUnderstood if the script has not made it.
+  // A migration file starts from all the tables that exist. Unlike in a dump, it is then a fault
+  // to drop one that is missing.
+  bool is_migration() const { return tables.journal.has_value(); }
+
+  // Throws NotUnderstood if there is none.
   ScriptTable& table(const ObjectName& name);
 
   // The column that a domain stands for, or null. An empty schema means the search path.
@@ -161,6 +199,7 @@ struct Session {
 
   ScriptTables tables;
   std::string database;
+  bool has_several_databases = false;  // so a name needs one, if `database` is empty
   std::vector<std::string> search_path = {"public"};
   std::set<ObjectName> types;  // of any kind
   std::map<ObjectName, schema::Column> domains;

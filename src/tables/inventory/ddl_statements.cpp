@@ -168,12 +168,13 @@ void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modi
   if (exists && may_exist) return;
   session.target_table = name;
   if (exists && !modifiers.or_replace) {
+    if (session.is_migration()) throw NotUnderstood{"the table exists already"};
     throw NotUnderstood{
         "a statement before it creates the same table, perhaps in a database that the file does "
         "not name"};
   }
   try {
-    TableMaker(session, name, kind).read(cursor).is_logged = !modifiers.unlogged;
+    TableMaker(session, name, kind).read(cursor).logging.is_logged = !modifiers.unlogged;
   } catch (const NotUnderstood&) {
     // The table exists, without known columns, unless even its name may have been misread.
     if (cursor.at_any({"(", "AS", "SELECT", "LIKE", "OF", "PARTITION OF", "ENGINE"})) {
@@ -278,7 +279,8 @@ void run_alter(Session& session, Cursor cursor) {
 // A dump drops each table before it creates it, so a missing one is no fault. MySQL's dumps drop a
 // name both as a table and as a view.
 void drop_tables(Session& session, Cursor cursor, bool views, bool only_temporary) {
-  cursor.accept("IF EXISTS");
+  const bool may_lack = cursor.accept("IF EXISTS") || !session.is_migration() || views;
+  std::optional<ObjectName> missing;
   for (Cursor item : cursor.items()) {
     const bool is_qualified = item.peek(1).is(".");
     const ObjectName name = session.table_name(item);
@@ -289,10 +291,13 @@ void drop_tables(Session& session, Cursor cursor, bool views, bool only_temporar
     }
     session.awaiting_drop.erase(name);
     ScriptTable* table = session.tables.find(name);
-    if (table != nullptr && (table->kind == schema::Kind::kView) == views) {
+    if (table == nullptr) {
+      missing = name;
+    } else if ((table->kind == schema::Kind::kView) == views) {
       session.tables.drop(*table);
     }
   }
+  if (missing && !may_lack) session.table(*missing);
 }
 
 void drop_databases_or_schemas(Session& session, Cursor cursor, bool schemas) {
@@ -312,7 +317,7 @@ void drop_types(Session& session, Cursor cursor) {
   for (Cursor item : cursor.items()) {
     const ObjectName name = session.type_name(item);
     session.domains.erase(name);
-    if (session.types.erase(name) > 0 && cascades) {
+    if ((session.types.erase(name) > 0 || session.is_migration()) && cascades) {
       throw NotUnderstood{"it also drops the columns of the type " + quote(name.id())};
     }
   }

@@ -1,9 +1,7 @@
 #include "tables/inventory/dump_reader.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,9 +9,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "tables/inventory/ddl_session.h"
-#include "tables/inventory/ddl_statements.h"
 #include "tables/inventory/dump_script.h"
 #include "tables/inventory/file_errors.h"
+#include "tables/inventory/script_runner.h"
 
 namespace route_router::inventory {
 namespace {
@@ -156,25 +154,6 @@ std::vector<UnreadStatement> DumpEnvelope::finish() {
 
 constexpr std::size_t kMaxUnread = 10000;
 
-// How the statements start that change no table's definition.
-const Phrases kHarmlessStatements = {
-    "INSERT",         "REPLACE",   "UPDATE",     "DELETE",   "MERGE",     "TRUNCATE", "COPY",
-    "LOAD",           "WITH",      "VALUES",     "LOCK",     "UNLOCK",    "BEGIN",    "START",
-    "STOP",           "COMMIT",    "END",        "ROLLBACK", "SAVEPOINT", "RELEASE",  "COMMENT",
-    "SECURITY LABEL", "ANALYZE",   "OPTIMIZE",   "REPAIR",   "CHECK",     "VACUUM",   "CLUSTER",
-    "REINDEX",        "REFRESH",   "REASSIGN",   "FLUSH",    "RESET",     "CHANGE",   "PURGE",
-    "INSTALL",        "UNINSTALL", "DEALLOCATE", "DISCARD",  "DESC",      "DESCRIBE", "NOTIFY",
-    "CHECKPOINT",     "EXIT",      "QUIT"};
-// These may hold the words CREATE TABLE without creating one.
-const Phrases kStatementsAboutStatements = {"GRANT", "REVOKE", "SHOW", "ALTER PUBLICATION",
-                                            "ALTER EXTENSION"};
-
-// In these encodings the byte after a lead byte may look like a backslash or a backtick.
-bool is_gbk_lead(unsigned char byte) { return byte >= 0x81 && byte <= 0xFE; }
-bool is_shift_jis_lead(unsigned char byte) {
-  return (byte >= 0x81 && byte <= 0x9F) || (byte >= 0xE0 && byte <= 0xFC);
-}
-
 class DumpReader {
  public:
   DumpReader(sqltext::Input& input, sqltext::Syntax syntax, std::string_view default_database)
@@ -190,12 +169,7 @@ class DumpReader {
     for (Statement statement; script_.next(statement);) {
       if (auto database = envelope_.take_database()) follow_header(*database, statement);
       envelope_.see_statement(statement);
-      session_.target_table.reset();
-      try {
-        run(statement);
-      } catch (const NotUnderstood& failure) {
-        record(statement, failure.reason);
-      }
+      if (const auto reason = runner_.carry_out(statement)) record(statement, *reason);
     }
     for (const auto& [name, line] : session_.awaiting_drop) {
       add_unread(line, "no statement before it creates " + quote(name.id())).table_id = name.id();
@@ -214,34 +188,6 @@ class DumpReader {
   }
 
  private:
-  void run(const Statement& statement) {
-    Cursor cursor = statement.cursor();
-    if (cursor.at_any(kStatementsAboutStatements)) return;
-    if (statement.is_routine) return note_routine(statement);
-    if (statement.inner_definition_line != 0) {
-      throw NotUnderstood{fmt::format("another statement starts inside it, on line {}",
-                                      statement.inner_definition_line)};
-    }
-    if (cursor.at_any(kHarmlessStatements)) return;
-    if (cursor.at_any({"CREATE", "ALTER", "DROP", "RENAME"})) {
-      if (!statement.is_whole) throw entry_too_large("statement", statement.line);
-      run_definition(session_, cursor);
-    } else if (cursor.accept("USE")) {
-      use(cursor.name());
-    } else if (cursor.accept_any({"SET SESSION", "SET LOCAL", "SET"})) {
-      has_prepared_definition_ |= statement.has_quoted_definition;
-      follow_setting(cursor);
-    } else if (cursor.at_any({"SELECT", "CALL", "DO", "PREPARE", "EXECUTE"})) {
-      run_code(statement);
-    } else if (cursor.accept_any({"\\connect", "\\c"})) {
-      if (cursor.is_postgres()) connect(cursor);
-    } else if (cursor.at_any({"SOURCE", "\\.", "\\i", "\\ir", "\\include", "\\include_relative"})) {
-      throw NotUnderstood{"it reads another file"};
-    } else if (!cursor.peek().text.starts_with('\\')) {
-      cursor.fail();
-    }
-  }
-
   UnreadStatement& add_unread(int line, const std::string& reason) {
     if (unread_.size() == kMaxUnread) {
       throw Error(ErrorKind::kLimit,
@@ -255,25 +201,14 @@ class DumpReader {
 
   void record(const Statement& statement, const std::string& reason) {
     UnreadStatement& unread = add_unread(statement.line, reason);
-    if (!session_.target_table) return;
-    unread.table_id = session_.target_table->id();
-    if (ScriptTable* table = session_.tables.find(*session_.target_table)) {
-      for (ScriptTable* each : session_.tables.with_descendants(*table)) {
-        session_.tables.forget_columns(*each);
-      }
-    }
-  }
-
-  void use(std::string database) {
-    session_.database = std::move(database);
-    created_before_use_ = session_.tables.created();
+    if (session_.target_table) unread.table_id = session_.target_table->id();
   }
 
   // A header's database holds unless the user names another, with the default database or with a
   // USE before the header. One default cannot stand for the databases of several joined dumps.
   void follow_header(const std::string& database, const Statement& statement) {
     if (session_.tables.dialect() != schema::Dialect::kMySql) return;
-    if (created_before_use_ == session_.tables.created()) return;
+    if (runner_.created_before_use() == session_.tables.created()) return;
     if (!first_header_) first_header_ = database;
     if (default_database_.empty() || session_.database != default_database_) {
       session_.database = database;
@@ -285,102 +220,12 @@ class DumpReader {
     }
   }
 
-  // \connect shop, or \connect -reuse-previous=on "dbname='my shop'".
-  void connect(Cursor cursor) {
-    if (cursor.accept("- reuse - previous =")) cursor.take();
-    if (cursor.done() || cursor.at("-")) return;
-    const sqltext::Token& token = cursor.take();
-    std::string name = token.text;
-    while (token.quote == 0 && cursor.at("-") && cursor.peek().begin == token.begin + name.size()) {
-      name += cursor.take().text;
-      name += cursor.take().text;
-    }
-    if (constexpr std::string_view kKey = "dbname='";
-        name.starts_with(kKey) && name.size() > kKey.size()) {
-      name = name.substr(kKey.size(), name.size() - kKey.size() - 1);
-      name = replace_all(replace_all(name, "\\'", "'"), "\\\\", "\\");
-    }
-    check_utf8(name, token.line);
-    use(name);
-    session_.search_path = {"public"};
-    session_.temporary_tables.clear();
-  }
-
-  // The settings that change how later text is read.
-  void follow_setting(Cursor cursor) {
-    sqltext::Tokenizer::Settings& settings = script_.settings();
-    if (cursor.accept_any({"search_path =", "search_path TO", "SCHEMA"})) {
-      set_search_path(cursor);
-    } else if (cursor.accept_any(
-                   {"standard_conforming_strings =", "standard_conforming_strings TO"})) {
-      settings.backslash_escapes = equal_ignoring_case(cursor.peek().text, "off");
-    } else if (cursor.accept("NAMES")) {
-      const std::string name = ascii_lower(cursor.peek().text);
-      settings.is_lead_byte = nullptr;
-      if (name == "gbk" || name == "gb18030" || name == "big5") settings.is_lead_byte = is_gbk_lead;
-      if (name == "sjis" || name == "cp932") settings.is_lead_byte = is_shift_jis_lead;
-    } else if (!cursor.is_postgres() && cursor.skip_to("sql_mode =")) {
-      settings.backslash_escapes =
-          !contains(ascii_upper(cursor.peek(2).text), "NO_BACKSLASH_ESCAPES");
-    }
-  }
-
-  // "$user" is left out, as no schema of the user's own name is known to exist.
-  void set_search_path(const Cursor& list) {
-    session_.search_path.clear();
-    for (Cursor item : list.items()) {
-      const sqltext::Token& token = item.peek();
-      check_utf8(token.text, token.line);
-      const std::string schema = item.at("DEFAULT")                            ? "public"
-                                 : token.kind == sqltext::Token::Kind::kString ? token.text
-                                                                               : item.name();
-      if (!schema.empty() && schema != "$user" && !schema.starts_with("pg_")) {
-        session_.search_path.push_back(schema);
-      }
-    }
-  }
-
-  // Defining a routine changes no table, but calling it may.
-  void note_routine(const Statement& statement) {
-    if (statement.inner_definition_line == 0 && !statement.has_quoted_definition) return;
-    Cursor cursor = statement.cursor();
-    cursor.take();
-    read_modifiers(cursor);
-    if (!cursor.accept_any({"FUNCTION", "PROCEDURE"})) return;
-    cursor.accept("IF NOT EXISTS");
-    defining_routines_.insert(ascii_lower(cursor.dotted_name().back()));
-  }
-
-  void run_code(const Statement& statement) {
-    Cursor cursor = statement.cursor();
-    if (cursor.at("PREPARE")) has_prepared_definition_ |= statement.has_quoted_definition;
-    const auto is_defining_routine = [this](const sqltext::Token& token) {
-      return token.is_name() && defining_routines_.contains(ascii_lower(token.text));
-    };
-    if ((cursor.at_any({"DO", "EXECUTE"}) && statement.has_quoted_definition) ||
-        (cursor.at("EXECUTE") && std::exchange(has_prepared_definition_, false)) ||
-        std::ranges::any_of(statement.tokens, is_defining_routine)) {
-      throw NotUnderstood{"it runs code that creates, changes or drops tables"};
-    }
-    if (cursor.accept_any({"SELECT pg_catalog . set_config", "SELECT set_config"})) {
-      const Cursor arguments = cursor.group();
-      if (arguments.peek().text != "search_path") return;
-      auto path = sqltext::tokenize(arguments.peek(2).text, statement.syntax);
-      path.pop_back();
-      set_search_path({path, statement.syntax, statement.line});
-    } else if (cursor.is_postgres() && cursor.at("SELECT") && cursor.skip_to("INTO")) {
-      throw NotUnderstood{"it takes a table's columns from a query"};
-    }
-  }
-
   DumpEnvelope envelope_;
   Script script_;
   Session session_;
+  ScriptRunner runner_{script_, session_};
   std::string default_database_;
   std::optional<std::string> first_header_;
-  std::optional<std::size_t> created_before_use_;  // how many tables, at the last USE
-  std::set<std::string> defining_routines_;
-  bool has_prepared_definition_ = false;
   std::vector<UnreadStatement> unread_;
 };
 

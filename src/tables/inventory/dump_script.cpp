@@ -209,7 +209,11 @@ bool Script::next(Statement& statement) {
   } while (token_.kind == TokenKind::kDelimiter || skip_client_line());
   if (token_.kind == TokenKind::kEnd) return false;
   statement.tokens.clear();
-  statement = {.syntax = syntax_, .line = token_.line, .tokens = std::move(statement.tokens)};
+  statement = {.syntax = syntax_,
+               .line = token_.line,
+               .begin = token_.begin,
+               .end = token_.end,
+               .tokens = std::move(statement.tokens)};
   if (!read_client_command(statement)) read_sql(statement);
   if (syntax_ == sqltext::Syntax::kPostgres) skip_copied_rows(statement);
   return true;
@@ -305,6 +309,7 @@ void Script::read_sql(Statement& statement) {
       statement.is_terminated = false;
       return;
     }
+    statement.end = token_.end;
     if (token_.kind == TokenKind::kDelimiter ? has_own_delimiter || !in_body
                                              : token_.is(";") && !in_body) {
       return;

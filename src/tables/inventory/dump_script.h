@@ -4,6 +4,7 @@
 // and take no memory.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string_view>
@@ -29,6 +30,8 @@ struct Statement {
 
   sqltext::Syntax syntax = sqltext::Syntax::kMySql;
   int line = 0;
+  std::uint64_t begin = 0;  // offsets into the input
+  std::uint64_t end = 0;
   // Only the first few for an INSERT, for a routine, and past kMaxEntryBytes. A command of psql is
   // one word, such as \connect, and its arguments.
   std::vector<sqltext::Token> tokens = {};

@@ -1,0 +1,286 @@
+#include "tables/inventory/change_reader.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "tables/inventory/script_runner.h"
+
+namespace route_router::inventory {
+namespace {
+
+using schema::Dialect;
+
+// Without a definition or a source, only PostgreSQL's ids have three parts.
+Dialect dialect_of(const Inventory& tables, std::optional<Dialect> of_source) {
+  std::optional<Dialect> dialect;
+  for (std::size_t table = 0; table < tables.size(); ++table) {
+    poll_interrupt();
+    const schema::Shape* shape = tables.shape(table);
+    if (shape == nullptr) continue;
+    if (shape->dialect == Dialect::kFlink || shape->dialect != dialect.value_or(shape->dialect)) {
+      throw Error(
+          ErrorKind::kInvalidValue,
+          "a change needs tables that are all defined as in MySQL, or all as in PostgreSQL");
+    }
+    dialect = shape->dialect;
+  }
+  const bool has_schemas = tables.size() > 0 && split_id(tables.id(0)).size() > 2;
+  return dialect.value_or(of_source.value_or(has_schemas ? Dialect::kPostgres : Dialect::kMySql));
+}
+
+// Turns offsets that never decrease into lines and columns.
+class LineCounter {
+ public:
+  explicit LineCounter(std::string_view text)
+      : text_(text), offset_(text.starts_with("\uFEFF") ? 3 : 0) {}
+
+  std::pair<int, int> move_to(std::size_t offset) {
+    for (; offset_ < offset; ++offset_) {
+      const char c = text_[offset_];
+      if (c == '\n' || (c == '\r' && !text_.substr(offset_).starts_with("\r\n"))) {
+        ++line_;
+        column_ = 1;
+      } else if ((c & 0xC0) != 0x80) {
+        ++column_;
+      }
+    }
+    return {line_, column_};
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t offset_;
+  int line_ = 1;
+  int column_ = 1;
+};
+
+// dbmate, goose and sql-migrate keep the statements that undo a migration at the end of its file.
+bool starts_undo_part(std::string_view comment) {
+  const std::string text = ascii_lower(trim(comment));
+  return text.starts_with("migrate:down") || text.starts_with("+goose down") ||
+         text.starts_with("+migrate down");
+}
+
+// Such as SELECT create_shard(16), or SELECT * FROM partman.run_maintenance().
+bool selects_own_function(Cursor cursor) {
+  if (!cursor.is_postgres() || !cursor.accept_any({"SELECT * FROM", "SELECT"})) return false;
+  if (cursor.peek(1).is(".")) {
+    if (cursor.take().is("pg_catalog")) return false;
+    cursor.take();
+  }
+  return cursor.peek().is_name() && cursor.peek(1).is("(") &&
+         !ascii_lower(cursor.peek().text).starts_with("pg_") &&
+         !cursor.at_any({"setval", "nextval", "set_config", "count", "min", "max", "sum",
+                         "coalesce", "exists", "now", "version"});
+}
+
+// What a statement may do to the job that its text does not show; or empty.
+std::string_view hidden_effect(const Statement& statement) {
+  const Cursor cursor = statement.cursor();
+  const auto has = [&](std::string_view word) {
+    return std::ranges::any_of(statement.tokens,
+                               [&](const sqltext::Token& token) { return token.is(word); });
+  };
+  if (cursor.at_any({"CALL", "EXECUTE"}) || (cursor.is_postgres() && cursor.at("DO")) ||
+      selects_own_function(cursor)) {
+    return "runs code, which may change tables";
+  }
+  if (cursor.at("TRUNCATE") && has("CASCADE")) return "also empties the tables that refer to these";
+  if (cursor.at_any({"DROP EXTENSION", "DROP FUNCTION", "DROP COLLATION"}) && has("CASCADE")) {
+    return "may also drop columns";
+  }
+  if (cursor.at_any({"ALTER PUBLICATION", "DROP PUBLICATION"}) ||
+      (cursor.at("SET") && has("sql_log_bin"))) {
+    return "may keep changes from reaching the job";
+  }
+  return {};
+}
+
+}  // namespace
+
+bool ChangeReader::ShapeOrder::operator()(const schema::Shape* a, const schema::Shape* b) const {
+  const auto members = [](const schema::Shape* shape) {
+    return std::tie(shape->columns, shape->primary_key, shape->unique_key, shape->logging.is_logged,
+                    shape->logging.replica_identity);
+  };
+  return members(a) < members(b);
+}
+
+ChangeReader::ChangeReader(const Inventory& before, std::optional<Dialect> of_source,
+                           std::string_view default_database)
+    : change_{&before, dialect_of(before, of_source)},
+      session_(change_.dialect),
+      loaded_(load_tables(before, session_)),
+      first_database_(default_database.empty() ? session_.database : default_database),
+      first_search_path_(session_.search_path) {
+  session_.tables.journal.emplace();
+}
+
+void ChangeReader::read(std::string_view text) {
+  session_.database = first_database_;
+  session_.search_path = first_search_path_;
+  committed_steps_ = change_.steps.size();
+  path_after_commit_.reset();
+
+  std::size_t undo_part = text.size();
+  sqltext::Input input(text);
+  Script script(
+      input,
+      change_.dialect == Dialect::kMySql ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres,
+      [&](const sqltext::Token& comment) {
+        if (starts_undo_part(comment.text))
+          undo_part = std::min<std::size_t>(undo_part, comment.begin);
+      });
+  ScriptRunner runner(script, session_);
+  LineCounter lines(text);
+  for (Statement statement; script.next(statement) && statement.begin < undo_part;) {
+    const std::size_t recorded = change_.steps.size() + change_.doubts.size();
+    follow_transaction(statement.cursor());
+    if (const auto reason = runner.carry_out(statement)) {
+      const std::optional<ObjectName>& target = session_.target_table;
+      add_unread(*reason, target ? std::optional(target->id()) : std::nullopt);
+    } else {
+      if (Cursor cursor = statement.cursor(); cursor.accept("TRUNCATE")) truncate(cursor);
+      if (const std::string_view effect = hidden_effect(statement); !effect.empty()) {
+        add_doubt(false, fmt::format("the statement {}, and that was not checked", effect),
+                  "Check by hand what that statement does to the tables that the job reads.");
+      }
+    }
+    for (auto& [number, touched] : *session_.tables.journal)
+      record_step(touched, statement.cursor());
+    session_.tables.journal->clear();
+    if (change_.steps.size() + change_.doubts.size() == recorded) continue;
+    const auto [line, column] = lines.move_to(statement.begin);
+    const auto [end_line, end_column] = lines.move_to(statement.end);
+    change_.statements.push_back({files_, line, column, end_line, end_column});
+  }
+  ++files_;
+}
+
+// MySQL's DDL commits by itself.
+void ChangeReader::follow_transaction(const Cursor& statement) {
+  if (!statement.is_postgres()) return;
+  if (statement.at("SET LOCAL") && !path_after_commit_) path_after_commit_ = session_.search_path;
+  if (statement.at_any({"RESET search_path", "RESET ALL"}))
+    session_.search_path = first_search_path_;
+  if (statement.at("ROLLBACK") && change_.steps.size() > committed_steps_) {
+    add_unread("it may take back statements that were judged already");
+  }
+  if (statement.at_any({"COMMIT", "END"})) {
+    committed_steps_ = change_.steps.size();
+    if (path_after_commit_) session_.search_path = *std::exchange(path_after_commit_, std::nullopt);
+  }
+}
+
+void ChangeReader::truncate(Cursor cursor) {
+  cursor.accept("TABLE");
+  try {
+    for (Cursor item : cursor.items()) {
+      const bool only = item.is_postgres() && item.accept("ONLY");
+      const bool is_qualified = item.peek(1).is(".");
+      const ObjectName name = session_.table_name(item);
+      item.accept("*");
+      item.accept_any({"RESTART IDENTITY", "CONTINUE IDENTITY"});
+      item.accept_any({"CASCADE", "RESTRICT"});
+      item.expect_end();
+      if (!is_qualified && session_.temporary_tables.contains(name.name)) continue;
+      ScriptTable& table = session_.table(name);
+      for (ScriptTable* each :
+           only ? std::vector{&table} : session_.tables.with_descendants(table)) {
+        session_.tables.touch(*each)->rows = TouchedTable::Rows::kTruncated;
+      }
+    }
+  } catch (const NotUnderstood& failure) {
+    add_unread(failure.reason);
+  }
+}
+
+void ChangeReader::record_step(TouchedTable& touched, const Cursor& statement) {
+  using enum TableStep::Removal;
+  poll_interrupt();
+  const ScriptTable& table = *touched.table;
+  if (table.kind == schema::Kind::kView) return;
+  const TableStep& step = change_.steps.emplace_back(TableStep{
+      .statement = statement_number(),
+      .old_id = std::move(touched.old_id),
+      .id = table.is_dropped ? "" : table.name.id(),
+      .old_shape = keep(std::move(touched.old_shape)),
+      .shape = keep(session_.tables.shape_of(table)),
+      .removal = table.is_dropped
+                     ? statement.at_any({"DROP TABLE", "DROP TABLES"}) ? kDrop : kDropAlong
+                 : touched.rows == TouchedTable::Rows::kTruncated     ? kTruncate
+                 : touched.rows == TouchedTable::Rows::kPartlyRemoved ? kSomeRows
+                                                                      : kNone,
+      .renamed_columns = std::move(touched.edits.renamed),
+      .restated_columns = std::move(touched.edits.restated)});
+  const auto [history, is_new] = history_of_.try_emplace(table.number, change_.tables.size());
+  if (is_new) change_.tables.emplace_back();
+  change_.tables[history->second].steps.push_back(&step);
+
+  const bool only_renames = step.old_id != step.id && !Cursor(statement).skip_to(",");
+  const bool is_in_doubt =
+      !change_.doubts.empty() && change_.doubts.back().statement == step.statement;
+  if (statement.at_any({"ALTER TABLE", "CREATE UNIQUE"}) && step.old_shape == nullptr &&
+      !only_renames && step.removal == kNone && !is_in_doubt) {
+    add_doubt(false,
+              fmt::format("the columns of {} are not known, so the statement was not checked",
+                          quote(step.old_id)),
+              "Give the tables' columns and keys: a dump, or the database that holds them.",
+              step.old_id);
+  }
+  if (loaded_.uncertain_parents.contains(table.number) &&
+      (step.old_shape != step.shape || step.removal != kNone)) {
+    add_doubt(false,
+              fmt::format("which partitions belong to {} is not known, so the statement was not "
+                          "carried out on them",
+                          quote(step.old_id)),
+              "Check by hand what that statement does to the partitions.", step.old_id);
+  }
+  if (!table.keys.is_in_doubt) {
+    key_doubts_.erase(table.number);
+    return;
+  }
+  key_doubts_.try_emplace(
+      table.number,
+      StatementDoubt{
+          step.statement, false,
+          fmt::format("the name of the key of {} is not known, so the statement may drop that key",
+                      quote(step.id)),
+          "Check by hand that the dropped constraint or index is not the table's key.", step.id});
+}
+
+const schema::Shape* ChangeReader::keep(std::optional<schema::Shape> shape) {
+  if (!shape) return nullptr;
+  // The names of sequences differ from shard to shard.
+  for (schema::Column& column : shape->columns) column.sequence.clear();
+  if (const auto kept = shapes_.find(&*shape); kept != shapes_.end()) return *kept;
+  shape_bytes_ += bytes_of(shape->columns);
+  check_definition_limits(0, shape_bytes_);
+  return *shapes_.insert(&change_.shapes.emplace_back(std::move(*shape))).first;
+}
+
+void ChangeReader::add_doubt(bool is_unread, std::string message, std::string hint,
+                             std::optional<std::string> table_id) {
+  change_.doubts.push_back(
+      {statement_number(), is_unread, std::move(message), std::move(hint), std::move(table_id)});
+}
+
+void ChangeReader::add_unread(const std::string& reason, std::optional<std::string> table_id) {
+  add_doubt(true, "the statement was not read, as " + reason,
+            "Correct it, or give the tables as they are before the file runs. If both are right, "
+            "check by hand what it does to the job.",
+            std::move(table_id));
+}
+
+AppliedChange ChangeReader::finish() && {
+  for (auto& [number, doubt] : key_doubts_) change_.doubts.push_back(std::move(doubt));
+  change_.after = std::move(session_.tables).finish(std::move(loaded_.left_out));
+  change_.after.caveats = change_.before->caveats;
+  return std::move(change_);
+}
+
+}  // namespace route_router::inventory
