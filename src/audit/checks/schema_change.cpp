@@ -25,6 +25,7 @@ using connectors::SchemaEvent;
 using inventory::TableHistory;
 using inventory::TableStep;
 
+constexpr char kStartAfresh[] = "Stop the job before the statement runs, and start it afresh.";
 constexpr char kLoadAfresh[] = "Plan to load the table into the sink afresh.";
 
 struct ColumnEvent {
@@ -65,14 +66,27 @@ std::vector<ColumnEvent> column_events(const merge::OutputColumns& before,
 
 // A job that is not told of a change reads each row by the old positions and types.
 bool rows_still_fit(const merge::OutputColumns& known, const merge::OutputColumns& actual) {
-  // A row begins with a bit for each field, after one byte, in words of 64 bits.
-  const auto header_words = [](std::size_t fields) { return (fields + 71) / 64; };
-  const auto is_alike = [](const merge::OutputColumn& a, const merge::OutputColumn& b) {
+  const auto is_alike = [&](const merge::OutputColumn& a, const merge::OutputColumn& b) {
+    if (a.name != b.name && (actual.find(a.name) != nullptr || known.find(b.name) != nullptr))
+      return false;
     return (a.type.is_text() && b.type.is_text()) || (a.type.is_binary() && b.type.is_binary()) ||
            equal_but_for_null(a.type, b.type);
   };
-  return header_words(known.size()) == header_words(actual.size()) &&
-         std::ranges::mismatch(known, actual, is_alike).in1 == known.end();
+  return std::ranges::mismatch(known, actual, is_alike).in1 == known.end();
+}
+
+// Whether the columns that stay change their order, as by MODIFY with AFTER.
+bool reorders_columns(const TableStep& step) {
+  auto next = step.shape->columns.begin();
+  for (const schema::Column& old : step.old_shape->columns) {
+    poll_interrupt();
+    const auto now =
+        std::ranges::find(step.shape->columns, step.new_name_of(old.name), &schema::Column::name);
+    if (now == step.shape->columns.end()) continue;
+    if (now < next) return true;
+    next = now;
+  }
+  return false;
 }
 
 std::string action_of(const ColumnEvent& event, std::string_view table) {
@@ -156,7 +170,15 @@ class LiveSink {
 
   // For a change that the job is not told of, though its rows still fit.
   std::optional<Mishap> miss(const ColumnEvent& event, const EventFate& fate) const {
-    if (event.kind == SchemaEvent::kAddColumn) return lacks(event.name, fate);
+    if (event.kind == SchemaEvent::kAddColumn) {
+      // A transform, or the fitting of a row to a wider sink, would leave the new field out.
+      const bool gets_rows_as_they_are =
+          outputs_.size() == 1 && (*outputs_.begin())->rules.matching.empty();
+      if (!gets_rows_as_they_are || !events_.sink_counts_fields()) return lacks(event.name, fate);
+      return Mishap{"stops", "the sink stops the job at the next row", fate.reason,
+                    fate.hint.empty() ? kStartAfresh : fate.hint};
+    }
+    if (!columns_.contains(event.name)) return std::nullopt;
     if (event.kind == SchemaEvent::kAlterColumnType)
       return keeps_type(event.name, event.type, fate);
     return keeps(event.name, fate.reason, fate.hint);
@@ -237,6 +259,7 @@ class LiveSink {
   std::optional<Mishap> pass_on(const ColumnEvent& event) {
     const EventFate fate = events_.at_sink(event.kind);
     if (stops(fate)) return job_stops(fate);
+    if (!columns_.contains(event.name)) return std::nullopt;
     if (!is_applied(fate)) return keeps(event.name, fate.reason);
     columns_.erase(event.name);
     if (event.kind == SchemaEvent::kRenameColumn) columns_[event.new_name] = event.type;
@@ -323,13 +346,13 @@ class RunningJob {
     const TableStep& step = **last;
     if (to.empty()) {
       // If it still had a name that is read, play_removal has told of it.
-      if (!sinks_of(step.old_id).empty() || change_.after.find(from)) return;
+      if (!sinks_of(step.old_id).empty()) return;
       tell_each(
           step, from, "drop.table",
           fmt::format("table {} is dropped as {}", quote(from), quote(step.old_id)),
           [](const LiveSink& sink) { return sink.keeps_rows("the job does not read that name"); });
     } else if (const auto replaced = change_.before->find(to)) {
-      if (!step.old_id.empty()) judge_replacement(step, change_.before->shape(*replaced));
+      judge_replacement(step, change_.before->shape(*replaced));
     } else if (!from.empty() && sinks_of(to).empty() && all_sinks_of(to) == sinks_of(from)) {
       tell_each(step, from, "rename.table",
                 fmt::format("table {} is renamed to {}", quote(from), quote(to)),
@@ -456,8 +479,7 @@ class RunningJob {
 
   static Mishap misreads(const EventFate& fate) {
     return {"misreads", "the job misreads its rows or stops", fate.reason,
-            fate.hint.empty() ? "Stop the job before the statement runs, and start it afresh."
-                              : fate.hint};
+            fate.hint.empty() ? kStartAfresh : fate.hint};
   }
 
   EventFate at_source(const ColumnEvent& event, const TableStep& step) const {
@@ -469,6 +491,9 @@ class RunningJob {
     const merge::OutputColumns before = merge::source_columns(step.old_shape, job_.type_options);
     const merge::OutputColumns after = merge::source_columns(step.shape, job_.type_options);
     if (rows_still_fit(before, after)) return false;
+    // The step may only take back what the job has missed.
+    const auto known = change_.before->find(step.old_id);
+    if (known && rows_fit(change_.before->shape(*known), step.shape)) return false;
     for (const ColumnEvent& event : column_events(before, after, step, false)) {
       const EventFate sent = at_source(event, step);
       if (sent.kind == EventFate::Kind::kApplied) continue;
@@ -477,7 +502,14 @@ class RunningJob {
           [&](const LiveSink& /*sink*/) { return misreads(sent); }, event.name);
       return true;
     }
-    return false;
+    if (!reorders_columns(step)) return false;
+    tell_each(step, step.old_id, "move.column",
+              fmt::format("the columns of {} change their order", quote(step.old_id)),
+              [](const LiveSink& /*sink*/) {
+                return misreads({.reason = "no event carries the order",
+                                 .hint = "Leave the columns in their order."});
+              });
+    return true;
   }
 
   void play_columns(const TableStep& step) {
@@ -499,9 +531,16 @@ class RunningJob {
     }
   }
 
-  // A table is renamed to the name that another one had.
+  // A table gets the name that another one had.
   void judge_replacement(const TableStep& step, const schema::Shape* known) {
     const bool fits = known == nullptr || step.shape == nullptr || rows_fit(known, step.shape);
+    if (step.old_id.empty()) {
+      const EventFate sent = events_.at_source(SchemaEvent::kAlterColumnType, true);
+      if (fits || sent.kind == EventFate::Kind::kApplied) return;
+      return tell_each(step, step.id, "create.table",
+                       fmt::format("table {} is created anew with other columns", quote(step.id)),
+                       [&](const LiveSink& /*sink*/) { return misreads(sent); });
+    }
     const EventFate fate = {.reason = "the source sends no event for a rename"};
     tell_each(step, step.id, "rename.table",
               fmt::format("table {} takes the place of {}", quote(step.old_id), quote(step.id)),

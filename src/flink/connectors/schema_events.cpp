@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/keys.h"
 #include "base/text.h"
 #include "flink/connectors/sinks.h"
 
@@ -49,7 +48,7 @@ EventFate forbidden() {
           "Set another behavior before the statement runs, or plan to start the job afresh."};
 }
 
-bool lists_change(std::string_view list, std::string_view change) {
+bool names_event(std::string_view list, std::string_view change) {
   const std::vector<std::string_view> words = split(change, '.');
   return std::ranges::any_of(split(list, ','), [&](std::string_view tag) {
     return tag == change || tag == words[0] || tag == words[1] || tag == "all";
@@ -103,7 +102,7 @@ EventFate SchemaEvents::at_sink(SchemaEvent event) const {
 // An applier that does not keep the lists takes every event.
 bool SchemaEvents::obeys_lists() const {
   return version_.parser.reads_change_lists &&
-         !(sink_ && is_one_of(sink_->type, {"oceanbase", "maxcompute", "hudi", "elasticsearch"}));
+         !sink_is({"oceanbase", "maxcompute", "hudi", "elasticsearch"});
 }
 
 // YamlPipelineDefinitionParser.toSinkDef
@@ -115,18 +114,18 @@ EventFate SchemaEvents::by_lists(SchemaEvent event) const {
     return skipped(fmt::format("schema.change.behavior lenient leaves {} out", name));
   }
   if (!sink_) return {};
-  if (lists_change(sink_->option(kExcludeChangesKey), name)) {
+  if (names_event(sink_->option(kExcludeChangesKey), name)) {
     return skipped(fmt::format("{} has {}", kExcludeChangesKey, name));
   }
   const std::string_view included = sink_->option(kIncludeChangesKey);
-  if (included.empty() || lists_change(included, name)) return {};
+  if (included.empty() || names_event(included, name)) return {};
   return skipped(fmt::format("{} lacks {}", kIncludeChangesKey, name));
 }
 
 EventFate SchemaEvents::by_applier(SchemaEvent event) const {
   if (!sink_) return {};
   const std::string_view product = traits_of(sink_).product;
-  if (is_about_table(event) && is_one_of(sink_->type, {"kafka", "elasticsearch"})) {
+  if (is_about_table(event) && sink_is({"kafka", "elasticsearch"})) {
     return skipped(fmt::format("the {} sink does nothing for {}", product, name_of(event)));
   }
   for (const RefusedEvent& refused : kRefusedEvents) {
@@ -145,11 +144,18 @@ EventFate SchemaEvents::by_applier(SchemaEvent event) const {
   return {};
 }
 
+bool SchemaEvents::sink_is(std::initializer_list<std::string_view> types) const {
+  return sink_ && std::ranges::count(types, sink_->type) > 0;
+}
+
+// DorisEventSerializer, and StarRocks's EventRecordSerializationSchema.
+bool SchemaEvents::sink_counts_fields() const { return sink_is({"doris", "starrocks"}); }
+
 // MySqlPipelineRecordEmitter
 bool SchemaEvents::learns_tables_late() const {
   if (!source_ || version_.release < "3.4") return false;
   const std::string mode = ascii_lower(source_->option("scan.startup.mode"));
-  return !is_one_of(mode, {"", "initial", "snapshot"});
+  return !mode.empty() && mode != "initial" && mode != "snapshot";
 }
 
 }  // namespace route_router::connectors

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,6 +53,8 @@ class SchemaEvents {
 
   // Whether `include.schema.changes` and `exclude.schema.changes` count.
   bool obeys_lists() const;
+  // Whether the sink stops at a row with more fields than its table has columns.
+  bool sink_counts_fields() const;
   // Whether CHANGE also alters a type that stays the same.
   bool alters_equal_types() const { return version_.release < "3.2"; }
   // Whether the job learns of each table only at its first change, so that it may take a shared
@@ -59,6 +62,7 @@ class SchemaEvents {
   bool learns_tables_late() const;
 
  private:
+  bool sink_is(std::initializer_list<std::string_view> types) const;
   EventFate by_lists(SchemaEvent event) const;
   EventFate by_applier(SchemaEvent event) const;
 

@@ -221,11 +221,10 @@ void ChangeReader::record_step(TouchedTable& touched, const Cursor& statement) {
   if (is_new) change_.tables.emplace_back();
   change_.tables[history->second].steps.push_back(&step);
 
-  const bool only_renames = step.old_id != step.id && !Cursor(statement).skip_to(",");
   const bool is_in_doubt =
       !change_.doubts.empty() && change_.doubts.back().statement == step.statement;
   if (statement.at_any({"ALTER TABLE", "CREATE UNIQUE"}) && step.old_shape == nullptr &&
-      !only_renames && step.removal == kNone && !is_in_doubt) {
+      step.old_id == step.id && step.removal == kNone && !is_in_doubt) {
     add_doubt(false,
               fmt::format("the columns of {} are not known, so the statement was not checked",
                           quote(step.old_id)),
