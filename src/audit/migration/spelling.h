@@ -15,8 +15,6 @@
 
 namespace route_router::migration {
 
-// Matches this one part of an id, in either dialect.
-std::string literal_name(std::string_view name);
 // A `sink-table` that gives this text, in a rule without `replace-symbol`.
 std::string literal_sink(std::string_view sink, const Version& run);
 

@@ -14,15 +14,16 @@
 #include "base/text_pool.h"
 #include "flink/routing/table_pattern.h"
 #include "regex/parser.h"
+#include "tables/patterns/literal.h"
 
 namespace route_router::rewrite {
 namespace {
 
 using migration::group;
-using migration::literal_name;
 using migration::literal_sink;
 using migration::Parts;
 using migration::write_parts;
+using patterns::literal_name;
 using routing::Dialect;
 using routing::Expansion;
 using routing::RuleSpec;
@@ -30,15 +31,10 @@ using routing::RuleSpec;
 // Far below the limit on a pattern, since Flink tries the names of a list one after another.
 constexpr std::size_t kListBytes = 16 << 10;
 
-// The `replace-symbol` of new rules.
-constexpr std::string_view kSymbol = "<>";
-
-// The sink with kSymbol for the table's own name; empty if it does not hold that name.
+// Empty if the sink does not hold the table's own name.
 std::string with_symbol(const Route& route) {
-  const std::string_view name = migration::bare_name_of(route.table);
-  const std::size_t at = route.sink.rfind(name);
-  if (at == std::string_view::npos || contains(route.sink, kSymbol)) return "";
-  return std::string(route.sink).replace(at, name.size(), kSymbol);
+  const std::vector<std::string> sinks = sinks_with_symbol(route);
+  return sinks.empty() ? "" : sinks.front();
 }
 
 // The flag that makes `run` treat letter case as asked; empty if it does so anyway.
@@ -125,6 +121,20 @@ std::vector<Parts> read_parts(std::string_view typed, bool collapse_equal_parts)
 }
 
 }  // namespace
+
+std::vector<std::string> sinks_with_symbol(const Route& route) {
+  constexpr std::size_t kMostPlaces = 4;
+  const std::string_view name = migration::bare_name_of(route.table);
+  std::vector<std::string> sinks;
+  if (contains(route.sink, kSymbol)) return sinks;
+  std::size_t at = route.sink.rfind(name);
+  while (at != std::string_view::npos && sinks.size() < kMostPlaces) {
+    sinks.emplace_back(route.sink).replace(at, name.size(), kSymbol);
+    at = at == 0 ? std::string_view::npos : route.sink.rfind(name, at - 1);
+  }
+  if (sinks.size() > 1 && !name.empty()) sinks.push_back(replace_all(route.sink, name, kSymbol));
+  return sinks;
+}
 
 Lister::Lister(const Version& run, bool exact_case)
     : run_(run), flag_(exact_case ? case_flag(false, run) : "") {}

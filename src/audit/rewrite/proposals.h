@@ -19,6 +19,12 @@ struct Route {
   std::string_view sink;
 };
 
+// The `replace-symbol` of new rules.
+inline constexpr std::string_view kSymbol = "<>";
+
+// The ways to write the sink with kSymbol for the table's own name, from its last place there.
+std::vector<std::string> sinks_with_symbol(const Route& route);
+
 // Writes rules that name their tables one by one: what the rewrite falls back on.
 class Lister {
  public:

@@ -1,0 +1,41 @@
+// Tells some names in one place of an id from the others by their words.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace route_router::patterns {
+
+// Up to this many names are easier to read as a list.
+inline constexpr std::size_t kLongestList = 4;
+
+// A regex for a family_key, or for a piece of one.
+std::string any_of_family(std::string_view key);
+
+// The tables of one database, or the databases of an inventory, each as its family_key.
+class Siblings {
+ public:
+  // For each wanted key, the regex that lists it.
+  using Wanted = std::map<std::string_view, std::string>;
+
+  // The key must outlive this.
+  void add(std::string_view key) { keys_.insert(key); }
+  std::size_t size() const { return keys_.size(); }
+
+  // Regexes that together take the wanted siblings and no other, with wildcards in place of a long
+  // list. `end` matches where a name ends.
+  std::vector<std::string> cover(const Wanted& wanted, std::string_view end);
+
+ private:
+  std::vector<std::string> cover_by_affixes(const Wanted& wanted);
+
+  std::set<std::string_view> keys_;
+  // How many keys have each first or last words. Built on first use.
+  std::map<std::string, std::size_t> affix_counts_;
+};
+
+}  // namespace route_router::patterns
