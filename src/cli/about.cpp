@@ -17,6 +17,7 @@ namespace {
 // a colon, two spaces follow an option, and an example starts with "$".
 constexpr std::string_view kUsage = R"(Usage: route-audit PIPELINE.yaml [TABLES] [OPTION]...
   or:  route-audit --estate FILE [OPTION]...
+  or:  route-audit --suggest [TABLES] [OPTION]...
 
 Says whether a Flink CDC pipeline starts, where it sends each table, and whether
 merged shards lose rows.
@@ -45,6 +46,12 @@ Mend the file:
                            --rewrite, put the new rules in the file
   --unsafe-fixes           also make the fixes that change those
   --diff                   print the changes as a diff, and write nothing
+
+Have the rules written:
+  --suggest                print routes and transforms for TABLES or -d, which
+                           send the tables where --expect or the next says
+  --sink-database NAME     merge each family of shards into one table of this
+                           database, and give each other table its own
 
 Guard a pull request:
   --fail-on LEVEL          warning (default) or error

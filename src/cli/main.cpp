@@ -24,6 +24,7 @@
 #include "cli/mending.h"
 #include "cli/options.h"
 #include "cli/streams.h"
+#include "cli/suggest.h"
 #include "output/answers.h"
 #include "output/formats.h"
 #include "output/wording.h"
@@ -216,6 +217,7 @@ int run(const Options& options) {
     print(options.help);
     return 0;
   }
+  if (options.suggest) return print_suggestion(options);
   Inputs inputs(options);
   GivenJobs given = read_jobs(options, inputs);
   if (options.asks_question()) {

@@ -16,6 +16,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/about.h"
+#include "cli/suggest.h"
 #include "flink/version.h"
 
 namespace route_router::cli {
@@ -268,6 +269,8 @@ Options read_options(int argc, char** argv) {
   parser.option("--explain", [&](const std::string& id) { options.explain = checked_id(id); });
   parser.option("--who-writes",
                 [&](const std::string& id) { options.who_writes = checked_id(id); });
+  parser.flag("--suggest", options.suggest);
+  parser.text("--sink-database", options.sink_database);
   parser.text("--expect", options.expect);
   parser.text("--baseline", options.baseline);
   parser.text("--write-baseline", options.write_baseline);
@@ -290,6 +293,8 @@ Options read_options(int argc, char** argv) {
     options.help = help ? usage() : release ? release_line() : describe(*described);
     return options;
   }
+  if (options.suggest || !options.sink_database.empty())
+    return with_suggest_operands(options, operands);
   if (fail_on == "error") options.fail_on = Severity::kError;
   if (options.format.empty()) {
     options.format = isatty(STDOUT_FILENO) == 1 && options.rewrite.empty() ? "text" : "markdown";

@@ -36,6 +36,8 @@ struct Options {
   Severity fail_on = Severity::kWarning;
   std::string format;  // never empty, once the options are read
   std::string rewrite;
+  bool suggest = false;
+  std::string sink_database;
   std::string expect;
   std::string baseline;
   std::string write_baseline;

@@ -252,6 +252,18 @@ AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
 COMMENT ON FUNCTION route_rewrite IS
   'rules that route an inventory on run_version as these rules do on like_version';
 
+CREATE FUNCTION _route_suggest_add(internal, text, text) RETURNS internal
+AS 'MODULE_PATHNAME', 'route_suggest_add' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION _route_suggest_add IS 'keeps a row for route_suggest';
+
+CREATE FUNCTION _route_suggest_final(internal) RETURNS jsonb
+AS 'MODULE_PATHNAME', 'route_suggest_final' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION _route_suggest_final IS 'the result of route_suggest';
+
+CREATE AGGREGATE route_suggest(table_id text, sink_table text) (
+  SFUNC = _route_suggest_add, STYPE = internal, FINALFUNC = _route_suggest_final, PARALLEL = SAFE);
+COMMENT ON AGGREGATE route_suggest(text, text) IS 'rules that send each table to its sinks, on 3.2 to 3.7';
+
 -- The Markdown reports, and the trace of one table.
 
 CREATE FUNCTION route_report(

@@ -21,6 +21,7 @@ SELECT r.* FROM sample.input, :ext.route_diff(tables, rules, rules, old, new, mo
 SELECT r.* FROM sample.input, :ext.route_migration_plan(tables, rules, rules, old, new, mode, mode, existing) r;
 SELECT r.* FROM sample.input, :ext.route_migration_plan(tables, rules, changed, new, new, mode, mode, existing) r;
 SELECT :ext.route_to_yaml(:ext.route_rewrite(tables, rules, old, new, mode)) FROM sample.input;
+SELECT :ext.route_to_yaml(:ext.route_suggest(t, id)) FROM sample.input, pg_catalog.unnest(ARRAY[id]) t;
 SELECT :ext.route_report(tables, rules, mode, old) FROM sample.input;
 SELECT :ext.route_report(tables, bad, mode, new) FROM sample.input;
 SELECT :ext.route_migration_runbook(tables, rules, changed, new, new, mode, mode, existing, '{}', true) FROM sample.input;

@@ -50,14 +50,15 @@ none "no function promises more than one of the extension's that it calls" "
 none "no immutable function reads a table" "
   SELECT proname FROM function WHERE provolatile = 'i' AND prosqlbody::text ~ ':rtekind 0 '"
 
-none "every public function is in C" "SELECT proname FROM function WHERE proname !~ '^_' AND probin IS NULL"
+none "every public function is in C" "
+  SELECT proname FROM function WHERE proname !~ '^_' AND prokind <> 'a' AND probin IS NULL"
 none "and strict, unless it gives findings or a report" "
-  SELECT proname FROM function WHERE probin IS NOT NULL
+  SELECT proname FROM function WHERE probin IS NOT NULL AND prorettype <> 'internal'::regtype
     AND proisstrict = (proname ~ 'report|runbook' OR coalesce('hint' = ANY (proargnames), false))"
 while read -r call; do
   expect_contains "$call raises" 22004 "$(sql "SELECT $call" -v VERBOSITY=verbose 2>&1)"
 done < <(sql "SELECT format('%s(%s)', proname, regexp_replace(oidvectortypes(proargtypes), '(^|, )', '\\1NULL::', 'g'))
-              FROM function WHERE probin IS NOT NULL AND NOT proisstrict")
+              FROM function WHERE probin IS NOT NULL AND NOT proisstrict AND prorettype <> 'internal'::regtype")
 
 expect_eq "the library exports what the script names, and nothing else" \
   "$(sql "SELECT unnest(ARRAY[prosrc, 'pg_finfo_' || prosrc]) FROM function WHERE probin IS NOT NULL
