@@ -167,12 +167,14 @@ FindingMembers::Names FindingMembers::faulty_columns(std::size_t job, const Valu
 FindingMembers::Names FindingMembers::stale_sources(const ListedFinding& finding) const {
   Names names;
   if (result_.reconciliation() == nullptr) return names;
-  for (const estate::ReconciledSink& sink :
-       std::ranges::equal_range(*result_.reconciliation(), finding.sink_table.value_or(""), {},
-                                &estate::ReconciledSink::sink_table)) {
+  const std::vector<estate::ReconciledSink>& sinks = *result_.reconciliation();
+  const std::string_view id = finding.sink_table.value_or("");
+  for (auto at = std::ranges::lower_bound(sinks, id, {}, &estate::ReconciledSink::sink_table);
+       at != sinks.end() && at->sink_table == id; ++at) {
+    const estate::ReconciledSink& sink = *at;
     if (sink.job != finding.job) continue;
     names.insert(names.end(), sink.frozen_sources.begin(), sink.frozen_sources.end());
-    for (const std::string_view id : sink.gap_sources) names.push_back("gap: " + std::string(id));
+    for (const std::string_view gap : sink.gap_sources) names.push_back("gap: " + std::string(gap));
   }
   return names;
 }

@@ -4,9 +4,11 @@
 #include <charconv>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "audit/audit.h"
+#include "audit/finding_members.h"
 #include "audit/known.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -36,6 +38,68 @@ std::string sinks_in_quotes(const std::vector<std::string_view>& sinks) {
   return join(quoted, ", ");
 }
 
+// The gravest that was said of each sink before the change: by code, sink and, for `merge_columns`,
+// column.
+class OldMerges {
+ public:
+  explicit OldMerges(const Result& old) {
+    for (const ListedFinding& finding : old.findings) {
+      poll_interrupt();
+      for (const Subject& subject : subjects_of(finding)) {
+        Severity& gravest = gravest_.try_emplace(subject, finding.severity).first->second;
+        gravest = std::min(gravest, finding.severity);
+      }
+    }
+  }
+
+  bool had(const ListedFinding& finding) const {
+    return std::ranges::all_of(subjects_of(finding), [&](const Subject& subject) {
+      const auto old = gravest_.find(subject);
+      return old != gravest_.end() && old->second <= finding.severity;
+    });
+  }
+
+  static std::span<const std::string> columns_of(const ListedFinding& finding) {
+    const Value* columns = finding.advice->details.find("columns");
+    return columns != nullptr ? columns->keys : std::span<const std::string>();
+  }
+
+ private:
+  using Subject = std::tuple<Code, std::string_view, std::string_view>;
+
+  static std::vector<Subject> subjects_of(const ListedFinding& finding) {
+    const std::string_view sink = finding.sink_table.value_or("");
+    std::vector<Subject> subjects = {{finding.code, sink, ""}};
+    for (const std::string& column : columns_of(finding))
+      subjects.emplace_back(finding.code, sink, column);
+    return subjects;
+  }
+
+  std::map<Subject, Severity> gravest_;
+};
+
+const schema::Shape* shape_of(const Inventory& tables, std::string_view id) {
+  const auto table = tables.find(id);
+  return table ? tables.shape(*table) : nullptr;
+}
+
+// Null if the table lacks it.
+const schema::Column* column_named(const schema::Shape& shape, std::string_view name) {
+  const auto column = std::ranges::find(shape.columns, name, &schema::Column::name);
+  return column == shape.columns.end() ? nullptr : &*column;
+}
+
+// The key's columns without their names, which a change may alter and leave the values as they are.
+std::vector<schema::Column> nameless_key(const schema::Shape& shape) {
+  std::vector<schema::Column> key;
+  for (const std::string& name :
+       shape.unique_key.empty() ? shape.primary_key.value_or(shape.unique_key) : shape.unique_key) {
+    if (const schema::Column* column = column_named(shape, name))
+      key.emplace_back(*column).name.clear();
+  }
+  return key;
+}
+
 class Comparison {
  public:
   Comparison(const Pipeline& pipeline, const SchemaChange& change, const std::set<Code>& ignored)
@@ -51,7 +115,7 @@ class Comparison {
       cause_of_table_[change.after.id(*table)] = cause;
       for (const Delivery& delivery : after_.deliveries(*table)) {
         causes_of_sink_[after_.sink(delivery.sink)].push_back(cause);
-        if (brings_new_keys(change.tables[cause], *table)) {
+        if (brings_new_keys(change.tables[cause])) {
           newcomer_of_sink_[after_.sink(delivery.sink)] = cause;
         }
         if (delivery.rule) cause_of_rule_[*delivery.rule] = cause;
@@ -70,23 +134,27 @@ class Comparison {
   void report_new_findings(const WorseningReport& report) const {
     const Inventory survivors = surviving_tables();
     const Job old_job = {pipeline_, &survivors};
-    const Baseline known = baseline_of(run({&old_job, 1}, {.ignored = ignored_}));
+    const Result old = run({&old_job, 1}, {.ignored = ignored_});
+    const Baseline known = baseline_of(old);
+    const OldMerges old_merges(old);
     const Job job = {pipeline_, &change_.after};
     const Result result = run({&job, 1}, {.ignored = ignored_, .baseline = &known});
+    FindingMembers members(result);
     for (const ListedFinding& listed : result.findings) {
       poll_interrupt();
-      if (listed.severity == Severity::kInfo || is_only_blamed_anew(listed)) continue;
-      if (const auto cause = cause_of(listed)) report(describe(listed, *cause), *cause);
+      if (listed.severity == Severity::kInfo || is_old_fault(listed, old_merges)) continue;
+      if (const auto cause = cause_of(listed, members)) report(describe(listed, *cause), *cause);
     }
   }
 
  private:
-  bool brings_new_keys(const ChangedTable& changed, std::size_t table) const {
+  bool brings_new_keys(const ChangedTable& changed) const {
     const auto was = change_.before.find(changed.before);
-    if (!was || sorted_sinks_of(before_, *was) != sorted_sinks_of(after_, table)) return true;
+    const auto is = change_.after.find(changed.after);
+    if (!was || !is || sorted_sinks_of(before_, *was) != sorted_sinks_of(after_, *is)) return true;
     const schema::Shape* old = change_.before.shape(*was);
-    const schema::Shape* shape = change_.after.shape(table);
-    return old != nullptr && shape != nullptr && old->primary_key != shape->primary_key;
+    const schema::Shape* shape = change_.after.shape(*is);
+    return old != nullptr && shape != nullptr && nameless_key(*old) != nameless_key(*shape);
   }
 
   std::optional<Finding> describe_move(const ChangedTable& changed) const {
@@ -145,22 +213,40 @@ class Comparison {
     return std::move(builder).finish();
   }
 
-  // A sink's tables are compared with its most usual one. A change that only makes one table like
-  // another can tip that, and the same difference is then told of an untouched table.
-  bool is_only_blamed_anew(const ListedFinding& finding) const {
-    if ((finding.code != "merge_columns" && finding.code != "merge_key") || !finding.table_id ||
-        cause_of_table_.contains(*finding.table_id)) {
-      return false;
-    }
+  // A baseline knows a difference among a sink's tables by all its columns, and by the table that
+  // is not the usual one. A change that mends a part of it, or renames the key, alters those.
+  bool is_old_fault(const ListedFinding& finding, const OldMerges& old) const {
     const auto causes = causes_of_sink_.find(finding.sink_table.value_or(""));
-    return causes != causes_of_sink_.end() &&
-           std::ranges::all_of(causes->second, [&](std::size_t cause) {
-             const auto table = change_.after.find(change_.tables[cause].after).value();
-             return had_shape(causes->first, change_.after.shape(table));
-           });
+    if (causes == causes_of_sink_.end() || !old.had(finding)) return false;
+    const std::string_view sink = causes->first;
+    if (finding.code == "key_collision") return !newcomer_of_sink_.contains(sink);
+    if (finding.code != "merge_columns" && finding.code != "merge_key") return false;
+    return std::ranges::all_of(causes->second, [&](std::size_t cause) {
+      const ChangedTable& changed = change_.tables[cause];
+      const schema::Shape* shape = shape_of(change_.after, changed.after);
+      if (shape == nullptr || (changed.before.empty() && finding.table_id == changed.after))
+        return false;
+      if (finding.code == "merge_key") {
+        return had_shape(sink,
+                         [&](const schema::Shape& other) {
+                           return other.primary_key == shape->primary_key &&
+                                  other.unique_key == shape->unique_key;
+                         }) &&
+               !(finding.table_id == changed.after && brings_new_keys(changed));
+      }
+      return std::ranges::all_of(OldMerges::columns_of(finding), [&](const std::string& name) {
+        const schema::Column* own = column_named(*shape, name);
+        return had_shape(sink, [&](const schema::Shape& other) {
+          const schema::Column* column = column_named(other, name);
+          return own == nullptr || column == nullptr ? own == column : own->type == column->type;
+        });
+      });
+    });
   }
 
-  bool had_shape(std::string_view sink, const schema::Shape* shape) const {
+  // Whether a table of the sink passed the test before the change.
+  bool had_shape(std::string_view sink,
+                 const std::function<bool(const schema::Shape&)>& test) const {
     if (old_shapes_.empty()) {
       for (std::size_t table = 0; table < before_.size(); ++table) {
         poll_interrupt();
@@ -169,21 +255,24 @@ class Comparison {
         }
       }
     }
-    return shape != nullptr &&
-           std::ranges::any_of(old_shapes_[sink], [&](const schema::Shape* old) {
-             poll_interrupt();
-             return old != nullptr && old->columns == shape->columns &&
-                    old->primary_key == shape->primary_key;
-           });
+    return std::ranges::any_of(old_shapes_[sink], [&](const schema::Shape* old) {
+      poll_interrupt();
+      return old != nullptr && test(*old);
+    });
   }
 
   // A finding on a sink or a rule names one table of many, which need not be the changed one.
-  std::optional<std::size_t> cause_of(const ListedFinding& finding) const {
+  std::optional<std::size_t> cause_of(const ListedFinding& finding, FindingMembers& members) const {
     if (!finding.table_id && !finding.sink_table) return std::nullopt;
     if (const auto newcomer = newcomer_of_sink_.find(finding.sink_table.value_or(""));
         newcomer != newcomer_of_sink_.end() &&
         (finding.code == "key_collision" || finding.code == "mixed_merge")) {
       return newcomer->second;
+    }
+    for (const std::string& member : members.of(finding)) {
+      poll_interrupt();
+      const auto changed = cause_of_table_.find(member);
+      if (changed != cause_of_table_.end()) return changed->second;
     }
     if (const auto own = cause_of_table_.find(finding.table_id.value_or(""));
         own != cause_of_table_.end()) {
@@ -197,6 +286,7 @@ class Comparison {
         rule != cause_of_rule_.end()) {
       return rule->second;
     }
+    if (!causes_of_sink_.empty()) return causes_of_sink_.begin()->second.back();
     if (cause_of_table_.empty()) return std::nullopt;
     return cause_of_table_.rbegin()->second;
   }
@@ -207,7 +297,9 @@ class Comparison {
                        .code = listed.code,
                        .rule = listed.rule,
                        .line = listed.line,
-                       .table_id = changed.after,
+                       .table_id = listed.code == "not_read"
+                                       ? std::string(listed.table_id.value_or(""))
+                                       : changed.after,
                        .sink_table = std::optional<std::string>(listed.sink_table),
                        .message = std::string(listed.message),
                        .hint = listed.advice->hint,
@@ -274,6 +366,17 @@ bool may_concern(const Pipeline& pipeline, std::string_view id) {
     }
     return false;
   };
+  // As a year does in a date, a number that `tables` spells may begin those that it takes.
+  const auto& source = pipeline.document().source;
+  for (const std::string_view spelled :
+       inventory::numbers_in(source ? source->option(connectors::kTablesKey) : "")) {
+    for (const std::string_view number : numbers) {
+      poll_interrupt();
+      if (is_read(std::string(id).replace(number.data() - id.data(),
+                                          std::min(spelled.size(), number.size()), spelled)))
+        return true;
+    }
+  }
   return (numbers.size() > 1 && has_sibling(numbers, 0, 1)) ||
          std::ranges::any_of(numbers, [&](const std::string_view& number) {
            int own = 0;

@@ -158,6 +158,14 @@ SQL_FUNCTION(route_findings) {
   for (const StoredPipeline& stored : read_pipelines(table, GetActiveSnapshot())) {
     const CompiledPipeline compiled(stored.rules);
     const audit::Job job = {compiled.pipeline, &tables};
+    if (stored.level != StoredPipeline::Level::kOff && !is_guard_on()) {
+      Finding finding = checks::not_checked(
+          "guard", "changes of schema are not guarded, as the event trigger is missing or disabled",
+          "As a superuser, call route_guard again, or enable the event trigger "
+          "route_router_guard.");
+      finding.severity = Severity::kWarning;
+      add_finding(rows, job, finding, relids, stored.name);
+    }
     audit::for_each_finding(job, [&](const Finding& finding) {
       if (stored.ignored.contains(finding.code) && job.pipeline.can_leave_out(finding.severity))
         return;

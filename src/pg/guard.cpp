@@ -32,6 +32,7 @@ extern "C" {
 #include <storage/lmgr.h>
 #include <utils/fmgroids.h>
 #include <utils/inval.h>
+#include <utils/resowner.h>
 #include <utils/snapmgr.h>
 #include <utils/syscache.h>
 }
@@ -155,27 +156,61 @@ class TransactionChange {
              (is_renamed && audit::may_concern(pipeline, table.before));
     };
     if (std::ranges::none_of(tables_, concerns)) return;
-    if (!old_) {
-      old_ = definitions(oids_, snapshots_.before);
-      new_ = definitions(oids_, snapshots_.after);
-    }
-    const auto facts = [](const schema::Definition& table) {
-      return std::tie(table.id, table.kind, table.shape);
-    };
-    if (std::ranges::equal(*old_, *new_, {}, facts, facts)) return;
-    const std::vector<schema::Definition> others = untouched_tables(pipeline);
-    const auto inventory_with = [&](const std::vector<schema::Definition>& own) {
-      inventory::InventoryBuilder builder;
-      for (const schema::Definition& definition : others) builder.add(definition);
-      for (const schema::Definition& definition : own) builder.add(definition);
-      return std::move(builder).finish();
-    };
+    if (!is_read_) read_and_drop_unchanged();
+    if (std::ranges::none_of(tables_, concerns)) return;
+    const std::vector<Oid> beside = tables_beside(pipeline);
+    const Definitions neighbours = definitions(beside, snapshots_.after);
+    // Whether a table has a sequence to itself depends on the others.
+    const bool has_counters =
+        std::ranges::any_of(old_, has_counter) || std::ranges::any_of(new_, has_counter);
+    const inventory::Inventory before =
+        inventory_of(has_counters ? definitions(beside, snapshots_.before) : neighbours, old_);
+    const inventory::Inventory after = inventory_of(neighbours, new_);
     audit::for_each_worsening(
-        pipeline, {inventory_with(*old_), inventory_with(*new_), tables_}, ignored,
+        pipeline, {before, after, tables_}, ignored,
         [&](const Finding& finding, std::size_t /*cause*/) { report(finding); });
   }
 
  private:
+  using Definitions = std::vector<schema::Definition>;
+
+  static bool has_counter(const schema::Definition& table) {
+    return table.shape &&
+           std::ranges::any_of(table.shape->columns, [](const schema::Column& column) {
+             return column.generated || !column.sequence.empty();
+           });
+  }
+
+  // A GRANT or an ANALYZE invalidates a table too.
+  void read_and_drop_unchanged() {
+    is_read_ = true;
+    old_ = definitions(oids_, snapshots_.before);
+    new_ = definitions(oids_, snapshots_.after);
+    const auto by_id = [](const Definitions& tables) {
+      std::map<std::string_view, const schema::Definition*> index;
+      for (const schema::Definition& table : tables) index[table.id] = &table;
+      return index;
+    };
+    auto old = by_id(old_);
+    auto now = by_id(new_);
+    std::erase_if(tables_, [&](const audit::ChangedTable& table) {
+      const schema::Definition* was = old[table.before];
+      const schema::Definition* is = now[table.after];
+      return was == nullptr || is == nullptr ? was == is
+                                             : std::tie(was->id, was->kind, was->shape) ==
+                                                   std::tie(is->id, is->kind, is->shape);
+    });
+  }
+
+  // The untouched tables that are not `neighbours` are mere names.
+  inventory::Inventory inventory_of(const Definitions& neighbours, const Definitions& own) const {
+    inventory::InventoryBuilder builder;
+    for (const live::ListedTable& table : untouched_) builder.add({table.id, table.kind});
+    for (const schema::Definition& definition : neighbours) builder.add(definition);
+    for (const schema::Definition& definition : own) builder.add(definition);
+    return std::move(builder).finish();
+  }
+
   template <typename Read>
   static auto read_in(Snapshot snapshot, const Read& read) {
     ThisDatabase database;
@@ -192,16 +227,17 @@ class TransactionChange {
     });
   }
 
-  // All by name, and with their definitions those that share a sink with a touched one.
-  std::vector<schema::Definition> untouched_tables(const audit::Pipeline& pipeline) {
-    if (!listed_) listed_ = read_in(snapshots_.after, live::list_tables);
-    std::vector<schema::Definition> others;
+  std::vector<Oid> tables_beside(const audit::Pipeline& pipeline) {
+    if (untouched_.empty()) {
+      untouched_ = read_in(snapshots_.after, live::list_tables);
+      std::erase_if(untouched_, [&](const live::ListedTable& table) {
+        return !is_captured(table.kind) || std::ranges::binary_search(oids_, table.oid);
+      });
+    }
     std::vector<std::string_view> ids;
     std::unordered_map<std::string_view, Oid> oid_of;
-    for (const live::ListedTable& table : *listed_) {
+    for (const live::ListedTable& table : untouched_) {
       poll_interrupt();
-      if (!is_captured(table.kind) || std::ranges::binary_search(oids_, table.oid)) continue;
-      others.push_back({table.id, table.kind});
       ids.push_back(table.id);
       oid_of[table.id] = table.oid;
     }
@@ -212,17 +248,16 @@ class TransactionChange {
     for (const std::size_t table : audit::tables_beside(pipeline, names, tables_)) {
       beside.push_back(oid_of.at(names.id(table)));
     }
-    for (schema::Definition& definition : definitions(beside, snapshots_.after))
-      others.push_back(std::move(definition));
-    return others;
+    return beside;
   }
 
   const Snapshots& snapshots_;
-  std::vector<Oid> oids_;  // sorted, and in step with `tables_`
+  std::vector<Oid> oids_;  // sorted
   std::vector<audit::ChangedTable> tables_;
-  std::optional<std::vector<schema::Definition>> old_;
-  std::optional<std::vector<schema::Definition>> new_;
-  std::optional<std::vector<live::ListedTable>> listed_;
+  bool is_read_ = false;
+  Definitions old_;  // of `oids_`
+  Definitions new_;
+  std::vector<live::ListedTable> untouched_;
 };
 
 void raise(int level, const std::string& message, const std::string& detail,
@@ -257,16 +292,9 @@ void judge(Touched seen, Oid table, const Snapshots& snapshots) {
     return raise(WARNING, "route_router did not check this change",
                  "Its table of pipelines is locked.");
   }
-  std::vector<StoredPipeline> pipelines;
-  try {
-    pipelines = read_pipelines(table, snapshots.after);
-  } catch (const Error&) {
-    return raise(WARNING, "route_router did not check this change",
-                 "Its table of pipelines cannot be read.");
-  }
   std::vector<std::string> refusals;
   std::vector<std::string> reasons;
-  for (const StoredPipeline& stored : pipelines) {
+  for (const StoredPipeline& stored : read_pipelines(table, snapshots.after)) {
     if (stored.level == Level::kOff) continue;
     std::optional<CompiledPipeline> compiled;
     try {
@@ -279,22 +307,21 @@ void judge(Touched seen, Oid table, const Snapshots& snapshots) {
             "Its rules cannot be read. The view route_findings says why.");
       continue;
     }
-    std::map<Code, std::pair<std::string, std::size_t>> first_and_count;
+    std::map<Code, std::pair<Finding, std::size_t>> first_and_count;
     change.for_each_worsening(compiled->pipeline, stored.ignored, [&](const Finding& finding) {
       if (stored.level == Level::kWarn) {
         return raise(WARNING,
                      fmt::format("pipeline {}: {}", quote(stored.name), code_and_table(finding)),
                      explain(finding, may_read_pipelines(table)));
       }
-      auto& [first, count] = first_and_count[finding.code];
-      if (count++ > 0) return;
-      first = code_and_table(finding);
-      reasons.push_back(explain(finding, may_read_pipelines(table)));
+      ++first_and_count.try_emplace(finding.code, finding, 0).first->second.second;
     });
     std::vector<std::string> offences;
     for (const auto& [code, each] : first_and_count) {
-      offences.push_back(each.first +
-                         (each.second > 1 ? fmt::format(" and {} more", each.second - 1) : ""));
+      const auto& [first, count] = each;
+      offences.push_back(code_and_table(first) +
+                         (count > 1 ? fmt::format(" and {} more", count - 1) : ""));
+      reasons.push_back(explain(first, may_read_pipelines(table)));
     }
     if (offences.empty()) continue;
     refusals.push_back(fmt::format("pipeline {} refuses this change: {}", quote(stored.name),
@@ -306,35 +333,57 @@ void judge(Touched seen, Oid table, const Snapshots& snapshots) {
         "route_router.pipelines, or add the code to its ignored_codes.");
 }
 
+// The end of the subtransaction gives back the snapshots and the lock.
 Datum judge_transaction(FunctionCallInfo /*none*/) {
-  // This shows the last statement's changes, and sends its invalidations.
-  pg_call([] { CommandCounterIncrement(); });
-  Touched seen = std::exchange(touched, {});
-  if (seen.is_incomplete) throw std::bad_alloc();
+  if (touched.is_incomplete) throw std::bad_alloc();
   const Oid table = pipelines_table();
   // The transaction may have removed the guard itself.
-  if (table == InvalidOid ||
-      pg_call([] { return get_event_trigger_oid(kGuardTrigger, true); }) == InvalidOid) {
-    return 0;
-  }
+  if (table == InvalidOid || !is_guard_on()) return 0;
   const Snapshots snapshots;
   pg_call([&] { PushActiveSnapshot(snapshots.after); });
-  judge(std::move(seen), table, snapshots);
-  // After an error, the abort does this.
-  pg_call([&] {
-    PopActiveSnapshot();
-    UnregisterSnapshot(snapshots.before);
-    UnregisterSnapshot(snapshots.after);
-  });
+  judge(touched, table, snapshots);
   return 0;
+}
+
+// Raises a refusal or a cancel. Any other error is the guard's own trouble, and is returned.
+ErrorData* try_to_judge() {
+  MemoryContext memory = CurrentMemoryContext;
+  ResourceOwner owner = CurrentResourceOwner;
+  ErrorData* volatile error = nullptr;
+  BeginInternalSubTransaction(nullptr);
+  PG_TRY();
+  { run_body(judge_transaction, nullptr); }
+  PG_CATCH();
+  {
+    MemoryContextSwitchTo(memory);
+    error = CopyErrorData();
+    FlushErrorState();
+  }
+  PG_END_TRY();
+  RollbackAndReleaseCurrentSubTransaction();
+  MemoryContextSwitchTo(memory);
+  CurrentResourceOwner = owner;
+  if (error != nullptr && (error->sqlerrcode == ERRCODE_CHECK_VIOLATION ||
+                           error->sqlerrcode == ERRCODE_QUERY_CANCELED)) {
+    ReThrowError(error);
+  }
+  return error;
 }
 
 void on_transaction_event(XactEvent event, void* /*none*/) {
   if (!touched.has_ddl) return;
-  if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) {
-    run_body(judge_transaction, nullptr);
-  } else {
+  if (event != XACT_EVENT_PRE_COMMIT && event != XACT_EVENT_PRE_PREPARE) {
     touched = {};
+    return;
+  }
+  // This shows the last statement's changes, and sends its invalidations.
+  CommandCounterIncrement();
+  // Another session can drop a type while it is read, so there is a second try.
+  if (try_to_judge() == nullptr) return;
+  if (const ErrorData* error = try_to_judge()) {
+    ereport(WARNING, errmsg("route_router did not check this change"),
+            errdetail("It failed with SQLSTATE %s.", unpack_sql_state(error->sqlerrcode)),
+            errhint("The view route_findings shows the cause, or the findings."));
   }
 }
 

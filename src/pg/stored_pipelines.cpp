@@ -30,6 +30,7 @@ namespace {
 using Level = StoredPipeline::Level;
 
 constexpr char kSchema[] = "route_router";
+constexpr char kGuardTrigger[] = "route_router_guard";
 constexpr char kRowTrigger[] = "check_pipeline";
 
 // Each takes the name of the database's owner, or of the extension's schema.
@@ -160,6 +161,14 @@ void create_event_trigger_if_absent(const Call& call) {
 }
 
 }  // namespace
+
+bool is_guard_on() {
+  return pg_call([] {
+    HeapTuple row = SearchSysCacheCopy1(EVENTTRIGGERNAME, CStringGetDatum(kGuardTrigger));
+    return row != nullptr &&
+           reinterpret_cast<Form_pg_event_trigger>(GETSTRUCT(row))->evtenabled != TRIGGER_DISABLED;
+  });
+}
 
 Oid pipelines_table() {
   return pg_call([] { return get_relname_relid("pipelines", get_namespace_oid(kSchema, true)); });

@@ -18,9 +18,6 @@ extern "C" {
 
 namespace route_router::pg {
 
-// The event trigger that tells the guard of a transaction with DDL.
-inline constexpr char kGuardTrigger[] = "route_router_guard";
-
 struct StoredPipeline {
   enum class Level { kOff, kWarn, kRefuse };
 
@@ -38,6 +35,9 @@ struct CompiledPipeline {
   std::shared_ptr<CacheEntry> entry;
   audit::Pipeline pipeline;
 };
+
+// Whether the event trigger that tells the guard of DDL is there, and enabled.
+bool is_guard_on();
 
 // InvalidOid until the first pipeline is stored.
 Oid pipelines_table();

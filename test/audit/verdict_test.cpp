@@ -93,6 +93,39 @@ TEST(Verdict, IsCleanOnlyIfEveryCheckWasMade) {
             "partly checked: keys");
 }
 
+TEST(Verdict, IsNotCleanWhereBatchModeMergesAcrossSinks) {
+  const std::string batch =
+      replace_all(replace_all(kWholeFile, "name: n", "execution.runtime-mode: BATCH"),
+                  "password: p", "password: p, scan.startup.mode: snapshot");
+  EXPECT_EQ(gaps_of(Auditor().audit_file(batch, kOneTable)), "clean: ");
+  EXPECT_EQ(
+      gaps_of(Auditor().audit_file(replace_all(batch, "o.a}", "o.<>, replace-symbol: <>}"),
+                                   kOneTable + std::string("CREATE TABLE d.a_2 LIKE d.a_1;"))),
+      "partly checked: batch");
+}
+
+TEST(Verdict, TrustsPartitionsOnlyIfTheirParentHasTheKey) {
+  const std::string yaml = replace_all(kWholeFile, "type: mysql", "type: values");
+  const auto checks_keys = [&](std::string_view parent_key, std::string_view own_key) {
+    std::string dump = fmt::format(
+        "SET search_path = d; CREATE TABLE a (id int, m int{}) PARTITION BY LIST (m);", parent_key);
+    for (const int n : {1, 2})
+      dump += fmt::format("CREATE TABLE a_{0} PARTITION OF a {1} FOR VALUES IN ({0});", n, own_key);
+    return !contains(gaps_of(Auditor().audit_file(yaml, dump)), "keys");
+  };
+  EXPECT_TRUE(checks_keys(", PRIMARY KEY (id, m)", ""));
+  EXPECT_FALSE(checks_keys("", "(PRIMARY KEY (id))"));
+}
+
+TEST(Verdict, NeedsReviewIfTheSinkHasAnotherAddress) {
+  const std::string old = "sink: {type: doris, fenodes: 'a:8030'}";
+  const auto verdict = [&](std::string_view address) {
+    return Auditor().migrate(old, replace_all(old, "a:8030", address), {"d.a"}).verdict;
+  };
+  EXPECT_EQ(verdict("a:8030,b:8030"), Verdict::kPartlyChecked);
+  EXPECT_EQ(verdict("b:8030"), Verdict::kNeedsReview);
+}
+
 TEST(Verdict, IsNotCleanBecauseAGapIsIgnored) {
   EXPECT_EQ(gaps_of(Auditor().audit_file(kWholeFile, "d.a_1", {.ignored = {"not_checked"}})),
             "partly checked: ");

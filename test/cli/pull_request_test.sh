@@ -1,5 +1,5 @@
 #!/bin/bash
-# A pull request in a local git repository, checked by the recipes of docs/ci.md.
+# A pull request in a local git repository, checked by the recipes of docs/schema-changes.md.
 # shellcheck disable=SC2317 # The recipes are called through check.
 # shellcheck source=test/lib.sh
 source test/lib.sh
@@ -12,7 +12,7 @@ commit() { git add -A && git commit -qm "$1"; }
 
 # Each recipe's first line is a comment with the name of its file.
 mkdir -p .github/workflows
-awk '/^```yaml/ { getline; file = $2 } /^```$/ { file = "" } file { print >file }' "$ROOT/docs/ci.md"
+awk '/^```yaml/ { getline; file = $2 } /^```$/ { file = "" } file { print >file }' "$ROOT/docs/schema-changes.md"
 recipe() { bash -c "$(grep -o 'route-audit pipeline.yaml.*' "$1")"; }
 github() { recipe .github/workflows/routes.yml; }
 against_base() {

@@ -80,12 +80,11 @@ expect_eq "the checker passes a right example, and fails a wrong output and an e
 for page in README.md docs/*.md docs/findings/*.md; do
   expect_eq "the links of $page lead somewhere" "" "$(broken_links "$page")"
   # The fleet suite runs that page, on several servers, and the findings suite these.
-  [[ $page != docs/live-source.md && $page != docs/findings/* ]] || continue
+  [[ $page != docs/fleet.md && $page != docs/findings/* ]] || continue
   read_page "$page"
   createdb shop
   grep -q '^ *CREATE EXTENSION route_router' "$page" || sql 'CREATE EXTENSION route_router'
   run_sql_blocks
-  sql 'CREATE TABLE IF NOT EXISTS public.orders (id int PRIMARY KEY)'
   run_command_blocks
   dropdb shop
 done

@@ -78,8 +78,11 @@ judged 'no_primary_key, source_not_ready' 'SELECT 1 AS id INTO app.logs_3'
 judged '' 'SAVEPOINT a; ALTER TABLE app.orders_1 SET UNLOGGED; ROLLBACK TO a; CREATE TABLE other.t ()'
 judged source_not_ready 'SAVEPOINT a; ALTER TABLE app.orders_1 SET UNLOGGED; RELEASE a'
 judged source_not_ready "SET LOCAL search_path = other, pg_catalog; CREATE TABLE pg_class (); ALTER TABLE app.orders_1 SET UNLOGGED"
+judged suffix_leak "$(shard app.orders_10) $(shard app.orders_3)"
+expect_contains "of two new shards, the one at fault is named" 'suffix_leak for "app.orders_10"' "$OUTPUT"
 
 # It stands in the way of nothing else.
+judged '' 'ALTER TABLE app.users_1 ALTER qty TYPE bigint; GRANT SELECT ON ALL TABLES IN SCHEMA app TO PUBLIC'
 judged '' 'ALTER TABLE app.users_2 ALTER qty SET STATISTICS 5; CREATE INDEX ON app.users_2 (qty)'
 judged '' 'ALTER TABLE app.users_2 RENAME TO users_5'
 judged '' 'ALTER TABLE app.users_1 ALTER qty TYPE bigint; ALTER TABLE eu.users_4 ALTER qty TYPE bigint'
@@ -101,6 +104,35 @@ sql "UPDATE route_router.pipelines SET level = 'warn'" -U owner
 check "warn lets a change through" sql 'BEGIN; ALTER TABLE app.orders_1 SET UNLOGGED; ALTER TABLE app.orders_2 SET UNLOGGED; COMMIT' -U dev
 expect_eq "with a warning for each" 2 "$(grep -c '^WARNING:  pipeline "ods": source_not_ready' <<<"$OUTPUT")"
 sql "ALTER TABLE app.orders_1 SET LOGGED; ALTER TABLE app.orders_2 SET LOGGED; UPDATE route_router.pipelines SET level = 'refuse'"
+
+# With these tables made while the guard is off.
+given() {
+  sql "BEGIN; UPDATE route_router.pipelines SET level = 'off'; SET ROLE dev; $1; COMMIT; RESET ROLE;
+       UPDATE route_router.pipelines SET level = 'refuse'" 2>/dev/null
+}
+given 'ALTER TABLE app.orders_2 ADD x int, ADD y int'
+judged '' 'ALTER TABLE app.orders_2 DROP y'
+judged '' 'ALTER TABLE app.orders_1 ADD x int'
+judged merge_columns 'ALTER TABLE app.orders_2 ADD z int'
+judged merge_columns 'ALTER TABLE app.orders_1 ADD x text'
+counted() { echo "ALTER TABLE app.orders_$1 ALTER id TYPE bigint USING 0, ALTER id SET DEFAULT nextval('app.$2');"; }
+given "ALTER TABLE app.orders_2 DROP x, DROP y; CREATE SEQUENCE app.s; CREATE SEQUENCE app.t; $(counted 1 s) $(counted 2 s)"
+judged key_collision "$(counted 1 t)"
+given "$(counted 1 t)"
+judged '' 'ALTER TABLE app.orders_1 RENAME id TO no; ALTER TABLE app.orders_2 RENAME id TO no'
+judged key_collision 'CREATE TABLE app.orders_3 (id bigserial PRIMARY KEY, qty int); ALTER TABLE app.orders_3 REPLICA IDENTITY FULL'
+given "$(counted 1 s)"
+sql 'REVOKE SELECT ON pg_depend FROM PUBLIC'
+check "the guard's own failure stops no commit" sql 'ALTER TABLE app.orders_1 ALTER qty SET DEFAULT 7' -U dev
+expect_contains "and is told" "did not check this change" "$OUTPUT"
+sql 'GRANT SELECT ON pg_depend TO PUBLIC'
+expect_eq "route_findings warns of a guard that is disabled" warning "$(sql "
+  BEGIN; ALTER EVENT TRIGGER route_router_guard DISABLE;
+  SELECT severity FROM route_findings WHERE details ->> 'check' = 'guard'; ROLLBACK")"
+sql "SELECT route_guard('dated', route_from_yaml('source: {type: postgres, tables: shop.other.day_2025\\d+}'), 'refuse')" >/dev/null
+given "$(shard other.day_20251231)"
+judged not_read "$(shard other.day_20260101)"
+sql "DELETE FROM route_router.pipelines WHERE name = 'dated'"
 
 # The owner of the table gains nothing from who calls route_guard, runs DDL or reads the view.
 sql "CREATE TABLE route_router.seen (who name);

@@ -181,8 +181,7 @@ void check_unread_sinks(const inventory::Inventory& existing, const Report& repo
 
 // Sentences for a report's "checks not made": what no input could settle. `job` is null if there
 // are no tables.
-std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
-                                          const merge::TransformedTables* job);
+std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules);
 
 // wrong_sinks.cpp: unexpected_sink, table_moves.
 

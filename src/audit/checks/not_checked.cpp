@@ -2,6 +2,7 @@
 // verdict "Partly checked", and each hint says what to give next.
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -52,6 +53,27 @@ void check_connector_is_known(const std::string& block, const connectors::Connec
   report(finding);
 }
 
+// Batch mode gives each sink the merged columns of all the tables of its rule. That is what
+// streaming does too, as long as a rule has one sink.
+void check_batch_merges(const inventory::RoutedTables& routed, const Report& report) {
+  const connectors::OptionValues& settings = routed.rules.document().settings;
+  const auto mode = settings.find("execution.runtime-mode");
+  if (mode == settings.end() || !equal_ignoring_case(mode->second, "batch")) return;
+  std::map<std::uint32_t, std::uint32_t> sink_of_rule;
+  for (std::size_t table = 0; table < routed.size(); ++table) {
+    poll_interrupt();
+    for (const inventory::Delivery& each : routed.deliveries(table)) {
+      if (!each.rule || sink_of_rule.emplace(*each.rule, each.sink).first->second == each.sink)
+        continue;
+      report(not_checked("batch",
+                         "batch mode merges the columns of all tables of a rule, also across its "
+                         "sinks, and that was not checked",
+                         "Write a rule for each sink.", {.block = "pipeline", .key = mode->first}));
+      return;
+    }
+  }
+}
+
 void check_definitions_are_known(const inventory::RoutedTables& routed, const Report& report) {
   std::size_t count = 0;
   std::string_view first;
@@ -90,6 +112,7 @@ void check_input_suffices(const pipeline::RuleSet& rules, const inventory::Route
                        "Give the source's tables: a dump, or the database that holds them."));
   } else {
     check_definitions_are_known(*routed, report);
+    check_batch_merges(*routed, report);
   }
   const pipeline::Document& document = rules.document();
   if (document.is_routing_only) {
@@ -147,17 +170,9 @@ void check_unread_sinks(const inventory::Inventory& existing, const Report& repo
   }
 }
 
-std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules,
-                                          const merge::TransformedTables* job) {
+std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules) {
   const pipeline::Document& document = rules.document();
   std::vector<std::string> sentences;
-  if (job == nullptr || job->knows_nothing()) return sentences;
-
-  const auto mode = document.settings.find("execution.runtime-mode");
-  if (mode != document.settings.end() && equal_ignoring_case(mode->second, "batch")) {
-    sentences.emplace_back(
-        "Batch mode merges columns by rule. Sinks were worked out as in streaming mode.");
-  }
   return sentences;
 }
 

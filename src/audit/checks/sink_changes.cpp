@@ -1,4 +1,4 @@
-// A migration that changes the type of the sink, or its topics.
+// A migration that changes the type of the sink, its address or its topics.
 #include <optional>
 #include <string>
 #include <string_view>
@@ -69,6 +69,14 @@ void check_topics(const migration::SinkChange& sinks, const migration::Change* c
 void check_sink_changes(const migration::SinkChange& sinks, const migration::Change* change,
                         const Report& report) {
   if (sinks.of_topic_options()) check_topics(sinks, change, report);
+  if (sinks.of_address()) {
+    Finding finding =
+        sink_changes("type", "the sink has another address, where the earlier rows may not be",
+                     "If it is another system, start the job without state, so that it loads every "
+                     "table there.");
+    finding.line = sinks.after().line;
+    report(finding);
+  }
   if (!sinks.of_type()) return;
   Finding finding =
       sink_changes("type",

@@ -1,6 +1,7 @@
 #include "audit/migration/sink_changes.h"
 
 #include "flink/connectors/sinks.h"
+#include "flink/connectors/systems.h"
 #include "flink/sinks/kafka.h"
 
 namespace route_router::migration {
@@ -16,6 +17,8 @@ SinkChange::SinkChange(const pipeline::Document& before, const pipeline::Documen
   before_ = &*before.sink;
   after_ = &*after.sink;
   of_type_ = before_->type != after_->type;
+  of_address_ = !of_type_ && connectors::SinkAddress(before.sink)
+                                 .plainly_differs_from(connectors::SinkAddress(after.sink));
   if (of_type_ ||
       connectors::traits_of(after_->type).naming != connectors::SinkTraits::Naming::kTopic) {
     return;

@@ -83,7 +83,13 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
              SELECT text FROM defaults
              WHERE adrelid = top.attrelid AND adnum = top.attnum) END
     FROM pg_attribute AS top
-    WHERE top.attrelid = pg_partition_root(c.oid) AND top.attname = a.attname
+    WHERE top.attrelid = (
+        WITH RECURSIVE above (oid, depth) AS (
+          SELECT c.oid, 0
+          UNION ALL
+          SELECT inhparent, depth + 1 FROM above JOIN pg_inherits ON inhrelid = above.oid)
+        SELECT oid FROM above ORDER BY depth DESC LIMIT 1)
+      AND top.attname = a.attname
       AND (c.relispartition OR c.relhassubclass)) END
 FROM pg_class AS c
 JOIN pg_namespace AS n ON n.oid = c.relnamespace

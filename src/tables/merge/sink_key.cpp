@@ -240,7 +240,7 @@ bool hold_one_table(const Contribution& a, const Contribution& b, Assumption ass
   const auto is_partition = [&](const Contribution& table) {
     return table.job->routed.tables.kind(table.delivery.table) == schema::Kind::kPartition &&
            (assumption == Assumption::kOptimistic ||
-            !table.job->has_unknown_parent(table.delivery.table));
+            !table.job->may_repeat_keys(table.delivery.table));
   };
   return a.delivery.table == b.delivery.table ||
          (is_partition(a) && is_partition(b) &&

@@ -62,7 +62,12 @@ TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
   for (std::size_t table = 0; table < routed.size(); ++table) {
     poll_interrupt();
     if (routed.tables.kind(table) == schema::Kind::kPartitionedTable) {
-      ++parents_[schema_and_columns(routed.tables, table)];
+      const schema::Shape* shape = routed.tables.shape(table);
+      const bool has_key = shape == nullptr || shape->primary_key != std::vector<std::string>() ||
+                           !shape->unique_key.empty();
+      const auto [parent, is_first] =
+          keeps_keys_apart_.emplace(schema_and_columns(routed.tables, table), has_key);
+      if (!is_first) parent->second = false;
     }
     if (routed.emitted(table).empty()) continue;
     Case own(routed.tables.shape(table), {});
@@ -85,9 +90,9 @@ TransformedTables::TransformedTables(const inventory::RoutedTables& routed)
   });
 }
 
-bool TransformedTables::has_unknown_parent(std::size_t table) const {
-  const auto found = parents_.find(schema_and_columns(routed.tables, table));
-  return found != parents_.end() && found->second > 1;
+bool TransformedTables::may_repeat_keys(std::size_t table) const {
+  const auto found = keeps_keys_apart_.find(schema_and_columns(routed.tables, table));
+  return found != keeps_keys_apart_.end() && !found->second;
 }
 
 std::vector<Contribution> contributions_of(const TransformedTables& job,

@@ -48,8 +48,9 @@ class TransformedTables {
     }
   }
 
-  // For a partition: whether its schema has several partitioned tables that it could be a part of.
-  bool has_unknown_parent(std::size_t table) const;
+  // For a partition: whether it is in doubt that a parent's key keeps its rows apart from those of
+  // the like partitions in its schema.
+  bool may_repeat_keys(std::size_t table) const;
 
   // True if there are neither definitions nor transforms. for_each_output then visits nothing.
   bool knows_nothing() const { return numbers_.empty(); }
@@ -64,7 +65,8 @@ class TransformedTables {
   const std::optional<connectors::ColumnsBySink> partitions_in_key;
 
  private:
-  std::map<std::string, std::size_t> parents_;  // partitioned tables, by schema and columns
+  // By schema and columns: whether there is just one such partitioned table, and it has a key.
+  std::map<std::string, bool> keeps_keys_apart_;
   std::deque<Output> outputs_;
   std::vector<std::uint32_t> numbers_;  // for each table, its place in `outputs_`
   Groups<std::uint32_t> tables_;        // for each of `outputs_`

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The fleet of docs/live-source.md, as it stands there, on a hub and three shard servers.
+# The fleet of docs/fleet.md, as it stands there, on a hub and three shard servers.
 # shellcheck source=test/docs/lib.sh
 source test/docs/lib.sh
 
@@ -23,7 +23,7 @@ add_server 3 'CREATE TABLE order_db_3.orders_3 (); CREATE TABLE settings ()'
 use_hub
 sql 'DROP EXTENSION route_router'
 
-read_page docs/live-source.md
+read_page docs/fleet.md
 for n in "${!BODY[@]}"; do
   for shard in "${!shards[@]}"; do
     BODY[n]=${BODY[n]//shard-$shard.example.com/${shards[shard]}}
