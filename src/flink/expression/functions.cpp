@@ -1,6 +1,8 @@
 #include "flink/expression/functions.h"
 
 #include <algorithm>
+#include <map>
+#include <span>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -190,7 +192,22 @@ constexpr std::pair<std::string_view, std::string_view> kSubstitutes[] = {
     {"CONVERT TRY_CAST", "Write CAST(value AS type)."},
 };
 
-std::string as_in_tables(std::string_view name) { return replace_all(name, " ", "."); }
+// The rows of the table that list the name, in order.
+template <const auto& kTable>
+auto rows_of(std::string_view name) {
+  using Rows = std::vector<decltype(&kTable[0])>;
+  static const auto index = [] {
+    std::map<std::string, Rows, std::less<>> rows;
+    for (const auto& row : kTable) {
+      for (const std::string_view each : split(row.names, ' ')) {
+        rows[replace_all(each, ".", " ")].push_back(&row);
+      }
+    }
+    return rows;
+  }();
+  const auto found = index.find(name);
+  return found == index.end() ? std::span<const typename Rows::value_type>() : found->second;
+}
 
 JavaClass read_class(std::string_view word, std::string_view each) {
   const bool throws = word.ends_with('!');
@@ -203,17 +220,14 @@ JavaClass read_class(std::string_view word, std::string_view each) {
 }  // namespace
 
 const Function* find_function(std::string_view name, Release release) {
-  const std::string word = as_in_tables(name);
   const Function* found = nullptr;
-  for (const Function& function : kFunctions) {
-    if (function.since <= release && is_listed(word, function.names)) found = &function;
+  for (const Function* function : rows_of<kFunctions>(name)) {
+    if (function->since <= release) found = function;
   }
   return found;
 }
 
-bool is_in_some_release(std::string_view name) {
-  return find_function(name, kStillThere) != nullptr;
-}
+bool is_in_some_release(std::string_view name) { return !rows_of<kFunctions>(name).empty(); }
 
 std::string hint_at_function(std::string_view name) {
   for (const auto& [names, hint] : kSubstitutes) {
@@ -252,16 +266,13 @@ schema::Type type_of_class(std::string_view name) {
 }
 
 std::vector<Overload> find_overloads(std::string_view name, std::size_t count, Release release) {
-  const std::string listed = as_in_tables(name);
   std::vector<Overload> overloads;
-  for (const Method& method : kMethods) {
-    if (release < method.since || release > method.last || !is_listed(listed, method.names)) {
-      continue;
-    }
-    const auto words = expand(method.parameters, count);
+  for (const Method* method : rows_of<kMethods>(name)) {
+    if (release < method->since || release > method->last) continue;
+    const auto words = expand(method->parameters, count);
     if (!words) continue;
-    for (const std::string_view each : split(method.each, ' ')) {
-      Overload& overload = overloads.emplace_back(Overload{{}, read_class(method.result, each)});
+    for (const std::string_view each : split(method->each, ' ')) {
+      Overload& overload = overloads.emplace_back(Overload{{}, read_class(method->result, each)});
       for (const std::string_view word : *words) {
         poll_interrupt();
         overload.parameters.push_back(read_class(word, each));
