@@ -116,7 +116,7 @@ class LiveSink {
  public:
   LiveSink(std::string_view id, const connectors::SchemaEvents& events,
            const merge::TransformedTables& job)
-      : name_(quote(id)), events_(events), job_(job) {}
+      : name_("sink " + quote(id)), events_(events), job_(job) {}
 
   void add_table(const merge::Output& output) {
     ++tables_;
@@ -284,7 +284,7 @@ class LiveSink {
     return stops(fate) ? job_stops(fate) : kept;
   }
 
-  std::string name_;  // in quotes
+  std::string name_;  // for a message
   const connectors::SchemaEvents& events_;
   const merge::TransformedTables& job_;
   std::size_t tables_ = 0;
