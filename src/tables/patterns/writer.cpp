@@ -97,6 +97,15 @@ std::vector<Parts> Writer::entries(std::span<const std::uint32_t> tables, const 
   return result;
 }
 
+std::string Writer::transform_pattern(std::span<const std::uint32_t> tables) {
+  const std::string flag = has_case_twins(tables) ? "(?-i)" : "";
+  std::vector<std::string> list;
+  for (const Parts& parts : entries(tables, {Reach::kNumbers})) {
+    list.push_back(flag + join(parts, "." + flag));
+  }
+  return join(list, ",");
+}
+
 Writer::Entry Writer::spell(std::uint32_t family, const Numbers& numbers,
                             const Style& style) const {
   const std::string_view id = ids_[members_[family].front()];

@@ -52,6 +52,9 @@ class Writer {
   // that have as many parts, if letter case counts.
   std::vector<Parts> entries(std::span<const std::uint32_t> tables, const Style& style);
 
+  // A transform's `source-table`, for these tables and their next shards.
+  std::string transform_pattern(std::span<const std::uint32_t> tables);
+
   // Whether the family of one of these tables is also known in another letter case.
   bool has_case_twins(std::span<const std::uint32_t> tables) const;
 
