@@ -61,7 +61,6 @@ std::vector<std::string> list_unchecked(const JobResult& result, const Options& 
          "not."});
   }
   add(live_caveats(result, options));
-  add(checks::unchecked_merges(job.pipeline.rules));
   if (job.old && job.old->document().is_routing_only) {
     add({"The old rules value keeps no transforms, so changes to them were not looked for."});
   }

@@ -317,6 +317,7 @@ void judge(Touched seen, Oid table, const Snapshots& snapshots) {
       ++first_and_count.try_emplace(finding.code, finding, 0).first->second.second;
     });
     std::vector<std::string> offences;
+    offences.reserve(first_and_count.size());
     for (const auto& [code, each] : first_and_count) {
       const auto& [first, count] = each;
       offences.push_back(code_and_table(first) +

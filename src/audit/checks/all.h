@@ -179,9 +179,6 @@ void check_unread_statements(const inventory::Inventory& tables, const Report& r
 // just one table's columns unknown is not reported.
 void check_unread_sinks(const inventory::Inventory& existing, const Report& report);
 
-// Sentences for a report's "checks not made": what no input could settle. `job` is null if there
-// are no tables.
-std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules);
 
 // wrong_sinks.cpp: unexpected_sink, table_moves.
 

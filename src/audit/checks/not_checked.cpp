@@ -170,10 +170,4 @@ void check_unread_sinks(const inventory::Inventory& existing, const Report& repo
   }
 }
 
-std::vector<std::string> unchecked_merges(const pipeline::RuleSet& rules) {
-  const pipeline::Document& document = rules.document();
-  std::vector<std::string> sentences;
-  return sentences;
-}
-
 }  // namespace route_router::checks
