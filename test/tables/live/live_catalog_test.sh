@@ -108,6 +108,7 @@ expect_eq "also through sequences" 1 \
 expect_eq "equal to those of the dump" "$(result mysql.yaml mysql.sql)" "$live"
 mariadb_sql 'CREATE USER partial@localhost; GRANT SELECT ON shop.pairs_2 TO partial@localhost;
              GRANT SELECT (b) ON shop.pairs_1 TO partial@localhost'
-expect_eq "a table of which an account sees a part is a mere name" '[2,0]' "$(route-audit mysql.yaml \
+# The one warning is for the nullable key of pairs_2.
+expect_eq "a table of which an account sees a part is a mere name" '[2,1]' "$(route-audit mysql.yaml \
   -d "${MARIADB_URL/root/partial}" --format json | jq -c '[.inputs.tables.count, .counts.errors + .counts.warnings]')"
 finish
