@@ -123,6 +123,17 @@ TEST(Suggest, FoldsDatabasesThatHaveNames) {
 shop_\.*.u ods.u)");
 }
 
+TEST(Suggest, TakesTheNextYearOfPartitions) {
+  Estate estate;
+  add(estate, "db.m_y2024m0#", "ods.m");
+  EXPECT_EQ(rules_for(estate), R"(db.m_y\d+m\d+ ods.m)");
+}
+
+TEST(Suggest, KeepsADollarAsText) {
+  EXPECT_EQ(rules_for({{"db.a$b", {"ods.a$b"}}, {"db.c", {"ods.$1"}}}), R"(db.c ods.$1
+db.a\$b ods.<>)");
+}
+
 TEST(Suggest, TellsLetterCasesApart) {
   EXPECT_EQ(rules_for({{"db.T", {"ods.a"}}, {"db.t", {}}}), "(?-i)db.(?-i)T ods.a");
 }

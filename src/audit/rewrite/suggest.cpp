@@ -99,6 +99,9 @@ Mapping::Mapping(std::span<const Wish> wishes) {
   });
 }
 
+// From 3.6, "$" and "\" in a sink are text only beside a `replace-symbol`.
+bool needs_symbol(std::string_view sink) { return contains(sink, "$") || contains(sink, "\\"); }
+
 // One rule to be, which is several only if its pattern is very long.
 struct Outline {
   std::string sink_table;
@@ -148,7 +151,7 @@ std::vector<Outline> outline_rules(const Mapping& mapping) {
     if (number == outlines.size()) outlines.push_back({std::string(mapping.sinks[sink])});
     Outline& outline = outlines[number];
     outline.sinks.push_back(sink);
-    if (outline.sinks.size() == 2) {
+    if (!own.empty() && (outline.sinks.size() > 1 || needs_symbol(outline.sink_table))) {
       outline.sink_table = templates[*best];
       outline.has_symbol = true;
     }
@@ -178,11 +181,11 @@ std::string description_of(const Outline& outline) {
       inventory::own_name(outline.sink_table) == kSymbol ? "keep the name" : "add to the name");
 }
 
-// From 3.6, "$" and "\" in a sink are text only beside a `replace-symbol`, which need not occur.
+// A fixed sink that needs a symbol gets one that it does not hold.
 std::optional<std::string> symbol_for(const Outline& outline) {
   std::string symbol(kSymbol);
   if (outline.has_symbol) return symbol;
-  if (outline.sink_table.find_first_of("$\\") == std::string::npos) return std::nullopt;
+  if (!needs_symbol(outline.sink_table)) return std::nullopt;
   while (contains(outline.sink_table, symbol)) symbol += '>';
   return symbol;
 }

@@ -37,6 +37,7 @@ bool is_in_word(std::string_view id, std::string_view number) {
   after = after.substr(0, after.find('.'));
   if (before.empty() || before.ends_with('.')) return !after.empty();
   if (after.find_first_not_of("0123456789_-") == std::string_view::npos) return false;
+  if (after.size() > 1 && is_digit(after[1])) return false;  // as in `y2024m01`
   return is_ascii_letter(before.back()) || is_ascii_letter(after.front());
 }
 
