@@ -33,4 +33,4 @@ FROM route_lint(route_from_yaml(:'whole'), version => '3.5');
 -- What 0.1.0 did not store is not missing
 SELECT count(*) FROM route_lint('{"source": {"_line": 1, "type": "mysql", "tables": "a.b"},
   "sink": {"_line": 6, "type": "doris"}, "transform": []}')
-WHERE details ->> 'check' IS DISTINCT FROM 'tables';
+WHERE severity <> 'info';

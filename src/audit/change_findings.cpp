@@ -1,7 +1,6 @@
 #include "audit/change_findings.h"
 
 #include <algorithm>
-#include <ranges>
 #include <string>
 #include <vector>
 
@@ -59,7 +58,8 @@ bool bears_on(const TableStep& step, const Finding& finding) {
 const TableStep& step_to_blame(const TableHistory& table, const Finding& finding) {
   const TableStep* named = nullptr;
   const TableStep* altered = nullptr;
-  for (const TableStep* step : table.steps | std::views::reverse) {
+  for (auto at = table.steps.rbegin(); at != table.steps.rend(); ++at) {
+    const TableStep* step = *at;
     poll_interrupt();
     if (bears_on(*step, finding)) return *step;
     if (named == nullptr && step->old_id != step->id) named = step;

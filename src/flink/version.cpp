@@ -58,6 +58,7 @@ constexpr HistoryRow kHistory[] = {
      }},
     {"3.3", [](Version& v) {
        v.parser.needs_pipeline_block = false;
+       v.parser.lenient_excludes_drops = true;
        v.parser.takes_single_model = true;
        v.source.binlog_tables = BinlogTables::kOneRegex;
        v.transform.several_rules = SeveralRules::kAllUnited;
@@ -103,9 +104,11 @@ constexpr HistoryRow kHistory[] = {
        v.fixed_mode = std::nullopt;
        v.expansion = Expansion::kReplaceAll;
        v.parser.is_strict = true;
+       v.parser.always_includes_create = true;
        v.parser.takes_single_model = false;
        v.source.has_include_database = true;
        v.transform.several_rules = SeveralRules::kFirstRule;
+       v.transform.runs_bare_converter = true;
        v.transform.deletes_filtered_rows = true;
        v.expression.has_big_decimal = true;
        v.expression.escapes_strings = true;

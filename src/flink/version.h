@@ -80,10 +80,12 @@ struct Version {
   // What YamlPipelineDefinitionParser reads and refuses.
   struct Parser {
     bool reads_transforms = false;
-    bool reads_change_lists = false;    // `include.schema.changes` and `exclude.schema.changes`
-    bool takes_empty_options = false;   // a key without a value
-    bool needs_pipeline_block = false;  // without one it fails
-    bool takes_empty_pipeline = true;   // `pipeline:` and nothing under it
+    bool reads_change_lists = false;      // `include.schema.changes` and `exclude.schema.changes`
+    bool lenient_excludes_drops = false;  // unless the sink has an `exclude.schema.changes`
+    bool always_includes_create = false;  // whatever `include.schema.changes` lists
+    bool takes_empty_options = false;     // a key without a value
+    bool needs_pipeline_block = false;    // without one it fails
+    bool takes_empty_pipeline = true;     // `pipeline:` and nothing under it
     bool is_strict = false;  // unknown keys, and anything but a list where one belongs, stop it
     bool takes_single_model = false;     // a mapping in place of the list
     bool has_python_and_models = false;  // Python functions, and models given by `name` and `type`
@@ -107,6 +109,7 @@ struct Version {
     bool makes_key_not_null = false;
     bool reserves_metadata = false;  // a metadata column's name is refused as an alias
     bool has_converter = false;
+    bool runs_bare_converter = false;    // also in a rule without a projection or a filter
     bool deletes_filtered_rows = false;  // when an update takes a row out of the filter
   };
 

@@ -126,7 +126,7 @@ TEST(SharedSinks, KeylessTablesAreRefusedBySomeConnectors) {
       summary("sink: {type: starrocks}\ntransform: [{source-table: a.log, primary-keys: seq}]"),
       "");
   EXPECT_EQ(summary("sink: {type: doris}", "3.4"), "error no_primary_key a.log");
-  EXPECT_EQ(summary("sink: {type: doris}", "3.5"), "");
+  EXPECT_EQ(summary("sink: {type: doris}", "3.5"), "warning no_primary_key a.log");
 
   const schema::Shape unique{
       .columns = {{"seq", "int"}}, .primary_key = {{}}, .unique_key = {"seq"}};

@@ -180,8 +180,9 @@ class LikeMatches {
     if (byte_of(tables.front()) == byte_of(tables.back())) {
       return tables_.id(tables.front())[at] == c ? tables : TableNumbers();
     }
-    const auto found = std::ranges::equal_range(tables, static_cast<unsigned char>(c), {}, byte_of);
-    return {found.begin(), found.end()};
+    const auto byte = static_cast<unsigned char>(c);
+    return {std::ranges::lower_bound(tables, byte, {}, byte_of),
+            std::ranges::upper_bound(tables, byte, {}, byte_of)};
   }
 
   const inventory::Inventory& tables_;

@@ -20,10 +20,6 @@ namespace {
 
 using connectors::Connector;
 
-constexpr Release kLenientKeepsTablesSince = "3.3";
-constexpr Release kIncludesCreateTableSince = "3.6";
-constexpr Release kRunsBareConverterSince = "3.6";
-
 Finding warning_at(Code code, const char* block, const Connector& connector, std::string_view key,
                    std::string message, std::string hint) {
   const auto given = connector.keys.find(key);
@@ -72,7 +68,7 @@ void check_change_lists(const pipeline::Document& document, const Version& versi
         kExcludeChangesKey,
         R"(List only the other changes. "create", "table" and "all" stand for create.table too.)");
   } else if (!included.empty() && !lists_change(included, "create.table") &&
-             version.release < kIncludesCreateTableSince) {
+             !version.parser.always_includes_create) {
     refuse(kIncludeChangesKey, "Add create.table to the list.");
   }
 
@@ -81,7 +77,7 @@ void check_change_lists(const pipeline::Document& document, const Version& versi
   const bool is_lenient = equal_ignoring_case(
       behavior == document.settings.end() ? version.merge.default_behavior : behavior->second,
       "lenient");
-  if (!is_lenient || version.release < kLenientKeepsTablesSince || !traits.drops_tables ||
+  if (!is_lenient || !version.parser.lenient_excludes_drops || !traits.drops_tables ||
       excluded.empty())
     return;
   std::vector<std::string> passed;
@@ -100,7 +96,7 @@ void check_change_lists(const pipeline::Document& document, const Version& versi
 // TransformTranslator
 void check_idle_converters(const pipeline::Document& document, const Version& version,
                            const Report& report) {
-  if (!version.transform.has_converter || version.release >= kRunsBareConverterSince) return;
+  if (!version.transform.has_converter || version.transform.runs_bare_converter) return;
   const auto is_blank = [](const std::optional<std::string>& text) {
     return !text || trim(*text).empty();
   };

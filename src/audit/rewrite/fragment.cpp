@@ -15,7 +15,6 @@
 #include "flink/routing/table_id.h"
 #include "tables/inventory/family.h"
 #include "tables/merge/sink_key.h"
-#include "tables/patterns/writer.h"
 
 namespace route_router::rewrite {
 namespace {
@@ -154,28 +153,6 @@ void add_ids_without_database(const Inventory& tables, std::vector<Wish>& wishes
   }
 }
 
-// Gives the transforms patterns that take the same next shards as the routes do.
-void respell_patterns(const Inventory& tables, std::span<merge::CuredRule> rules) {
-  std::vector<routing::RuleSpec> specs(rules.size());
-  for (std::size_t rule = 0; rule < rules.size(); ++rule) {
-    specs[rule].source_table = rules[rule].pattern;
-    specs[rule].sink_table = "any";
-  }
-  // Its routes read a pattern as transforms do.
-  const pipeline::RuleSet as_routes(to_value(specs), find_version("3.5"));
-  const inventory::RoutedTables routed(tables, as_routes, routing::Mode::kAllMatch);
-  std::vector<std::vector<std::uint32_t>> matched(rules.size());
-  for (std::uint32_t table = 0; table < tables.size(); ++table) {
-    for (const inventory::Delivery& delivery : routed.deliveries(table)) {
-      if (delivery.rule) matched[*delivery.rule].push_back(table);
-    }
-  }
-  patterns::Writer writer(tables.ids());
-  for (std::size_t rule = 0; rule < rules.size(); ++rule) {
-    if (!matched[rule].empty()) rules[rule].pattern = writer.transform_pattern(matched[rule]);
-  }
-}
-
 // The cure tells today's tables apart. But a pattern such as `db_\d+.t_\d+` also takes the next
 // database, whose tables may have the same names.
 void key_by_database_too(const merge::TransformedTables& job, std::span<merge::CuredRule> rules) {
@@ -225,7 +202,6 @@ void add_transforms(const Inventory& tables, Fragment& fragment) {
   }
   merge::KeyCure cure = merge::KeyCures(preview.job).cure(colliding);
   fragment.transforms = std::move(cure.rules);
-  respell_patterns(tables, fragment.transforms);
   key_by_database_too(preview.job, fragment.transforms);
   Shards uncured;
   for (const std::size_t sink : colliding) {

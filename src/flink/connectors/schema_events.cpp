@@ -1,8 +1,5 @@
 #include "flink/connectors/schema_events.h"
 
-#include <algorithm>
-#include <vector>
-
 #include "base/text.h"
 #include "flink/connectors/sinks.h"
 
@@ -10,32 +7,6 @@ namespace route_router::connectors {
 namespace {
 
 constexpr std::string_view kSendsEventsKey = "schema-change.enabled";
-
-// An event at which a sink's MetadataApplier throws.
-struct RefusedEvent {
-  std::string_view sink;
-  SchemaEvent event;
-  Release until = kNever;
-  bool is_tolerable = false;           // it throws what `try_evolve` passes over
-  std::string_view unless_false = {};  // an option
-};
-
-constexpr RefusedEvent kRefusedEvents[] = {
-    {"doris", SchemaEvent::kAlterColumnType, "3.2"},
-    {"starrocks", SchemaEvent::kAlterColumnType, "3.6", true},
-    {"starrocks", SchemaEvent::kRenameColumn, "3.6", true},
-    {"paimon", SchemaEvent::kTruncateTable, "3.6", false,
-     "table.properties.deletion-vectors.enabled"},
-    {"iceberg", SchemaEvent::kTruncateTable, kNever, true},
-    {"iceberg", SchemaEvent::kDropTable, kNever, true},
-    {"hudi", SchemaEvent::kTruncateTable},
-    {"hudi", SchemaEvent::kDropTable},
-    {"fluss", SchemaEvent::kAddColumn, "3.6"},
-    {"fluss", SchemaEvent::kAlterColumnType},
-    {"fluss", SchemaEvent::kDropColumn},
-    {"fluss", SchemaEvent::kRenameColumn},
-    {"fluss", SchemaEvent::kTruncateTable},
-};
 
 bool is_about_table(SchemaEvent event) { return event >= SchemaEvent::kTruncateTable; }
 
@@ -46,13 +17,6 @@ EventFate skipped(std::string reason, std::string hint = {}) {
 EventFate forbidden() {
   return {EventFate::Kind::kStopsJob, "schema.change.behavior is exception",
           "Set another behavior before the statement runs, or plan to start the job afresh."};
-}
-
-bool names_event(std::string_view list, std::string_view change) {
-  const std::vector<std::string_view> words = split(change, '.');
-  return std::ranges::any_of(split(list, ','), [&](std::string_view tag) {
-    return tag == change || tag == words[0] || tag == words[1] || tag == "all";
-  });
 }
 
 }  // namespace
@@ -99,10 +63,11 @@ EventFate SchemaEvents::at_sink(SchemaEvent event) const {
   return behavior_ == "exception" ? forbidden() : by_applier(event);
 }
 
-// An applier that does not keep the lists takes every event.
+// An applier that does not keep the lists takes every event. An unknown one is taken to keep them.
 bool SchemaEvents::obeys_lists() const {
+  const SinkTraits& traits = traits_of(sink_);
   return version_.parser.reads_change_lists &&
-         !sink_is({"oceanbase", "maxcompute", "hudi", "elasticsearch"});
+         (traits.obeys_change_lists || traits.product.empty());
 }
 
 // YamlPipelineDefinitionParser.toSinkDef
@@ -114,23 +79,22 @@ EventFate SchemaEvents::by_lists(SchemaEvent event) const {
     return skipped(fmt::format("schema.change.behavior lenient leaves {} out", name));
   }
   if (!sink_) return {};
-  if (names_event(sink_->option(kExcludeChangesKey), name)) {
+  if (lists_change(sink_->option(kExcludeChangesKey), name)) {
     return skipped(fmt::format("{} has {}", kExcludeChangesKey, name));
   }
   const std::string_view included = sink_->option(kIncludeChangesKey);
-  if (included.empty() || names_event(included, name)) return {};
+  if (included.empty() || lists_change(included, name)) return {};
   return skipped(fmt::format("{} lacks {}", kIncludeChangesKey, name));
 }
 
 EventFate SchemaEvents::by_applier(SchemaEvent event) const {
   if (!sink_) return {};
   const std::string_view product = traits_of(sink_).product;
-  if (is_about_table(event) && sink_is({"kafka", "elasticsearch"})) {
+  if (is_about_table(event) && traits_of(sink_).ignores_drops) {
     return skipped(fmt::format("the {} sink does nothing for {}", product, name_of(event)));
   }
-  for (const RefusedEvent& refused : kRefusedEvents) {
-    if (refused.sink != sink_->type || refused.event != event || version_.release >= refused.until)
-      continue;
+  for (const RefusedChange& refused : traits_of(sink_).refused_changes) {
+    if (refused.change != name_of(event) || version_.release >= refused.until) continue;
     if (sink_->keys.contains(refused.unless_false) && sink_->option(refused.unless_false) != "true")
       break;
     std::string reason =
@@ -144,12 +108,7 @@ EventFate SchemaEvents::by_applier(SchemaEvent event) const {
   return {};
 }
 
-bool SchemaEvents::sink_is(std::initializer_list<std::string_view> types) const {
-  return sink_ && std::ranges::count(types, sink_->type) > 0;
-}
-
-// DorisEventSerializer, and StarRocks's EventRecordSerializationSchema.
-bool SchemaEvents::sink_counts_fields() const { return sink_is({"doris", "starrocks"}); }
+bool SchemaEvents::sink_counts_fields() const { return traits_of(sink_).counts_fields; }
 
 // MySqlPipelineRecordEmitter
 bool SchemaEvents::learns_tables_late() const {

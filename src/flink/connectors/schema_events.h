@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -62,7 +61,6 @@ class SchemaEvents {
   bool learns_tables_late() const;
 
  private:
-  bool sink_is(std::initializer_list<std::string_view> types) const;
   EventFate by_lists(SchemaEvent event) const;
   EventFate by_applier(SchemaEvent event) const;
 

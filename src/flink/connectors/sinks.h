@@ -62,6 +62,14 @@ struct RestatedOptions {
   std::vector<std::string> unknown;  // options whose values are not known, as with a variable
 };
 
+// A change of schema at which a sink's MetadataApplier throws.
+struct RefusedChange {
+  std::string_view change;  // such as "add.column"
+  Release until = kNever;
+  bool is_tolerable = false;           // it throws what `try_evolve` passes over
+  std::string_view unless_false = {};  // an option
+};
+
 struct SinkTraits {
   enum class Naming : std::uint8_t {
     kWholeId,
@@ -111,9 +119,12 @@ struct SinkTraits {
   // The type that it gives such a column.
   std::string (*type_of)(const ArrivingColumn&, const SinkSetup&) = nullptr;
 
-  // What it does with `include.schema.changes` and `exclude.schema.changes`
-  bool obeys_change_lists = false;
-  bool drops_tables = false;  // and truncates them, if the lists let it
+  // Changes of schema
+  bool obeys_change_lists = false;  // `include.schema.changes` and `exclude.schema.changes`
+  bool drops_tables = false;        // and truncates them, if the lists let it
+  bool ignores_drops = false;       // and truncates
+  bool counts_fields = false;       // it stops at a row with more or fewer than its table has
+  std::span<const RefusedChange> refused_changes = {};
 
   // A sentence for a report's "checks not made".
   std::string_view unchecked =

@@ -148,6 +148,10 @@ void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
   }
 }
 
+constexpr RefusedChange kRefusedChanges[] = {
+    {.change = "alter.column.type", .until = "3.2"},
+};
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "doris",
                 .options = kOptions,
@@ -172,6 +176,8 @@ constexpr SinkTraits kTraits = {
     .type_of = type_of,
     .obeys_change_lists = true,
     .drops_tables = true,
+    .counts_fields = true,
+    .refused_changes = kRefusedChanges,
     .unchecked =
         "The Doris server's version and settings were not read. They decide on hyphens, "
         "on letters outside ASCII and on the longest table name, taken to be 64.",

@@ -35,6 +35,7 @@ constexpr SinkTraits kTraits = {
     .table =
         {.max_bytes = 255, .never = "\\/*?\"<>|,#: ", .never_first = "_-+", .lower_case = true},
     .needs_key = true,  // a document's id would be empty
+    .ignores_drops = true,
     .unchecked =
         "Sharding suffixes of Elasticsearch indices were not considered, and an index "
         "cannot be renamed.",

@@ -23,6 +23,14 @@ constexpr NameRule kName = {.max_chars = 200, .only = "_-", .never_prefix = "__"
 constexpr TypeLimit kTypeLimits[] = {{.root = Root::kTimestampTz},
                                      {.root = Root::kNested, .mended_in = "3.6"}};
 
+constexpr RefusedChange kRefusedChanges[] = {
+    {.change = "add.column", .until = "3.6"},
+    {"alter.column.type"},
+    {"drop.column"},
+    {"rename.column"},
+    {"truncate.table"},
+};
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "fluss",
                 .since = "3.5",
@@ -37,6 +45,7 @@ constexpr SinkTraits kTraits = {
     .keyless_loss = "adds a row for each update, and stops at the first delete",
     .type_limits = kTypeLimits,
     .obeys_change_lists = true,
+    .refused_changes = kRefusedChanges,
     .unchecked = "Whether Fluss can rename a table is not confirmed, so no rename is offered.",
 };
 

@@ -68,6 +68,11 @@ std::string type_of(const ArrivingColumn& column, const SinkSetup& sink) {
   return type.root == Root::kTime ? "time" : ascii_lower(name_of(type));
 }
 
+constexpr RefusedChange kRefusedChanges[] = {
+    {.change = "truncate.table", .is_tolerable = true},
+    {.change = "drop.table", .is_tolerable = true},
+};
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "iceberg",
                 .since = "3.4",
@@ -85,6 +90,7 @@ constexpr SinkTraits kTraits = {
     .refuses_nullable_key = true,
     .type_of = type_of,
     .obeys_change_lists = true,
+    .refused_changes = kRefusedChanges,
     .unchecked =
         "The Iceberg catalog's naming rules were not checked. Renames are offered only "
         "where catalog.properties.type is hive or glue.",

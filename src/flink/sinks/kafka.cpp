@@ -73,6 +73,7 @@ constexpr SinkTraits kTraits = {
     .type_limits = kTypeLimits,
     .judge_column = judge_column,
     .obeys_change_lists = true,
+    .ignores_drops = true,
     .unchecked = "The topics that Kafka already has were not read, and a topic cannot be renamed.",
 };
 

@@ -58,6 +58,12 @@ void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
   }
 }
 
+constexpr RefusedChange kRefusedChanges[] = {
+    {.change = "truncate.table",
+     .until = "3.6",
+     .unless_false = "table.properties.deletion-vectors.enabled"},
+};
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "paimon",
                 .since = "3.1",
@@ -80,6 +86,7 @@ constexpr SinkTraits kTraits = {
     .type_of = type_of,
     .obeys_change_lists = true,
     .drops_tables = true,
+    .refused_changes = kRefusedChanges,
     .unchecked =
         "Paimon's catalog and file system were not checked. On an object store a rename "
         "is not atomic, and a failed one can leave the files half moved.",

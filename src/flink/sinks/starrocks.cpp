@@ -122,6 +122,11 @@ void judge_column(const ArrivingColumn& column, const SinkSetup& sink,
        .cast = "VARCHAR"});
 }
 
+constexpr RefusedChange kRefusedChanges[] = {
+    {.change = "alter.column.type", .until = "3.6", .is_tolerable = true},
+    {.change = "rename.column", .until = "3.6", .is_tolerable = true},
+};
+
 constexpr SinkTraits kTraits = {
     .factory = {.type = "starrocks", .options = kOptions, .prefixes = kPrefixes, .kept = kKept},
     .product = "StarRocks",
@@ -142,6 +147,8 @@ constexpr SinkTraits kTraits = {
     .type_of = type_of,
     .obeys_change_lists = true,
     .drops_tables = true,
+    .counts_fields = true,
+    .refused_changes = kRefusedChanges,
     .unchecked =
         "The StarRocks server's version was not read; an older one may accept fewer names.",
 };

@@ -131,6 +131,7 @@ void ElementReader::read_column_type(Cursor& cursor, DraftColumn& column) {
   WrittenType type = read_type(cursor);
   const schema::Column* domain =
       type.may_be_domain ? session_.domain(type.schema, type.spelling) : nullptr;
+  column.is_enum = domain != nullptr ? domain->is_enum : std::nullopt;
   if (domain != nullptr) {
     type.spelling = domain->type;
     column.nullable &= domain->nullable;

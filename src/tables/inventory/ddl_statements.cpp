@@ -220,6 +220,10 @@ void create_domain(Session& session, Cursor cursor) {
 void create_type(Session& session, Cursor cursor) {
   const ObjectName name = session.new_name(cursor);
   session.types.insert(name);
+  // Like a domain, it is looked up by the columns that have it.
+  if (cursor.at("AS")) {
+    session.domains[name] = {.name = "", .type = name.name, .is_enum = cursor.at("AS ENUM")};
+  }
   if (!cursor.at("AS (")) return;
   cursor.take();
   std::vector<DraftColumn> columns;

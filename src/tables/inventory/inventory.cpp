@@ -20,6 +20,7 @@ std::string key_of(const schema::Shape& shape) {
   key += identity ? std::to_string(static_cast<int>(*identity)) : "?";
   for (const schema::Column& column : shape.columns) {
     key.append(column.nullable ? "?" : "!").append(column.generated ? "+" : "=");
+    key += !column.is_enum ? '?' : *column.is_enum ? 'e' : 'o';
     key.append(column.name).append(1, '\0').append(column.type) += '\0';
     key.append(column.sequence).append(1, '\0').append(column.default_value) += '\0';
   }

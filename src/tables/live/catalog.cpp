@@ -90,7 +90,9 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
           SELECT inhparent, depth + 1 FROM above JOIN pg_inherits ON inhrelid = above.oid)
         SELECT oid FROM above ORDER BY depth DESC LIMIT 1)
       AND top.attname = a.attname
-      AND (c.relispartition OR c.relhassubclass)) END
+      AND (c.relispartition OR c.relhassubclass)) END,
+  CASE WHEN declared.typnamespace <> 'pg_catalog'::regnamespace
+        AND declared.typtype IN ('e', 'c', 'r') THEN declared.typtype = 'e' END
 FROM pg_class AS c
 JOIN pg_namespace AS n ON n.oid = c.relnamespace
 LEFT JOIN pg_constraint AS k ON k.conrelid = c.oid AND k.contype = 'p'
@@ -135,7 +137,8 @@ void read_postgres(Connection& connection, std::string_view condition,
     kPersistence,
     kReplicaIdentity,
     kDefault,
-    kRootDefault
+    kRootDefault,
+    kIsEnum
   };
   const inventory::Session names(schema::Dialect::kPostgres);
   TableName table;
@@ -172,6 +175,7 @@ void read_postgres(Connection& connection, std::string_view condition,
     schema::Column column = {.name = std::string(row[kColumn]),
                              .type = std::string(row[kType]),
                              .nullable = row[kNotNull] != "t"};
+    if (!row[kIsEnum].empty()) column.is_enum = row[kIsEnum] == "t";
     schema::Column in_root;
     inventory::set_listed_default(column, row[kDefault], "", names);
     inventory::set_listed_default(in_root, row[kRootDefault], "", names);

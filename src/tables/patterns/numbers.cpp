@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <ranges>
 #include <unordered_set>
 #include <utility>
 
@@ -116,15 +115,19 @@ std::vector<Numbers> NumberGrid::cover(const Branch& branch, Rows rows, bool is_
 
 // Ids that start alike lie together, as they are in the order of their bytes.
 NumberGrid::Branch NumberGrid::branch_of(const Branch& parent, std::uint32_t row) const {
-  const auto is_alike = [&](std::uint32_t other) {
-    return at(other, parent.column) == at(row, parent.column);
+  // The first row from `begin` to `end` that is not as `is_alike` says.
+  const auto bisect = [&](std::uint32_t begin, std::uint32_t end, bool is_alike) {
+    while (begin < end) {
+      const std::uint32_t middle = begin + (end - begin) / 2;
+      if ((at(middle, parent.column) == at(row, parent.column)) == is_alike) {
+        begin = middle + 1;
+      } else {
+        end = middle;
+      }
+    }
+    return begin;
   };
-  const auto before = std::views::iota(parent.begin, row);
-  const auto after = std::views::iota(row, parent.end);
-  const auto first = std::ranges::partition_point(before, std::not_fn(is_alike));
-  const auto last = std::ranges::partition_point(after, is_alike);
-  return {static_cast<std::uint32_t>(parent.begin + (first - before.begin())),
-          static_cast<std::uint32_t>(row + (last - after.begin())), parent.column + 1};
+  return {bisect(parent.begin, row, false), bisect(row, parent.end, true), parent.column + 1};
 }
 
 // Names the wanted numbers or, if they are most of `all`, the others. `all` is empty for a plain

@@ -122,7 +122,7 @@ expect_contains "a pg_dump that is cut short is refused" "cut short" "$(definiti
 
 psql -X --csv -d made -c "$(documented key_position | tr -d ';') ORDER BY column_name" >"$file"
 expect_eq "the manual's export from PostgreSQL, which has no materialized view" \
-  "$(grep -v shard_1.totals <<<"$expected")" "$(definitions "$file")"
+  "$(grep -v shard_1.totals <<<"$expected" | jq -c 'del(.columns[]?.enum)')" "$(definitions "$file")"
 dropdb made
 
 # An export is read through a window of 8 MB.
