@@ -155,7 +155,7 @@ migrate() {
   done | psql -Xq -U dev -v ON_ERROR_STOP=1 -o /dev/null 2>&1
 }
 expect_eq "concurrent DDL neither fails nor deadlocks" "" "$(migrate 1 5 & migrate 2 6; wait)"
-exec {holder}> >(psql -Xq >/dev/null)
+exec {holder}> >(psql -Xq &>/dev/null)
 locks() { sql "SELECT count(*) FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND relation = '$1'::regclass"; }
 hold() {
   echo "ROLLBACK; BEGIN; LOCK $1;" >&"$holder"
@@ -171,7 +171,8 @@ exec {holder}>&-
 
 # Dumps, and removing the extension
 stored=$(sql 'TABLE route_router.pipelines')
-sql 'GRANT USAGE ON SCHEMA app, eu, other TO owner; GRANT SELECT ON ALL TABLES IN SCHEMA app, eu, other TO owner' -U dev
+sql 'GRANT USAGE ON SCHEMA app, eu, other TO owner; GRANT SELECT ON ALL TABLES IN SCHEMA app, eu, other TO owner;
+     GRANT SELECT ON ALL SEQUENCES IN SCHEMA app TO owner' -U dev
 check "the database's owner takes a dump" pg_dump -U owner --file="$SCRATCH/dump.sql"
 createdb -O owner restored
 check "it is restored" psql -Xq -v ON_ERROR_STOP=1 -d restored -f "$SCRATCH/dump.sql"

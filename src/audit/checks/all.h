@@ -179,7 +179,6 @@ void check_unread_statements(const inventory::Inventory& tables, const Report& r
 // just one table's columns unknown is not reported.
 void check_unread_sinks(const inventory::Inventory& existing, const Report& report);
 
-
 // wrong_sinks.cpp: unexpected_sink, table_moves.
 
 // The sinks that all the jobs together give a listed table must be the listed ones. There is at
