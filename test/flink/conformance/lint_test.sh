@@ -65,8 +65,10 @@ expect_eq "the estate has 1,984 tables selected and 16 excluded" "1984|16" "$(es
 unrouted="SELECT count(*), (SELECT count(*) FROM plan WHERE status = 'unrouted') FROM audit WHERE code = 'unrouted'"
 expect_eq "19 are unrouted on 3.7" "19|19" "$(estate "$unrouted" 3.7)"
 expect_eq "20 are unrouted on 3.6" "20|20" "$(estate "$unrouted" 3.6)"
+expect_eq "16 are work tables of gh-ost" 16 "$(estate "SELECT count(*) FROM audit WHERE code = 'work_table'" 3.7)"
 others="SELECT code, rule_no, line, table_id, sink_table FROM audit
-        WHERE severity <> 'info' AND code NOT IN ('unrouted', 'sink_name', 'suffix_leak') ORDER BY code"
+        WHERE severity <> 'info' AND code NOT IN ('unrouted', 'sink_name', 'suffix_leak', 'work_table')
+        ORDER BY code"
 expect_eq "its other warnings on 3.7" "case_mismatch|8|27|crm.Customer|
 duplicate_delivery|11|34|shop.coupon|ods.coupon
 mixed_merge|9|29|crm.lead_source|ods.lead" "$(estate "$others" 3.7)"
