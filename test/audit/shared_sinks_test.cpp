@@ -177,7 +177,7 @@ TEST(KeyCollision, KeysThatTellTablesApart) {
 
 TEST(KeyCollision, TheCureNamesTheDatabaseWhereItMust) {
   EXPECT_EQ(cure_of(Trial(merging(), counting({"a.t_1", "b.t_2"}))),
-            "  - source-table: 'a.t_\\d+,b.t_\\d+'\n"
+            "  - source-table: '(a|b).t_\\d+'\n"
             "    projection: '\\*, __table_name__ AS src_table'\n"
             "    primary-keys: 'id, src_table'\n");
   EXPECT_EQ(cure_of(Trial(merging(), counting({"s1.t", "s2.t"}))),
@@ -252,7 +252,7 @@ TEST(KeyCollision, AllSinksHaveOneCure) {
   for (const Finding& finding : findings) EXPECT_EQ(finding.hint, findings.front().hint);
   EXPECT_EQ(with_fixed_keys(yaml, tables), yaml + R"(
 transform:
-  - source-table: a.t_\d+,a.u_\d+,a.v_\d+
+  - source-table: a.(t_\d+|u_\d+|v_\d+)
     projection: \*, __table_name__ AS src_table
     primary-keys: id, src_table)");
 }
@@ -297,7 +297,7 @@ TEST(KeyCollision, ALookAlikeLeavesThePatternShort) {
                            "id bigint!+"));
   }
   const std::string yaml = R"(route: [{source-table: 's\d.t_\d\d?', sink-table: o.t}])";
-  EXPECT_TRUE(contains(cure_of(Trial(yaml, tables)), R"('s3.t_(?!2024$)\d+,s(?!3$)\d+.t_\d+')"));
+  EXPECT_TRUE(contains(cure_of(Trial(yaml, tables)), R"('s\d+.t_(?!2024$)\d+')"));
   const Trial cured(with_fixed_keys(yaml, tables), tables);
   EXPECT_EQ(cured.summary(), "");
   for (std::size_t number = 0; number < tables.size(); ++number) {
