@@ -220,7 +220,7 @@ void audit_job(Result& result, std::size_t number) {
       } else {
         own.migration.emplace(change, change.existing(options.existing, options.existing_extent));
       }
-    } else {
+    } else if (options.finds_destinations) {
       own.destinations = plan_destinations(*routed);
     }
   }

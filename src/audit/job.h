@@ -77,6 +77,8 @@ struct Options {
   // The findings that are known already: those of a baseline, and those of each job's `old`.
   const Baseline* baseline = nullptr;
   bool new_only = false;
+  // False where only the findings are read, and no report.
+  bool finds_destinations = true;
 };
 
 // Jobs as one JSON value, the form in which SQL gives them:

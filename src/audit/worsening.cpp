@@ -132,13 +132,17 @@ class Comparison {
   }
 
   void report_new_findings(const WorseningReport& report) const {
+    const Options options = {.ignored = ignored_, .finds_destinations = false};
+    const Job job = {pipeline_, &change_.after};
+    Result result = run({&job, 1}, options);
+    if (result.counts.errors + result.counts.warnings == 0) return;
     const Inventory survivors = surviving_tables();
     const Job old_job = {pipeline_, &survivors};
-    const Result old = run({&old_job, 1}, {.ignored = ignored_});
+    const Result old = run({&old_job, 1}, options);
     const Baseline known = baseline_of(old);
     const OldMerges old_merges(old);
-    const Job job = {pipeline_, &change_.after};
-    const Result result = run({&job, 1}, {.ignored = ignored_, .baseline = &known});
+    result.options.baseline = &known;
+    leave_out_known(result);
     FindingMembers members(result);
     for (const ListedFinding& listed : result.findings) {
       poll_interrupt();

@@ -202,10 +202,15 @@ class TransactionChange {
     });
   }
 
-  // The untouched tables that are not `neighbours` are mere names.
+  // The other untouched tables are mere names, which matter only if a name changes.
   inventory::Inventory inventory_of(const Definitions& neighbours, const Definitions& own) const {
     inventory::InventoryBuilder builder;
-    for (const live::ListedTable& table : untouched_) builder.add({table.id, table.kind});
+    const auto keeps_name = [](const audit::ChangedTable& table) {
+      return table.before == table.after;
+    };
+    if (!std::ranges::all_of(tables_, keeps_name)) {
+      for (const live::ListedTable& table : untouched_) builder.add({table.id, table.kind});
+    }
     for (const schema::Definition& definition : neighbours) builder.add(definition);
     for (const schema::Definition& definition : own) builder.add(definition);
     return std::move(builder).finish();

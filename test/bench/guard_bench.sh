@@ -15,16 +15,19 @@ source: {type: postgres, tables: shop.app.\.*}
 route:
   - {source-table: "app.([a-z]+)_\\d+", sink-table: ods.$1}' || exit
 
-# median_ms TABLE RUNS: each statement changes the table, and commits by itself.
+# median_ms STATEMENT TABLE RUNS: the format takes the table, a number from 99 on, and the next.
 median_ms() {
   local run
-  for ((run = 0; run < $2; run++)); do
-    printf '\\timing on\nALTER TABLE %s ALTER qty SET DEFAULT %d;\n\\timing off\n' "$1" "$RANDOM"
-  done | LC_ALL=C psql -XAtq -v ON_ERROR_STOP=1 | awk '/^Time: / { print $2 }' | sort -g | sed -n "$(($2 / 2))p"
+  for ((run = 99; run < 99 + $3; run++)); do
+    # shellcheck disable=SC2059 # The format is the argument.
+    printf "\\\\timing on\\n$1;\\n\\\\timing off\\n" "$2" "$run" $((run + 1))
+  done | LC_ALL=C psql -XAtq -v ON_ERROR_STOP=1 | awk '/^Time: / { print $2 }' | sort -g | sed -n "$(($3 / 2))p"
 }
-free=$(median_ms other.t_1 400)
+alter='ALTER TABLE %s ALTER qty SET DEFAULT %d + %d'
+free=$(median_ms "$alter" other.t_1 400)
 sql "SELECT route_guard('ods', rules, 'refuse') FROM other.job" >/dev/null || exit
-ratio "DDL outside the job: guarded to unguarded" "$(median_ms other.t_1 400)" "$free" 2
-ratio "DDL on a shard, to route_audit of $tables tables" "$(median_ms app.fb_7 10)" \
-  "$(best_ms '' 'SELECT count(*) FROM other.job, route_audit(rules)')" 0.25
+ratio "DDL outside the job: guarded to unguarded" "$(median_ms "$alter" other.t_1 400)" "$free" 2
+audit_ms=$(best_ms '' 'SELECT count(*) FROM other.job, route_audit(rules)')
+ratio "altering a shard, to route_audit of $tables tables" "$(median_ms "$alter" app.fb_7 10)" "$audit_ms" 0.25
+ratio "renaming one" "$(median_ms 'ALTER TABLE %s%d RENAME TO fb_%d' app.fb_ 10)" "$audit_ms" 0.25
 finish

@@ -110,7 +110,9 @@ given() {
   sql "BEGIN; UPDATE route_router.pipelines SET level = 'off'; SET ROLE dev; $1; COMMIT; RESET ROLE;
        UPDATE route_router.pipelines SET level = 'refuse'" 2>/dev/null
 }
-given 'ALTER TABLE app.orders_2 ADD x int, ADD y int'
+given "$(shard app.notes)"
+judged source_not_ready 'ALTER TABLE app.notes SET UNLOGGED'
+given 'DROP TABLE app.notes; ALTER TABLE app.orders_2 ADD x int, ADD y int'
 judged '' 'ALTER TABLE app.orders_2 DROP y'
 judged '' 'ALTER TABLE app.orders_1 ADD x int'
 judged merge_columns 'ALTER TABLE app.orders_2 ADD z int'

@@ -433,7 +433,7 @@ class RunningJob {
   template <typename Judge>
   void tell_each(const TableStep& step, const std::string& id, std::string_view change,
                  const std::string& action, const Judge& judge,
-                 std::optional<std::string> column = {}) {
+                 const std::optional<std::string>& column = {}) {
     for (const std::uint32_t number : sinks_of(id)) {
       LiveSink& sink =
           sinks_.try_emplace(number, routed_.sink(number), events_, job_).first->second;

@@ -49,7 +49,9 @@ std::vector<Numbers> NumberGrid::cover_by_one_column(Rows rows) {
     auto& counts = counts_.emplace_back();
     for (std::size_t row = 0; row < size_; ++row) {
       poll_interrupt();
-      ++counts[at(row, column)];
+      const std::uint32_t number = counts.numbers.add(at(row, column));
+      counts.rows.resize(counts.numbers.size());
+      ++counts.rows[number];
     }
   }
   std::size_t best = 0;
@@ -61,7 +63,8 @@ std::vector<Numbers> NumberGrid::cover_by_one_column(Rows rows) {
     for (const std::uint32_t row : rows) {
       poll_interrupt();
       if (!seen.insert(at(row, column)).second) continue;
-      taken += counts_[column].at(numbers.emplace_back(at(row, column)));
+      numbers.push_back(at(row, column));
+      taken += counts_[column].rows[counts_[column].numbers.add(numbers.back())];
       if (taken > rows.size()) break;
     }
     if (taken > rows.size() || (!wanted.empty() && wanted.size() <= numbers.size())) continue;
@@ -69,8 +72,8 @@ std::vector<Numbers> NumberGrid::cover_by_one_column(Rows rows) {
     wanted = std::move(numbers);
   }
   std::vector<std::string_view> all;
-  if (counts_[best].size() < 2 * wanted.size()) {
-    for (const auto& [number, count] : counts_[best]) all.push_back(number);
+  if (const TextPool& numbers = counts_[best].numbers; numbers.size() < 2 * wanted.size()) {
+    for (std::size_t number = 0; number < numbers.size(); ++number) all.push_back(numbers[number]);
   }
   std::vector<Numbers> choices;
   for (std::string& regex : spell(best, wanted, all)) {

@@ -6,8 +6,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
+
+#include "base/text_pool.h"
 
 namespace route_router::patterns {
 
@@ -36,6 +37,11 @@ class NumberGrid {
     std::size_t column;
   };
 
+  struct Counts {
+    TextPool numbers;
+    std::vector<std::uint32_t> rows;  // in step with `numbers`
+  };
+
   std::string_view at(std::size_t row, std::size_t column) const {
     return numbers_[row * varies_.size() + column];
   }
@@ -50,7 +56,7 @@ class NumberGrid {
   std::vector<std::string_view> numbers_;
   std::vector<bool> varies_;
   // For each column, how many rows have each number. Built on first use.
-  std::vector<std::unordered_map<std::string_view, std::size_t>> counts_;
+  std::vector<Counts> counts_;
 };
 
 }  // namespace route_router::patterns

@@ -102,7 +102,7 @@ std::string Writer::transform_pattern(std::span<const std::uint32_t> tables) {
   const std::string flag = has_case_twins(tables) ? "(?-i)" : "";
   std::vector<std::string> list;
   for (const Parts& parts : entries(tables, {Reach::kNumbers})) {
-    list.push_back(flag + join(parts, "." + flag));
+    list.push_back(fmt::format("{}{}", flag, join(parts, fmt::format(".{}", flag))));
   }
   return join(list, ",");
 }
