@@ -207,8 +207,8 @@ AcrossJobs::AcrossJobs(std::span<const JobResult> jobs, const Options& options)
   list_unchecked(options);
 }
 
-void AcrossJobs::plan(std::size_t job, JobResult& own, const Options& options) const {
-  const migration::Change change = {*own.old_routed, *own.routed};
+void AcrossJobs::plan(std::size_t job, const migration::Change& change, JobResult& own,
+                      const Options& options) const {
   const auto plan_with = [&](const migration::ExistingTables& existing) {
     own.migration.emplace(change, existing, sinks_of_others_[job],
                           estate_.jobs().size() > 1 ? job + 1 : 0);

@@ -13,6 +13,7 @@
 #include "audit/estate/reconciliation.h"
 #include "audit/findings/finding.h"
 #include "audit/job.h"
+#include "audit/migration/change.h"
 #include "audit/migration/existing_tables.h"
 #include "tables/live/key_comparison.h"
 
@@ -39,7 +40,8 @@ class AcrossJobs {
   // Whether the list of existing tables is that of this job's sink.
   bool is_listed(std::size_t job) const { return listing_.describes_job(job); }
   // Plans the job's migration around the sinks of the others, and those of its own past.
-  void plan(std::size_t job, JobResult& own, const Options& options) const;
+  void plan(std::size_t job, const migration::Change& change, JobResult& own,
+            const Options& options) const;
 
   // Once each job has had its own checks. Reports none of their findings again.
   void check(Result& result, const JobReport& report);

@@ -191,6 +191,24 @@ void check_job(JobResult& own, Options& options, const Report& report) {
   }
 }
 
+void plan_migration(Result& result, std::size_t number, const Options& options,
+                    const Report& report) {
+  JobResult& own = result.jobs[number];
+  const merge::TransformedTables before(*own.old_routed);
+  own.transform_changes = std::make_unique<migration::TransformChanges>(before, *own.transformed);
+  checks::check_transform_changes(*own.transform_changes, before, *own.transformed, report);
+  const migration::Change change = {*own.old_routed, *own.routed, own.transform_changes.get()};
+  if (result.across) {
+    result.across->plan(number, change, own, options);
+  } else {
+    own.migration.emplace(change, change.existing(options.existing, options.existing_extent));
+  }
+  if (own.migration && own.job.source != nullptr && !own.migration->loaded_tables.empty()) {
+    own.migration->sizes =
+        live::read_sizes(*own.job.source, *own.job.tables, own.migration->loaded_tables);
+  }
+}
+
 void audit_job(Result& result, std::size_t number) {
   JobResult& own = result.jobs[number];
   const Job& job = own.job;
@@ -212,14 +230,7 @@ void audit_job(Result& result, std::size_t number) {
         ++own.statuses[static_cast<int>(routed->status(table))];
     }
     if (job.old) {
-      checks::check_transform_changes(merge::TransformedTables(*own.old_routed), *own.transformed,
-                                      report);
-      const migration::Change change = {*own.old_routed, *routed};
-      if (result.across) {
-        result.across->plan(number, own, options);
-      } else {
-        own.migration.emplace(change, change.existing(options.existing, options.existing_extent));
-      }
+      plan_migration(result, number, options, report);
     } else if (options.finds_destinations) {
       own.destinations = plan_destinations(*routed);
     }

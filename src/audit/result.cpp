@@ -34,11 +34,14 @@ class SinkTally {
  public:
   void add(const RoutedTables& side, std::uint32_t sink) {
     seen_.resize(side.sinks().size());
-    if (!seen_[sink]) families.add(side.sink(sink));
+    if (seen_[sink]) return;
     seen_[sink] = true;
+    families.add(side.sink(sink));
+    numbers.push_back(sink);
   }
 
   inventory::FamilyTally families;
+  std::vector<std::uint32_t> numbers;
 
  private:
   std::vector<bool> seen_;
@@ -73,6 +76,7 @@ class DestinationTally {
   Destination finish() && {
     destination.sources = sources_.largest(3);
     destination.sinks = sinks_.families.largest(1);
+    destination.sink_numbers = std::move(sinks_.numbers);
     destination.old_sinks = old_sinks_.families.largest(3);
     for (const inventory::Ranking::Entry& example : examples_.entries()) {
       destination.examples.push_back(after_.tables.find(example.name).value_or(0));
@@ -238,7 +242,8 @@ Migration::Migration(const migration::Change& change, const migration::ExistingT
     : change(change),
       moves(migration::find_moves(change)),
       destinations(move_destinations(change, moves)),
-      plan(change, existing, of_other_jobs, job_number) {
+      plan(change, existing, of_other_jobs, job_number),
+      loaded_tables(plan.loaded_tables()) {
   auto next = moves.begin();
   for (std::size_t table = 0; table < change.after.size(); ++table) {
     poll_interrupt();
@@ -246,6 +251,25 @@ Migration::Migration(const migration::Change& change, const migration::ExistingT
     const bool moved = next != moves.end() && next->table == table;
     ++transitions[{transition_of(change, table, moved), moved ? next++->causes : 0}];
   }
+}
+
+const migration::Alternatives& Migration::alternatives() const {
+  if (!found_alternatives) found_alternatives = migration::find_alternatives(change, moves);
+  return *found_alternatives;
+}
+
+std::optional<live::Size> Migration::size_of(std::span<const std::uint32_t> tables) const {
+  if (sizes.empty()) return std::nullopt;
+  live::Size sum;
+  for (const std::uint32_t table : tables) sum += sizes[table];
+  return sum;
+}
+
+const connectors::SourceTraits& JobResult::source_traits() const {
+  const std::optional<connectors::Connector>& source = job.pipeline.document().source;
+  if (source && !source->type.empty()) return connectors::source_traits_of(source);
+  return connectors::source_traits_of(job.source != nullptr ? job.source->dialect()
+                                                            : schema::Dialect::kPostgres);
 }
 
 const FindingList& Result::move_findings() const {

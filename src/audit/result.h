@@ -19,11 +19,14 @@
 #include "audit/across_jobs.h"
 #include "audit/findings/finding.h"
 #include "audit/job.h"
+#include "audit/migration/alternatives.h"
 #include "audit/migration/change.h"
 #include "audit/migration/plan.h"
+#include "flink/connectors/sources.h"
 #include "tables/inventory/family.h"
 #include "tables/inventory/routed_tables.h"
 #include "tables/live/key_comparison.h"
+#include "tables/live/sizes.h"
 #include "tables/merge/sink.h"
 #include "tables/merge/transformed_tables.h"
 
@@ -41,7 +44,8 @@ struct Destination {
   std::vector<inventory::Family> sources;
   std::vector<inventory::Family> sinks;
   RuleNumbers rules;
-  std::vector<std::size_t> examples;  // tables
+  std::vector<std::size_t> examples;        // tables
+  std::vector<std::uint32_t> sink_numbers;  // all of `sinks`, as the routing numbers them
   // These are for tables that move.
   std::vector<inventory::Family> old_sinks;
   RuleNumbers old_rules;
@@ -70,12 +74,20 @@ struct Migration {
   Migration(const migration::Change& change, const migration::ExistingTables& existing,
             std::span<const std::string_view> of_other_jobs = {}, std::size_t job_number = 0);
 
+  // These take a rewrite and further routings, so they are found on first use.
+  const migration::Alternatives& alternatives() const;
+  // Of some of `loaded_tables`. Unset without a live source.
+  std::optional<live::Size> size_of(std::span<const std::uint32_t> tables) const;
+
   migration::Change change;
   std::vector<migration::Move> moves;
   // Every table is counted once. Those that do not move have no causes.
   std::map<std::pair<Transition, migration::Causes>, std::size_t> transitions;
   std::vector<Destination> destinations;
   migration::Plan plan;
+  std::vector<std::uint32_t> loaded_tables;
+  std::vector<live::Size> sizes;                                      // by table, or empty
+  mutable std::optional<migration::Alternatives> found_alternatives;  // use alternatives()
 };
 
 // Tables of one sink that are alike, and how they differ from the sink's usual table.
@@ -100,6 +112,8 @@ struct JobResult {
   std::span<const live::KeyOutcome> key_outcomes() const {
     return keys ? *keys : std::span<const live::KeyOutcome>();
   }
+  // The source of the new pipeline or, if that names none, of the live server; else PostgreSQL.
+  const connectors::SourceTraits& source_traits() const;
   std::size_t tables_that_are(pipeline::Status status) const {
     return statuses[static_cast<int>(status)];
   }
@@ -109,6 +123,7 @@ struct JobResult {
   std::unique_ptr<inventory::RoutedTables> old_routed = {};
   std::vector<std::unique_ptr<inventory::RoutedTables>> past_routed = {};
   std::unique_ptr<merge::TransformedTables> transformed = {};  // of `routed`
+  std::unique_ptr<migration::TransformChanges> transform_changes = {};
   std::array<std::size_t, 4> statuses = {};
   std::vector<Destination> destinations = {};  // unless it is a migration
   std::optional<Migration> migration = {};

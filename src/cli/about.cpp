@@ -31,8 +31,7 @@ Check a pipeline:
                            the file's line "# flink-cdc: V", or else 3.7)
   --format FORMAT          text (default on a terminal), markdown (default
                            elsewhere), json, csv, github, gitlab or sarif; in a
-                           migration also runbook, which has every step with
-                           its commands and its undo
+                           migration also runbook, which explains every step
   --var NAME=VALUE         fill in ${NAME}; may be repeated
   --default-database NAME  the database of the names in TABLES and in --change
                            that have none
@@ -72,6 +71,8 @@ Plan an upgrade or a change of rules:
                            OLD.yaml states, or else as --version)
   --old OLD.yaml           the pipeline that runs today (default: PIPELINE.yaml)
   --existing FILE          the tables that the sink has, in the form of TABLES
+  --write-plan DIR         also write the runbook, the load job and the SQL
+                           scripts into this new or empty folder
   --rewrite HOW            with --from, print rules instead of a report. HOW is
                            keep, for rules for --version that keep today's
                            sinks; or adopt, for rules for --from that use the
@@ -117,7 +118,7 @@ Fail a pull request only for the warnings and errors that it adds:
   $ route-audit new.yaml tables.txt --old old.yaml --new-only
 
 Plan an upgrade:
-  $ route-audit pipeline.yaml tables.txt --from 3.6 --version 3.7
+  $ route-audit pipeline.yaml tables.txt --from 3.6 --version 3.7 --write-plan plan
 
 Count the rows that the shards of a live database would overwrite:
   $ route-audit pipeline.yaml -d shop --check-keys

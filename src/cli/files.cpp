@@ -76,6 +76,12 @@ std::string read_text(std::istream& file, std::size_t most_bytes) {
 
 namespace {
 
+// From errno.
+Error not_written(const std::string& path) {
+  return {ErrorKind::kInvalidValue,
+          fmt::format("{}: could not be written: {}", path, ascii_lower(std::strerror(errno)))};
+}
+
 // Closes the file. False, with errno set, if anything fails.
 bool write_and_close(int file, std::string_view content, bool syncs) {
   while (!content.empty()) {
@@ -159,9 +165,33 @@ void replace_file(const std::string& path, std::string_view content,
   } else if (const int file = open(path.c_str(), O_WRONLY); file >= 0) {
     written = write_and_close(file, content, false);
   }
-  if (written) return;
-  throw Error(ErrorKind::kInvalidValue,
-              fmt::format("{}: could not be written: {}", path, ascii_lower(std::strerror(errno))));
+  if (!written) throw not_written(path);
+}
+
+void check_new_folder(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code unreadable;
+  if (fs::exists(path, unreadable) &&
+      !(fs::is_directory(path, unreadable) && fs::is_empty(path, unreadable))) {
+    throw Error(ErrorKind::kInvalidValue, path + ": is not a new or empty folder",
+                "A plan that has been begun needs its own undo.sql, so none is overwritten.");
+  }
+}
+
+void write_folder(const std::string& path, std::span<const output::PlanFile> files) {
+  std::vector<std::filesystem::path> made;
+  for (const output::PlanFile& each : files) {
+    const std::filesystem::path target = std::filesystem::path(path) / each.path;
+    std::error_code shows_in_open;
+    std::filesystem::create_directories(target.parent_path(), shows_in_open);
+    const int file =
+        open(target.c_str(), O_WRONLY | O_CREAT | O_EXCL, each.is_private ? 0600 : 0666);
+    if (file >= 0) made.push_back(target);
+    if (file >= 0 && write_and_close(file, each.content, false)) continue;
+    const Error error = not_written(target);
+    for (const std::filesystem::path& own : made) unlink(own.c_str());
+    throw Error(error);
+  }
 }
 
 }  // namespace route_router::cli

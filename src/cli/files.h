@@ -5,10 +5,12 @@
 #include <functional>
 #include <istream>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "base/limits.h"
+#include "output/plan_files.h"
 
 namespace route_router::cli {
 
@@ -23,5 +25,10 @@ std::string read_text(std::istream& file, std::size_t most_bytes = kMaxDocumentB
 // Throws Error, also if the file no longer holds `expected`.
 void replace_file(const std::string& path, std::string_view content,
                   std::optional<std::string_view> expected = std::nullopt);
+
+// Throws Error if something other than an empty folder is there.
+void check_new_folder(const std::string& path);
+// Makes the folder if need be, and overwrites nothing. On an Error, none of the files is left.
+void write_folder(const std::string& path, std::span<const output::PlanFile> files);
 
 }  // namespace route_router::cli

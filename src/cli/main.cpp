@@ -226,6 +226,7 @@ int run(const Options& options) {
     return 0;
   }
   if (options.suggest) return print_suggestion(options);
+  if (!options.write_plan.empty()) check_new_folder(options.write_plan);
   Inputs inputs(options);
   GivenJobs given = read_jobs(options, inputs);
   if (options.asks_question()) {
@@ -239,6 +240,10 @@ int run(const Options& options) {
   if (options.mends() && mend_files(given.jobs, options, inputs))
     given = read_jobs(options, inputs);
   audit::Result result = run_audit(given, options, inputs);
+  if (!options.write_plan.empty()) {
+    write_folder(options.write_plan, output::plan_files(result, options.variables));
+    tell(fmt::format("wrote the plan to {}; begin with its README.md", options.write_plan));
+  }
   if (!options.write_baseline.empty()) record_baseline(options, result);
   if (!options.diff) write_result(result, options.format);
   return result.exit_status;

@@ -254,6 +254,12 @@ void check_combination(const Options& options) {
   if (options.format == "runbook" && !(options.is_migration() && has_inventory)) {
     throw misuse("--format runbook needs --from or --old, and a table list or -d");
   }
+  if (!options.write_plan.empty()) {
+    if (!options.is_migration() || !has_inventory)
+      throw misuse("--write-plan needs --from or --old, and a table list or -d");
+    if (!options.rewrite.empty() || options.diff || options.asks_question())
+      throw misuse("--write-plan takes no --rewrite, --diff, --explain or --who-writes");
+  }
   if (options.rewrite.empty()) return;
   if (options.from.empty() || !options.old.empty())
     throw misuse("--rewrite needs --from, and no --old");
@@ -298,6 +304,7 @@ Options read_options(int argc, char** argv) {
   parser.text("--expect", options.expect);
   parser.text("--baseline", options.baseline);
   parser.text("--write-baseline", options.write_baseline);
+  parser.text("--write-plan", options.write_plan);
   parser.flag("--new-only", options.new_only);
   parser.choice("--rewrite", options.rewrite, {"keep", "adopt"});
   parser.text("-d", options.database);

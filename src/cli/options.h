@@ -37,6 +37,7 @@ struct Options {
   Severity fail_on = Severity::kWarning;
   std::string format;  // never empty, once the options are read
   std::string rewrite;
+  std::string write_plan;
   bool suggest = false;
   std::string sink_database;
   std::string expect;

@@ -33,7 +33,7 @@ bool asks_for_audit(const Options& options) {
          options.unsafe_fixes || options.new_only || options.check_keys || options.check_server ||
          options.show_keys || options.key_budget || !options.history.empty() ||
          !(options.estate + options.existing + options.format + options.rewrite + options.baseline +
-           options.write_baseline)
+           options.write_baseline + options.write_plan)
               .empty();
 }
 

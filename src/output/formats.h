@@ -15,7 +15,7 @@ using Write = std::function<void(std::string_view)>;
 // A few pages, whatever the number of tables.
 std::string markdown_report(const audit::Result& result);
 
-// Every step of a migration, with its commands, in Markdown.
+// Every step of a migration, in Markdown.
 void write_runbook(const audit::Result& result, const Write& write);
 
 void write_json(const audit::Result& result, const Write& write);

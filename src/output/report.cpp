@@ -1,5 +1,5 @@
-// The Markdown report: a few pages, whatever the number of tables. Its sections on where the tables
-// go are in report_tables.cpp, and its steps in runbook.cpp.
+// The Markdown report: a few pages, whatever the number of tables. Its top is in overview.cpp, its
+// sections on where the tables go in report_tables.cpp, and its steps in runbook.cpp.
 
 #include <algorithm>
 #include <array>
@@ -16,6 +16,7 @@
 #include "base/text.h"
 #include "output/formats.h"
 #include "output/markdown.h"
+#include "output/overview.h"
 #include "output/remarks.h"
 #include "output/report_tables.h"
 #include "output/runbook.h"
@@ -463,15 +464,25 @@ std::string unchecked_section(const audit::Result& result) {
   return section("## Checks not made", {bullets(std::move(items))});
 }
 
+// What a reader needs to decide, and a diagram. `counts` are further items for the list.
+std::string overview(const audit::Result& result, std::size_t number, const Pieces& counts) {
+  const audit::JobResult& job = result.jobs[number];
+  if (job.routing() == nullptr) return bullets(counts);
+  const audit::Stakes stakes = audit::stakes_of(result, number);
+  Pieces items = job.migration ? decision_items(job, *job.migration) : Pieces();
+  items.push_back(stakes_item(job, stakes));
+  items.insert(items.end(), counts.begin(), counts.end());
+  return joined("\n\n", {bullets(std::move(items)), diagram(job, stakes)});
+}
+
 std::string job_chapter(const audit::Result& result, std::size_t number) {
   const audit::JobResult& job = result.jobs[number];
   const inventory::Inventory* existing =
       result.across->is_listed(number) ? result.options.existing : nullptr;
-  return section(
-      "# Job " + code_span(job.job.name),
-      {routing_in_brief(job), job.migration ? bullets(steps_summary(job.migration->plan)) : "",
-       table_counts(job), inputs_section(job, existing), destinations_section(job),
-       job.migration ? steps_section(job.migration->plan) : "", shared_sinks_section(job)});
+  return section("# Job " + code_span(job.job.name),
+                 {routing_in_brief(job), overview(result, number, {}), table_counts(job),
+                  inputs_section(job, existing), destinations_section(job), steps_section(job),
+                  shared_sinks_section(job)});
 }
 
 // What is about all the jobs, and then a chapter for each.
@@ -502,12 +513,11 @@ std::string markdown_report(const audit::Result& result) {
   const VerdictText verdict = verdict_text(result);
   Pieces blocks = {joined(" ", {fmt::format("**{}**", verdict.headline), prose(verdict.rest),
                                 routing_in_brief(job)}),
-                   joined("\n", {bullets(findings_summary(result)),
-                                 job.migration ? bullets(steps_summary(job.migration->plan)) : ""}),
-                   table_counts(job), inputs_section(job, result.options.existing)};
+                   overview(result, 0, findings_summary(result)), table_counts(job),
+                   inputs_section(job, result.options.existing)};
   if (job.is_migration()) {
     blocks.push_back(destinations_section(job));
-    if (job.migration) blocks.push_back(steps_section(job.migration->plan));
+    blocks.push_back(steps_section(job));
     blocks.push_back(section("## Findings on the new routing", {findings_sections(result)}));
   } else {
     blocks.push_back(section("## Findings", {findings_sections(result)}));

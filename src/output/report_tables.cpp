@@ -14,70 +14,9 @@
 namespace route_router::output {
 namespace {
 
-constexpr std::size_t kDrawnDestinations = 10;
-
-std::string family_label(const inventory::Family& family, const std::string& noun) {
-  if (!family.name) return amount(family.members, "other " + noun);
-  return mermaid_label(*family.name) +
-         (family.members == 1 ? "" : "<br>" + amount(family.members, noun));
-}
-
-// The causes of a move, or else the rules.
-std::string edge_label(const audit::Destination& destination) {
-  Pieces causes;
-  for (std::string_view cause : migration::names_of(destination.causes)) {
-    causes.push_back(replace_all(cause, "_", " "));
-  }
-  std::ranges::sort(causes);
-  if (!causes.empty()) return fmt::format(R"(|"{}"|)", join(causes, "<br>"));
-  Pieces rules;
-  for (const std::optional<std::uint32_t>& rule : destination.rules) {
-    if (rule) rules.push_back(std::to_string(*rule + 1));
-  }
-  return rules.empty() ? "" : fmt::format(R"(|"rule {}"|)", first_few(std::move(rules)));
-}
-
-void draw(const audit::Destination& destination, const std::string& n, Pieces& lines) {
-  const std::string why = edge_label(destination);
-  const bool one_way = destination.sources.size() == 1 || destination.rules.size() == 1;
-  const std::string arrow = destination.old_sinks.empty()
-                                ? fmt::format("-->{} d{}", one_way ? why : "", n)
-                                : "-.-> o" + n;
-  for (std::size_t i = 0; i < destination.sources.size(); ++i) {
-    lines.push_back(fmt::format(R"(  t{}_{}["{}"] {})", n, i + 1,
-                                family_label(destination.sources[i], "table"), arrow));
-  }
-  Pieces old;
-  for (const inventory::Family& family : destination.old_sinks)
-    old.push_back(family_label(family, "sink"));
-  if (!old.empty())
-    lines.push_back(fmt::format(R"(  o{}["{}"]:::old -->{} d{})", n, join(old, "<br>"), why, n));
-  const std::string sink = destination.label.empty()
-                               ? family_label(destination.sinks.front(), "sink")
-                               : std::string(destination.label);
-  lines.push_back(fmt::format(R"(  d{}["{}"]:::sink)", n, sink));
-}
-
-// A Mermaid diagram of the largest destinations: table families on the left, their sinks on the
-// right, and in a migration today's sinks between them.
-std::string diagram(std::span<const audit::Destination> destinations) {
-  Pieces lines = {"flowchart LR"};
-  for (std::size_t i = 0; i < std::min(destinations.size(), kDrawnDestinations); ++i) {
-    draw(destinations[i], std::to_string(i + 1), lines);
-  }
-  lines.emplace_back("  classDef sink stroke-width:3px\n  classDef old stroke-dasharray:4");
-  std::string block = code_block(join(lines, "\n"), "mermaid");
-  if (destinations.size() <= kDrawnDestinations) return block;
-  return fmt::format("{}\n\nThe diagram has only the {} largest destinations.", block,
-                     with_commas(kDrawnDestinations));
-}
-
 using audit::Destination;
 using pipeline::Status;
 using CountedRows = std::vector<std::pair<std::string, std::size_t>>;
-
-constexpr const char* kOnFamilies =
-    "Names that differ only in their numbers are one family, with `N` for those numbers.";
 
 // "1 (line 12), 4 (line 20), none".
 std::string rule_list(const audit::RuleNumbers& rules, const pipeline::Document& document) {
@@ -146,8 +85,7 @@ std::string where_tables_go(const audit::JobResult& result) {
                     code_span(result.job.tables->id(each.examples.front()))});
   }
   return section("## Where the tables go",
-                 {kOnFamilies, diagram(result.destinations),
-                  table({"Destination", "Tables:", "Rule", "From", "For example"}, rows),
+                 {table({"Destination", "Tables:", "Rule", "From", "For example"}, rows),
                   note_on_sum(result.destinations, result.tables_that_are(Status::kRouted) +
                                                        result.tables_that_are(Status::kUnrouted))});
 }
@@ -190,9 +128,7 @@ std::string move_section(const Destination& destination, const migration::Change
 }
 
 std::string what_moves(const audit::Job& job, const audit::Migration& migration) {
-  Pieces blocks = {std::string(kOnFamilies) + " In the diagram, the old sinks are dashed.",
-                   diagram(migration.destinations),
-                   note_on_sum(migration.destinations, migration.moves.size())};
+  Pieces blocks = {note_on_sum(migration.destinations, migration.moves.size())};
   for (const Destination& destination : migration.destinations) {
     blocks.push_back(move_section(destination, migration.change,
                                   job.old && job.old->sha256 == job.pipeline.sha256));

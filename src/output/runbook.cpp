@@ -4,52 +4,40 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "audit/migration/runbook.h"
+#include "audit/migration/load_job.h"
+#include "audit/migration/scripts.h"
 #include "audit/migration/sink_changes.h"
+#include "base/groups.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "output/formats.h"
+#include "output/markdown.h"
+#include "output/overview.h"
 #include "output/wording.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::output {
 namespace {
 
+using inventory::family_key;
 using migration::Action;
 using migration::Load;
 using migration::Step;
 using Put = std::function<void(const std::string&)>;
 
-// A report has room for a few pages. A runbook leaves nothing out.
-enum class Format : bool { kReport, kRunbook };
+enum class Form : std::uint8_t { kReport, kRunbook, kFolder };
 
-constexpr std::string_view kTakeTheRunbook =
-    "`route-audit --format runbook` or `route_migration_runbook`";
-
-// What a report shows of one load, at most.
-constexpr std::size_t kMostOldSinks = 25;
-constexpr std::size_t kMostCountedSources = 25;
+// Past so many statements or rows, one stands for its family. A report has no more families either.
+constexpr std::size_t kShown = 25;
+// What a report shows of a load job, at most.
 constexpr std::size_t kMostListedSources = 20000;
 constexpr std::size_t kMostSettingsBytes = 4000;
-
-// SnakeYAML refuses a longer file.
-constexpr std::size_t kMostYamlCharacters = 3145728;
-
-constexpr std::string_view kUndoLead = "To undo, once any later steps are undone:";
-
-std::string sink_cell(std::optional<std::string_view> id) { return id ? code_span(*id) : "none"; }
-
-// "### Step 3: title", or "### Steps 3 to 5: title". `first` counts from 1.
-std::string steps_heading(std::size_t first, std::size_t count, std::string_view title) {
-  if (count == 1) return fmt::format("### Step {}: {}", with_commas(first), title);
-  return fmt::format("### Steps {} to {}: {}", with_commas(first), with_commas(first + count - 1),
-                     title);
-}
+constexpr std::ptrdiff_t kMostCountLines = 30;
 
 // Plain sentences as one paragraph.
 std::string paragraph(std::span<const std::string> sentences) {
@@ -79,447 +67,479 @@ std::string source_families(const migration::Plan& plan, std::span<const std::ui
   return families(sources.largest(2), "table");
 }
 
-std::string_view load_name(Load::Reason reason) {
-  constexpr std::string_view kNames[] = {"rebuild", "rebuild", "reload", "create",
-                                         "reload",  "split",   "merge"};
-  return kNames[static_cast<int>(reason)];
-}
+std::string sink_cell(std::optional<std::string_view> id) { return id ? code_span(*id) : "none"; }
 
-// The old sinks whose tables come to the load's sink.
-std::string origins_table(const migration::Plan& plan, std::size_t load, Format format) {
-  const std::span<const std::uint32_t> steps = plan.steps_of_load(load);
-  Rows rows;
-  for (const std::uint32_t index : steps) {
-    if (format == Format::kReport && rows.size() == kMostOldSinks) {
-      rows.push_back({with_commas(steps.size() - kMostOldSinks) + " more", "", ""});
-      break;
+// Items by their numbers, in groups that are shown as one.
+struct Folded {
+  // Items that have one `key` are a family.
+  Folded(std::size_t count, Form form, const std::function<std::string(std::size_t)>& key) {
+    TextPool keys;
+    std::vector<std::uint32_t> family(count);
+    for (std::size_t item = 0; item < count; ++item) {
+      poll_interrupt();
+      family[item] = count > kShown ? keys.add(key(item)) : item;
     }
-    const migration::Step& step = plan.steps()[index];
-    rows.push_back({sink_cell(step.old_sink), std::string(name_of(step.action)),
-                    source_families(plan, step.tables)});
+    groups = {count > kShown ? keys.size() : count, [&](const auto& put) {
+                for (std::uint32_t item = 0; item < count; ++item) put(family[item], item);
+              }};
+    shown = form == Form::kReport ? std::min(groups.size(), kShown) : groups.size();
+    is_whole = shown == count;
   }
-  return table({"Old sink", "Action", "Tables that come from it"}, rows);
-}
 
-std::string row_counts(const migration::Runbook& runbook, std::size_t load,
-                       const migration::LoadCommands& commands, Format format) {
-  const bool too_long = format == Format::kReport &&
-                        runbook.plan().sources_of_load(load).size() > kMostCountedSources;
-  return joined(
-      "\n\n",
-      {too_long ? fmt::format("Count the rows in the source. That query has a line for each table, "
-                              "and is in the runbook: {}.",
-                              kTakeTheRunbook)
-                : command_block("Count the rows in the source:", runbook.source_count(load), "sql"),
-       commands.sink_count.empty()
-           ? "Compare with the count that the sink's own tools give."
-           : command_block("Compare with the sink:", commands.sink_count, "sql")});
-}
+  std::string rest() const {
+    if (shown == groups.size()) return "";
+    return amount(groups.size() - shown, "more family is", "more families are") + " not shown.";
+  }
 
-struct LoadSection {
-  std::string text;
-  bool is_whole;  // false if the commands were too long for a report
+  Groups<std::uint32_t> groups;
+  std::size_t shown;
+  bool is_whole;
 };
 
-// `load` is a number in Plan::loads().
-LoadSection load_section(const migration::Runbook& runbook, std::size_t load, std::size_t step,
-                         Format format) {
-  const migration::Plan& plan = runbook.plan();
-  const Load& own = plan.loads()[load];
-  const bool into = own.reason == Load::Reason::kMerge || own.reason == Load::Reason::kSplit;
-  const std::string heading = steps_heading(
-      step, 1,
-      fmt::format("{} {}{}", load_name(own.reason), into ? "into " : "", code_span(own.sink)));
-  const std::size_t sources = plan.sources_of_load(load).size();
-  const auto without_commands = [&] {
-    return LoadSection{
-        section(
-            heading,
-            {origins_table(plan, load, format),
-             fmt::format(
-                 "This report has no room for the commands that load its {}. Take them from {}.",
-                 amount(sources, "source"), kTakeTheRunbook)}),
-        false};
-  };
-  if (format == Format::kReport && sources > kMostListedSources) return without_commands();
-  const migration::LoadCommands commands = runbook.load(load);
-  if (format == Format::kReport && commands.settings.size() > kMostSettingsBytes)
-    return without_commands();
-
-  Pieces blocks = {paragraph(commands.notes), origins_table(plan, load, format)};
-  if (commands.target.empty()) return {section(heading, std::move(blocks)), true};
-  const std::string target = code_span(commands.target);
-  if (!commands.swap.empty() && !runbook.statements().creates_tables()) {
-    blocks.push_back(
-        commands.create.empty()
-            ? fmt::format("Create {}, with the columns of all its sources.", target)
-            : command_block(
-                  "Create an empty table, and add any column that it lacks for its sources:",
-                  commands.create, "sql"));
+std::string why_load(const migration::Plan& plan, std::size_t number) {
+  constexpr std::string_view kReasons[] = {"rebuild: it holds rows of tables that leave it",
+                                           "reload: its rows land elsewhere",
+                                           "create: it gains tables",
+                                           "reload: no rename is possible",
+                                           "reload: its columns, key or rows change",
+                                           "split: it takes some tables of another sink",
+                                           "merge: tables of other sinks join it"};
+  const Load& load = plan.loads()[number];
+  if (const auto topics = sink_change_of(plan.change()).topic_of(load.sink)) {
+    return fmt::format("reload: its topic changes from {} to {}", code_span(topics->from),
+                       code_span(topics->to));
   }
-  blocks.push_back(command_block(
-      fmt::format("Snapshot {} into {}{}",
-                  sources == 1 ? "its source" : "its " + amount(sources, "source"), target,
-                  commands.swap.empty() ? ":" : ", which must hold no rows yet:"),
-      commands.settings, "yaml"));
-  if (count_chars(commands.settings) > kMostYamlCharacters) {
-    blocks.emplace_back(
-        "Flink CDC reads no file of this size. Share the entries of `tables` among several jobs.");
-  }
-  blocks.push_back(row_counts(runbook, load, commands, format));
-  blocks.push_back(
-      command_block(own.exists ? "Swap it in:" : "Give it its name:", commands.swap, "sql"));
-  blocks.push_back(command_block(kUndoLead, commands.undo, "sql"));
-  if (!commands.undo.empty()) {
-    blocks.push_back(fmt::format(
-        "The undo leaves {}. Look at what it holds, and remove it before you load again.", target));
-  }
-  return {section(heading, std::move(blocks)), true};
+  return std::string(kReasons[static_cast<int>(load.reason)]);
 }
 
-// What a report shows of each kind. It goes on to the end of a cycle of renames that is near, and
-// else stops before that cycle.
-constexpr std::size_t kShownSteps = 25;
-constexpr std::size_t kShownToEndCycle = 100;
-constexpr std::size_t kShownLoadBytes = 30000;
-// A runbook has sections of about this many renames.
-constexpr std::size_t kRenamesInSection = 200;
-
-// Where the sections of renames may end: after `least` steps, or later if a cycle is open then.
-// If that would be after `most`, before the cycle.
-std::size_t cut_between_cycles(std::span<const Step> renames, std::size_t least, std::size_t most) {
-  std::size_t cut = 0;
-  bool in_cycle = false;
-  for (std::size_t step = 0; step < std::min(renames.size(), most) && cut < least; ++step) {
-    poll_interrupt();
-    in_cycle = renames[step].leads_to_spare || (in_cycle && !renames[step].leaves_spare);
-    if (!in_cycle) cut = step + 1;
+// What to know about a load that is not the usual one. They name no table.
+Pieces cautions_for(const migration::Plan& plan, std::size_t number) {
+  const Load& load = plan.loads()[number];
+  Pieces notes;
+  if (load.way == Load::Way::kRefused) {
+    notes.emplace_back(
+        "Not loaded, as the sink refuses the name. Correct the rule or exclude its tables, then "
+        "plan again.");
+  } else if (load.way == Load::Way::kByHand) {
+    notes.emplace_back(
+        "Not loaded: it cannot be replaced, and a load in place would remove no row. If those rows "
+        "must go, delete them with the sink's own tools.");
+  } else if (load.is_shared) {
+    notes.emplace_back(
+        "Another job writes it, so it is loaded in place, with no undo. It keeps the rows that it "
+        "has, stale ones too, and its count includes them.");
+  } else if (load.way == Load::Way::kInPlace) {
+    notes.emplace_back(load.exists ? "The sink cannot rename it, so it is loaded in place, with no "
+                                     "undo. It keeps its key and any stale rows, unless you first "
+                                     "set it aside with the sink's own tools."
+                                   : "The sink cannot rename it, so it is loaded in place. To "
+                                     "undo, remove it, unless it was there before.");
+  } else if (load.exists && !load.was_written) {
+    notes.emplace_back(
+        "A table of this name exists, and the old job does not write it. Make sure that nothing "
+        "else does: it is set aside, and never dropped.");
   }
-  return cut;
+  if (load.runs() && load.reason == Load::Reason::kMerge) {
+    notes.emplace_back("Check the primary keys first: rows with equal keys overwrite each other.");
+  }
+  if (load.has_twin) {
+    notes.emplace_back(
+        "Another name differs only in letter case. If the server takes them for one table, settle "
+        "that first.");
+  }
+  for (const std::uint32_t step : plan.steps_of_load(number)) {
+    poll_interrupt();
+    const migration::Obstacle obstacle = plan.steps()[step].obstacle;
+    if (obstacle == migration::Obstacle::kNone || obstacle == migration::Obstacle::kSinkType ||
+        obstacle == migration::Obstacle::kTransform) {
+      continue;
+    }
+    notes.emplace_back(trim(why_no_rename(obstacle)));
+    break;
+  }
+  return notes;
+}
+
+std::string named(std::span<const std::string_view> sinks) {
+  inventory::FamilyTally tally;
+  for (const std::string_view sink : sinks) {
+    poll_interrupt();
+    tally.add(sink);
+  }
+  return families(tally.largest(kShown), "sink");
 }
 
 class StepWriter {
  public:
-  StepWriter(const migration::Plan& plan, Format format, const Put& put)
-      : plan_(plan), runbook_(plan), format_(format), put_(put) {}
+  // `folder` is where the job's files are.
+  StepWriter(const audit::JobResult& job, const audit::Migration& migration, Form form,
+             std::string folder, const Put& put)
+      : migration_(migration),
+        plan_(migration.plan),
+        source_(job.source_traits()),
+        scripts_(plan_, source_.dialect),
+        form_(form),
+        folder_(std::move(folder)),
+        put_(put),
+        loads_(plan_.loads().size(), form,
+               [&](std::size_t load) {
+                 const Load& own = plan_.loads()[load];
+                 return family_key(own.sink) + static_cast<char>(own.reason);
+               }),
+        renames_(scripts_.renames().size(), form, [&](std::size_t number) {
+          const connectors::Rename& rename = scripts_.renames()[number];
+          return family_key(rename.from) + family_key(rename.to);
+        }) {}
 
   void write() {
     write_fixes();
     write_stop();
+    write_load();
+    write_counts();
     write_renames();
-    write_loads();
     write_start();
-    write_retirements();
+    write_retirement();
+    write_way_back();
   }
 
  private:
-  std::size_t shown_of(std::size_t count) const {
-    return format_ == Format::kReport ? std::min(count, kShownSteps) : count;
+  void step(std::string_view title, Pieces blocks) {
+    put_(section(fmt::format("### Step {}: {}", ++steps_, title), std::move(blocks)));
   }
 
-  std::string heading(std::size_t count, std::string_view title) {
-    next_ += count;
-    return steps_heading(next_ - count, count, title);
+  std::string file(std::string_view name) const { return fmt::format("`{}{}`", folder_, name); }
+
+  std::string where_is(std::string_view name) const {
+    if (form_ == Form::kFolder) return file(name);
+    return fmt::format("{}, which `route-audit --write-plan` writes", file(name));
   }
 
-  void leave_out(std::size_t count, const std::string& title) {
-    if (count == 0) return;
-    is_cut_ = true;
-    put_(section(heading(count, title + ", not shown"),
-                 {fmt::format("This report has no room for {} here. Take the whole plan from {}.",
-                              amount(count, "step"), kTakeTheRunbook)}));
+  // How to run a script: the file, or else its text.
+  std::string run(std::string_view name, bool is_whole,
+                  const std::function<std::string()>& text) const {
+    if (form_ != Form::kFolder && is_whole) {
+      return command_block(
+          fmt::format("Run this ({}) with a client that stops at the first error:", file(name)),
+          text(), "sql");
+    }
+    return command_block(
+        fmt::format("Run {}. The client must stop at the first error, as this does:",
+                    where_is(name)),
+        scripts_.statements().client(folder_ + std::string(name)), "sh");
   }
 
-  std::string more(std::size_t count, std::string_view noun) const {
-    if (shown_of(count) == count) return "";
-    return fmt::format("For {}, see {}.",
-                       amount(count - shown_of(count), "more " + std::string(noun)),
-                       kTakeTheRunbook);
+  // The first statement of each family, which is not for running.
+  std::string samples(const Folded& folded,
+                      const std::function<std::string(std::size_t)>& statement) const {
+    if (form_ != Form::kFolder && folded.is_whole) return "";
+    Pieces lines;
+    for (std::size_t group = 0; group < folded.shown; ++group) {
+      poll_interrupt();
+      const std::span<const std::uint32_t> alike = folded.groups[group];
+      lines.push_back(statement(alike.front()));
+      if (alike.size() > 1)
+        lines.back() += fmt::format("  -- and {} like it", with_commas(alike.size() - 1));
+    }
+    return joined("\n\n",
+                  {folded.is_whole ? "It has these effects:"
+                                   : "This shows one statement for each family. Do not run it:",
+                   code_block(joined("\n", std::move(lines)), "text"), folded.rest()});
   }
 
   // The steps with this action, for which there is nothing to type.
   std::string pairs_table(Action action) const {
-    Rows rows;
-    std::size_t count = 0;
-    for (const Step& step : plan_.steps()) {
+    std::vector<const Step*> steps;
+    for (const Step& each : plan_.steps()) {
       poll_interrupt();
-      if (step.action != action || shown_of(++count) == rows.size()) continue;
-      rows.push_back({sink_cell(step.old_sink), sink_cell(step.new_sink),
-                      source_families(plan_, step.tables)});
+      if (each.action == action) steps.push_back(&each);
+    }
+    const Folded folded(steps.size(), form_, [&](std::size_t at) {
+      return family_key(steps[at]->old_sink.value_or("")) +
+             family_key(steps[at]->new_sink.value_or(""));
+    });
+    Rows rows;
+    for (std::size_t group = 0; group < folded.shown; ++group) {
+      const std::size_t more = folded.groups[group].size() - 1;
+      const Step& first = *steps[folded.groups[group].front()];
+      rows.push_back({sink_cell(first.old_sink) +
+                          (more == 0 ? "" : fmt::format(", and {} like it", with_commas(more))),
+                      sink_cell(first.new_sink), source_families(plan_, first.tables)});
       if (action != Action::kFix) continue;
       rows.back().push_back(
-          prose(plan_.change().error(step.failing_table.value_or(0)).value_or("")));
+          prose(plan_.change().error(first.failing_table.value_or(0)).value_or("")));
     }
     return joined("\n\n", {action == Action::kFix
                                ? table({"Old sink", "New sink", "Source tables", "Error"}, rows)
                                : table({"Old sink", "New sink", "Source tables"}, rows),
-                           more(count, "row")});
+                           folded.rest()});
   }
 
   void write_fixes() {
-    if (plan_.steps().empty() || plan_.steps().front().action != Action::kFix) return;
-    put_(
-        section(heading(1, "fix"),
-                {"These tables would stop the new job. Correct the rule or exclude them, then plan "
+    if (!plan_.needs_fix()) return;
+    step("fix", {"These tables would stop the new job. Correct the rule or exclude them, then plan "
                  "again: the steps below may change.",
-                 pairs_table(Action::kFix)}));
+                 pairs_table(Action::kFix)});
   }
 
   void write_stop() {
-    put_(section(
-        heading(1, "stop the job"),
-        {command_block("Let it catch up with the source, note the time, and stop it. Keep the "
-                       "savepoint, and the source's log from this point on, until you are done.",
-                       migration::kStopCommand, "sh"),
-         command_block(kUndoLead, runbook_.start_command(false, true), "sh")}));
+    step("stop the job",
+         {prose(source_.log_advice), command_block("", source_.log_query, "sql"),
+          command_block("Let the job catch up with the source, note the time, and stop it. Keep "
+                        "the savepoint until you are done.",
+                        R"(flink stop --savepointPath "$SAVEPOINT_DIRECTORY" "$JOB_ID")", "sh")});
+  }
+
+  // A row for each load or family, and below them the cautions.
+  std::string loads_table() const {
+    Rows rows;
+    for (std::size_t group = 0; group < loads_.shown; ++group) {
+      std::vector<std::string_view> sinks;
+      std::vector<std::uint32_t> sources;
+      for (const std::uint32_t load : loads_.groups[group]) {
+        sinks.push_back(plan_.loads()[load].sink);
+        const std::span<const std::uint32_t> own = plan_.sources_of_load(load);
+        sources.insert(sources.end(), own.begin(), own.end());
+      }
+      const std::size_t first = loads_.groups[group].front();
+      const std::optional<live::Size> size = migration_.size_of(sources);
+      rows.push_back({named(sinks), why_load(plan_, first), source_families(plan_, sources)});
+      if (size) rows.back().push_back(plan_.loads()[first].runs() ? size_in_words(*size) : "");
+    }
+    std::map<std::string, std::vector<std::string_view>> cautions;
+    for (std::size_t load = 0; load < plan_.loads().size(); ++load) {
+      poll_interrupt();
+      for (const std::string& note : cautions_for(plan_, load))
+        cautions[note].push_back(plan_.loads()[load].sink);
+    }
+    Pieces items;
+    for (const auto& [note, sinks] : cautions) items.push_back(named(sinks) + ": " + note);
+    return joined("\n\n",
+                  {migration_.sizes.empty() ? table({"Sink", "Why", "Source tables"}, rows)
+                                            : table({"Sink", "Why", "Source tables", "Size"}, rows),
+                   loads_.rest(), bullets(std::move(items))});
+  }
+
+  bool shows_load_commands() const {
+    return form_ != Form::kFolder && loads_.is_whole &&
+           (form_ != Form::kReport || migration_.loaded_tables.size() <= kMostListedSources);
+  }
+
+  std::string load_commands() const {
+    const std::string elsewhere = fmt::format("The job is {}.", where_is(load_file_name(0)));
+    if (form_ != Form::kFolder && !shows_load_commands()) return elsewhere;
+    Pieces blocks;
+    const std::vector<migration::LoadJob> jobs = migration::plan_load_jobs(plan_);
+    for (std::size_t number = 0; number < jobs.size(); ++number) {
+      const std::string name = load_file_name(number);
+      if (form_ == Form::kFolder) {
+        blocks.push_back(command_block(
+            fmt::format("{} is the new pipeline, with only these tables and rules for them. Fill "
+                        "in any variables as you do for that, and start it without state:",
+                        file(name)),
+            fmt::format("flink-cdc.sh {}{}", folder_, name), "sh"));
+        continue;
+      }
+      const std::string settings = write_settings(jobs[number]);
+      if (form_ == Form::kReport && settings.size() > kMostSettingsBytes) return elsewhere;
+      blocks.push_back(command_block(
+          fmt::format(
+              "The job ({}) is a copy of the new pipeline with these keys, and this `route` "
+              "in place of its own. Start it without state:",
+              file(name)),
+          settings, "yaml"));
+      for (const std::string& key : jobs[number].sink.unknown) {
+        blocks.push_back(fmt::format(
+            "The value of {} is not known here. Make it say of each spare table what it says of "
+            "its sink, or the table is partitioned otherwise.",
+            code_span(key)));
+      }
+    }
+    return joined("\n\n", std::move(blocks));
+  }
+
+  void write_load() {
+    if (plan_.loads().empty()) return;
+    if (migration_.loaded_tables.empty()) return step("look at these sinks", {loads_table()});
+    const bool has_spares = std::ranges::count(plan_.loads(), Load::Way::kSpare, &Load::way) > 0;
+    const Version& version = migration::version_of(plan_.change().after);
+    const std::vector<std::string> notes = {
+        fmt::format("It needs Flink CDC {}.", version.name),
+        has_spares
+            ? "It creates a spare table \"route_load_N_name\" beside each sink. If you define "
+              "tables by hand, create those first. None may hold rows yet, so after a "
+              "failed or undone attempt remove them."
+            : "",
+        version.source.has_snapshot_mode ? "It ends by itself."
+                                         : "Stop it once it has read every table.",
+        source_.has_slot ? "Then drop its replication slot, if that is left, as it would hold WAL."
+                         : "",
+        "Do not copy rows between sinks instead: that revives deleted rows and can overwrite newer "
+        "ones."};
+    step("load", {loads_table(), load_commands(), paragraph(notes)});
+  }
+
+  void write_counts() {
+    if (migration_.loaded_tables.empty()) return;
+    Pieces in_source;
+    Pieces in_sink;
+    for (std::size_t load = 0; shows_load_commands() && load < plan_.loads().size(); ++load) {
+      if (!plan_.loads()[load].runs()) continue;
+      in_source.push_back(scripts_.source_count(load));
+      in_sink.push_back(scripts_.sink_count(load));
+    }
+    const std::string source = joined("\n", std::move(in_source));
+    const std::string sink = joined("\n", std::move(in_sink));
+    const bool fits = !source.empty() && (plan_.loads().size() > kShown ||
+                                          std::ranges::count(source, '\n') < kMostCountLines);
+    step("compare the counts",
+         {fits ? command_block("In the source:", source, "sql")
+               : fmt::format("The queries are in {}. Run its first part in the source, and its "
+                             "second in the sink. Each gives a row for each sink.",
+                             where_is("check.sql")),
+          fits && !sink.empty()
+              ? command_block(
+                    "In the sink:",
+                    joined("\n", {std::string(scripts_.statements().count_setup()), sink}), "sql")
+              : "",
+          scripts_.statements().has_dialect() ? "" : "Count in the sink with its own tools.",
+          "Go on only if they agree. They differ by what the source has changed since the load, by "
+          "the rows that a transform filters, and by those whose keys collide."});
   }
 
   void write_renames() {
-    const auto is_rename = [](const Step& step) { return step.action == Action::kRename; };
-    const auto first = std::ranges::find_if(plan_.steps(), is_rename);
-    std::span<const Step> renames(first, std::find_if_not(first, plan_.steps().end(), is_rename));
-    while (!renames.empty()) {
-      const std::size_t count = format_ == Format::kReport
-                                    ? cut_between_cycles(renames, kShownSteps, kShownToEndCycle)
-                                    : cut_between_cycles(renames, kRenamesInSection, SIZE_MAX);
-      if (count > 0) write_rename_section(renames.first(count));
-      renames = renames.subspan(count);
-      if (format_ == Format::kReport) break;
+    if (scripts_.renames().empty()) return;
+    const connectors::SinkStatements& statements = scripts_.statements();
+    std::vector<std::string_view> doubtful;
+    for (const Step& each : plan_.renames()) {
+      poll_interrupt();
+      if (each.old_refused) doubtful.push_back(each.old_sink.value_or(""));
     }
-    leave_out(renames.size(), "rename");
+    step("rename",
+         {"Each sink gets its new name, or is replaced by its spare table. Replaced tables and "
+          "those that go out of use are set aside under names that start with `route_`, so move "
+          "their readers now. Nothing is dropped.",
+          doubtful.empty() ? ""
+                           : fmt::format("The sink refuses the old name of {}. If there is no such "
+                                         "table, plan again with the list of the sink's tables.",
+                                         named(doubtful)),
+          run("apply.sql", renames_.is_whole, [&] { return scripts_.apply(); }),
+          samples(renames_,
+                  [&](std::size_t at) { return statements.rename(scripts_.renames()[at]); }),
+          form_ == Form::kFolder || renames_.is_whole
+              ? ""
+              : "In SQL, `route_migration_plan` has a row for each rename and each load.",
+          statements.is_atomic()
+              ? "It makes all its renames or none. A second run fails, and changes nothing."
+              : "A second run fails, and changes nothing. So does a run after an interruption: "
+                "`SHOW TABLES` then tells how far it came. Run the lines that are left or, to go "
+                "back, those of the undo from the one that reverses the last rename that was made.",
+          scripts_.has_markers()
+              ? "The renames form a cycle, so empty tables `route_plan_…` record that they were "
+                "made. Remove any that are left once these scripts will not be run again."
+              : ""});
   }
 
-  void write_rename_section(std::span<const Step> renames) {
-    Rows rows;
-    Pieces statements;
-    Pieces undos;
-    Pieces doubts;
-    bool has_cycle = false;
-    for (const Step& step : renames) {
-      poll_interrupt();
-      const std::string own = with_commas(next_ + rows.size());
-      rows.push_back({own, sink_cell(step.old_sink), sink_cell(step.new_sink),
-                      source_families(plan_, step.tables)});
-      const std::string_view from = step.old_sink.value_or("");
-      const std::string_view to = step.new_sink.value_or("");
-      statements.push_back(runbook_.statements().rename(from, to));
-      undos.push_back(runbook_.statements().rename(to, from));
-      has_cycle |= step.leaves_spare;
-      if (step.old_refused) doubts.push_back(own);
-    }
-    std::ranges::reverse(undos);
-    put_(section(
-        heading(renames.size(), "rename"),
-        {table({"Step:", "Old sink", "New sink", "Source tables"}, rows),
-         has_cycle ? "Where the renames form a cycle, one table waits under a spare name. Do not "
-                     "stop before it has left that name."
-                   : "",
-         doubts.empty()
-             ? ""
-             : fmt::format("The sink refuses the old name of step {}, so check that the table "
-                           "exists. If it does not, plan again with the list of the sink's tables.",
-                           joined(", ", doubts)),
-         command_block("Run these in order:", joined("\n", std::move(statements)), "sql"),
-         command_block(kUndoLead, joined("\n", std::move(undos)), "sql")}));
-  }
-
-  void write_loads() {
-    const std::vector<migration::Load>& loads = plan_.loads();
-    const bool renames_are_cut = is_cut_;
-    std::size_t load = 0;
-    for (std::size_t bytes = 0; load < shown_of(loads.size()); ++load) {
-      poll_interrupt();
-      if (renames_are_cut && loads[load].needs_rename) break;
-      if (format_ == Format::kReport && bytes > kShownLoadBytes) break;
-      if (load == 0) put_(section("### How to load a sink", {paragraph(runbook_.load_advice())}));
-      const LoadSection shown = load_section(runbook_, load, next_++, format_);
-      is_cut_ |= !shown.is_whole;
-      bytes += shown.text.size();
-      put_(shown.text);
-    }
-    leave_out(loads.size() - load, "load");
+  std::string start_command(bool new_job, bool from_savepoint) const {
+    const migration::Change& change = plan_.change();
+    const std::string_view restore =
+        migration::version_of(new_job ? change.after : change.before).restore.has_option
+            ? R"( --from-savepoint "$SAVEPOINT")"
+            : R"( # with "execution.savepoint.path: $SAVEPOINT" in Flink's configuration)";
+    return fmt::format(R"(flink-cdc.sh "${}_PIPELINE"{})", new_job ? "NEW" : "OLD",
+                       from_savepoint ? restore : "");
   }
 
   void write_start() {
     const migration::Change& change = plan_.change();
     const bool restores = migration::can_restore(plan_.restore());
-    const std::string outcome =
-        migration::restore_advice(plan_.restore(), migration::version_of(change.after));
-    const std::vector<std::string> on_restore = {
-        outcome.empty() ? "No step keeps a savepoint from being restored." : outcome,
-        std::string(restores ? transform_advice(change) : "")};
     const std::vector<std::string> on_restart = {std::string(restart_cost(change)),
                                                  std::string(restart_advice(change))};
     const std::string kept = pairs_table(Action::kKeep);
-    put_(section(
-        heading(1, "start the job"),
-        {is_cut_ ? "First take every step above, also what is not shown." : "",
-         kept.empty() ? "" : "These ids change, but each pair is one table, so no data moves:",
-         kept, paragraph(on_restore),
-         restores ? command_block("From the savepoint:", runbook_.start_command(true, true), "sh")
-                  : "",
-         paragraph(on_restart),
-         command_block(restores ? "Or without state:" : "Start it without state:",
-                       runbook_.start_command(true, false), "sh"),
-         command_block(kUndoLead, R"(flink cancel "$NEW_JOB_ID")", "sh")}));
+    step("start the new job",
+         {kept.empty() ? "" : "These ids change, but each pair is one table, so no data moves:",
+          kept,
+          prose(migration::restore_advice(plan_.restore(), migration::version_of(change.after))),
+          restores ? command_block("From the savepoint:", start_command(true, true), "sh") : "",
+          paragraph(on_restart),
+          command_block(restores ? "Or without state:" : "Start it without state:",
+                        start_command(true, false), "sh")});
   }
 
-  void write_retirements() {
-    const std::vector<migration::Leftover>& leftovers = plan_.leftovers();
-    if (!plan_.retires_tables()) return;
-    const std::string title = heading(1, "retire the old tables");
-    if (plan_.change().changes_sink_type() || is_cut_) {
-      put_(section(
-          title,
-          {plan_.change().changes_sink_type()
-               ? "The job writes nothing more to the old sink. Keep its tables "
-                 "until their readers have moved, and then remove those that "
-                 "nothing else writes."
-               : fmt::format("This needs every step above, so its statements are only in {}.",
-                             kTakeTheRunbook)}));
-      return;
+  void write_retirement() {
+    const std::vector<std::string_view>& drops = scripts_.drops();
+    const Folded folded(drops.size(), form_, [&](std::size_t at) { return family_key(drops[at]); });
+    Pieces blocks;
+    if (!drops.empty()) {
+      blocks = {
+          "Wait until the new job has caught up, and its sinks have proved right. **This has "
+          "no undo**, and ends the way back. Rows of tables that the job has stopped reading "
+          "are nowhere else in the sink.",
+          run("retire.sql", folded.is_whole, [&] { return scripts_.retire(); }),
+          samples(folded, [&](std::size_t at) { return scripts_.statements().drop(drops[at]); })};
     }
-    Pieces renames;
-    Pieces undos;
-    Pieces drops;
-    Pieces by_hand;
-    for (std::size_t table = 0; table < shown_of(leftovers.size()); ++table) {
-      poll_interrupt();
-      migration::Retirement commands = runbook_.retirement(table);
-      if (commands.rename.empty()) by_hand.push_back(code_span(leftovers[table].sink));
-      renames.push_back(std::move(commands.rename));
-      undos.push_back(std::move(commands.undo));
-      drops.push_back(std::move(commands.drop));
+    if (scripts_.withholds_drops()) {
+      blocks.emplace_back(
+          "No script drops the tables that were set aside, as none could tell that their rows have "
+          "been loaded elsewhere. Remove them by hand once you have made sure.");
     }
-    for (std::size_t load = 0; format_ == Format::kRunbook && load < plan_.loads().size(); ++load) {
-      poll_interrupt();
-      drops.push_back(runbook_.drop_replaced(load));
+    if (plan_.change().changes_sink_type()) {
+      blocks.emplace_back(
+          "The job writes nothing more to the old sink. Keep its tables until their readers have "
+          "moved, and then remove those that nothing else writes.");
     }
-    put_(section(
-        title,
-        {command_block(
-             "Once their readers have moved, set aside the tables that no job writes any more:",
-             joined("\n", std::move(renames)), "sql"),
-         command_block("To undo:", joined("\n", std::move(undos)), "sql"),
-         by_hand.empty() ? ""
-                         : "No statement is given for these old sinks. Check that each exists, and "
-                           "that nothing reads or writes it under any name, before you remove it:",
-         bullets(std::move(by_hand)), more(leftovers.size(), "table"),
-         format_ == Format::kReport
-             ? "The runbook ends with any statements that drop what was set aside."
-             : command_block(
-                   "Last, drop what was set aside. **This has no undo**, and ends the undo of "
-                   "the steps above. Rows of tables that the job has stopped reading are "
-                   "nowhere else in the sink.",
-                   joined("\n", std::move(drops)), "sql")}));
+    if (!scripts_.unmoved().empty()) {
+      blocks.push_back(fmt::format(
+          "No statement is given for these old sinks: {}. Check that each exists, and that nothing "
+          "reads or writes it under any name, before you remove it.",
+          named(scripts_.unmoved())));
+    }
+    if (!plan_.frozen_sinks().empty()) {
+      blocks.push_back(fmt::format(
+          "These sinks keep the rows of tables that the job no longer reads: {}. Those rows stop "
+          "changing. If they must go, delete them.",
+          named(plan_.frozen_sinks())));
+    }
+    if (!blocks.empty()) step("retire the old tables", std::move(blocks));
   }
 
+  void write_way_back() {
+    put_(
+        section("### To go back",
+                {command_block("This works until the old tables are dropped. If the new job runs, "
+                               "cancel it:",
+                               R"(flink cancel "$NEW_JOB_ID")", "sh"),
+                 scripts_.renames().empty()
+                     ? ""
+                     : "If the renames were made, reverse them. What was loaded stays in the spare "
+                       "tables. " +
+                           run("undo.sql", renames_.is_whole, [&] { return scripts_.undo(); }),
+                 command_block("Start the old job, on its own version:", start_command(false, true),
+                               "sh")}));
+  }
+
+  const audit::Migration& migration_;
   const migration::Plan& plan_;
-  migration::Runbook runbook_;
-  Format format_;
+  const connectors::SourceTraits& source_;
+  migration::Scripts scripts_;
+  Form form_;
+  std::string folder_;
   const Put& put_;
-  std::size_t next_ = 1;  // the next step's number
-  bool is_cut_ = false;
+  Folded loads_;
+  Folded renames_;
+  std::size_t steps_ = 0;
 };
 
-// The lines that sum the steps up.
-
-std::string steps_line(const migration::Plan& plan) {
-  std::size_t renames = 0;
-  for (const migration::Step& step : plan.steps()) {
-    poll_interrupt();
-    renames += step.action == Action::kRename ? 1 : 0;
-  }
-  std::map<std::string_view, std::size_t> loads;
-  for (const migration::Load& load : plan.loads()) {
-    poll_interrupt();
-    ++loads[load_name(load.reason)];
-  }
-  const bool fixes = !plan.steps().empty() && plan.steps().front().action == Action::kFix;
-  Pieces items = {fixes ? "fix the rules" : "", "stop the job",
-                  renames == 0 ? "" : with_commas(renames) + " rename"};
-  for (const auto& [name, count] : loads)
-    items.push_back(fmt::format("{} {}", with_commas(count), name));
-  items.emplace_back("start the job");
-  items.emplace_back(plan.retires_tables() ? "retire the old tables" : "");
-  const std::size_t steps =
-      (fixes ? 1 : 0) + 2 + renames + plan.loads().size() + (plan.retires_tables() ? 1 : 0);
-  return labelled(amount(steps, "step"), joined(", ", std::move(items)) + ".");
-}
-
-std::string savepoint_line(const migration::Plan& plan) {
-  const migration::Change& change = plan.change();
-  if (!migration::can_restore(plan.restore())) {
-    return "cannot be restored. Restart the job without state. " + prose(restart_cost(change));
-  }
-  return joined(
-      " ", {plan.restore() == Restore::kSwitchesSilently
-                ? "can be restored, but tables then switch sinks silently, which can drop columns "
-                  "and make keys NULL. See the step that starts the job."
-            : plan.has_work() ? "no step keeps one from being restored."
-                              : "",
-            prose(transform_advice(change))});
-}
-
-std::string sink_change_line(const migration::Plan& plan) {
-  const migration::SinkChange change = sink_change_of(plan.change());
-  std::size_t sinks = 0;
-  for (const migration::Load& load : plan.loads()) {
-    poll_interrupt();
-    sinks += change.of_type() || change.topic_of(load.sink) ? 1 : 0;
-  }
-  if (sinks == 0) return "";
-  return fmt::format(
-      "{} must be loaded again, because {}.", amount(sinks, "sink"),
-      change.of_type() ? "the type of the sink changes" : "rows go to another topic");
-}
-
-std::string stale_line(const migration::Plan& plan) {
-  std::size_t stale = 0;
-  for (std::size_t load = 0; load < plan.loads().size(); ++load) {
-    poll_interrupt();
-    const auto is_stale = [&](std::uint32_t step) { return plan.steps()[step].stale_data; };
-    stale += std::ranges::any_of(plan.steps_of_load(load), is_stale) ? 1 : 0;
-  }
-  if (stale == 0) return "";
-  return amount(stale, "step leads", "steps lead") + " to a sink that already exists.";
-}
-
-constexpr std::string_view kRunbookLead =
-    "Take the steps in order. Nothing has been run, and no savepoint was read. Statements are in "
-    "the sink's dialect, but for the counts in the source. To go back, run the undos from the last "
-    "step taken to the first.";
-
-}  // namespace
-
-Pieces steps_summary(const migration::Plan& plan) {
-  return {plan.has_work() ? steps_line(plan) : "", labelled("Sink change", sink_change_line(plan)),
-          labelled("Savepoint", savepoint_line(plan)), labelled("Stale data", stale_line(plan))};
-}
-
-std::string steps_section(const migration::Plan& plan) {
-  if (!plan.has_work()) return "";
-  Pieces blocks;
-  const Put put = [&](const std::string& block) { blocks.push_back(block); };
-  StepWriter(plan, Format::kReport, put).write();
-  return section("## Steps", std::move(blocks));
-}
-
-void write_runbook(const audit::Result& result, const Write& write) {
+void write_steps(const audit::Result& result, Form form, const Write& write) {
   const Put put = [&](const std::string& block) {
     if (!block.empty()) write(fmt::format("\n{}\n", block));
   };
   const VerdictText verdict = verdict_text(result);
   write("# Migration runbook\n");
-  put(joined(" ", {fmt::format("**{}**", verdict.headline), verdict.rest,
+  put(joined(" ", {fmt::format("**{}**", verdict.headline), prose(verdict.rest),
                    result.counts.errors > 0 ? "Mend the report's errors, and plan again." : ""}));
-  put(std::string(kRunbookLead));
-  if (result.options.existing == nullptr) {
-    put("No list of the sink's tables was given, so a name is taken to be free unless the old job "
-        "writes it. A rename onto a table that is there fails; plan again with the list then.");
-  }
   if (result.jobs.size() > 1) put("Stop every job that has steps before you change any table.");
-  for (const audit::JobResult& own : result.jobs) {
+  for (std::size_t number = 0; number < result.jobs.size(); ++number) {
+    const audit::JobResult& own = result.jobs[number];
     const audit::Job& job = own.job;
     if (!job.old) continue;
     put(fmt::format("## {}Flink CDC {}",
@@ -531,9 +551,45 @@ void write_runbook(const audit::Result& result, const Write& write) {
                                : "There is no plan, as no tables were given.");
       continue;
     }
-    put(bullets(steps_summary(own.migration->plan)));
-    StepWriter(own.migration->plan, Format::kRunbook, put).write();
+    put(own.migration->plan.has_work() ? bullets(decision_items(own, *own.migration))
+                                       : "No sink table changes, so the job is only restarted.");
+    put(joined(" ",
+               {"Take the steps in order. Nothing has been run, and no savepoint was read. "
+                "Words such as `$JOB_ID` stand for your own values. Plan again if the source "
+                "has gained tables since.",
+                result.options.existing != nullptr
+                    ? ""
+                    : "No list of the sink's tables was given, so the old job's sinks are "
+                      "taken to exist, and other names to be free. If a rename fails for that, "
+                      "plan again with the list (`--existing`)."}));
+    StepWriter(own, *own.migration, form, folder_of_job(result, number), put).write();
   }
+}
+
+}  // namespace
+
+std::string steps_section(const audit::JobResult& job) {
+  if (!job.migration || !job.migration->plan.has_work()) return "";
+  Pieces blocks;
+  const Put put = [&](const std::string& block) { blocks.push_back(block); };
+  StepWriter(job, *job.migration, Form::kReport, "", put).write();
+  return section("## Steps", std::move(blocks));
+}
+
+void write_runbook(const audit::Result& result, const Write& write) {
+  write_steps(result, Form::kRunbook, write);
+}
+
+void write_plan_readme(const audit::Result& result, const Write& write) {
+  write_steps(result, Form::kFolder, write);
+}
+
+std::string folder_of_job(const audit::Result& result, std::size_t job) {
+  return result.jobs.size() > 1 ? fmt::format("job-{}/", job + 1) : "";
+}
+
+std::string load_file_name(std::size_t number) {
+  return number == 0 ? "load.yaml" : fmt::format("load-{}.yaml", number + 1);
 }
 
 }  // namespace route_router::output

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "output/excerpt.h"
 #include "output/formats.h"
+#include "output/overview.h"
 #include "output/remarks.h"
 #include "output/visible.h"
 #include "output/wording.h"
@@ -90,6 +91,10 @@ void write_text(const audit::Result& result, const Write& write, bool in_colour)
   for (const std::string& note : remarks.notes) write(log_line(note) + "\n");
   for (const std::string& sentence : result.unchecked) {
     write(log_line("Not checked: " + sentence) + "\n");
+  }
+  for (const audit::JobResult& own : result.jobs) {
+    const std::string way = own.migration ? better_way(own.job, *own.migration) : "";
+    if (!way.empty()) write(log_line(joined(": ", {"Advice", own.job.name, way})) + "\n");
   }
   writer.write_verdict();
 }

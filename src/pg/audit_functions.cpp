@@ -121,8 +121,11 @@ struct MigrationArguments : TwoPipelines {
       : TwoPipelines(call),
         job{call.pipeline(new_rules), &tables, call.pipeline(old_rules)},
         options{.ignored = ignored_codes(call, 8),
-                .existing = existing.size() > 0 ? &existing : nullptr} {}
+                .existing = existing.size() > 0 ? &existing : nullptr} {
+    if (is_this_database) job.source = &database;
+  }
 
+  ThisDatabase database;
   audit::Job job;
   audit::Options options;
 };

@@ -52,8 +52,10 @@ SQL_FUNCTION(route_diff) {
 
 SQL_FUNCTION(route_migration_plan) {
   const BothSides sides(call);
-  const migration::Plan plan(sides.change,
-                             sides.change.existing(&sides.existing, migration::Extent::kPartial));
+  const migration::TransformChanges transforms(merge::TransformedTables(sides.before),
+                                               merge::TransformedTables(sides.after));
+  const migration::Change change = {sides.before, sides.after, &transforms};
+  const migration::Plan plan(change, change.existing(&sides.existing, migration::Extent::kPartial));
   Rows rows(call.fcinfo);
   std::size_t number = 0;
   for (const migration::Step& step : plan.steps()) {

@@ -1,7 +1,4 @@
-// Loads, their commands, and what a report leaves out. test/audit/migration/runbook_test.sh runs
-// them.
-#include "audit/migration/runbook.h"
-
+// Loads, their job and their scripts. The suites in test/audit/migration run them.
 #include <gtest/gtest.h>
 
 #include <cstdint>
@@ -10,8 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "audit/migration/load_job.h"
+#include "audit/migration/scripts.h"
 #include "audit/migration_support.h"
 #include "base/yaml/scalar.h"
+#include "tables/patterns/literal.h"
 
 namespace route_router {
 namespace {
@@ -34,10 +34,6 @@ std::string work_of(const MigrationCase& given) {
   return join(items, " ");
 }
 
-std::size_t occurrences(std::string_view text, std::string_view part) {
-  return (text.size() - replace_all(text, part, "").size()) / part.size();
-}
-
 TEST(Loads, EachDestinationIsLoadedOnceFromAllItsSources) {
   EXPECT_EQ(work_of({routes("a>o.x b>o.y c>o.z"), routes("a>o.z b>o.z c>o.z")}),
             "o.z<a,b,c -o.x -o.y");
@@ -51,73 +47,99 @@ TEST(Loads, ATableThatMayBeInUseIsNotRetired) {
   EXPECT_EQ(work_of({routes("a>o.x b>o.x"), routes("a>o.y b>o.$1")}), "o.y<a");
 }
 
-TEST(Runbook, SwapsAreInTheSinksDialect) {
-  const auto swap = [](const std::string& type) {
+TEST(Loads, RowsOfATableThatIsNoLongerReadStay) {
+  const std::string rules = routes("a>o.x b>o.x", "source: {tables: 'db.[ab]'}");
+  const MigrationCase given = {rules, replace_all(rules, "db.[ab]", "db.a")};
+  EXPECT_EQ(work_of(given), "");
+  EXPECT_EQ(Migrator().plan(given).frozen_sinks().size(), 1);
+  EXPECT_EQ(work_of({routes("a>o.x b>o.x b>o.y"), routes("a>o.x b>o.y")}), "o.x<a");
+}
+
+TEST(Loads, AChangedTransformIsAReload) {
+  const auto with = [](const char* moves, const char* keys) {
+    return routes(moves, fmt::format("transform: [{{source-table: db.a, {}}}]", keys));
+  };
+  const std::string before = with("a>o.x b>o.x c>o.y", "projection: '*', primary-keys: id");
+  const auto restores = [&](const char* keys) {
+    const MigrationCase given = {before, with("a>o.x b>o.x c>o.y", keys)};
+    EXPECT_EQ(work_of(given), "o.x<a,b") << keys;
+    return migration::can_restore(Migrator().plan(given).restore());
+  };
+  EXPECT_FALSE(restores("projection: '*', primary-keys: 'id, k'"));
+  EXPECT_FALSE(restores("projection: '*, 1 AS n', primary-keys: id"));
+  EXPECT_FALSE(restores("projection: '*', primary-keys: id, partition-keys: day"));
+  EXPECT_TRUE(restores("projection: '*', primary-keys: id, filter: id > 5"));
+  EXPECT_EQ(work_of({before, with("a>o.x b>o.x c>o.y", "projection: ' * ', primary-keys: id")}),
+            "");
+  // A rename would keep the old key.
+  EXPECT_EQ(work_of({routes("a>o.x"), with("a>o.y", "projection: '*', primary-keys: k")}),
+            "o.y<a -o.x");
+}
+
+TEST(Scripts, AreInTheSinksDialect) {
+  const auto apply = [](const std::string& type) {
     Migrator migrator;
     const std::string sink = "sink: {type: " + type + "}";
     const migration::Plan& plan =
         migrator.plan({routes("a>o.x b>o.y", sink), routes("a>o.y b>o.y", sink)});
-    return migration::Runbook(plan).load(0).swap;
+    const std::string script = migration::Scripts(plan, std::nullopt).apply();
+    return script.substr(script.find('\n') + 1);
   };
-  EXPECT_EQ(swap("doris"),
-            "ALTER TABLE `o`.`y` REPLACE WITH TABLE `route_load_1_y` PROPERTIES('swap' = 'true');\n"
-            "ALTER TABLE `o`.`route_load_1_y` RENAME `route_replaced_1_y`;");
-  EXPECT_EQ(swap("starrocks"),
-            "ALTER TABLE `o`.`y` SWAP WITH `route_load_1_y`;\n"
-            "ALTER TABLE `o`.`route_load_1_y` RENAME `route_replaced_1_y`;");
-  EXPECT_EQ(swap("paimon"),
-            "ALTER TABLE `o`.`y` RENAME TO `o`.`route_replaced_1_y`;\n"
-            "ALTER TABLE `o`.`route_load_1_y` RENAME TO `o`.`y`;");
-  EXPECT_EQ(swap("oceanbase"),
-            "RENAME TABLE `o`.`y` TO `o`.`route_replaced_1_y`;\n"
-            "RENAME TABLE `o`.`route_load_1_y` TO `o`.`y`;");
-  EXPECT_EQ(swap("kafka"), "");
-  EXPECT_EQ(swap("iceberg"), "");
+  const std::string probes =
+      "DESCRIBE `o`.`y`;\nDESCRIBE `o`.`route_load_1_y`;\nDESCRIBE `o`.`x`;\n";
+  EXPECT_EQ(apply("doris"), probes +
+                                "ALTER TABLE `o`.`y` RENAME `route_replaced_1_y`;\n"
+                                "ALTER TABLE `o`.`route_load_1_y` RENAME `y`;\n"
+                                "ALTER TABLE `o`.`x` RENAME `route_retired_1_x`;");
+  EXPECT_EQ(apply("starrocks"), apply("doris"));
+  EXPECT_EQ(apply("paimon"), probes +
+                                 "ALTER TABLE `o`.`y` RENAME TO `o`.`route_replaced_1_y`;\n"
+                                 "ALTER TABLE `o`.`route_load_1_y` RENAME TO `o`.`y`;\n"
+                                 "ALTER TABLE `o`.`x` RENAME TO `o`.`route_retired_1_x`;");
+  EXPECT_EQ(apply("kafka"), "");
+  EXPECT_EQ(apply("iceberg"), "");
 }
 
-TEST(Runbook, NoUndoDropsATable) {
-  for (const std::string type : {"''", "doris", "starrocks", "paimon", "oceanbase"}) {
+TEST(Scripts, DropNothingWhileSomeRowsHaveNowhereToGo) {
+  const auto drops = [](const char* moves) {
     Migrator migrator;
-    const std::string sink = "sink: {type: " + type + "}";
-    const migration::Plan& plan =
-        migrator.plan({routes("a>o.x b>o.y", sink), routes("a>o.y b>o.y a>p.z", sink)});
-    ASSERT_EQ(plan.loads().size(), 2U);
-    for (const std::size_t load : {0, 1}) {
-      const std::string undo = migration::Runbook(plan).load(load).undo;
-      EXPECT_TRUE(contains(undo, "RENAME") && !contains(undo, "DROP")) << undo;
-    }
-  }
+    const std::string sink = "sink: {type: doris}";
+    return migration::Scripts(migrator.plan({routes("a>o.x b>o.x", sink), routes(moves, sink)}), {})
+        .drops()
+        .size();
+  };
+  EXPECT_EQ(drops("a>o.y b>o.z"), 1);
+  EXPECT_EQ(drops("a>o.y b>o.z!"), 0);
 }
 
-TEST(Runbook, OptionsThatNameTheSinkAreRestatedForTheSpareTable) {
+TEST(LoadJob, OptionsThatNameTheSinkAreRestatedForTheSpareTables) {
   const auto restated = [](const std::string& options) {
     Migrator migrator;
     const std::string sink = "sink:\n  type: " + replace_all(options, "\n", "\n  ");
-    const migration::LoadCommands load =
-        migration::Runbook(
-            migrator.plan({routes("a>o.x b>o.y", sink), routes("a>o.y b>o.y", sink)}))
-            .load(0);
-    if (contains(load.notes.back(), "is not known here")) return std::string("unknown");
-    const std::size_t start = load.settings.find("sink:\n");
-    if (start == std::string::npos) return std::string();
-    return load.settings.substr(start + 6, load.settings.find("route:") - start - 6);
+    const migration::LoadJob load =
+        migration::plan_load_jobs(
+            migrator.plan({routes("a>o.x b>o.y c>o.x", sink), routes("a>o.y b>o.y c>o.z", sink)}))
+            .at(0);
+    std::string text = load.sink.unknown.empty() ? "" : "unknown";
+    for (const auto& [key, value] : load.sink.values) text += fmt::format("{}: {}\n", key, value);
+    return text;
   };
-  EXPECT_EQ(restated("paimon\npartition.key: o.yy:a;o.y:day,region;o.x:b"),
-            "  partition.key: o.route_load_1_y:day,region\n");
+  EXPECT_EQ(restated("paimon\npartition.key: o.yy:a;o.y:day,region;o.x:b;o.z:c"),
+            "partition.key: o.route_load_1_y:day,region;o.route_load_2_z:c\n");
   EXPECT_EQ(restated("paimon\npartition.key: o.x:a; o.y:day"), "");
   EXPECT_EQ(restated("paimon\npartition.key: ${KEYS}"), "unknown");
   EXPECT_EQ(restated("iceberg\ncatalog.properties.type: hive\npartition.key: o.x:a; o.y:day(t)"),
-            "  partition.key: o.route_load_1_y:day(t)\n");
+            "partition.key: o.route_load_1_y:day(t)\n");
   EXPECT_EQ(restated("iceberg\npartition.key: o.y:day"), "");  // it is loaded in place
   const auto doris = [&](const char* options) {
     const std::string_view prefix = "table.create.auto-partition.properties.";
     return replace_all(restated("doris\n" + replace_all(options, "@", prefix)), prefix, "@");
   };
   EXPECT_EQ(doris("@o.y.partition-key: day\n@o.x.partition-unit: year\n@include: o.y"),
-            "  @include: \\.+.\\.+\n  @o.route_load_1_y.partition-key: day\n");
+            "@include: o.route_load_1_y\n@o.route_load_1_y.partition-key: day\n");
   EXPECT_EQ(doris("@default-partition-key: day\n@include: o.\\.*"), "");
-  EXPECT_EQ(doris("@exclude: o.y"), "  @exclude: \\.+.\\.+\n");
-  EXPECT_EQ(doris("@exclude: o.r\\.*"), "  @exclude: no.table\n");
+  EXPECT_EQ(doris("@exclude: o.z"), "@exclude: o.route_load_2_z\n");
+  EXPECT_EQ(doris("@exclude: o.r\\.*"), "@exclude: no.table\n");
 }
 
 TEST(Runbook, PaimonTakesThreePartsUntil32) {
@@ -212,52 +234,62 @@ TEST(Runbook, TheSettingsSelectJustTheSources) {
   }
 }
 
-TEST(Runbook, TheSettingsRouteToTheSpareTableOnEveryVersion) {
+// Its settings, read back as a pipeline, send each source to its spare tables.
+TEST(LoadJob, OneJobFillsAllSpareTablesOnEveryVersion) {
+  const std::vector<std::string> names = {"t",   "T",   "t1",  "t01", "t10",  "t11", "t_2",
+                                          "t2x", "a,b", "a b", "a|b", "订单", "db",  "a$1"};
+  std::mt19937 random(23);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases in every run
   for (const char* version : {"3.0", "3.1", "3.3", "3.5", "3.6", "3.7"}) {
+    std::vector<std::string> ids;
+    std::string rules = "route:\n";
+    for (const std::string& name : names) {
+      ids.push_back("db." + name);
+      rules += fmt::format("  - {{source-table: '(?-i)db.(?-i){}$', sink-table: o.s{}}}\n",
+                           patterns::literal_name(name), random() % 4);
+    }
     Migrator migrator;
-    const migration::Plan& plan = migrator.plan(
-        {.before = routes("a>o.x b>o.y"), .after = routes("a>o.y b>o.y"), .version = version});
-    const std::string settings = migration::Runbook(plan).load(0).settings;
+    const migration::Plan& plan = migrator.plan({.before = "route: []",
+                                                 .after = rules,
+                                                 .version = version,
+                                                 .tables = {ids.begin(), ids.end()}});
+    const std::vector<migration::LoadJob> jobs = migration::plan_load_jobs(plan);
+    ASSERT_EQ(jobs.size(), 1) << version;
     Auditor auditor;
-    const inventory::RoutedTables load(plan.change().after.tables,
-                                       auditor.pipeline(settings, version).rules,
-                                       routing::Mode::kAllMatch);
-    ASSERT_EQ(load.sinks().size(), 1) << settings;
-    EXPECT_EQ(load.sink(0), "o.route_load_1_y");
-    EXPECT_EQ(load.arrivals()[0].size(), 2);
+    const inventory::RoutedTables& after = plan.change().after;
+    const inventory::RoutedTables load(
+        after.tables, auditor.pipeline(write_settings(jobs.front()), version).rules, after.mode);
+    for (std::size_t table = 0; table < load.size(); ++table) {
+      ASSERT_EQ(load.deliveries(table).size(), 1) << version << after.tables.id(table);
+      const std::string_view spare = load.sink(load.deliveries(table).front().sink);
+      EXPECT_TRUE(spare.starts_with("o.route_load_"));
+      EXPECT_TRUE(spare.ends_with(after.sink(after.deliveries(table).front().sink).substr(2)));
+    }
   }
 }
 
-// `free` renames to free names, and then a cycle of `cycle` tables.
-std::string renames_shown(int free, int cycle, bool whole) {
+// `count` renames, of one family or of as many.
+std::string renames_shown(int count, bool are_alike, bool in_runbook) {
   std::vector<std::string> ids;
-  std::vector<std::string> before;
-  std::vector<std::string> after;
-  for (int table = 0; table < free + cycle; ++table) {
-    const std::string name = "t" + std::to_string(table);
-    ids.push_back("db." + name);
-    before.push_back(std::string(name).append(">o.").append(name));
-    const std::string move = table < free
-                                 ? ">o.new_" + name
-                                 : ">o.t" + std::to_string(free + (table - free + 1) % cycle);
-    after.push_back(name + move);
+  ids.reserve(count);
+  for (int table = 0; table < count; ++table) {
+    ids.push_back(are_alike ? fmt::format("db.t{}", table) : "db." + std::string(table + 1, 't'));
   }
-  const MigrationCase given = {.before = routes(join(before, " ")),
-                               .after = routes(join(after, " ")),
-                               .tables = {ids.begin(), ids.end()}};
-  const std::string text = whole ? Migrator().runbook(given) : Migrator().report(given);
-  // Each statement has its undo, and each of those names the spare table twice.
-  return std::to_string(occurrences(text, "ALTER TABLE") / 2) + " with " +
-         std::to_string(occurrences(text, R"("route_spare_1")") / 4) + " cycle" +
-         (contains(text, "not shown") ? ", cut" : "");
+  const std::string rule = R"(- {source-table: db.\.*, sink-table: o.a_<>, replace-symbol: <>})";
+  const MigrationCase given = {
+      .before = rule, .after = replace_all(rule, "a_<", "b_<"), .tables = {ids.begin(), ids.end()}};
+  const std::string text = in_runbook ? Migrator().runbook(given) : Migrator().report(given);
+  const std::string_view statement = R"(ALTER TABLE "o"."a_)";
+  return fmt::format("{}{}",
+                     (text.size() - replace_all(text, statement, "").size()) / statement.size(),
+                     contains(text, "BEGIN;") ? " to run" : "");
 }
 
-TEST(Runbook, AReportIsNeverCutInsideACycle) {
-  EXPECT_EQ(renames_shown(30, 2, false), "25 with 0 cycle, cut");
-  EXPECT_EQ(renames_shown(24, 3, false), "28 with 1 cycle");
-  EXPECT_EQ(renames_shown(0, 40, false), "41 with 1 cycle");
-  EXPECT_EQ(renames_shown(3, 120, false), "3 with 0 cycle, cut");
-  EXPECT_EQ(renames_shown(150, 120, true), "271 with 1 cycle");
+TEST(Runbook, ShowsAScriptWholeOrOneStatementForEachFamily) {
+  EXPECT_EQ(renames_shown(25, true, false), "25 to run");
+  EXPECT_EQ(renames_shown(26, true, false), "1");
+  EXPECT_EQ(renames_shown(26, true, true), "1");
+  EXPECT_EQ(renames_shown(30, false, false), "25");
+  EXPECT_EQ(renames_shown(30, false, true), "30 to run");
 }
 
 }  // namespace

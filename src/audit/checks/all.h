@@ -193,7 +193,8 @@ void check_moves(const migration::Change& change, std::span<const migration::Mov
 // transform_changes.cpp: transform_changes.
 
 // For the tables that both read. They have the same inventory.
-void check_transform_changes(const merge::TransformedTables& before,
+void check_transform_changes(const migration::TransformChanges& changes,
+                             const merge::TransformedTables& before,
                              const merge::TransformedTables& after, const Report& report);
 
 // sink_changes.cpp: sink_changes.

@@ -358,8 +358,8 @@ class RouteCheck {
     const auto name_nearest = [&](std::size_t rule) -> std::string& {
       finding.details.add("nearest_rule", rule_number(rule));
       finding.place = pattern_place(rule);
-      fmt::format_to(std::back_inserter(finding.hint), "The nearest is rule {}, {}. ", rule + 1,
-                     quote(pattern_of(rule)));
+      finding.hint +=
+          fmt::format("The nearest is rule {}, {}. ", rule + 1, quote(pattern_of(rule)));
       return finding.hint;
     };
     const std::optional<std::size_t> unreadable = near.unreadable(id.printed());

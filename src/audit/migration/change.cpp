@@ -248,6 +248,10 @@ std::vector<std::string_view> names_of(Causes causes) {
   return names;
 }
 
+Causes faults_of(const Version& version) {
+  return (leaks(version) ? kLeak : 0) | (version.ignores_case ? 0 : kCase);
+}
+
 std::vector<Move> find_moves(const Change& change) {
   CauseFinder finder(change);
   std::vector<Move> moves;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "audit/migration/existing_tables.h"
+#include "audit/migration/transform_changes.h"
 #include "tables/inventory/routed_tables.h"
 
 namespace route_router::migration {
@@ -28,6 +29,7 @@ struct Change {
 
   const inventory::RoutedTables& before;
   const inventory::RoutedTables& after;
+  const TransformChanges* transforms = nullptr;  // only a Plan needs them
 };
 
 // In rule order. Nothing if the table fails.
@@ -51,6 +53,9 @@ using Causes = unsigned;
 // In a fixed order.
 std::vector<Cause> list_causes(Causes causes);
 std::vector<std::string_view> names_of(Causes causes);
+
+// Those that are faults of this version: the suffix leak, and that letter case matters.
+Causes faults_of(const Version& version);
 
 struct Move {
   std::uint32_t table;

@@ -5,6 +5,7 @@
 
 #include "audit/migration/sink_changes.h"
 #include "base/interrupt.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "flink/connectors/sinks.h"
 
@@ -25,14 +26,14 @@ struct Name {
   bool of_other_job = false;
   bool renamed_away = false;
   bool filled = false;   // by a rename
-  bool settled = false;  // it is a leftover already, or must not become one
+  bool settled = false;  // it is a leftover or frozen already, or must not become a leftover
 };
 
 std::optional<Reason> reason_to_fill(const Step& step) {
   if (step.target == Target::kFilledByRename) return std::nullopt;
   switch (step.action) {
     case Action::kReload:
-      return Reason::kReload;
+      return step.obstacle == Obstacle::kTransform ? Reason::kTransform : Reason::kReload;
     case Action::kMerge:
       return Reason::kMerge;
     case Action::kSplit:
@@ -64,8 +65,10 @@ class LoadFinder {
     // The tables of the old sink stay as they are if the new one is another system.
     if (!sink_change_.of_type()) {
       for_each_step([&](const Step& step) { handle_old_table(step); });
-      for_each_step([&](const Step& step) { offer_model(step); });
+      for_each_step([&](const Step& step) { offer_witness(step); });
+      for_each_step([&](const Step& step) { note_frozen(step); });
     }
+    for (Load& load : result_.loads) load.way = way_to(load);
     if (!result_.loads.empty()) group_by_load();
     return std::move(result_);
   }
@@ -100,9 +103,15 @@ class LoadFinder {
     });
   }
 
-  bool can_rename_to(std::string_view id) const {
-    const std::string_view other = id.ends_with('a') ? "b" : "a";
-    return connectors::rename_statement(change_.sink(), beside(id, other), id).has_value();
+  Load::Way way_to(const Load& load) const {
+    poll_interrupt();
+    const auto problem =
+        connectors::check_sink_name(change_.sink(), load.sink, version_of(change_.after));
+    if (problem && problem->certain) return Load::Way::kRefused;
+    const std::string other = beside(load.sink, load.sink.ends_with('a') ? "b" : "a");
+    if (!load.is_shared && connectors::rename_statement(change_.sink(), other, load.sink))
+      return Load::Way::kSpare;
+    return load.reason == Reason::kLeftRows ? Load::Way::kByHand : Load::Way::kInPlace;
   }
 
   void add_load(std::uint32_t sink, Reason reason) {
@@ -110,13 +119,10 @@ class LoadFinder {
     if (name.load == kNone) {
       name.load = result_.loads.size();
       result_.loads.push_back({.sink = sinks_[sink].id,
-                               .model = name.exists() ? sinks_[sink].id : "",
                                .exists = name.exists(),
                                .was_written = name.written && !name.renamed_away,
                                .is_shared = name.of_other_job,
-                               .can_swap = !name.of_other_job && can_rename_to(sinks_[sink].id),
-                               .has_twin = has_twins_[sinks_[sink].slot],
-                               .needs_rename = name.renamed_away});
+                               .has_twin = has_twins_[sinks_[sink].slot]});
     }
     Load& load = result_.loads[name.load];
     load.reason = std::max(load.reason, reason);
@@ -134,28 +140,50 @@ class LoadFinder {
     }
   }
 
+  // Whether the step leaves a table of the old job's behind under its name.
+  bool leaves_table(const Step& step) {
+    if (step.from == kNone || step.action == Action::kFix || step.action == Action::kKeep)
+      return false;
+    return name_of(step.from).written && !name_of(step.from).renamed_away;
+  }
+
+  // Rows of tables that the new job does not read are in no other sink, so they cause no rebuild.
+  bool is_unread(const Step& step) const {
+    return std::ranges::any_of(
+        step.tables, [&](std::uint32_t table) { return change_.after.deliveries(table).empty(); });
+  }
+
   // The table that a step leaves is rebuilt without those rows if it stays in use, or is left over.
   void handle_old_table(const Step& step) {
-    if (step.from == kNone || step.action == Action::kFix || step.action == Action::kKeep) return;
+    if (!leaves_table(step)) return;
     Name& name = name_of(step.from);
-    if (!name.written || name.renamed_away) return;
     if (name.wanted) {
-      add_load(step.from, step.action == Action::kRetire ? Reason::kUnreadRows : Reason::kLeftRows);
+      if (!is_unread(step)) add_load(step.from, Reason::kLeftRows);
     } else if (!step.old_shared && !std::exchange(name.settled, true)) {
       result_.leftovers.push_back({sinks_[step.from].id, step.old_refused || step.old_stays});
     }
   }
 
-  // An old sink that is left over shows the columns better than a table that had other sources.
-  void offer_model(const Step& step) {
-    if (step.from == kNone || !reason_to_fill(step) || step.old_refused) return;
-    const Name& old = name_of(step.from);
-    Load& load = result_.loads[name_of(step.to).load];
-    if (!old.written || old.renamed_away) return;
-    if (load.model.empty() ||
-        (!old.wanted && (!load.was_written || load.reason != Reason::kMerge))) {
-      load.model = sinks_[step.from].id;
+  void note_frozen(const Step& step) {
+    if (!leaves_table(step)) return;
+    Name& name = name_of(step.from);
+    if (name.wanted && name.load == kNone && !std::exchange(name.settled, true))
+      result_.frozen.push_back(sinks_[step.from].id);
+  }
+
+  void offer_witness(const Step& step) {
+    const std::optional<Reason> reason = reason_to_fill(step);
+    if ((reason != Reason::kMerge && reason != Reason::kReload) || !name_of(step.from).written ||
+        step.old_refused || step.old_shared) {
+      return;
     }
+    // A new filter may leave no row.
+    const auto is_transformed = [&](std::uint32_t table) {
+      return change_.transforms != nullptr && change_.transforms->of(table) != nullptr;
+    };
+    Load& load = result_.loads[name_of(step.to).load];
+    if (load.witness.empty() && std::ranges::none_of(step.tables, is_transformed))
+      load.witness = sinks_[step.from].id;
   }
 
   void group_by_load() {
@@ -240,7 +268,8 @@ const char* fate_of_old_table(const Step& step) {
     return " The old sink stays in use and keeps the rows of these tables: rebuild it the same "
            "way.";
   }
-  const bool loads = step.action >= Action::kReload && step.action <= Action::kSplit;
+  const bool loads =
+      step.action >= Action::kReload && step.action <= Action::kSplit && step.from != step.to;
   return loads ? " Keep the old table until its readers have moved." : "";
 }
 
@@ -287,16 +316,49 @@ std::optional<std::string> Plan::undo(const Step& step) const {
   return statement(reverse);
 }
 
-bool Plan::retires_tables() const {
-  return change_.changes_sink_type() || !leftovers().empty() ||
-         std::ranges::any_of(loads(),
-                             [&](const Load& load) { return load.was_written && load.can_swap; });
+std::span<const Step> Plan::renames() const {
+  const auto is_rename = [](const Step& step) { return step.action == Action::kRename; };
+  const auto first = std::ranges::find_if(steps(), is_rename);
+  return {first, std::find_if_not(first, steps().end(), is_rename)};
+}
+
+std::string Plan::tag() const {
+  Sha256 hash;
+  for (const Step& step : steps()) {
+    poll_interrupt();
+    hash.add(step.old_sink.value_or("")).add("\n").add(step.new_sink.value_or("")).add("\n");
+    hash.add(change_.after.tables.id(step.tables.front()));
+  }
+  return hash.finish().substr(0, 8);
+}
+
+std::string Plan::target_of_load(std::size_t load) const {
+  const Load& own = loads()[load];
+  return own.way == Load::Way::kSpare ? spare_names_.for_table(own.sink, "load", load + 1)
+                                      : std::string(own.sink);
+}
+
+std::vector<std::uint32_t> Plan::loaded_tables() const {
+  std::vector<bool> is_loaded(change_.after.size());
+  for (std::size_t load = 0; load < loads().size(); ++load) {
+    poll_interrupt();
+    if (!loads()[load].runs()) continue;
+    for (const std::uint32_t table : sources_of_load(load)) is_loaded[table] = true;
+  }
+  std::vector<std::uint32_t> tables;
+  for (std::uint32_t table = 0; table < is_loaded.size(); ++table) {
+    if (is_loaded[table]) tables.push_back(table);
+  }
+  return tables;
 }
 
 const char* why_no_rename(Obstacle obstacle) {
   switch (obstacle) {
     case Obstacle::kSinkType:
       return "No rename: the type of the sink changes. ";
+    case Obstacle::kTransform:
+      return "The columns, key or rows of these tables change, and the old table would keep what "
+             "it has. ";
     case Obstacle::kOldMissing:
       return "No rename: the list of existing tables lacks the old one. ";
     case Obstacle::kOtherJob:

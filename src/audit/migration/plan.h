@@ -20,29 +20,37 @@
 
 namespace route_router::migration {
 
-// One table of the new routing that a snapshot must fill after the renames. Steps are about pairs
-// of sinks, but an operator fills a table once, from all its sources.
+// One table of the new routing that a snapshot must fill. Steps are about pairs of sinks, but an
+// operator fills a table once, from all its sources.
 struct Load {
   // Where several hold, the last counts.
   enum class Reason : std::uint8_t {
-    kUnreadRows,  // it holds rows of tables that go nowhere else, so the load is a choice
-    kLeftRows,    // it holds rows of tables that move to another sink
+    kLeftRows,  // it holds rows of tables that now go elsewhere
     kSinkChange,
     kCreate,
     kReload,
+    kTransform,
     kSplit,
     kMerge,
   };
+  enum class Way : std::uint8_t {
+    kSpare,    // into a spare table, which then takes the sink's name
+    kInPlace,  // the sink cannot rename it, or another job writes it
+    kByHand,   // rows must only leave it, which a load in place would not bring about
+    kRefused,  // the sink refuses its name
+  };
+
+  bool runs() const { return way <= Way::kInPlace; }
 
   std::string_view sink;
-  std::string_view model = {};  // a table that exists by then and has like columns, if any
-  Reason reason = Reason::kUnreadRows;
-  bool exists = false;        // once the renames are done
-  bool was_written = false;   // by the old job; else a table that exists is somebody else's
-  bool is_shared = false;     // another job writes it, so it cannot be replaced
-  bool can_swap = false;      // a table beside it can be renamed to it
-  bool has_twin = false;      // another name differs only in letter case
-  bool needs_rename = false;  // a rename frees its name
+  // An old table all of whose sources come here: if it has rows, so must the load.
+  std::string_view witness = {};
+  Reason reason = Reason::kLeftRows;
+  Way way = Way::kSpare;
+  bool exists = false;       // once the renames are done
+  bool was_written = false;  // by the old job; else a table that exists is somebody else's
+  bool is_shared = false;    // another job writes it
+  bool has_twin = false;     // another name differs only in letter case
 };
 
 // A table that the old job wrote, that keeps its name, and that no job writes afterwards.
@@ -57,6 +65,8 @@ struct Loads {
   Groups<std::uint32_t> sources;
   Groups<std::uint32_t> steps;
   std::vector<Leftover> leftovers;
+  // Sinks that stay as they are, with rows of tables that the new job does not read.
+  std::vector<std::string_view> frozen;
 };
 
 class Plan {
@@ -81,7 +91,6 @@ class Plan {
   // How to take the step safely. It names no table, so that steps can be grouped by it.
   std::string note(const Step& step) const;
 
-  // The loads come after the renames, in any order.
   const std::vector<Load>& loads() const { return loads_.loads; }
   std::span<const std::uint32_t> sources_of_load(std::size_t load) const {
     return loads_.sources[load];
@@ -89,12 +98,20 @@ class Plan {
   std::span<const std::uint32_t> steps_of_load(std::size_t load) const {
     return loads_.steps[load];
   }
+  // The sink id that the snapshot writes.
+  std::string target_of_load(std::size_t load) const;
+  // The sources of the loads that run, each once and in order.
+  std::vector<std::uint32_t> loaded_tables() const;
   const std::vector<Leftover>& leftovers() const { return loads_.leftovers; }
+  const std::vector<std::string_view>& frozen_sinks() const { return loads_.frozen; }
+  // Eight hexadecimal digits that tell this plan from others.
+  std::string tag() const;
   const SpareNames& spare_names() const { return spare_names_; }
 
   bool has_work() const { return !steps().empty() || !loads().empty(); }
-  // Whether a table of the old job's is left over, or set aside by a load.
-  bool retires_tables() const;
+  bool needs_fix() const { return !steps().empty() && steps().front().action == Action::kFix; }
+  // The steps that rename, in order.
+  std::span<const Step> renames() const;
 
   // The worst that a restore from the old job's savepoint would meet.
   Restore restore() const { return restore_; }

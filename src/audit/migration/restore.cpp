@@ -1,8 +1,6 @@
 #include "audit/migration/restore.h"
 
-#include <algorithm>
 #include <optional>
-#include <tuple>
 
 #include "base/text.h"
 #include "flink/connectors/sources.h"
@@ -67,14 +65,9 @@ std::string outcome_of(Restore restore, const Version::Savepoint& traits) {
              "created.";
     case Restore::kWrongTable:
       return "A savepoint cannot be restored: its state describes a sink table that is not the one "
-             "under that name by then.";
+             "under that name by then, or has other columns or another key.";
   }
   return "";
-}
-
-bool transforms_alike(const pipeline::TransformSpec& a, const pipeline::TransformSpec& b) {
-  return std::tie(a.source_table, a.projection, a.primary_keys, a.partition_keys) ==
-         std::tie(b.source_table, b.projection, b.primary_keys, b.partition_keys);
 }
 
 }  // namespace
@@ -84,20 +77,6 @@ std::string restore_advice(Restore restore, const Version& version) {
   std::string advice = outcome_of(restore, traits);
   if (!advice.empty() && !traits.was_run) advice += " This is known of 3.2, and assumed before it.";
   return advice;
-}
-
-std::string_view transform_advice(const Change& change) {
-  const pipeline::Document& before = change.before.rules.document();
-  const pipeline::Document& after = change.after.rules.document();
-  if (before.is_routing_only || after.is_routing_only ||
-      std::ranges::equal(before.transforms, after.transforms, transforms_alike)) {
-    return "";
-  }
-  return version_of(change.after).restore.skips_known_tables
-             ? "The transforms were edited, and a restore changes neither a sink's columns nor its "
-               "key. Where those must change, load the sink again and start without state."
-             : "The transforms were edited, and a restore is not known to change a sink's columns "
-               "or its key. Where those must change, load the sink again and start without state.";
 }
 
 std::string_view restart_cost(const Change& change) {

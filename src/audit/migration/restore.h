@@ -15,8 +15,6 @@ constexpr bool can_restore(Restore restore) { return restore <= Restore::kSwitch
 
 // These give sentences that name no table; empty where there is nothing to say.
 std::string restore_advice(Restore restore, const Version& version);
-// What a restore makes of transforms that were edited.
-std::string_view transform_advice(const Change& change);
 // What the new pipeline reads again, or skips, if it starts without state.
 std::string_view restart_cost(const Change& change);
 // How to start without state, and still miss no change.

@@ -33,6 +33,8 @@ struct Pair {
   std::optional<Action> action = {};
   bool fails = false;
   bool in_state = false;  // the old job knows one of its tables, under the id that it still has
+  bool is_transformed = false;  // one of its tables is transformed otherwise
+  bool changes_table = false;   // and so that the sink needs other columns or another key
   std::optional<std::uint32_t> failing_table = {};
 };
 
@@ -132,10 +134,15 @@ class PairFinder {
     }
     for (const TableSinks::End& to : after_.ends()) {
       if (!loses && !before_.has(to.sink)) link(kNone, to.sink, true);
+      if (before_.has(to.sink) && transform_change() != nullptr) link(to.sink, to.sink, true);
     }
     if (before_.ends().empty() && after_.ends().empty() && change_.error(table_)) {
       link(kNone, kNone, true);
     }
+  }
+
+  const TransformChange* transform_change() const {
+    return change_.transforms == nullptr ? nullptr : change_.transforms->of(table_);
   }
 
   void link(std::uint32_t from, std::uint32_t to, bool needs_step) {
@@ -154,6 +161,10 @@ class PairFinder {
     if (!needs_step) return;
     needs_.emplace_back(number, table_);
     pair.in_state |= !failed && change_.before.emitted(table_) == change_.after.emitted(table_);
+    if (const TransformChange* change = transform_change()) {
+      pair.is_transformed = true;
+      pair.changes_table |= change->changes_table;
+    }
   }
 
   // How many tables leave the name of `from`, and have the name of `to` afterwards.
@@ -167,7 +178,9 @@ class PairFinder {
     if (pair.fails) return Action::kFix;
     if (pair.to == kNone) return Action::kRetire;
     if (pair.from == kNone) return Action::kCreate;
-    if (sinks_[pair.from].name == sinks_[pair.to].name) return Action::kKeep;
+    // The schedule turns this rename into a reload.
+    if (sinks_[pair.from].name == sinks_[pair.to].name)
+      return pair.is_transformed ? Action::kRename : Action::kKeep;
     const std::uint32_t shared = followers(pair.from, pair.to);
     if (shared < before_.sources(pair.from)) return Action::kSplit;
     return shared < after_.sources(pair.to) ? Action::kMerge : Action::kRename;
@@ -310,6 +323,8 @@ class Scheduler {
       obstacles_[pair] = Obstacle::kOldMissing;
     } else if (changes_sink_type_) {
       obstacles_[pair] = Obstacle::kSinkType;
+    } else if (pairs_[pair].is_transformed) {
+      obstacles_[pair] = Obstacle::kTransform;
     } else if (from(pair)->of_other_job || to(pair)->of_other_job) {
       obstacles_[pair] = Obstacle::kOtherJob;
     } else if (problem && problem->certain) {
@@ -479,8 +494,9 @@ class Scheduler {
     if (!pair.in_state) return Restore::kUnaffected;
     if (changes_sink_type_) return Restore::kWrongTable;
     if (!sinks_[pair.to].is_old) return to_new_sink_;
-    if (target.exits > 0 || target.missing) return Restore::kWrongTable;
-    return pair.action == Action::kKeep ? Restore::kUnaffected : Restore::kSwitchesSilently;
+    if (target.exits > 0 || target.missing || pair.changes_table) return Restore::kWrongTable;
+    const bool stays = pair.from != kNone && sinks_[pair.from].name == sinks_[pair.to].name;
+    return stays ? Restore::kUnaffected : Restore::kSwitchesSilently;
   }
 
   const std::optional<connectors::Connector>& connector_;

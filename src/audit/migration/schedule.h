@@ -1,6 +1,6 @@
 // The steps of a migration, in a safe order. There is one for each pair of an old and a new sink.
 // It is a rename only if both have the same sources, and the new name is free or an earlier rename
-// frees it.
+// frees it. A table that keeps its sink and is transformed otherwise pairs that sink with itself.
 #pragma once
 
 #include <cstdint>
@@ -39,6 +39,7 @@ enum class Obstacle : std::uint8_t {
   kNone,
   kOldMissing,  // the step is a create; with any other, a reload
   kSinkType,
+  kTransform,
   kOtherJob,
   kRefusedName,
   kUnsupported,

@@ -60,18 +60,42 @@ std::vector<std::string> TableLister::listed_ids(std::span<const std::uint32_t> 
   return ids;
 }
 
-std::string TableLister::tables_value(std::span<const std::uint32_t> tables) const {
-  const connectors::Selection& selection = routing_.rules.selection();
+std::vector<Parts> TableLister::entries_for(std::span<const std::uint32_t> tables) const {
   const std::vector<std::string> listed = listed_ids(tables);
   const std::vector<std::string_view> ids =
       sorted_distinct(std::vector<std::string_view>(listed.begin(), listed.end()));
   std::vector<std::uint32_t> all(ids.size());
   std::iota(all.begin(), all.end(), 0);
-  std::vector<Parts> entries = patterns::Writer(ids).entries(all, {patterns::Reach::kGiven});
-  const bool exact_case = std::ranges::any_of(tables, [&](std::uint32_t table) {
+  return patterns::Writer(ids).entries(all, {patterns::Reach::kGiven});
+}
+
+bool TableLister::has_twins(std::span<const std::uint32_t> tables) const {
+  return std::ranges::any_of(tables, [&](std::uint32_t table) {
     poll_interrupt();
     return twins_.find(ascii_lower(routing_.tables.id(table))).has_value();
   });
+}
+
+std::optional<std::string> TableLister::catalog_regex(std::span<const std::uint32_t> tables) const {
+  const auto is_plain = [&](std::uint32_t table) {
+    const std::string_view id = routing_.tables.id(table);
+    return contains(id, ".") && std::ranges::all_of(id, [](char c) {
+             return is_ascii_alnum(c) || c == '_' || c == '-' || c == '.';
+           });
+  };
+  if (has_twins(tables) || !std::ranges::all_of(tables, is_plain)) return std::nullopt;
+  std::vector<std::string> choices;
+  for (const Parts& parts : entries_for(tables)) {
+    choices.push_back(parts[parts.size() - 2] + "[.]" + parts.back());
+  }
+  const std::string regex = join(choices, "|");
+  return contains(regex, "\\") || contains(regex, "(?") ? std::nullopt : std::optional(regex);
+}
+
+std::string TableLister::tables_value(std::span<const std::uint32_t> tables) const {
+  const connectors::Selection& selection = routing_.rules.selection();
+  std::vector<Parts> entries = entries_for(tables);
+  const bool exact_case = has_twins(tables);
   for (Parts& parts : entries) {
     if (exact_case) {
       for (std::string& part : parts) part.insert(0, "(?-i)");

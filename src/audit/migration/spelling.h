@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,8 +36,14 @@ class TableLister {
   std::vector<std::string> listed_ids(std::span<const std::uint32_t> tables) const;
   // Shards are folded, as in "db_[0-3].t_([0-9]|1[0-5])", but no other name matches.
   std::string tables_value(std::span<const std::uint32_t> tables) const;
+  // The same as a POSIX regex for the last two parts of their ids, in any letter case. Nothing
+  // unless all are plain words without twins.
+  std::optional<std::string> catalog_regex(std::span<const std::uint32_t> tables) const;
 
  private:
+  std::vector<Parts> entries_for(std::span<const std::uint32_t> tables) const;
+  bool has_twins(std::span<const std::uint32_t> tables) const;
+
   const inventory::RoutedTables& routing_;
   // The ids that the inventory has in several letter cases, in one case.
   TextPool twins_;

@@ -258,20 +258,26 @@ std::optional<std::string_view> RestatedOptions::read(const Connector& sink, std
   return {};
 }
 
-RestatedOptions restate_options(const std::optional<Connector>& sink, std::string_view id,
-                                std::string_view other) {
+RestatedOptions restate_options(const std::optional<Connector>& sink,
+                                std::span<const StandIn> tables) {
   RestatedOptions restated;
-  if (!sink || id == other) return restated;
+  std::map<std::string_view, std::string_view> others;
+  for (const StandIn& table : tables) others.emplace(table.id, table.other);
+  if (!sink || std::ranges::all_of(tables, [](const StandIn& t) { return t.id == t.other; }))
+    return restated;
   const SinkTraits& traits = traits_of(sink);
-  if (traits.restate_partitions != nullptr) traits.restate_partitions(*sink, id, other, restated);
+  if (traits.restate_partitions != nullptr) traits.restate_partitions(*sink, tables, restated);
   if (traits.partition_key == SinkTraits::PartitionKey::kNoOption) return restated;
+  std::vector<std::string> entries;
   for (std::string_view entry : split(restated.read(*sink, kPartitionKey).value_or(""), ';')) {
     poll_interrupt();
     if (traits.partition_key == SinkTraits::PartitionKey::kTrimmed) entry = trim(entry);
-    if (!entry.starts_with(id) || !entry.substr(id.size()).starts_with(':')) continue;
-    restated.values[std::string(kPartitionKey)] =
-        std::string(other).append(entry.substr(id.size()));
+    const std::size_t colon = entry.find(':');
+    const auto other = others.find(entry.substr(0, colon));
+    if (colon == std::string_view::npos || other == others.end()) continue;
+    entries.push_back(std::string(other->second).append(entry.substr(colon)));
   }
+  if (!entries.empty()) restated.values[std::string(kPartitionKey)] = join(entries, ";");
   return restated;
 }
 

@@ -47,9 +47,17 @@ struct SinkStatementForms {
   std::optional<sqltext::Syntax> syntax = std::nullopt;  // unset if no statement is known
   Rename rename = Rename::kNone;
   bool (*can_rename)(const Connector& sink) = nullptr;  // if that depends on its options
-  // ALTER TABLE a <this> b <and this> exchanges the names of two tables atomically.
-  std::string_view exchange = {};
-  std::string_view exchange_end = {};
+  std::string_view create_options = {};                 // what CREATE TABLE needs after the columns
+};
+
+// For Doris and StarRocks, with any number of backends.
+inline constexpr std::string_view kOneBucket =
+    R"( DISTRIBUTED BY HASH(n) BUCKETS 1 PROPERTIES ("replication_num" = "1"))";
+
+// A table that is created under another id than its own.
+struct StandIn {
+  std::string_view id;
+  std::string other;
 };
 
 // Some options say how to partition one table, which they name by its id. A table that is created
@@ -100,7 +108,7 @@ struct SinkTraits {
   PartitionKey partition_key = PartitionKey::kNoOption;
   // From then a table's key takes its partition columns, and must have some other column.
   Release partitions_join_key_since = kNever;
-  void (*restate_partitions)(const Connector&, std::string_view id, std::string_view other,
+  void (*restate_partitions)(const Connector&, std::span<const StandIn>,
                              RestatedOptions&) = nullptr;  // for options of its own
 
   // Tables without a key
@@ -166,9 +174,9 @@ std::optional<SinkNameProblem> check_sink_name(const std::optional<Connector>& s
 std::optional<std::string> rename_statement(const std::optional<Connector>& sink,
                                             std::string_view from, std::string_view to);
 
-// What a job that writes only `other` needs, to create it as it would create `id`.
-RestatedOptions restate_options(const std::optional<Connector>& sink, std::string_view id,
-                                std::string_view other);
+// What a job that writes only these tables needs, to create each as it would under its own id.
+RestatedOptions restate_options(const std::optional<Connector>& sink,
+                                std::span<const StandIn> tables);
 
 // Whether `include.schema.changes` or `exclude.schema.changes` has a change such as "add.column",
 // itself or as "add", "column" or "all".

@@ -73,9 +73,14 @@ struct SourceTraits {
 
   Server server = {};
 
-  // Sentences for a migration: how to go on without state, and what a second job beside it needs.
+  // For a migration, in sentences: how to go on without state, and what becomes of its log while
+  // the job is stopped. The query shows how long there is.
   std::string_view restart_advice = {};
-  std::string_view second_job_advice = {};
+  std::string_view log_advice =
+      "The source must keep its log from this point on, until the new job has caught up. Check how "
+      "long it does.";
+  std::string_view log_query = {};
+  bool has_slot = false;  // a second job needs a `slot.name` of its own
 };
 
 const SourceTraits& source_traits_of(const std::optional<Connector>& source);

@@ -7,13 +7,9 @@
 #include "base/interrupt.h"
 #include "base/sqltext/quoting.h"
 #include "base/text.h"
-#include "flink/connectors/sources.h"
 
 namespace route_router::connectors {
 namespace {
-
-// Without it, Flink SQL follows the table's changes, and the query never ends.
-constexpr std::string_view kBatchMode = "SET 'execution.runtime-mode' = 'batch';\n";
 
 // A server's stack limits the length of a UNION, so a longer one is nested.
 constexpr std::size_t kMaxUnion = 500;
@@ -60,9 +56,14 @@ std::string quote_id(std::string_view id, sqltext::Syntax syntax) {
   return join(names, ".");
 }
 
-std::string sum_of(std::span<const std::string> counts, std::string_view column) {
-  return fmt::format("SELECT sum(n) AS {} FROM (\n  {}\n) counts", column,
+std::string sum_of(std::span<const std::string> counts, std::string_view label,
+                   std::string_view column) {
+  return fmt::format("SELECT {}sum(n) AS {} FROM (\n  {}\n) counts", label, column,
                      join({counts.begin(), counts.end()}, "\n  UNION ALL "));
+}
+
+std::string label_column(std::string_view label, sqltext::Syntax syntax) {
+  return sqltext::quote_literal(label, syntax) + " AS sink_table, ";
 }
 
 }  // namespace
@@ -72,66 +73,103 @@ std::string SinkStatements::name(std::string_view id) const {
   return is_postgres() ? escape_names(quoted) : quoted;
 }
 
-std::string SinkStatements::rename(std::string_view from, std::string_view to) const {
-  const std::string statement = rename_statement(sink_, from, to).value_or("");
+std::string SinkStatements::transaction(const std::string& statements) const {
+  return is_postgres() ? fmt::format("BEGIN;\n{}\nCOMMIT;", statements) : statements;
+}
+
+std::string SinkStatements::rename(const Rename& rename) const {
+  const std::string statement = rename_statement(sink_, rename.from, rename.to).value_or("");
   return is_postgres() ? escape_names(statement) : statement;
 }
 
-// In one transaction, where the dialect has them for such statements.
-std::string SinkStatements::together(const std::string& first, const std::string& second) const {
-  const std::string both = first + "\n" + second;
-  return is_postgres() ? fmt::format("BEGIN;\n{}\nCOMMIT;", both) : both;
-}
-
-std::string SinkStatements::exchange(std::string_view table, std::string_view other) const {
-  return fmt::format("ALTER TABLE {} {} {}{};", name(table), forms_.exchange,
-                     sqltext::quote_name(other.substr(other.rfind('.') + 1), syntax()),
-                     forms_.exchange_end);
-}
-
-std::string SinkStatements::swap_in(std::string_view table, std::string_view loaded,
-                                    std::string_view kept) const {
-  if (!forms_.syntax) return "";
-  return forms_.exchange.empty() ? together(rename(table, kept), rename(loaded, table))
-                                 : together(exchange(table, loaded), rename(loaded, kept));
-}
-
-std::string SinkStatements::swap_back(std::string_view table, std::string_view loaded,
-                                      std::string_view kept) const {
-  if (!forms_.syntax) return "";
-  return forms_.exchange.empty() ? together(rename(table, loaded), rename(kept, table))
-                                 : together(exchange(table, kept), rename(kept, loaded));
-}
-
-std::string SinkStatements::create_like(std::string_view table, std::string_view model) const {
-  if (creates_tables()) return "";
-  return fmt::format("CREATE TABLE {} (LIKE {} INCLUDING ALL);", name(table), name(model));
-}
-
-std::string SinkStatements::count(std::string_view table) const {
-  if (!forms_.syntax) return "";
-  return fmt::format("{}SELECT count(*) AS sink_rows FROM {};",
-                     syntax() == sqltext::Syntax::kCalcite ? kBatchMode : "", name(table));
+std::string SinkStatements::rename_all(std::span<const Rename> renames) const {
+  const bool is_one = forms_.rename == SinkStatementForms::Rename::kRenameTable;
+  std::vector<std::string> lines;
+  for (const Rename& each : renames) {
+    poll_interrupt();
+    lines.push_back(is_one ? name(each.from) + " TO " + name(each.to) : rename(each));
+  }
+  return is_one ? fmt::format("RENAME TABLE {};", join(lines, ",\n  ")) : join(lines, "\n");
 }
 
 std::string SinkStatements::drop(std::string_view table) const {
-  return !forms_.syntax ? "" : fmt::format("DROP TABLE IF EXISTS {};", name(table));
+  return fmt::format("DROP TABLE IF EXISTS {};", name(table));
 }
 
-std::string count_in_source(const std::optional<Connector>& source,
-                            std::span<const std::string> ids) {
-  const std::optional<schema::Dialect> dialect = source && !source->type.empty()
-                                                     ? source_traits_of(source).dialect
-                                                     : schema::Dialect::kPostgres;
+std::string SinkStatements::count(std::string_view table, std::string_view label) const {
+  if (!forms_.syntax) return "";
+  return fmt::format("SELECT {}count(*) AS sink_rows FROM {};", label_column(label, syntax()),
+                     name(table));
+}
+
+// Without it, Flink SQL follows the table's changes, and the query never ends.
+std::string_view SinkStatements::count_setup() const {
+  return syntax() == sqltext::Syntax::kCalcite
+             ? "SET 'execution.runtime-mode' = 'batch';\n"
+               "SET 'sql-client.execution.result-mode' = 'tableau';"
+             : "";
+}
+
+std::string SinkStatements::require(std::string_view table) const {
+  return is_postgres() ? fmt::format("LOCK TABLE {} IN ACCESS SHARE MODE;", name(table))
+                       : fmt::format("DESCRIBE {};", name(table));
+}
+
+std::string SinkStatements::require_rows(std::string_view table, std::string_view witness) const {
+  const std::string is_unfilled = fmt::format(
+      "NOT EXISTS (SELECT 1 FROM {}) AND EXISTS (SELECT 1 FROM {})", name(table), name(witness));
+  if (!is_postgres()) {
+    return fmt::format("DO (SELECT 1 UNION ALL SELECT 1 FROM DUAL WHERE {});", is_unfilled);
+  }
+  const std::string block =
+      fmt::format("BEGIN IF {} THEN RAISE 'the load has not filled %', {}; END IF; END",
+                  is_unfilled, sqltext::quote_literal(name(table), syntax()));
+  std::string tag = "$$";
+  while (contains(block, tag)) tag.insert(1, "x");
+  return fmt::format("DO {0}{1}{0};", tag, block);
+}
+
+std::string SinkStatements::create_marker(std::string_view table) const {
+  return fmt::format("CREATE TABLE {} (n INT){};", name(table), forms_.create_options);
+}
+
+// MySQL cannot roll a CREATE back, so there the statement itself fails: its subquery has two rows.
+std::string SinkStatements::ensure_marker(std::string_view table, std::string_view applied) const {
+  if (is_postgres()) return fmt::format("CREATE TABLE IF NOT EXISTS {} (n INT);", name(table));
+  const std::string downstream = downstream_name(sink_, applied);
+  const std::vector<std::string_view> parts = split(downstream, '.');
+  return fmt::format(
+      "CREATE TABLE IF NOT EXISTS {} AS SELECT 1 AS n FROM DUAL WHERE 0 = (\n"
+      "  SELECT 1 UNION ALL SELECT 1 FROM information_schema.tables\n"
+      "  WHERE table_schema = {} AND table_name = {});",
+      name(table), sqltext::quote_literal(parts.front(), syntax()),
+      sqltext::quote_literal(parts.back(), syntax()));
+}
+
+std::string SinkStatements::client(std::string_view file) const {
+  if (is_postgres()) return fmt::format(R"(psql -X -v ON_ERROR_STOP=1 -d "$SINK" -f {})", file);
+  if (syntax() == sqltext::Syntax::kCalcite) {
+    return fmt::format(R"(sql-client.sh -i "$USE_SINK_CATALOG_SQL" -f {})", file);
+  }
+  return fmt::format(
+      R"(mysql --defaults-file="$SINK_OPTIONS" --default-character-set=utf8mb4 --binary-mode < {})",
+      file);
+}
+
+std::string count_listed(std::optional<schema::Dialect> dialect, std::string_view label,
+                         std::span<const std::string> ids) {
+  using sqltext::Syntax;
+  const bool is_postgres = dialect == schema::Dialect::kPostgres;
+  const bool is_mysql = dialect == schema::Dialect::kMySql;
   const auto name = [&](std::string_view id) {
-    // Oracle and SQL Server quote as PostgreSQL does, but have no escapes.
-    const std::string quoted =
-        quote_id(id, dialect == schema::Dialect::kMySql ? sqltext::Syntax::kMySql
-                                                        : sqltext::Syntax::kPostgres);
-    return dialect == schema::Dialect::kPostgres ? escape_names(quoted) : quoted;
+    const std::string quoted = quote_id(id, is_mysql ? Syntax::kMySql : Syntax::kPostgres);
+    return is_postgres ? escape_names(quoted) : quoted;
   };
+  const std::string labelled = label_column(label, is_postgres ? Syntax::kPostgres
+                                                   : is_mysql  ? Syntax::kMySql
+                                                               : Syntax::kCalcite);
   if (ids.size() == 1) {
-    return fmt::format("SELECT count(*) AS source_rows FROM {};", name(ids.front()));
+    return fmt::format("SELECT {}count(*) AS source_rows FROM {};", labelled, name(ids.front()));
   }
   std::vector<std::string> counts;
   for (const std::string& id : ids) {
@@ -143,11 +181,35 @@ std::string count_in_source(const std::optional<Connector>& source,
     for (std::size_t first = 0; first < counts.size(); first += kMaxUnion) {
       poll_interrupt();
       const std::size_t size = std::min(kMaxUnion, counts.size() - first);
-      sums.push_back(sum_of(std::span(counts).subspan(first, size), "n"));
+      sums.push_back(sum_of(std::span(counts).subspan(first, size), "", "n"));
     }
     counts = std::move(sums);
   }
-  return sum_of(counts, "source_rows") + ";";
+  return sum_of(counts, labelled, "source_rows") + ";";
+}
+
+std::string count_matching(schema::Dialect dialect, std::string_view label,
+                           std::string_view regex) {
+  using sqltext::Syntax;
+  if (dialect == schema::Dialect::kPostgres) {
+    return fmt::format(
+        "SELECT {}sum(substring(query_to_xml(\n"
+        "  format('SELECT count(*) FROM %I.%I', table_schema, table_name), false, true, '')::text\n"
+        "  FROM '<count>([0-9]+)')::bigint) AS source_rows\n"
+        "FROM information_schema.tables WHERE table_schema || '.' || table_name ~ '^({})$';",
+        label_column(label, Syntax::kPostgres), regex);
+  }
+  const std::string head =
+      fmt::format("SELECT {}sum(n) AS source_rows FROM (", label_column(label, Syntax::kMySql));
+  return fmt::format(
+      "SET SESSION group_concat_max_len = 100000000;\n"
+      "SELECT CONCAT({}, GROUP_CONCAT(\n"
+      "  'SELECT count(*) AS n FROM `', table_schema, '`.`', table_name, '`' "
+      "SEPARATOR ' UNION ALL '), ') counts') INTO @counts\n"
+      "FROM information_schema.tables WHERE CONCAT(table_schema, '.', table_name) REGEXP "
+      "'^({})$';\n"
+      "PREPARE counts FROM @counts;\nEXECUTE counts;",
+      sqltext::quote_literal(head, Syntax::kMySql), regex);
 }
 
 }  // namespace route_router::connectors

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "flink/connectors/sinks.h"
 #include "flink/routing/table_pattern.h"
@@ -50,12 +51,27 @@ bool is_auto_partition_key(std::string_view key) {
           key.ends_with(".include") || key.ends_with(".exclude"));
 }
 
-void restate_auto_partition(const Connector& sink, std::string_view id, std::string_view other,
+// A list's entry for just this id.
+std::string entry_for(std::string_view id) {
+  std::string entry;
+  for (std::size_t at = 0; at < id.size();) {
+    const char32_t c = next_char(id, at);
+    entry += is_ascii_alnum(c) || c == '_' || c == '.'
+                 ? std::string(1, static_cast<char>(c))
+                 : fmt::format("\\x{{{:x}}}", static_cast<unsigned>(c));
+  }
+  return entry;
+}
+
+void restate_auto_partition(const Connector& sink, std::span<const StandIn> tables,
                             RestatedOptions& restated) {
   const std::string prefix(kAutoPartition);
-  for (const char* name : {".partition-key", ".partition-unit"}) {
-    if (const auto value = restated.read(sink, prefix + std::string(id) + name)) {
-      restated.values[prefix + std::string(other) + name] = *value;
+  for (const auto& [id, other] : tables) {
+    poll_interrupt();
+    for (const char* name : {".partition-key", ".partition-unit"}) {
+      if (const auto value = restated.read(sink, prefix + std::string(id) + name)) {
+        restated.values[prefix + other + name] = *value;
+      }
     }
   }
   for (const char* name : {"include", "exclude"}) {
@@ -65,10 +81,15 @@ void restate_auto_partition(const Connector& sink, std::string_view id, std::str
     try {
       // These lists are matched part by part on every version, as 3.3 matches a route's.
       const routing::TablePattern list(typed, find_version("3.3"));
-      const bool has_id = list.matches(routing::TableId(id));
-      if (has_id == list.matches(routing::TableId(other))) continue;
-      const std::vector<std::string> any(std::ranges::count(other, '.') + 1, R"(\.+)");
-      restated.values[key] = has_id ? join(any, ".") : "no.table";
+      std::vector<std::string> entries;
+      bool differs = false;
+      for (const auto& [id, other] : tables) {
+        poll_interrupt();
+        const bool has_id = list.matches(routing::TableId(id));
+        differs |= has_id != list.matches(routing::TableId(other));
+        if (has_id) entries.push_back(entry_for(other));
+      }
+      if (differs) restated.values[key] = entries.empty() ? "no.table" : join(entries, ",");
     } catch (const Error&) {
       restated.unknown.push_back(key);
     }
@@ -165,8 +186,7 @@ constexpr SinkTraits kTraits = {
     .table_on_older_servers = kName,
     .statements = {.syntax = sqltext::Syntax::kMySql,
                    .rename = SinkStatementForms::Rename::kBare,
-                   .exchange = "REPLACE WITH TABLE",
-                   .exchange_end = " PROPERTIES('swap' = 'true')"},
+                   .create_options = kOneBucket},
     .restate_partitions = restate_auto_partition,
     .refused_first_column = refused_first_column,
     .keyless_loss = "adds a row for each update and each delete",

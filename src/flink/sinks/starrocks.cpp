@@ -138,7 +138,7 @@ constexpr SinkTraits kTraits = {
     .table = {.max_chars = 1024},
     .statements = {.syntax = sqltext::Syntax::kMySql,
                    .rename = SinkStatementForms::Rename::kBare,
-                   .exchange = "SWAP WITH"},
+                   .create_options = kOneBucket},
     .needs_key = true,
     .type_limits = kTypeLimits,
     .refuses_nullable_key = true,

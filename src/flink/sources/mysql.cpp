@@ -193,6 +193,13 @@ constexpr SourceTraits kTraits = {
     .other_type = other_type,
     .server = {.checks_row_value_options_since = "3.1", .does_without_master_status_since = "3.6"},
     .restart_advice = kRestartAtTimestamp,
+    .log_advice =
+        "While the job is stopped its binlog may expire, and then every table needs a new "
+        "snapshot. This query on the source shows how long a binlog is kept; 0 in both is for "
+        "ever. A hosted service may purge sooner, as RDS does by \"binlog retention hours\".",
+    .log_query =
+        "SHOW GLOBAL VARIABLES\n"
+        "WHERE Variable_name IN ('binlog_expire_logs_seconds', 'expire_logs_days');",
 };
 
 const Registration kRegistration(kTraits);

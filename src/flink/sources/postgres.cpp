@@ -244,8 +244,16 @@ constexpr SourceTraits kTraits = {
     .restart_advice =
         "To miss no change and snapshot nothing, start once with scan.startup.mode "
         "\"committed-offset\", on the old job's slot.",
-    .second_job_advice =
-        "Give it a slot.name of its own, so that the old job's slot stays as it is.",
+    .log_advice =
+        "While the job is stopped its slot holds WAL, until the disk is full or the slot passes "
+        "max_slot_wal_keep_size and is lost. This query on the source shows what is held, and how "
+        "much more may be; empty is no limit. Run it twice to see how long that lasts.",
+    .log_query =
+        "SELECT slot_name, wal_status,\n"
+        "       pg_size_pretty(pg_wal_lsn_diff(pg_current_wal_lsn(), restart_lsn)) AS held,\n"
+        "       pg_size_pretty(safe_wal_size) AS until_lost\n"
+        "FROM pg_replication_slots;",
+    .has_slot = true,
 };
 
 const Registration kRegistration(kTraits);

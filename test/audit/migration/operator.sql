@@ -70,7 +70,7 @@ CREATE FUNCTION contents() RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
   id text; ids jsonb; result jsonb := '{}';
 BEGIN
-  FOR id IN SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname IN ('o', 'p') LOOP
+  FOR id IN SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname IN ('o', 'p') AND tablename !~ '^route_plan_' LOOP
     EXECUTE format('SELECT jsonb_agg(id ORDER BY id) FROM %s', quoted(id)) INTO ids;
     result := result || jsonb_build_object(id, ids);
   END LOOP;
@@ -90,36 +90,36 @@ BEGIN
   EXECUTE regexp_replace(code, '^(BEGIN|COMMIT);$', '', 'gn');
 END $$;
 
--- Takes every step but the last drop, and returns the undos, the last step's first.
-CREATE FUNCTION take_steps(markdown text) RETURNS text[] LANGUAGE plpgsql AS $$
+-- Runs the blocks that have such a lead.
+CREATE PROCEDURE run_blocks(markdown text, pattern text) LANGUAGE plpgsql AS $$
 DECLARE
-  b record; undos text[] := '{}'; source_rows bigint; sink_rows bigint;
+  b record;
 BEGIN
-  FOR b IN SELECT * FROM blocks(markdown) WHERE language IN ('sql', 'yaml') AND lead NOT LIKE 'Last, drop%' LOOP
-    IF b.language = 'yaml' THEN
-      CALL snapshot(route_from_yaml(b.code));
-    ELSIF b.lead LIKE 'To undo%' THEN
-      undos := b.code || undos;
-    ELSIF b.lead LIKE 'Count%' THEN
-      EXECUTE b.code INTO source_rows;
-    ELSIF b.lead LIKE 'Compare%' THEN
-      EXECUTE b.code INTO sink_rows;
-      ASSERT source_rows = sink_rows, 'the counts are equal';
-    ELSE
-      CALL run(b.code);
-    END IF;
+  FOR b IN SELECT * FROM blocks(markdown) WHERE lead ~ pattern LOOP
+    IF b.language = 'yaml' THEN CALL snapshot(route_from_yaml(b.code)); ELSE CALL run(b.code); END IF;
   END LOOP;
-  RETURN undos;
 END $$;
 
--- The first word of each step's title, but for the stop and the start; or an exception.
+-- What the queries of such a block give.
+CREATE FUNCTION counts(markdown text, title text) RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+  query text; sink text; n bigint; result jsonb := '{}';
+BEGIN
+  FOR query IN SELECT regexp_split_to_table(code, ';\n(?=SELECT)') FROM blocks(markdown) WHERE lead = title LOOP
+    EXECUTE query INTO sink, n;
+    result := result || jsonb_build_object(sink, n);
+  END LOOP;
+  RETURN result;
+END $$;
+
+-- The reasons for the loads, and the steps that rename and retire; or an exception.
 CREATE FUNCTION rehearse(old jsonb, new jsonb, existing text[], form text) RETURNS text
 LANGUAGE plpgsql SET client_min_messages = warning AS $$
 DECLARE
   markdown text := CASE form
     WHEN 'report' THEN route_migration_report(inventory(), old, new, existing_sinks => existing)
     ELSE route_migration_runbook(inventory(), old, new, existing_sinks => existing) END;
-  before jsonb; wanted jsonb; id text; code text;
+  before jsonb; wanted jsonb; id text;
 BEGIN
   CALL snapshot(new);
   wanted := contents();
@@ -130,25 +130,23 @@ BEGIN
   END LOOP;
   before := contents();
 
-  FOREACH code IN ARRAY take_steps(markdown) LOOP CALL run(code); END LOOP;
-  -- No undo drops a table, so the operator removes what was loaded.
-  ASSERT NOT EXISTS (SELECT FROM blocks(markdown) b WHERE lead LIKE 'To undo%' AND b.code ~ '(?n)^DROP'), markdown;
-  FOR id IN SELECT key FROM jsonb_each(contents()) WHERE key ~ '\.route_load_' AND NOT before ? key LOOP
-    EXECUTE format('DROP TABLE %s', quoted(id));
-  END LOOP;
-  ASSERT contents() = before, format('the undos give %s, not %s: %s', contents(), before, markdown);
+  CALL run_blocks(markdown, 'load.*yaml');
+  ASSERT counts(markdown, 'In the source:') = counts(markdown, 'In the sink:'), markdown;
+  before := contents();
+  CALL run_blocks(markdown, 'apply.sql');
+  CALL run_blocks(markdown, 'undo.sql');
+  ASSERT contents() = before, format('the undo gives %s, not %s: %s', contents(), before, markdown);
 
-  PERFORM take_steps(markdown);
-  FOR code IN SELECT b.code FROM blocks(markdown) b WHERE lead LIKE 'Last, drop%' LOOP CALL run(code); END LOOP;
+  CALL run_blocks(markdown, 'apply.sql|retire.sql');
   ASSERT NOT EXISTS (SELECT FROM jsonb_each(wanted) WHERE value IS DISTINCT FROM contents()->key),
     format('the steps give %s, not %s: %s', contents(), wanted, markdown);
   -- What else may stay: somebody else's table, and one that a server could take for a table in use.
-  ASSERT form = 'report' OR NOT EXISTS (
+  ASSERT NOT EXISTS (
     SELECT FROM jsonb_each(contents())
     WHERE value <> '[0]' AND lower(key) NOT IN (SELECT lower(jsonb_object_keys(wanted)))),
     format('%s has an old table: %s', contents(), markdown);
 
   CALL clear_sink();
-  RETURN (SELECT string_agg(m[1], ' ') FROM regexp_matches(markdown, '^### Steps? [^:]+: (\w+)', 'gn') m
-          WHERE m[1] NOT IN ('stop', 'start'));
+  RETURN (SELECT string_agg(coalesce(m[1], m[2]), ' ')
+          FROM regexp_matches(markdown, '^### Step \d+: (rename|retire)| \| (\w+): ', 'gn') m);
 END $$;

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Carries out runbooks on real PostgreSQL tables, as an operator would, and undoes them. In place of
-# a Flink job, each step's YAML is routed and the rows are copied. SEED and PLANS set the random ones.
+# a Flink job, the load's YAML is routed and the rows are copied. SEED and PLANS set the random ones.
 # shellcheck source=test/lib.sh
 source test/lib.sh
 
@@ -10,16 +10,16 @@ check "the operator loads" psql -Xq -v ON_ERROR_STOP=1 -f test/audit/migration/o
 rehearse() {
   expect_eq "$1" "$2" "$(sql "SELECT rehearse(rules_to(ARRAY[$3]), rules_to(ARRAY[$4]), '{}', '${5:-runbook}')" 2>&1)"
 }
-rehearse "a merge" 'merge retire' "'o.a', 'o.b', 'o.c', 'o.d'" "'o.a', 'o.a', 'o.a', 'o.d'"
-rehearse "a split" 'split rebuild retire' "'o.a', 'o.a', 'o.a', 'o.d'" "'o.a', 'o.b', 'o.b', 'o.d'"
+rehearse "a merge" 'merge rename retire' "'o.a', 'o.b', 'o.c', 'o.d'" "'o.a', 'o.a', 'o.a', 'o.d'"
+rehearse "a split" 'split rebuild rename retire' "'o.a', 'o.a', 'o.a', 'o.d'" "'o.a', 'o.b', 'o.b', 'o.d'"
 rehearse "a cycle" 'rename' "'o.a', 'o.b', 'o.c', 'o.d'" "'o.b', 'o.c', 'o.a', 'o.d'"
-rehearse "an exchange between schemas" 'reload reload retire' "'o.a', 'p.a', 'o.c', 'o.d'" "'p.a', 'o.a', 'o.c', 'o.d'"
+rehearse "an exchange between schemas" 'reload reload rename retire' "'o.a', 'p.a', 'o.c', 'o.d'" "'p.a', 'o.a', 'o.c', 'o.d'"
 
 odd=("'o.say \"hi\" \`\`\`'" "'o.x\"; DROP SCHEMA p; --'" "U&'o.订单\\00A0\\200B'" "U&'o.it''s\\000D\\000Aa\\202E'")
 for text in runbook report; do
   rehearse "hostile names in a cycle, from the $text" 'rename' \
     "${odd[0]}, ${odd[1]}, ${odd[2]}, ${odd[3]}" "${odd[1]}, ${odd[2]}, ${odd[3]}, ${odd[0]}" $text
-  rehearse "hostile names in a merge and a split, from the $text" 'merge split rebuild retire' \
+  rehearse "hostile names in a merge and a split, from the $text" 'merge split rebuild rename retire' \
     "${odd[0]}, ${odd[1]}, ${odd[2]}, ${odd[2]}" "${odd[1]}, ${odd[1]}, ${odd[2]}, ${odd[3]}" $text
 done
 
@@ -34,11 +34,12 @@ expect_eq "random runbooks end with the right rows, and are undone" \
   END LOOP; END';
   SELECT string_agg(DISTINCT title, ' ') FROM taken" 2>&1)"
 
-expect_eq "the count of 1,200 sources runs" 1200 "$(sql "
-  CREATE SCHEMA many;
-  SELECT format('CREATE VIEW many.t%s AS SELECT 1', generate_series(1, 1200)) \\gexec
-  SELECT code FROM blocks(route_migration_runbook(ARRAY(SELECT 'many.t' || generate_series(1, 1200)),
-    '[]', '{\"source-table\": \"many.t[0-9]+\", \"sink-table\": \"o.t\"}')) WHERE lead LIKE 'Count%' \\gexec" 2>&1)"
+sql "SELECT format('CREATE VIEW src.%I AS SELECT 1', 'é' || generate_series(1, 1200)) \\gexec"
+printf 'src.é%s\n' {1..1200} >"$SCRATCH/many.txt"
+route-audit <(echo '- {source-table: src.\.+, sink-table: o.t}') "$SCRATCH/many.txt" --old <(echo 'route: []') \
+  --write-plan "$SCRATCH/many" &>/dev/null
+expect_eq "the count of 1,200 sources with odd names runs" 'o.t|1200' \
+  "$(sql "$(sed '/^-- In the sink/,$d' "$SCRATCH/many/check.sql")" 2>&1)"
 
 pipeline=docs/examples/pipeline.yaml
 tables=docs/examples/tables.txt
@@ -50,8 +51,8 @@ expect_eq "SQL gives the command's runbook" "$(<"$SCRATCH/runbook.md")" "$(sql "
   SELECT route_migration_runbook(route_inventory(:'tables'), rules, rules, '3.6',
     existing_sinks => '{ods.orders,ods.orders0,ods.entry_1_v0}', existing_is_complete => true)
   FROM route_from_yaml(:'pipeline') AS rules" 2>&1)"
-expect_eq "the merges into one sink are one step" 1 "$(grep -c '^### Step .* merge into .ods\.orders.$' "$SCRATCH/runbook.md")"
-expect_eq "only the listed table is renamed" '### Step 2: rename' "$(grep '^### Step.*rename' "$SCRATCH/runbook.md")"
+expect_eq "the merges into one sink are one load" 1 "$(grep -c '^| .ods\.orders. | merge' "$SCRATCH/runbook.md")"
+expect_contains "only the listed table is renamed" '1 sink is renamed' "$(<"$SCRATCH/runbook.md")"
 
 expect_status "bare names of several databases are refused" 2 \
   route-audit $pipeline $tables --from 3.6 --existing <(echo orders)

@@ -1,0 +1,131 @@
+#include "audit/migration/transform_changes.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "flink/pipeline/canonical_text.h"
+
+namespace route_router::migration {
+namespace {
+
+using merge::Output;
+using merge::TransformedTables;
+
+// What transforms do to a table, in texts that are equal where the effect is. Types are left out:
+// they follow from the origins.
+struct TransformEffect {
+  TransformEffect(const Output& output, const pipeline::Transforms& transforms) : key(output.key) {
+    for (const merge::OutputColumn& column : output.columns) {
+      // Naming a column that passes anyway changes nothing.
+      if (output.has_unknown_columns && column.source_name == column.name) continue;
+      columns.insert(std::string(column.name) + '\0' + origin_text(column));
+    }
+    if (output.has_unknown_columns) columns.emplace("*");
+    for (const std::uint32_t number : output.rules.for_rows) {
+      poll_interrupt();
+      const pipeline::Transform& rule = transforms.rules()[number];
+      if (rule.spec->partition_keys)
+        partitions.insert(replace_all(*rule.spec->partition_keys, " ", ""));
+      if (!output.is_understood) columns.insert(rule.spec->projection.value_or(""));
+      if (transforms.traits().has_converter && rule.spec->converter == pipeline::kSoftDelete) {
+        keeps_deleted_rows = true;
+      }
+      if (output.rules.drops_rows && rule.filter) add_filter(*rule.filter, *rule.spec);
+    }
+    if (key) std::ranges::sort(*key);
+  }
+
+  // Two filters in turn pass the rows that one with OR between them does.
+  void add_filter(const pipeline::ParsedText& filter, const pipeline::TransformSpec& spec) {
+    if (filter.fault) {
+      filters.insert(spec.filter.value_or(""));
+    } else if (const pipeline::Expression& whole = filter.items.front().value;
+               whole.is_call("OR")) {
+      for (const pipeline::Expression& operand : whole.operands)
+        filters.insert(canonical_text(operand));
+    } else {
+      filters.insert(canonical_text(whole));
+    }
+  }
+
+  std::set<std::string> columns;
+  std::optional<std::vector<std::string>> key;
+  std::set<std::string> partitions;
+  std::set<std::string> filters;  // a row must pass one, if there are any
+  bool keeps_deleted_rows = false;
+};
+
+// A part of an expression that the two versions read differently, or null.
+const std::string* find_other_reading(const expression::Quirks& before,
+                                      const expression::Quirks& after) {
+  for (const auto& [own, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
+    for (const auto& quirk : *own) {
+      poll_interrupt();
+      if (!other->contains(quirk)) return &quirk.first;
+    }
+  }
+  return nullptr;
+}
+
+// Fills in all but the tables, from the first of them.
+void compare(const TransformedTables& before, const TransformedTables& after,
+             TransformChange& change) {
+  const Output& old_output = before.output(change.tables.front());
+  const Output& output = after.output(change.tables.front());
+  if (old_output.rules.matching.empty() && output.rules.matching.empty()) return;
+  const TransformEffect was(old_output, before.transforms);
+  const TransformEffect is(output, after.transforms);
+  // Where the expressions differ too, that is the change.
+  const bool is_upgrade = before.version().release != after.version().release &&
+                          old_output.faults.empty() && output.faults.empty();
+  const std::string* values = is_upgrade && was.columns == is.columns
+                                  ? find_other_reading(old_output.value_quirks, output.value_quirks)
+                                  : nullptr;
+  const std::string* rows = is_upgrade && was.filters == is.filters
+                                ? find_other_reading(old_output.row_quirks, output.row_quirks)
+                                : nullptr;
+  if (was.columns != is.columns) change.aspects.emplace_back("columns");
+  if (values != nullptr) change.aspects.emplace_back("values");
+  if (was.key != is.key) change.aspects.emplace_back("key");
+  if (was.partitions != is.partitions) change.aspects.emplace_back("partitions");
+  if (rows != nullptr || was.filters != is.filters ||
+      was.keeps_deleted_rows != is.keeps_deleted_rows) {
+    change.aspects.emplace_back("rows");
+  }
+  change.changes_table =
+      was.columns != is.columns || was.key != is.key || was.partitions != is.partitions;
+  if (const std::string* part = values != nullptr ? values : rows) change.part = *part;
+}
+
+}  // namespace
+
+TransformChanges::TransformChanges(const TransformedTables& before,
+                                   const TransformedTables& after) {
+  if (!before.transforms.are_known() || !after.transforms.are_known() ||
+      (before.transforms.rules().empty() && after.transforms.rules().empty())) {
+    return;
+  }
+  std::map<std::pair<const Output*, const Output*>, std::size_t> places;
+  std::vector<TransformChange> alike;
+  for (std::uint32_t table = 0; table < after.routed.size(); ++table) {
+    poll_interrupt();
+    if (before.routed.deliveries(table).empty() || after.routed.deliveries(table).empty()) continue;
+    const auto [place, is_new] =
+        places.try_emplace({&before.output(table), &after.output(table)}, alike.size());
+    (is_new ? alike.emplace_back() : alike[place->second]).tables.push_back(table);
+  }
+  numbers_.resize(after.routed.size());
+  for (TransformChange& change : alike) {
+    poll_interrupt();
+    compare(before, after, change);
+    if (change.aspects.empty()) continue;
+    for (const std::uint32_t table : change.tables) numbers_[table] = changes_.size() + 1;
+    changes_.push_back(std::move(change));
+  }
+}
+
+}  // namespace route_router::migration

@@ -1,0 +1,40 @@
+// The tables whose columns, key or rows differ after a migration. What their sinks already hold was
+// written the old way, so those sinks are loaded again.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tables/merge/transformed_tables.h"
+
+namespace route_router::migration {
+
+// Tables that change alike.
+struct TransformChange {
+  std::vector<std::uint32_t> tables;
+  std::vector<std::string> aspects = {};  // of "columns", "values", "key", "partitions" and "rows"
+  bool changes_table = false;             // the sink's definition, and not only what it holds
+  // Where the expressions stay: a part of one that the two versions read differently.
+  std::optional<std::string> part = {};
+};
+
+class TransformChanges {
+ public:
+  // Only tables that reach a sink on both sides count.
+  TransformChanges(const merge::TransformedTables& before, const merge::TransformedTables& after);
+
+  const std::vector<TransformChange>& all() const { return changes_; }
+  // Null if the table is transformed as before.
+  const TransformChange* of(std::size_t table) const {
+    return numbers_.empty() || numbers_[table] == 0 ? nullptr : &changes_[numbers_[table] - 1];
+  }
+
+ private:
+  std::vector<TransformChange> changes_;
+  std::vector<std::uint32_t> numbers_;  // for each table, from 1
+};
+
+}  // namespace route_router::migration

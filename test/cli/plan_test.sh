@@ -1,0 +1,126 @@
+#!/bin/bash
+# --write-plan, and what a migration's report advises. The scripts themselves are run by
+# test/audit/migration/scripts_test.sh.
+# shellcheck source=test/lib.sh
+source test/lib.sh
+# shellcheck source=test/mariadb.sh
+source test/mariadb.sh
+
+sample=("$PWD/docs/examples/pipeline.yaml" "$PWD/docs/examples/tables.txt")
+shards=("$PWD/docs/examples/shards.yaml" "$PWD/docs/examples/shards.sql")
+cd "$SCRATCH" || exit
+files() { (cd "$1" && find . -type f -printf '%P\n' | LC_ALL=C sort | xargs); }
+# "source sink" for each table that the pipeline reads.
+sent() { route-audit "$@" --format json | jq -r '.tables[] | select(.sink_table) | "\(.source_table) \(.sink_table)"' | sort; }
+
+expect_status "the sample's upgrade is written" 1 route-audit "${sample[@]}" --from 3.6 --write-plan up
+expect_contains "beside the usual output" '# Migration report' "$OUTPUT"
+expect_eq "the files" 'README.md apply.sql check.sql load.yaml retire.sql undo.sql' "$(files up)"
+expect_eq "only load.yaml has the password, and is private" '600 up/load.yaml' \
+  "$(grep -rl not-a-real-password up | xargs stat -c '%a %n')"
+expect_eq "the load job reads the sources of the loaded sinks, and no other" \
+  "$(sent "${sample[@]}" | grep -E ' ods.(orders|lead|customer)$')" \
+  "$(sent up/load.yaml "${sample[1]}" | sed -E 's/route_load_[0-9]+_//')"
+expect_status "a folder in use is refused" 2 route-audit "${sample[@]}" --from 3.6 --write-plan up
+expect_contains "with the cause" 'not a new or empty folder' "$OUTPUT"
+expect_status "so is a file" 2 route-audit "${sample[@]}" --from 3.6 --write-plan up/README.md
+expect_status "a plan needs a migration" 2 route-audit "${sample[@]}" --write-plan none
+expect_status "and is no rewrite" 2 route-audit "${sample[@]}" --from 3.6 --rewrite keep --write-plan none
+check "nothing was written then" test ! -e none
+
+printf 'db.%s\n' a b >ab.txt
+printf 'route:\n  - {source-table: db.a, sink-table: o.a}\n' >old.yaml
+sed 's/o\.a/o.b/' old.yaml >renamed.yaml
+mkdir empty
+route-audit renamed.yaml ab.txt --old old.yaml --write-plan empty &>/dev/null
+expect_eq "a rename needs no load" 'README.md apply.sql undo.sql' "$(files empty)"
+route-audit old.yaml ab.txt --from 3.6 --write-plan calm &>/dev/null
+expect_eq "nothing moves" 'README.md' "$(files calm)"
+
+# load NAME PIPELINE-TEXT [OPTION...]: db.a and db.b are merged into o.m, from o.a and db.b.
+load() {
+  printf '%s\n' "$2" >"$1.yaml"
+  sed 's/db.\[ab\]/db.a/; s/o\.m/o.a/g' "$1.yaml" >"$1-old.yaml"
+  OUTPUT=$(route-audit "$1.yaml" ab.txt --old "$1-old.yaml" --write-plan "$1" "${@:3}" 2>&1 >/dev/null)
+}
+merged=$'db.a o.route_load_1_m\ndb.b o.route_load_1_m'
+rule='{source-table: "db.[ab]", sink-table: o.m}'
+while IFS='|' read -r name text; do
+  load "$name" "$(printf '%b' "${text//RULE/$rule}")"
+  expect_eq "a load job from $name" "$merged" "$(sent "$name/load.yaml" ab.txt 2>&1)"
+done <<'CASES'
+rules|- RULE
+fragment|route: [RULE]
+flow|{source: {type: mysql, tables: "db.\\\\w+"}, route: [RULE], pipeline: {name: x}}
+crlf|source:\r\n  type: mysql\r\n  tables: >\r\n    db.a,db.b\r\nroute:\r\n- RULE\r\npipeline:\r\n  name: x\r
+twice|route: []\nsource:\n  type: mysql\n  scan.startup.mode: latest-offset\n  tables: db.a,db.b\nroute: [RULE]
+configmap|apiVersion: v1\nkind: ConfigMap\ndata:\n  job.yaml: |\n    source:\n      type: mysql\n      tables: db.a,db.b\n    route:\n      - RULE
+CASES
+
+# shellcheck disable=SC2016 # These are the pipeline's variables.
+paimon='source:
+  type: postgres  # the shop
+  password: ${PASSWORD}
+  slot.name: shop
+  tables: shop.db.\.*
+sink:
+  type: paimon
+  partition.key: ${KEYS}
+route: ['$rule']'
+load unknown "$paimon"
+expect_contains "an option that must be restated must be known" '"partition.key" is not known' "$OUTPUT"
+check "or nothing is written" test ! -e unknown
+load paimon "$paimon" --var 'KEYS=o.x:a;o.m:day' --var PASSWORD=secret
+# shellcheck disable=SC2016
+for line in 'type: postgres  # the shop' 'password: ${PASSWORD}' 'slot.name: route_load_' \
+  'partition.key: o.route_load_1_m:day' 'scan.startup.mode: snapshot'; do
+  expect_contains "the load job has $line" "$line" "$(<paimon/load.yaml)"
+done
+expect_contains "a stopped slot holds WAL" pg_replication_slots "$(<paimon/README.md)"
+expect_contains "a binlog expires" binlog_expire_logs_seconds "$(<up/README.md)"
+
+cp "${shards[0]}" cured.yaml
+route-audit cured.yaml "${shards[1]}" --fix --unsafe-fixes &>/dev/null
+route-audit cured.yaml "${shards[1]}" --old "${shards[0]}" --write-plan cure --format json >cure.json 2>/dev/null
+expect_eq "the cure for keys is a reload" 'reload ods.orders ods.orders false' \
+  "$(jq -r '.steps[] | "\(.action) \(.old_sink) \(.new_sink) \(.savepoint_ok)"' cure.json)"
+expect_contains "into a table with the new key" 'src_table' "$(<cure/load.yaml)"
+
+report=$(route-audit "${sample[@]}" --from 3.5 --version 3.6)
+expect_contains "a fault of the new version is not carried out" '**Advice:** Do not move the data' "$(sed -n 5p <<<"$report")"
+cp "${sample[0]}" kept.yaml
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+NEW_PIPELINE=kept.yaml TABLES=${sample[1]} bash -c "$(sed -n '5s/.*`\(route-audit [^`]*\)`.*/\1/p' <<<"$report")" 2>/dev/null
+expect_eq "the command that it gives leaves no move" 0 \
+  "$(route-audit kept.yaml "${sample[1]}" --old "${sample[0]}" --from 3.5 --version 3.6 --format json | jq .counts.moves)"
+
+# 1,008 tables in twelve families, each of which 3.6 scatters over ten sinks.
+estate() {
+  local family
+  echo 'route:' >leak.yaml
+  for family in {a..l}; do
+    printf '  - {source-table: "db.%s_([1-9]|[1-9][0-9]+)", sink-table: o.%s}\n' "$family" "$family" >>leak.yaml
+    seq -f "db.${family}_%g" "$1"
+  done >leak.txt
+  rm -rf big
+  route-audit leak.yaml leak.txt --from 3.5 --version 3.6 --write-plan big --format runbook 2>/dev/null
+}
+runbook=$(estate 84)
+expect_contains "another version moves nothing" 'On 3.7 in place of 3.6' "$runbook"
+check "the runbook of 1,008 tables is short" test "$(wc -l <<<"$runbook")" -le 200
+expect_eq "and that of ten times as many no longer" "$(wc -l <<<"$runbook")" "$(estate 840 | wc -l)"
+expect_eq "one job fills all spare tables" 'big/load.yaml' "$(echo big/load*)"
+expect_eq "with the right tables" "$(sent leak.yaml leak.txt --version 3.6)" \
+  "$(sent big/load.yaml leak.txt --version 3.6 | sed -E 's/route_load_[0-9]+_//')"
+
+sql 'CREATE SCHEMA db; CREATE TABLE db.a AS SELECT generate_series(1, 1000) AS id;
+  CREATE TABLE db.b AS SELECT generate_series(1, 234) AS id; CREATE TABLE db.c AS SELECT 1; ANALYZE'
+size="2 source tables: about 1,234 rows, $(sql "SELECT (pg_table_size('db.a') + pg_table_size('db.b')) / 1024") kB"
+expect_contains "-d gives the size" "$size" "$(route-audit fragment.yaml --old fragment-old.yaml -d "$PGDATABASE")"
+expect_contains "and so does this database" "$size" "$(sql "SELECT route_migration_runbook(route_from_yaml(:'old'), route_from_yaml(:'new'))" \
+  -v old="$(<fragment-old.yaml)" -v new="$(<fragment.yaml)")"
+mariadb_start || exit
+mariadb_sql 'CREATE SCHEMA db; USE db; CREATE TABLE a AS SELECT * FROM seq_1_to_100; CREATE TABLE b AS SELECT 1; ANALYZE TABLE a, b' >/dev/null
+expect_contains "and MariaDB" 'about 101 rows, 32 kB' "$(route-audit flow.yaml --old flow-old.yaml -d "$MARIADB_URL")"
+
+finish
