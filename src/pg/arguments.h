@@ -18,14 +18,11 @@ struct OnePipeline {
   explicit OnePipeline(const Call& call, ReadTables read = read_tables)
       : is_this_database(call.fcinfo->nargs == 1),
         rules(is_this_database ? RuleArguments{0} : RuleArguments{1, 2, 3}),
-        tables(is_this_database ? read_this_catalog() : read(call.datum(0))) {}
-
-  std::optional<Relids> relids() const {
-    return is_this_database ? std::make_optional<Relids>() : std::nullopt;
-  }
+        tables(is_this_database ? read_this_catalog(&relids.emplace()) : read(call.datum(0))) {}
 
   bool is_this_database;
   RuleArguments rules;
+  std::optional<Relids> relids;  // only for this database
   inventory::Inventory tables;
 };
 

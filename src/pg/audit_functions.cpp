@@ -46,10 +46,10 @@ void add_finding(Rows& rows, const audit::Job& job, const Finding& finding,
   relids ? add(relids->find(finding.table_id)) : add();
 }
 
-Datum finding_rows(Call& call, const audit::Job& job, const std::optional<Relids>& relids = {},
-                   decltype(audit::for_each_finding) find = audit::for_each_finding) {
+Datum finding_rows(Call& call, const audit::Job& job, const std::optional<Relids>& relids = {}) {
   Rows rows(call.fcinfo);
-  find(job, [&](const Finding& finding) { add_finding(rows, job, finding, relids); });
+  audit::for_each_finding(job,
+                          [&](const Finding& finding) { add_finding(rows, job, finding, relids); });
   return Rows::kDone;
 }
 
@@ -136,7 +136,7 @@ SQL_FUNCTION(route_lint) { return finding_rows(call, {call.pipeline({0, 1, 2})})
 
 SQL_FUNCTION(route_audit) {
   const OnePipeline given(call);
-  return finding_rows(call, {call.pipeline(given.rules), &given.tables}, given.relids());
+  return finding_rows(call, {call.pipeline(given.rules), &given.tables}, given.relids);
 }
 
 SQL_FUNCTION(route_check) {
@@ -146,7 +146,11 @@ SQL_FUNCTION(route_check) {
 
 SQL_FUNCTION(route_merge_check) {
   const inventory::Inventory tables = read_this_catalog();
-  return finding_rows(call, {call.pipeline({0, 1, 2}), &tables}, {}, audit::for_each_merge_finding);
+  const audit::Job job = {call.pipeline({0, 1, 2}), &tables};
+  Rows rows(call.fcinfo);
+  audit::for_each_merge_finding(
+      job, [&](const Finding& finding) { add_finding(rows, job, finding, {}); });
+  return Rows::kDone;
 }
 
 SQL_FUNCTION(route_findings) {
@@ -156,8 +160,8 @@ SQL_FUNCTION(route_findings) {
   if (!may_read_pipelines(table)) {
     pg_call([] { aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_TABLE, "pipelines"); });
   }
-  const inventory::Inventory tables = read_this_catalog();
-  const auto relids = std::make_optional<Relids>();
+  std::optional<Relids> relids;
+  const inventory::Inventory tables = read_this_catalog(&relids.emplace());
   for (const StoredPipeline& stored : read_pipelines(table, GetActiveSnapshot())) {
     const CompiledPipeline compiled(stored.rules);
     const audit::Job job = {compiled.pipeline, &tables};

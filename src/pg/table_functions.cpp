@@ -58,7 +58,6 @@ SQL_FUNCTION(route_selects) {
 
 SQL_FUNCTION(route_plan) {
   const OnePipeline given(call);
-  const std::optional<Relids> relids = given.relids();
   auto [rules, mode] = call.routing(given.rules);
   rules.check_selection();
   Rows rows(call.fcinfo);
@@ -67,7 +66,7 @@ SQL_FUNCTION(route_plan) {
       rows.add(row.source_table, row.status, row.rule_no, row.sink_table, row.description,
                row.error, relid...);
     };
-    relids ? add(relids->find(row.source_table)) : add();
+    given.relids ? add(given.relids->find(row.source_table)) : add();
   });
   return Rows::kDone;
 }
@@ -84,14 +83,6 @@ SQL_FUNCTION(route_sinks) {
              row.merged.key, row.merged.error);
   });
   return Rows::kDone;
-}
-
-// NULL for an index, a sequence or a table that is gone, as PostgreSQL's own functions give.
-SQL_FUNCTION(route_definition) {
-  ThisDatabase database;
-  const auto definition = live::read_definition(database, DatumGetObjectId(call.datum(0)));
-  call.fcinfo->isnull = !definition;
-  return definition ? json_datum(schema::to_value(*definition)) : 0;
 }
 
 SQL_FUNCTION(route_key_collisions) {

@@ -191,21 +191,17 @@ void ThisDatabase::query(const std::string& sql, const live::RowHandler& on_row,
   stream_rows(sql, on_row, deadline, [](const auto& action) { attempt(action); });
 }
 
-Relids::Relids() {
-  ThisDatabase database;
-  for (const live::ListedTable& table : live::list_tables(database)) {
-    if (ids_.add(table.id) == oids_.size()) oids_.push_back(table.oid);
-  }
-}
-
 std::optional<std::uint32_t> Relids::find(std::optional<std::string_view> table_id) const {
   const auto number = table_id ? ids_.find(*table_id) : std::nullopt;
   return number ? std::optional(oids_[*number]) : std::nullopt;
 }
 
-inventory::Inventory read_this_catalog() {
+inventory::Inventory read_this_catalog(Relids* relids) {
   ThisDatabase database;
-  return live::read_catalog(database);
+  return live::read_catalog(database,
+                            [&](const live::TableName& name, const schema::Definition& table) {
+                              if (relids != nullptr) relids->add(table.id, name.oid);
+                            });
 }
 
 }  // namespace route_router::pg

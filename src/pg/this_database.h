@@ -26,19 +26,20 @@ class ThisDatabase final : public live::Connection {
              live::Clock::time_point deadline) override;
 };
 
-// The tables of route_catalog, with their definitions. For STABLE functions, PARALLEL SAFE or not.
-inventory::Inventory read_this_catalog();
-
-// The OIDs of this database's tables, by their ids.
+// The OIDs of tables, by their ids.
 class Relids {
  public:
-  Relids();
-
+  void add(std::string_view table_id, std::uint32_t oid) {
+    if (ids_.add(table_id) == oids_.size()) oids_.push_back(oid);
+  }
   std::optional<std::uint32_t> find(std::optional<std::string_view> table_id) const;
 
  private:
   TextPool ids_;
   std::vector<std::uint32_t> oids_;  // in step with `ids_`
 };
+
+// The tables of route_catalog, with their definitions. For STABLE functions, PARALLEL SAFE or not.
+inventory::Inventory read_this_catalog(Relids* relids = nullptr);
 
 }  // namespace route_router::pg

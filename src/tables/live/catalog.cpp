@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "base/text_pool.h"
 #include "tables/inventory/ddl_spelling.h"
 
 namespace route_router::live {
@@ -20,30 +22,46 @@ std::vector<std::string> in_order(const KeyColumns& key) {
   return names;
 }
 
-// A row for each column, or one row for a table without columns. It locks no table.
-//
-// A domain gives its base type. Shards often have a type of their own each, so such a type is known
-// by its bare name. A column is generated if it draws on a sequence that no other table uses.
-// A partition's rows take the identity or the sequence of its root, `top`. Without a table's OID,
-// pg_get_expr takes no lock. The CASEs on pg_depend leave the planner only the right index:
-// with stale statistics it would take the other, and quadratic time.
-// A default is not spelled if its function or type was dropped since the snapshot, as that would
-// fail.
+// None of the queries on PostgreSQL locks a table. Those with a {} take arrays, and give the place
+// in them, from 1, of what a row is about. Each OFFSET 0, and each CASE on pg_depend, leaves the
+// planner only the right index: with stale statistics it would take another way, and quadratic
+// time.
+
+// The last column is the root of a tree of partitions.
+constexpr std::string_view kPostgresRelations = R"sql(
+SELECT c.oid, n.nspname, c.relname, c.relkind, c.relispartition, c.relpersistence, c.relreplident,
+  k.oid IS NOT NULL,
+  coalesce(k.conkey, (
+    SELECT (i.indkey::int2[])[0:i.indnkeyatts - 1] FROM pg_index AS i
+    WHERE i.indrelid = c.oid AND i.indisunique AND i.indexprs IS NULL
+    ORDER BY (SELECT relname FROM pg_class WHERE oid = i.indexrelid) LIMIT 1)),
+  CASE WHEN c.relispartition OR c.relkind = 'p' AND c.relhassubclass THEN (
+    WITH RECURSIVE above (oid, depth) AS (
+      SELECT c.oid, 0
+      UNION ALL
+      SELECT inhparent, depth + 1 FROM above JOIN pg_inherits ON inhrelid = above.oid)
+    SELECT oid FROM above ORDER BY depth DESC LIMIT 1) END
+FROM pg_class AS c
+JOIN pg_namespace AS n ON n.oid = c.relnamespace
+LEFT JOIN pg_constraint AS k ON k.conrelid = c.oid AND k.contype = 'p'
+WHERE {} ORDER BY c.oid)sql";
+
+// Of tables. Types and defaults repeat, so they come as they are stored, and each is spelled once.
 constexpr std::string_view kPostgresColumns = R"sql(
-WITH defaults AS NOT MATERIALIZED (
-  SELECT adrelid, adnum, CASE WHEN NOT EXISTS (
-    SELECT FROM pg_depend
-    WHERE classid = 'pg_attrdef'::regclass AND objid = own.oid
-      AND CASE WHEN refclassid <> 'pg_class'::regclass
-               THEN pg_describe_object(refclassid, refobjid, 0) IS NULL END
-    OFFSET 0) THEN pg_get_expr(adbin, 0) END AS text
-  FROM pg_attrdef AS own)
-SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
-  CASE WHEN declared.typnamespace = 'pg_catalog'::regnamespace
-       THEN format_type(a.atttypid, a.atttypmod)
+SELECT place, a.* FROM unnest({}::oid[]) WITH ORDINALITY AS asked (relid, place), LATERAL (
+  SELECT attnum, attname, atttypid::int8, atttypmod, attnotnull, attidentity <> '',
+    CASE WHEN atthasdef AND attgenerated = '' THEN (
+      SELECT adbin FROM pg_attrdef WHERE adrelid = relid AND adnum = attnum) END
+  FROM pg_attribute WHERE attrelid = relid AND attnum > 0 AND NOT attisdropped OFFSET 0) AS a)sql";
+
+// Of types and their modifiers. A domain gives its base type. Shards often have a type of their own
+// each, so such a type is known by its bare name.
+constexpr std::string_view kPostgresTypes = R"sql(
+SELECT place,
+  CASE WHEN declared.typnamespace = 'pg_catalog'::regnamespace THEN format_type(typid, modifier)
        ELSE (
          WITH RECURSIVE bases (oid, typmod) AS (
-           SELECT a.atttypid, a.atttypmod
+           SELECT typid, modifier
            UNION ALL
            SELECT t.typbasetype, t.typtypmod FROM bases JOIN pg_type AS t USING (oid)
            WHERE t.typtype = 'd')
@@ -55,55 +73,42 @@ SELECT n.nspname, c.relname, c.relkind, c.relispartition, a.attname,
          LEFT JOIN pg_type AS e ON e.oid = t.typelem AND e.typarray = t.oid
          CROSS JOIN format_type(t.oid, bases.typmod) AS spelled
          WHERE t.typtype <> 'd') END,
-  a.attnotnull OR declared.typnotnull,
-  CASE WHEN a.attidentity <> '' THEN true
-       WHEN a.atthasdef THEN (
-         SELECT bool_or((
-           SELECT true FROM pg_depend AS other
-           WHERE other.refclassid = 'pg_class'::regclass AND other.refobjid = d.refobjid
-             AND CASE WHEN other.classid = 'pg_attrdef'::regclass
-                      THEN (SELECT adrelid FROM pg_attrdef WHERE oid = other.objid) <> c.oid END
-           ORDER BY other.refobjsubid LIMIT 1) IS NULL)
-         FROM pg_depend AS d
-         WHERE d.classid = 'pg_attrdef'::regclass
-           AND d.objid = (SELECT oid FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum)
-           AND CASE WHEN d.refclassid = 'pg_class'::regclass
-                    THEN (SELECT relkind FROM pg_class WHERE oid = d.refobjid) = 'S' END) END,
-  array_position(coalesce(k.conkey, u.columns), a.attnum), k.oid IS NOT NULL,
-  c.relpersistence, c.relreplident,
-  CASE WHEN a.atthasdef AND a.attgenerated = '' THEN (
-    SELECT text FROM defaults WHERE adrelid = c.oid AND adnum = a.attnum) END,
-  CASE WHEN c.relispartition OR c.relkind = 'p' THEN (
-    SELECT CASE WHEN top.attidentity <> '' THEN (
-             SELECT format('nextval(%L)', objid::regclass) FROM pg_depend
-             WHERE refclassid = 'pg_class'::regclass AND refobjid = top.attrelid
-               AND refobjsubid = top.attnum AND deptype = 'i'
-               AND CASE WHEN classid = 'pg_class'::regclass THEN true END LIMIT 1)
-           WHEN top.atthasdef AND top.attgenerated = '' THEN (
-             SELECT text FROM defaults
-             WHERE adrelid = top.attrelid AND adnum = top.attnum) END
-    FROM pg_attribute AS top
-    WHERE top.attrelid = (
-        WITH RECURSIVE above (oid, depth) AS (
-          SELECT c.oid, 0
-          UNION ALL
-          SELECT inhparent, depth + 1 FROM above JOIN pg_inherits ON inhrelid = above.oid)
-        SELECT oid FROM above ORDER BY depth DESC LIMIT 1)
-      AND top.attname = a.attname
-      AND (c.relispartition OR c.relhassubclass)) END,
+  declared.typnotnull,
   CASE WHEN declared.typnamespace <> 'pg_catalog'::regnamespace
         AND declared.typtype IN ('e', 'c', 'r') THEN declared.typtype = 'e' END
-FROM pg_class AS c
-JOIN pg_namespace AS n ON n.oid = c.relnamespace
-LEFT JOIN pg_constraint AS k ON k.conrelid = c.oid AND k.contype = 'p'
-LEFT JOIN LATERAL (
-  SELECT (i.indkey::int2[])[0:i.indnkeyatts - 1] AS columns
-  FROM pg_index AS i
-  WHERE k.oid IS NULL AND i.indrelid = c.oid AND i.indisunique AND i.indexprs IS NULL
-  ORDER BY (SELECT relname FROM pg_class WHERE oid = i.indexrelid) LIMIT 1) AS u ON true
-LEFT JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-LEFT JOIN pg_type AS declared ON declared.oid = a.atttypid
-)sql";
+FROM ROWS FROM (unnest({}::oid[]), unnest({}::int4[]))
+  WITH ORDINALITY AS asked (typid, modifier, place),
+  LATERAL (SELECT * FROM pg_type WHERE oid = typid OFFSET 0) AS declared)sql";
+
+// Of tables and column numbers: the default, and whether it draws on a sequence that no other table
+// uses. It is not spelled if its function or type was dropped since the snapshot, as that would
+// fail. Without a table's OID, pg_get_expr takes no lock.
+constexpr std::string_view kPostgresDefaults = R"sql(
+SELECT place, CASE WHEN is_broken IS NOT TRUE THEN pg_get_expr(adbin, 0) END, has_own_sequence
+FROM ROWS FROM (unnest({}::oid[]), unnest({}::int2[]))
+  WITH ORDINALITY AS asked (relid, number, place),
+  LATERAL (SELECT oid, adbin FROM pg_attrdef WHERE adrelid = relid AND adnum = number OFFSET 0) AS own,
+  LATERAL (
+    SELECT bool_or(CASE WHEN d.refclassid <> 'pg_class'::regclass
+                        THEN pg_describe_object(d.refclassid, d.refobjid, 0) IS NULL END),
+           bool_or(CASE WHEN d.refclassid = 'pg_class'::regclass AND d.refobjsubid = 0 THEN (
+             SELECT relkind = 'S' AND (
+               SELECT true FROM pg_depend AS other
+               WHERE other.refclassid = 'pg_class'::regclass AND other.refobjid = d.refobjid
+                 AND CASE WHEN other.classid = 'pg_attrdef'::regclass AND other.objid <> own.oid
+                          THEN (SELECT adrelid FROM pg_attrdef WHERE oid = other.objid) <> relid END
+               ORDER BY other.refobjsubid LIMIT 1) IS NULL
+             FROM pg_class WHERE oid = d.refobjid) END)
+    FROM pg_depend AS d WHERE d.classid = 'pg_attrdef'::regclass AND d.objid = own.oid
+  ) AS uses (is_broken, has_own_sequence))sql";
+
+// Of tables: their identity columns, each with a default that would do the same.
+constexpr std::string_view kPostgresIdentities = R"sql(
+SELECT relid, refobjsubid, format('nextval(%L)', objid::regclass)
+FROM unnest({}::oid[]) AS relid, LATERAL (
+  SELECT objid, refobjsubid FROM pg_depend
+  WHERE refclassid = 'pg_class'::regclass AND refobjid = relid AND refobjsubid > 0 AND deptype = 'i'
+    AND CASE WHEN classid = 'pg_class'::regclass THEN true END OFFSET 0) AS d)sql";
 
 // The tables of the view route_catalog, and the views and partitioned parents beside them.
 constexpr std::string_view kPostgresUserTables = R"sql(
@@ -114,6 +119,9 @@ AND NOT EXISTS (
   WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
 )sql";
 
+// 0 for NULL.
+std::uint32_t oid_in(std::string_view cell) { return integer_in<std::uint32_t>(cell); }
+
 schema::Kind postgres_kind(std::string_view relkind, bool is_partition) {
   if (relkind == "f") return schema::Kind::kRemoteTable;
   if (relkind == "p") return schema::Kind::kPartitionedTable;
@@ -121,72 +129,206 @@ schema::Kind postgres_kind(std::string_view relkind, bool is_partition) {
   return is_partition ? schema::Kind::kPartition : schema::Kind::kTable;
 }
 
+// Integers, as a query takes them.
+class SqlArray {
+ public:
+  void add(std::string_view number) { items_.append(items_.empty() ? "" : ",") += number; }
+  std::string literal() const { return "'{" + items_ + "}'"; }
+
+ private:
+  std::string items_;
+};
+
+struct PostgresTable {
+  TableName name;
+  schema::Kind kind;
+  schema::Logging logging;
+  bool has_primary_key;
+  std::string key;     // the numbers of its columns, as in {2,1}
+  std::uint32_t root;  // 0 outside a tree of partitions
+};
+
+// The columns of some tables, and of the roots of their partitions.
+class PostgresColumns {
+ public:
+  PostgresColumns(Connection& connection, std::span<const PostgresTable> tables)
+      : connection_(connection) {
+    std::vector<std::uint32_t> oids;
+    SqlArray roots;
+    for (const PostgresTable& table : tables) oids.push_back(table.name.oid);
+    for (const PostgresTable& table : tables) {
+      if (table.root == 0 || !place_of_root_.emplace(table.root, oids.size()).second) continue;
+      oids.push_back(table.root);
+      roots.add(std::to_string(table.root));
+    }
+    read_attributes(oids);
+    if (!place_of_root_.empty()) read_identities(roots);
+  }
+
+  // `place` is the table's among those that were given.
+  schema::Shape shape_of(const PostgresTable& table, std::size_t place) const {
+    schema::Shape shape = {.dialect = schema::Dialect::kPostgres, .logging = table.logging};
+    const std::vector<Attribute>& attributes = attributes_[place];
+    shape.columns.reserve(attributes.size());
+    for (const Attribute& attribute : attributes) shape.columns.push_back(column_of(attribute));
+    if (table.root != 0) take_sequences(attributes_[place_of_root_.at(table.root)], shape);
+    // A foreign table cannot declare the key that the table behind it has.
+    if (table.kind == schema::Kind::kRemoteTable) return shape;
+    shape.primary_key.emplace();
+    if (table.key.empty()) return shape;
+    std::vector<std::string>& key = table.has_primary_key ? *shape.primary_key : shape.unique_key;
+    for (const std::string_view number : split(std::string_view(table.key).substr(1), ',')) {
+      const auto column = std::ranges::find(attributes, integer_in(number), &Attribute::number);
+      if (column != attributes.end() && std::ranges::count(key, column->name) == 0)
+        key.emplace_back(column->name);
+    }
+    return shape;
+  }
+
+ private:
+  struct Attribute {
+    int number;
+    std::string_view name;
+    bool is_required;
+    bool is_identity;
+    std::uint32_t type;           // an index of `types_`
+    std::uint32_t default_value;  // an index of `defaults_`
+  };
+
+  void query(const std::string& sql, const RowHandler& on_row) {
+    connection_.query(sql, on_row, kNoDeadline);
+  }
+
+  void read_attributes(std::span<const std::uint32_t> oids) {
+    SqlArray tables;
+    for (const std::uint32_t oid : oids) tables.add(std::to_string(oid));
+    attributes_.resize(oids.size());
+    TextPool types;
+    SqlArray type_oids;
+    SqlArray modifiers;
+    TextPool defaults;
+    SqlArray default_tables;
+    SqlArray default_numbers;
+    defaults.add("");
+    std::string type;
+    enum { kPlace, kNumber, kName, kType, kModifier, kNotNull, kIdentity, kDefault };
+    query(fmt::format(kPostgresColumns, tables.literal()), [&](Row row) {
+      const std::size_t place = integer_in(row[kPlace]) - 1;
+      const Attribute attribute = {
+          integer_in(row[kNumber]),
+          names_.keep(row[kName]),
+          row[kNotNull] == "t",
+          row[kIdentity] == "t",
+          types.add(type.assign(row[kType]).append(1, ' ').append(row[kModifier])),
+          row[kDefault].empty() ? 0 : defaults.add(row[kDefault])};
+      attributes_[place].push_back(attribute);
+      if (attribute.type == types_.size()) {
+        types_.emplace_back();
+        type_oids.add(row[kType]);
+        modifiers.add(row[kModifier]);
+      }
+      if (attribute.default_value == defaults_.size()) {
+        defaults_.emplace_back();
+        default_tables.add(std::to_string(oids[place]));
+        default_numbers.add(row[kNumber]);
+      }
+    });
+    for (std::vector<Attribute>& own : attributes_) std::ranges::sort(own, {}, &Attribute::number);
+    read_types(type_oids, modifiers);
+    if (defaults_.size() > 1) read_defaults(default_tables, default_numbers);
+  }
+
+  void read_types(const SqlArray& oids, const SqlArray& modifiers) {
+    query(fmt::format(kPostgresTypes, oids.literal(), modifiers.literal()), [&](Row row) {
+      schema::Column& column = types_[integer_in(row[0]) - 1];
+      column.type = row[1];
+      column.nullable = row[2] != "t";
+      if (!row[3].empty()) column.is_enum = row[3] == "t";
+    });
+  }
+
+  // One column answers for all with that default: if two tables have it, neither owns its sequence.
+  void read_defaults(const SqlArray& tables, const SqlArray& numbers) {
+    query(fmt::format(kPostgresDefaults, tables.literal(), numbers.literal()), [&](Row row) {
+      schema::Column& column = defaults_[integer_in(row[0])];
+      inventory::set_listed_default(column, row[1], "", session_);
+      column.generated = row[2] == "t";
+    });
+  }
+
+  void read_identities(const SqlArray& roots) {
+    query(fmt::format(kPostgresIdentities, roots.literal()), [&](Row row) {
+      std::vector<Attribute>& root = attributes_[place_of_root_.at(oid_in(row[0]))];
+      const auto column = std::ranges::find(root, integer_in(row[1]), &Attribute::number);
+      if (column == root.end() || !column->is_identity) return;
+      column->default_value = defaults_.size();
+      inventory::set_listed_default(defaults_.emplace_back(), row[2], "", session_);
+    });
+  }
+
+  schema::Column column_of(const Attribute& attribute) const {
+    schema::Column column = types_[attribute.type];
+    const schema::Column& with_default = defaults_[attribute.default_value];
+    column.name = attribute.name;
+    column.nullable = column.nullable && !attribute.is_required;
+    column.generated = attribute.is_identity || with_default.generated;
+    if (!column.generated) column.sequence = with_default.sequence;
+    column.default_value = with_default.default_value;
+    return column;
+  }
+
+  // A partition's rows take the identity or the sequence of its root.
+  void take_sequences(std::span<const Attribute> root, schema::Shape& shape) const {
+    for (const Attribute& attribute : root) {
+      const std::string& sequence = defaults_[attribute.default_value].sequence;
+      if (sequence.empty()) continue;
+      const auto column = std::ranges::find(shape.columns, attribute.name, &schema::Column::name);
+      if (column == shape.columns.end()) continue;
+      column->generated = false;
+      column->sequence = sequence;
+    }
+  }
+
+  Connection& connection_;
+  const inventory::Session session_{schema::Dialect::kPostgres};
+  std::vector<std::vector<Attribute>> attributes_;  // of the tables, and then of the roots
+  std::map<std::uint32_t, std::size_t> place_of_root_;
+  TextArena names_;
+  // Each has what a column takes from its type, or from its default. The first default is none.
+  std::vector<schema::Column> types_;
+  std::vector<schema::Column> defaults_ = std::vector<schema::Column>(1);
+};
+
 void read_postgres(Connection& connection, std::string_view condition,
                    const TableHandler& on_table) {
-  enum {
-    kSchema,
-    kTable,
-    kKind,
-    kPartition,
-    kColumn,
-    kType,
-    kNotNull,
-    kGenerated,
-    kKeyPosition,
-    kHasPrimaryKey,
-    kPersistence,
-    kReplicaIdentity,
-    kDefault,
-    kRootDefault,
-    kIsEnum
-  };
-  const inventory::Session names(schema::Dialect::kPostgres);
-  TableName table;
+  constexpr std::size_t kBatch = 2000;
+  enum { kOid, kSchema, kName, kKind, kPartition, kPersistence, kIdentity, kPrimary, kKey, kRoot };
+  std::string database;
   connection.query(
-      "SELECT current_database()", [&](Row row) { table.database = row[0]; }, kNoDeadline);
-  schema::Kind kind = schema::Kind::kTable;
-  schema::Shape shape;
-  KeyColumns key;
-  bool has_primary_key = false;
-  const auto finish_table = [&] {
-    if (table.name.empty()) return;
-    shape.dialect = schema::Dialect::kPostgres;
-    // A foreign table cannot declare the key that the table behind it has.
-    if (kind != schema::Kind::kRemoteTable) {
-      shape.primary_key.emplace();
-      (has_primary_key ? *shape.primary_key : shape.unique_key) = in_order(key);
-    }
-    on_table(table, {table.id(), kind, std::exchange(shape, {})});
-    key.clear();
-  };
+      "SELECT current_database()", [&](Row row) { database = row[0]; }, kNoDeadline);
+  std::vector<PostgresTable> tables;
   const auto on_row = [&](Row row) {
-    if (table.schema != row[kSchema] || table.name != row[kTable]) {
-      finish_table();
-      table.schema = row[kSchema];
-      table.name = row[kTable];
-      kind = postgres_kind(row[kKind], row[kPartition] == "t");
-      has_primary_key = row[kHasPrimaryKey] == "t";
-      if (schema::holds_rows(kind)) {
-        shape.logging = {row[kPersistence] == "p",
-                         schema::replica_identity_of(row[kReplicaIdentity])};
-      }
-    }
-    if (row[kColumn].empty()) return;
-    schema::Column column = {.name = std::string(row[kColumn]),
-                             .type = std::string(row[kType]),
-                             .nullable = row[kNotNull] != "t"};
-    if (!row[kIsEnum].empty()) column.is_enum = row[kIsEnum] == "t";
-    schema::Column in_root;
-    inventory::set_listed_default(column, row[kDefault], "", names);
-    inventory::set_listed_default(in_root, row[kRootDefault], "", names);
-    column.generated = row[kGenerated] == "t" && in_root.sequence.empty();
-    if (column.generated || !in_root.sequence.empty()) column.sequence = in_root.sequence;
-    shape.columns.push_back(std::move(column));
-    if (!row[kKeyPosition].empty()) key[integer_in(row[kKeyPosition])] = row[kColumn];
+    const schema::Kind kind = postgres_kind(row[kKind], row[kPartition] == "t");
+    const schema::Logging logging = {row[kPersistence] == "p",
+                                     schema::replica_identity_of(row[kIdentity])};
+    tables.push_back(
+        {{std::string(row[kSchema]), std::string(row[kName]), database, oid_in(row[kOid])},
+         kind,
+         schema::holds_rows(kind) ? logging : schema::Logging(),
+         row[kPrimary] == "t",
+         std::string(row[kKey]),
+         oid_in(row[kRoot])});
   };
-  connection.query(fmt::format("{}WHERE {} ORDER BY c.oid, a.attnum", kPostgresColumns, condition),
-                   on_row, kNoDeadline);
-  finish_table();
+  connection.query(fmt::format(kPostgresRelations, condition), on_row, kNoDeadline);
+  for (std::size_t first = 0; first < tables.size(); first += kBatch) {
+    const auto batch = std::span(tables).subspan(first, std::min(kBatch, tables.size() - first));
+    const PostgresColumns columns(connection, batch);
+    for (std::size_t place = 0; place < batch.size(); ++place) {
+      poll_interrupt();
+      const PostgresTable& table = batch[place];
+      on_table(table.name, {table.name.id(), table.kind, columns.shape_of(table, place)});
+    }
+  }
 }
 
 // The condition that picks the tables to read from a view of information_schema.
@@ -331,11 +473,13 @@ void for_each_table(Connection& connection, const TableHandler& on_table) {
   }
 }
 
-inventory::Inventory read_catalog(Connection& connection) {
+inventory::Inventory read_catalog(Connection& connection, const TableHandler& on_table) {
   inventory::InventoryBuilder builder;
   connection.in_snapshot([&] {
-    for_each_table(connection,
-                   [&](const TableName&, const schema::Definition& table) { builder.add(table); });
+    for_each_table(connection, [&](const TableName& name, const schema::Definition& table) {
+      builder.add(table);
+      if (on_table) on_table(name, table);
+    });
   });
   inventory::Inventory inventory = std::move(builder).finish();
   inventory.caveats.push_back(
@@ -375,8 +519,8 @@ std::vector<schema::Definition> read_definitions(Connection& connection,
 std::vector<ListedTable> list_tables(Connection& connection) {
   std::vector<ListedTable> tables;
   const auto on_row = [&](Row row) {
-    tables.push_back({static_cast<std::uint32_t>(std::stoul(std::string(row[0]))),
-                      inventory::join_id({row[1], row[2]}), postgres_kind(row[3], row[4] == "t")});
+    tables.push_back({oid_in(row[0]), inventory::join_id({row[1], row[2]}),
+                      postgres_kind(row[3], row[4] == "t")});
   };
   connection.in_snapshot([&] {
     connection.query(

@@ -1,4 +1,4 @@
-// The tables of a live server, with their definitions, in a few queries however many there are.
+// The tables of a live server, with their definitions, in a few queries for thousands of them.
 //
 // For PostgreSQL these are the tables of the view route_catalog: partitions and foreign tables, but
 // no temporary table and none of an extension. For MySQL they are those of the connection's
@@ -43,14 +43,18 @@ struct TableName {
 
   std::string schema;  // in MySQL, the database
   std::string name;
-  std::string database = {};  // only in PostgreSQL
+  // Only in PostgreSQL.
+  std::string database = {};
+  std::uint32_t oid = 0;
 };
 
 // A MySQL connection to this database reads the tables of every user database.
 inline constexpr char kAllMySqlDatabases[] = "information_schema";
 
+using TableHandler = std::function<void(const TableName&, const schema::Definition&)>;
+
 // Its caveats say which server was read, and what the account may not have seen.
-inventory::Inventory read_catalog(Connection& connection);
+inventory::Inventory read_catalog(Connection& connection, const TableHandler& on_table = {});
 
 // Any table or view of a PostgreSQL database, by its OID. Unset if there is no such thing.
 std::optional<schema::Definition> read_definition(Connection& connection, std::uint32_t oid);
@@ -67,8 +71,6 @@ struct ListedTable {
 
 // The tables that read_catalog gives for PostgreSQL, without their definitions.
 std::vector<ListedTable> list_tables(Connection& connection);
-
-using TableHandler = std::function<void(const TableName&, const schema::Definition&)>;
 
 // The tables of read_catalog one by one, within a snapshot that the caller has begun.
 void for_each_table(Connection& connection, const TableHandler& on_table);

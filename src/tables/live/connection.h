@@ -3,6 +3,7 @@
 // a Connection on libpq and on libmariadb, and the extension on SPI.
 #pragma once
 
+#include <charconv>
 #include <chrono>
 #include <functional>
 #include <span>
@@ -19,7 +20,13 @@ namespace route_router::live {
 using Row = std::span<const std::string_view>;
 using RowHandler = std::function<void(Row)>;
 
-inline int integer_in(std::string_view cell) { return std::stoi(std::string(cell)); }
+// The integer that the cell starts with, or else 0.
+template <typename Integer = int>
+Integer integer_in(std::string_view cell) {
+  Integer number = 0;
+  std::from_chars(cell.data(), cell.data() + cell.size(), number);
+  return number;
+}
 
 using Clock = std::chrono::steady_clock;
 inline constexpr Clock::time_point kNoDeadline = Clock::time_point::max();

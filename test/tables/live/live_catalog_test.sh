@@ -84,6 +84,20 @@ expect_eq "but not within one" '0 0' "$(collisions "$copied" s_1)"
 sql 'CREATE SEQUENCE public.ids'
 expect_eq "one sequence for all" '0 0' \
   "$(collisions "CREATE TABLE t (id bigint DEFAULT nextval('public.ids') PRIMARY KEY) $leaves")"
+expect_eq "a query that asks for every table gets what each gives alone" \
+  "$(sql "SELECT format('SELECT route_definition(%s)', relid) FROM route_catalog \gexec")" \
+  "$(sql 'SELECT route_definition(relid) FROM route_catalog')"
+# A simple expression of PL/pgSQL is one place in a query for the whole transaction.
+expect_eq "and none that is out of date" '{2,3,2}' "$(sql "
+  CREATE FUNCTION width() RETURNS int LANGUAGE plpgsql AS \$\$
+  DECLARE d jsonb;
+  BEGIN
+    FOR n IN 1..20 LOOP d := route_definition('shop.pairs_1'); END LOOP;
+    RETURN jsonb_array_length(d -> 'columns');
+  END \$\$;
+  BEGIN; SELECT width() AS old \gset
+  SAVEPOINT s; ALTER TABLE shop.pairs_1 ADD c int; SELECT width() AS wider \gset
+  ROLLBACK TO s; SELECT ARRAY[:old, :wider, width()]; COMMIT")"
 expect_eq "an index has no definition" t "$(sql "SELECT route_definition('shop.orders_1_pkey') IS NULL")"
 
 mariadb_start || exit
