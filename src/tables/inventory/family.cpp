@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -11,10 +12,10 @@ namespace route_router::inventory {
 namespace {
 
 // Removes a run of digits, or else one byte, from the front of the text and returns it.
-std::string_view take_number_or_byte(std::string_view& text) {
+inline std::string_view take_number_or_byte(std::string_view& text) {
   std::size_t size = 0;
   while (size < text.size() && is_digit(text[size])) ++size;
-  const std::string_view piece = text.substr(0, std::max<std::size_t>(size, 1));
+  const std::string_view piece(text.data(), size == 0 && !text.empty() ? 1 : size);
   text.remove_prefix(piece.size());
   return piece;
 }
@@ -31,23 +32,25 @@ std::string without_numbers(std::string_view name) {
 }  // namespace
 
 std::string family_key(std::string_view name) {
-  std::string key;
-  key.reserve(name.size());
-  while (!name.empty()) {
-    const char first = take_number_or_byte(name)[0];
-    key += is_digit(first) ? '0' : first;
+  std::string key(name);
+  std::size_t size = 0;
+  for (const char c : name) {
+    const bool is_in_number = is_digit(c) && size > 0 && key[size - 1] == '0';
+    if (!is_in_number) key[size++] = is_digit(c) ? '0' : c;
   }
+  key.resize(size);
   return key;
 }
 
 std::string widen_family(std::string_view so_far, std::string_view member) {
-  std::string name;
-  name.reserve(so_far.size());
+  std::string name(so_far);
+  std::size_t size = 0;
   while (!so_far.empty()) {
     const std::string_view ours = take_number_or_byte(so_far);
     const std::string_view theirs = take_number_or_byte(member);
-    name += ours != theirs && is_digit(ours[0]) ? "N" : ours;
+    for (const char c : is_digit(ours[0]) && ours != theirs ? "N" : ours) name[size++] = c;
   }
+  name.resize(size);
   return name;
 }
 
@@ -97,33 +100,32 @@ std::string database_stem_of(std::string_view id) {
   return long_words.empty() ? stem : long_words;
 }
 
-std::string sort_key(std::string_view name) {
-  std::string key;
-  key.reserve(2 * name.size() + 16);
-  for (std::string_view rest = name; !rest.empty();) {
-    std::string_view piece = take_number_or_byte(rest);
-    if (is_digit(piece[0])) {
-      piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size() - 1));
-      key += '0';
-      key += static_cast<char>(std::min<std::size_t>(piece.size(), 255));
-    }
-    key += piece;
+bool comes_before(std::string_view a, std::string_view b) {
+  const auto rank = [](std::string_view piece) {
+    if (!is_digit(piece[0])) return std::tuple(piece, std::size_t{0}, piece);
+    piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size()));
+    return std::tuple(std::string_view("0"), piece.size(), piece);
+  };
+  std::size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
+  while (same > 0 && is_digit(a[same - 1])) --same;
+  std::string_view rest_of_a = a.substr(same);
+  std::string_view rest_of_b = b.substr(same);
+  while (!rest_of_a.empty() && !rest_of_b.empty()) {
+    const auto order =
+        rank(take_number_or_byte(rest_of_a)) <=> rank(take_number_or_byte(rest_of_b));
+    if (std::is_neq(order)) return std::is_lt(order);
   }
-  key += '\0';
-  key += name;
-  return key;
+  return std::pair(rest_of_a.size(), a) < std::pair(rest_of_b.size(), b);
 }
 
 void Ranking::offer(std::string_view name, std::size_t count) {
   poll_interrupt();
-  const bool full = entries_.size() == most_;
-  if (full && (most_ == 0 || count < entries_.rbegin()->count)) return;
-  Entry entry{count, sort_key(name), name};
-  if (full) {
-    if (!(entry < *entries_.rbegin())) return;
+  const Entry entry = {count, name};
+  if (entries_.size() == most_) {
+    if (most_ == 0 || !(entry < *entries_.rbegin())) return;
     entries_.erase(std::prev(entries_.end()));
   }
-  entries_.insert(std::move(entry));
+  entries_.insert(entry);
 }
 
 void FamilyTally::add(std::string_view name) {

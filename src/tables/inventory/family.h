@@ -39,19 +39,18 @@ std::string stem_of(std::string_view id);
 // The same for its database, which also loses a region's two letters: shop_eu and shop_2 are shop.
 std::string database_stem_of(std::string_view id);
 
-// A key that sorts in natural order, t_2 before t_10, and is equal only for equal names.
-std::string sort_key(std::string_view name);
+// Natural order: t_2 before t_10. Only equal names tie.
+bool comes_before(std::string_view a, std::string_view b);
 
-// Keeps the names with the highest counts, and among equals the first by sort_key.
+// Keeps the names with the highest counts, and among equals the first in natural order.
 class Ranking {
  public:
   struct Entry {
     std::size_t count;
-    std::string order;
     std::string_view name;
 
     bool operator<(const Entry& other) const {
-      return count != other.count ? count > other.count : order < other.order;
+      return count != other.count ? count > other.count : comes_before(name, other.name);
     }
   };
 
