@@ -32,11 +32,11 @@ struct Flow {
 // The families of some of one side's sinks, each of which counts once.
 class SinkTally {
  public:
-  void add(const RoutedTables& side, std::uint32_t sink) {
+  void add(const RoutedTables& side, std::uint32_t sink, bool are_named = true) {
     seen_.resize(side.sinks().size());
     if (seen_[sink]) return;
     seen_[sink] = true;
-    families.add(side.sink(sink));
+    if (are_named) families.add(side.sink(sink));
     numbers.push_back(sink);
   }
 
@@ -63,8 +63,8 @@ class DestinationTally {
       : before_(before), after_(after) {}
 
   void add(const Flow& flow) {
-    destination.rules.insert(flow.rule);
-    if (flow.sink) sinks_.add(after_, *flow.sink);
+    last_rule_ = destination.rules.insert(last_rule_, flow.rule);
+    if (flow.sink) sinks_.add(after_, *flow.sink, !destination.is_rest);
     if (std::exchange(last_table_, flow.table) == flow.table) return;
     ++destination.tables;
     destination.causes |= flow.causes;
@@ -76,6 +76,7 @@ class DestinationTally {
   Destination finish() && {
     destination.sources = sources_.largest(3);
     destination.sinks = sinks_.families.largest(1);
+    if (destination.is_rest) destination.sinks = {{std::nullopt, sinks_.numbers.size()}};
     destination.sink_numbers = std::move(sinks_.numbers);
     destination.old_sinks = old_sinks_.families.largest(3);
     for (const inventory::Ranking::Entry& example : examples_.entries()) {
@@ -104,6 +105,7 @@ class DestinationTally {
   const RoutedTables* before_;
   const RoutedTables& after_;
   std::uint32_t last_table_ = UINT32_MAX;
+  RuleNumbers::const_iterator last_rule_ = destination.rules.end();
   inventory::FamilyTally sources_;
   SinkTally sinks_;
   SinkTally old_sinks_;

@@ -4,11 +4,13 @@
 source test/bench/lib.sh
 
 # 100 rules, each of which leaks on 3.6 for a shard number of two digits.
-setup=$(
+sql "$(
   cat <<'SQL'
-CREATE TEMP TABLE estate AS
+CREATE TABLE estate (shape text, size int, tables text[], rules jsonb);
+ALTER TABLE estate ALTER tables SET STORAGE EXTERNAL;
+INSERT INTO estate
 SELECT shape, size, tables, route_on(rules, '3.7') AS rules
-FROM unnest('{100000,1000000}'::int[]) AS size,
+FROM unnest('{100000,200000,1000000}'::int[]) AS size,
      (VALUES ('shards', 'ods.orders_K'), ('own sinks', 'ods.$1_$2_x')) AS s (shape, sink),
      LATERAL (SELECT array_agg(
                 format('svc%s_%s.orders_%s', n % 100,
@@ -21,12 +23,12 @@ FROM unnest('{100000,1000000}'::int[]) AS size,
                 'sink-table', replace(sink, 'K', k::text))) AS rules
               FROM generate_series(0, 99) AS k) AS r
 SQL
-)
+)" || exit
 
 # scaling LABEL SHAPE CALL
 scaling() {
   local query="SELECT length($3) FROM estate WHERE shape = '$2' AND size =" small large
-  read -r small large < <(best_ms "$setup" "$query 100000" "$query 1000000")
+  read -r small large < <(best_ms '' "$query 100000" "$query 1000000")
   ratio "$1, 100,000 tables" "$small" "$small"
   ratio "$1, 1,000,000 tables" "$large" "$small" 13
 }
@@ -36,6 +38,13 @@ scaling "migration report, shards" shards "$migration"
 scaling "audit report, shards" shards 'route_report(tables, rules)'
 RUNS=1 scaling "migration report, no families" "own sinks" "$migration"
 RUNS=1 scaling "audit report, all unrouted" "own sinks" "route_report(tables, '{\"source-table\": \"a.b\", \"sink-table\": \"a.c\"}', version => '3.7')"
+
+for shape in shards 'own sinks'; do
+  from="FROM estate WHERE shape = '$shape' AND size = 200000"
+  read -r audit report < <(best_ms '' "SELECT (SELECT count(*) FROM route_audit(tables, rules)) $from" \
+    "SELECT length(route_report(tables, rules)) $from")
+  ratio "200,000 tables on 3.7, $shape: report to audit" "$report" "$audit" 2
+done
 
 # Names that form no families, under 1,000 rules that all leak on 3.6.
 sql "CREATE TABLE unlike (size int, tables text[], rules jsonb);
@@ -52,7 +61,7 @@ of() { echo "SELECT count(x) FROM unlike, $1 AS x WHERE size = 200000"; }
 read -r audit report diff migration < <(best_ms '' "$(of 'route_audit(tables, rules)')" \
   "$(of 'route_report(tables, rules)')" "$(of "route_diff(tables, rules, rules, '3.6')")" \
   "$(of "route_migration_report(tables, rules, rules, '3.6')")")
-ratio "200,000 unlike tables: report to audit" "$report" "$audit" 2.5
+ratio "200,000 unlike tables on 3.7: report to audit" "$report" "$audit" 2
 ratio "200,000 unlike tables: migration report to diff" "$migration" "$diff" 4
 
 sql 'SELECT unnest(tables) FROM unlike WHERE size = 1000000' >"$SCRATCH/tables.txt"
