@@ -161,6 +161,26 @@ TEST(Fixes, FindTheSafeAmongTheUnsafe) {
   EXPECT_EQ(result.unsafe_left, 3U);
 }
 
+// Each rule's fix ends a leak, and so moves the table t_10 of its database if there is one.
+TEST(Fixes, AmongManyAreThoseThatAreSafeAlone) {
+  for (const char* last : {"", "- {source-table: 'd\\d+.t_(1|10)', sink-table: all.t}\n"}) {
+    std::string text;
+    std::string safe_text;
+    std::vector<std::string> ids;
+    for (int rule = 0; rule < 60; ++rule) {
+      const std::string own =
+          fmt::format("- source-table: d{0}.t_(1|10)\n  sink-table: o.t{0}\n", rule);
+      ids.push_back(fmt::format("d{}.t_{}", rule, rule % 3 == 0 ? 10 : 1));
+      text += own;
+      safe_text += mended(own, "3.6", {ids.back()}).text;
+    }
+    const Mended result = mended(text + last, "3.6", {ids.begin(), ids.end()});
+    EXPECT_EQ(result.text, safe_text + last);
+    EXPECT_EQ(result.fixes, 40U);
+    EXPECT_EQ(result.unsafe_left, *last == '\0' ? 20U : 21U);
+  }
+}
+
 TEST(RewrittenRules, StandWhereTheirRuleDid) {
   const std::string start = "route:\r\n  # orders\r\n  - source-table: ";
   const std::string end =

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
+#include <iterator>
 #include <optional>
+#include <set>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -61,8 +64,15 @@ bool same_but_for_pattern(const pipeline::TransformSpec& a, const pipeline::Tran
                                               b.partition_keys, b.converter, b.unknown_keys);
 }
 
-// Whether the two agree in everything but their routing.
-bool same_but_for_routing(const pipeline::RuleSet& before, const pipeline::RuleSet& after) {
+// A rule or a transform: its block, and its number.
+using Item = std::pair<std::string, std::size_t>;
+// Each thing that two pipelines do differently, with the items that may be to blame, if any.
+using Differences = std::set<std::set<Item>>;
+
+Differences unexplained_difference() { return {std::set<Item>()}; }
+
+// Whether the two agree in everything but their rules, transforms and routing options.
+bool same_frame(const pipeline::RuleSet& before, const pipeline::RuleSet& after) {
   const Document& a = before.document();
   const Document& b = after.document();
   return before.is_readable() && after.is_readable() && same_options(a.source, b.source) &&
@@ -70,7 +80,7 @@ bool same_but_for_routing(const pipeline::RuleSet& before, const pipeline::RuleS
          without_routing_keys(a.settings) == without_routing_keys(b.settings) &&
          same_keys(a.setting_keys.value_or(connectors::GivenKeys()),
                    b.setting_keys.value_or(connectors::GivenKeys())) &&
-         std::ranges::equal(a.transforms, b.transforms, same_but_for_pattern);
+         a.transforms.size() == b.transforms.size();
 }
 
 // Whether two patterns match the same ids.
@@ -133,68 +143,90 @@ std::optional<std::string> selecting_pattern(const pipeline::RuleSet& rules, std
   return rules.selection().as_pattern(key, source->option(key));
 }
 
-bool surely_match_alike(const pipeline::Transforms& before, const pipeline::Transforms& after,
-                        std::string_view id) {
-  try {
-    return before.matching(id) == after.matching(id);
-  } catch (const pipeline::TransformMatchError&) {
-    return false;
-  }
-}
-
-// Proved for every table that there could be. False also where the proof does not succeed.
-bool provably_does_the_same(const pipeline::RuleSet& before, const pipeline::RuleSet& after) {
+// None only if that is proved for every table that there could be. The frames are the same.
+Differences on_any_table(const pipeline::RuleSet& before, const pipeline::RuleSet& after) {
   const Document& a = before.document();
   const Document& b = after.document();
   const auto mapping = [](const Document& document) {
     return document.sink ? document.sink->option(connectors::kTopicMappingKey) : "";
   };
-  const Version reading = pipeline::transform_reading(before.version());
-  if (!same_but_for_routing(before, after) || mapping(a) != mapping(b) ||
-      a.rules.size() != b.rules.size() ||
-      before.selection().database() != after.selection().database() ||
-      checks::lenient_mode(before, std::nullopt) != checks::lenient_mode(after, std::nullopt) ||
-      !std::ranges::equal(a.transforms, b.transforms, [&](const auto& x, const auto& y) {
-        return same_language(x.source_table, y.source_table, reading);
-      })) {
-    return false;
-  }
-  for (std::size_t rule = 0; rule < a.rules.size(); ++rule) {
-    if (!same_rule(before.router(), after.router(), rule)) return false;
-  }
-  return std::ranges::all_of(kSelectingKeys, [&](std::string_view key) {
+  const auto selects_alike = [&](std::string_view key) {
     return same_language(selecting_pattern(before, key), selecting_pattern(after, key),
                          before.selection().reading_of(key));
-  });
+  };
+  if (mapping(a) != mapping(b) || a.rules.size() != b.rules.size() ||
+      before.selection().database() != after.selection().database() ||
+      checks::lenient_mode(before, std::nullopt) != checks::lenient_mode(after, std::nullopt) ||
+      !std::ranges::all_of(kSelectingKeys, selects_alike)) {
+    return unexplained_difference();
+  }
+  Differences differences;
+  const Version reading = pipeline::transform_reading(before.version());
+  for (std::size_t item = 0; item < a.transforms.size(); ++item) {
+    if (!same_language(a.transforms[item].source_table, b.transforms[item].source_table, reading))
+      differences.insert({Item("transform", item)});
+  }
+  for (std::size_t item = 0; item < a.rules.size(); ++item) {
+    if (!same_rule(before.router(), after.router(), item))
+      differences.insert({Item("route", item)});
+  }
+  return differences;
 }
 
-// Checked on each table of one inventory; proved, if a rule fails on one of them.
-bool does_the_same(const inventory::RoutedTables& before, const inventory::RoutedTables& after) {
-  if (!same_but_for_routing(before.rules, after.rules)) return false;
+std::set<Item> rules_of(const migration::Change& change, std::size_t table) {
+  std::set<Item> rules;
+  for (const inventory::RoutedTables* side : {&change.before, &change.after}) {
+    for (const inventory::Delivery& delivery : side->deliveries(table)) {
+      if (delivery.rule) rules.emplace("route", *delivery.rule);
+    }
+    const inventory::Failure* failure = side->failure(table);
+    if (failure != nullptr && failure->rule) rules.emplace("route", *failure->rule);
+  }
+  return rules;
+}
+
+void compare_matches(const pipeline::Transforms& before, const pipeline::Transforms& after,
+                     std::string_view id, Differences& differences) {
+  try {
+    pipeline::RuleList on_one_side;
+    std::ranges::set_symmetric_difference(before.matching(id), after.matching(id),
+                                          std::back_inserter(on_one_side));
+    for (const std::size_t item : on_one_side) differences.insert({Item("transform", item)});
+  } catch (const pipeline::TransformMatchError&) {
+    differences.emplace();
+  }
+}
+
+// On the tables of one inventory; on any table, if a rule fails on one of them.
+Differences on_tables(const migration::Change& change) {
+  const auto& [before, after] = change;
   const pipeline::Transforms old_transforms(before.rules.document(), migration::version_of(before));
   const pipeline::Transforms new_transforms(after.rules.document(), migration::version_of(after));
+  Differences differences;
   bool hides_sinks = false;
   for (std::size_t table = 0; table < after.size(); ++table) {
+    poll_interrupt();
     const inventory::Failure* failure = before.failure(table);
     hides_sinks = hides_sinks || (failure != nullptr && failure->rule);
     const std::string_view id = after.emitted(table);
-    if (migration::Change{before, after}.moves(table) || before.emitted(table) != id ||
-        (!id.empty() && !surely_match_alike(old_transforms, new_transforms, id))) {
-      return false;
-    }
+    if (before.emitted(table) != id) return unexplained_difference();
+    if (change.moves(table)) differences.insert(rules_of(change, table));
+    if (!id.empty()) compare_matches(old_transforms, new_transforms, id, differences);
   }
   for (std::size_t sink = 0; sink < after.sinks().size(); ++sink) {
     poll_interrupt();
     if (downstream_name(before.rules.document().sink, after.sink(sink)) !=
         downstream_name(after.rules.document().sink, after.sink(sink))) {
-      return false;
+      return unexplained_difference();
     }
   }
   // A table that a rule fails on, as over an unfilled ${VAR}, shows none of its other sinks.
-  return !hides_sinks || provably_does_the_same(before.rules, after.rules);
+  if (hides_sinks) differences.merge(on_any_table(before.rules, after.rules));
+  return differences;
 }
 
 constexpr std::size_t kMaxPasses = 100;
+constexpr std::size_t kFewFixes = 16;
 
 // A text, as one use runs it.
 struct Running {
@@ -206,15 +238,55 @@ struct Running {
     return *routed;
   }
 
-  bool is_like(Running other) {
-    return tables != nullptr ? does_the_same(routing(), other.routing())
-                             : provably_does_the_same(rules, other.rules);
+  Differences compare_with(Running other) {
+    if (!same_frame(rules, other.rules)) return unexplained_difference();
+    Differences differences = tables != nullptr ? on_tables({routing(), other.routing()})
+                                                : on_any_table(rules, other.rules);
+    const auto& transforms = rules.document().transforms;
+    for (std::size_t item = 0; item < transforms.size(); ++item) {
+      if (!same_but_for_pattern(transforms[item], other.rules.document().transforms[item]))
+        differences.insert({Item("transform", item)});
+    }
+    return differences;
   }
 
   pipeline::RuleSet rules;
   const inventory::Inventory* tables;
   std::optional<inventory::RoutedTables> routed;  // only once a fix is judged
 };
+
+struct Fix {
+  Splices splices;
+  std::optional<Item> item;  // if it edits one, and nothing else
+};
+using Fixes = std::vector<const Fix*>;
+
+std::optional<Item> item_of(std::span<const Edit> edits) {
+  const Place& first = edits.front().place;
+  const auto is_in_first = [&](const Edit& edit) {
+    return edit.kind != Edit::Kind::kAddItem && edit.place.block == first.block &&
+           edit.place.item == first.item;
+  };
+  if (!first.item || !std::ranges::all_of(edits, is_in_first)) return std::nullopt;
+  return Item(first.block, *first.item);
+}
+
+struct Blame {
+  std::set<Item> unsafe;    // each is the only edited item in some difference
+  std::set<Item> doubtful;  // of several in one difference, the later half
+};
+
+Blame blame(const std::set<Item>& edited, const Differences& differences) {
+  Blame found;
+  for (const std::set<Item>& items : differences) {
+    std::vector<Item> suspects;
+    std::ranges::copy_if(items, std::back_inserter(suspects),
+                         [&](const Item& item) { return edited.contains(item); });
+    const auto middle = suspects.begin() + std::ssize(suspects) / 2;
+    (suspects.size() == 1 ? found.unsafe : found.doubtful).insert(middle, suspects.end());
+  }
+  return found;
+}
 
 // Audits a text, and makes those of the suggested fixes that fit together and are allowed.
 class Pass {
@@ -238,10 +310,12 @@ class Pass {
   }
 
   Mended run() {
-    try_fixes(fixes_);
+    Fixes all;
+    for (const Fix& fix : fixes_) all.push_back(&fix);
+    try_fixes(std::move(all));
     // A cure for keys fits the routes and transforms as they are, so it takes a pass of its own.
-    for (const Splices& cure : key_cures_) {
-      if (mended_.fixes == 0) try_fixes({&cure, 1});
+    for (const Fix& cure : key_cures_) {
+      if (mended_.fixes == 0) try_fixes({&cure});
     }
     return std::move(mended_);
   }
@@ -253,7 +327,8 @@ class Pass {
     if (const std::size_t known = offered_.size(); offered_.add(key_of(finding.fix)) < known)
       return;
     if (std::optional<Splices> splices = file_.splices_for(finding.fix)) {
-      (finding.code == "key_collision" ? key_cures_ : fixes_).push_back(std::move(*splices));
+      (finding.code == "key_collision" ? key_cures_ : fixes_)
+          .push_back({std::move(*splices), item_of(finding.fix)});
     }
   }
 
@@ -266,44 +341,95 @@ class Pass {
     return key;
   }
 
-  // Takes them all if it can. Otherwise each half is tried, which finds a few bad ones among many.
-  void try_fixes(std::span<const Splices> fixes) {
-    if (fixes.empty()) return;
-    Splices splices = taken_;
-    for (const Splices& fix : fixes) splices.insert(splices.end(), fix.begin(), fix.end());
-    std::optional<std::string> text = yaml::apply(file_.written.text(), splices);
-    const std::optional<bool> safe = text && *text != mended_.text ? judge(*text) : std::nullopt;
-    if (text && safe == true) {
-      taken_ = std::move(splices);
-      mended_.text = std::move(*text);
-      mended_.fixes += fixes.size();
-    } else if (fixes.size() > 1) {
-      try_fixes(fixes.first(fixes.size() / 2));
-      try_fixes(fixes.subspan(fixes.size() / 2));
-    } else if (safe == false) {
-      ++mended_.unsafe_left;
+  // Takes them all if it can. Otherwise they are tried in two groups, and so on.
+  void try_fixes(Fixes all) {
+    std::vector<Fixes> waiting = {std::move(all)};
+    while (!waiting.empty()) {
+      Fixes fixes = std::move(waiting.back());
+      waiting.pop_back();
+      if (fixes.empty()) continue;
+      const std::optional<Differences> differences = take_if_allowed(fixes);
+      if (differences && differences->empty()) continue;
+      if (fixes.size() == 1) {
+        mended_.unsafe_left += differences ? 1 : 0;
+        continue;
+      }
+      waiting.push_back(split_off(fixes, differences.value_or(Differences())));
+      waiting.push_back(std::move(fixes));
     }
   }
 
-  // Whether the request allows this text; nothing if it cannot be read.
-  std::optional<bool> judge(const std::string& text) {
+  // Nothing if they do not fit together, change nothing, or leave a text that cannot be read.
+  std::optional<Differences> take_if_allowed(const Fixes& fixes) {
+    Splices splices = taken_;
+    for (const Fix* fix : fixes)
+      splices.insert(splices.end(), fix->splices.begin(), fix->splices.end());
+    std::optional<std::string> text = yaml::apply(file_.written.text(), splices);
+    if (!text || *text == mended_.text) return std::nullopt;
+    Differences differences;
     try {
-      const Value document = pipeline::read_yaml(text, request_.variables);
+      const Value document = pipeline::read_yaml(*text, request_.variables);
       for (std::size_t use = 0; use < before_.size() && !request_.allows_unsafe; ++use) {
-        if (!before_[use].is_like({document, request_.uses[use]})) return false;
+        differences = before_[use].compare_with({document, request_.uses[use]});
+        if (!differences.empty()) return differences;
       }
     } catch (const Error&) {
       return std::nullopt;
     }
-    return true;
+    taken_ = std::move(splices);
+    mended_.text = std::move(*text);
+    mended_.fixes += fixes.size();
+    for (const Fix* fix : fixes) {
+      if (fix->item) mended_items_.insert(*fix->item);
+    }
+    return differences;
+  }
+
+  // Removes some of the fixes that failed together, and returns those to be tried after the rest.
+  // Each try reads and routes everything, so halving is only for a few. Many are first narrowed to
+  // one for each item, since the differences then tell which are unsafe.
+  Fixes split_off(Fixes& fixes, const Differences& differences) {
+    Fixes later;
+    const std::size_t count = fixes.size();
+    const auto put_off = [&](const std::function<bool(const Fix&)>& picks) {
+      Fixes rest;
+      for (const Fix* fix : fixes) (picks(*fix) ? later : rest).push_back(fix);
+      if (rest.empty()) later.clear();
+      if (!later.empty()) fixes = std::move(rest);
+      return !later.empty();
+    };
+    if (count > kFewFixes && !request_.allows_unsafe) {
+      if (!std::ranges::all_of(before_, &pipeline::RuleSet::is_readable, &Running::rules)) {
+        mended_.unsafe_left += std::exchange(fixes, {}).size();
+        return {};
+      }
+      // The next pass looks at a mended item again.
+      if (std::erase_if(fixes, [&](const Fix* fix) {
+            return fix->item && mended_items_.contains(*fix->item);
+          }) > 0) {
+        return {};
+      }
+      std::set<Item> edited;
+      if (put_off([&](const Fix& fix) { return !fix.item || !edited.insert(*fix.item).second; }))
+        return later;
+      const Blame found = blame(edited, differences);
+      mended_.unsafe_left += std::erase_if(
+          fixes, [&](const Fix* fix) { return fix->item && found.unsafe.contains(*fix->item); });
+      put_off([&](const Fix& fix) { return fix.item && found.doubtful.contains(*fix.item); });
+      if (fixes.size() < count) return later;
+    }
+    later.assign(fixes.begin() + static_cast<std::ptrdiff_t>(count / 2), fixes.end());
+    fixes.resize(count / 2);
+    return later;
   }
 
   const Request& request_;
   FileEdits file_;
   std::deque<Running> before_;  // in step with the request's uses
   TextPool offered_;
-  std::vector<Splices> fixes_;
-  std::vector<Splices> key_cures_;
+  std::vector<Fix> fixes_;
+  std::vector<Fix> key_cures_;
+  std::set<Item> mended_items_;
   Splices taken_;
   Mended mended_;
 };
