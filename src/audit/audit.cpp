@@ -324,11 +324,7 @@ Result run(std::span<const Job> jobs, const Options& options) {
   return result;
 }
 
-void for_each_finding(const Job& job, const Report& report) {
-  for_each_finding_with({}, job, report);
-}
-
-void for_each_finding_with(const Options& options, const Job& job, const Report& report) {
+void for_each_finding(const Job& job, const Report& report, const Options& options) {
   Result result = route_jobs({&job, 1}, options);
   check_job(result.jobs.front(), result.options, report);
 }

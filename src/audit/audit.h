@@ -12,11 +12,9 @@ namespace route_router::audit {
 // from a pipeline that could not have run.
 Result run(std::span<const Job> jobs, const Options& options);
 
-// The findings that run() lists for this job alone, one by one and without keeping them.
-void for_each_finding(const Job& job, const Report& report);
-// The same, with the checks on a live source that `options` ask for. No finding is left out as
-// ignored or known.
-void for_each_finding_with(const Options& options, const Job& job, const Report& report);
+// The findings that run() lists for this job alone, one by one and without keeping them. `options`
+// may ask for checks on a live source; no finding is left out as ignored or known.
+void for_each_finding(const Job& job, const Report& report, const Options& options = {});
 // The errors of the pipeline itself, and then the findings on sinks that tables share. The job must
 // have tables.
 void for_each_merge_finding(const Job& job, const Report& report);

@@ -304,8 +304,8 @@ class Pass {
       // A new key is never a safe fix, so keys are compared only if unsafe fixes are allowed.
       if (use.keys_from != nullptr && request.allows_unsafe)
         options.check_keys = request.key_options;
-      audit::for_each_finding_with(options, job,
-                                   [this](const Finding& finding) { offer(finding); });
+      audit::for_each_finding(
+          job, [this](const Finding& finding) { offer(finding); }, options);
     }
   }
 
