@@ -29,6 +29,13 @@ std::string_view leading_name(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_key_char)};
 }
 
+std::string known_versions() {
+  const Version& first = find_version(Version().release.name);
+  const Version* last = &first;
+  while (const Version* next = next_version(*last)) last = next;
+  return fmt::format("{} to {}", first.name, last->name);
+}
+
 // Nothing for any other comment, such as "# flink-cdc: copies the orders".
 std::optional<VersionComment> read_version_comment(const yaml::Comment& comment) {
   const std::string_view text = trim(comment.text);
@@ -47,7 +54,7 @@ std::optional<VersionComment> read_version_comment(const yaml::Comment& comment)
         comment.line,
         stands_alone ? "unknown Flink CDC version " + quote(version)
                      : "the comment names no single Flink CDC version",
-        fmt::format("Write one of 3.0 to 3.7, as in {}.", quote(version_comment("3.5"))));
+        fmt::format("Write one of {}, as in {}.", known_versions(), quote(version_comment("3.5"))));
   }
   return VersionComment{comment.line, text.substr(0, text.size() - rest.size()), version};
 }
