@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "audit/audit.h"
+#include "audit/checks/all.h"
 #include "audit/finding_members.h"
+#include "audit/findings/gravest.h"
 #include "audit/known.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -17,6 +19,8 @@
 namespace route_router::audit {
 namespace {
 
+using checks::sinks_in_words;
+using checks::sorted_sinks;
 using inventory::Delivery;
 using inventory::Inventory;
 using inventory::RoutedTables;
@@ -24,59 +28,20 @@ using inventory::RoutedTables;
 // How far around a shard's number may_concern looks for one that is read.
 constexpr int kNearbyNumbers = 32;
 
-std::vector<std::string_view> sorted_sinks_of(const RoutedTables& routed, std::size_t table) {
-  std::vector<std::string_view> sinks;
-  for (const Delivery& delivery : routed.deliveries(table))
-    sinks.push_back(routed.sink(delivery.sink));
-  std::ranges::sort(sinks);
-  return sinks;
+// The columns that a `merge_columns` finding is about.
+std::span<const std::string> columns_of(const ListedFinding& finding) {
+  const Value* columns = finding.advice->details.find("columns");
+  return columns != nullptr ? columns->keys : std::span<const std::string>();
 }
 
-std::string sinks_in_quotes(const std::vector<std::string_view>& sinks) {
-  std::vector<std::string> quoted(sinks.size());
-  std::ranges::transform(sinks, quoted.begin(), quote);
-  return join(quoted, ", ");
+// A code at a sink, and at each of its columns.
+std::vector<std::uint64_t> subjects_of(const ListedFinding& finding) {
+  const std::uint64_t sink = Gravest::subject(finding.code.name(), finding.sink_table.value_or(""));
+  std::vector<std::uint64_t> subjects = {sink};
+  for (const std::string& column : columns_of(finding))
+    subjects.push_back(Gravest::subject(sink, column));
+  return subjects;
 }
-
-// The gravest that was said of each sink before the change: by code, sink and, for `merge_columns`,
-// column.
-class OldMerges {
- public:
-  explicit OldMerges(const Result& old) {
-    for (const ListedFinding& finding : old.findings) {
-      poll_interrupt();
-      for (const Subject& subject : subjects_of(finding)) {
-        Severity& gravest = gravest_.try_emplace(subject, finding.severity).first->second;
-        gravest = std::min(gravest, finding.severity);
-      }
-    }
-  }
-
-  bool had(const ListedFinding& finding) const {
-    return std::ranges::all_of(subjects_of(finding), [&](const Subject& subject) {
-      const auto old = gravest_.find(subject);
-      return old != gravest_.end() && old->second <= finding.severity;
-    });
-  }
-
-  static std::span<const std::string> columns_of(const ListedFinding& finding) {
-    const Value* columns = finding.advice->details.find("columns");
-    return columns != nullptr ? columns->keys : std::span<const std::string>();
-  }
-
- private:
-  using Subject = std::tuple<Code, std::string_view, std::string_view>;
-
-  static std::vector<Subject> subjects_of(const ListedFinding& finding) {
-    const std::string_view sink = finding.sink_table.value_or("");
-    std::vector<Subject> subjects = {{finding.code, sink, ""}};
-    for (const std::string& column : columns_of(finding))
-      subjects.emplace_back(finding.code, sink, column);
-    return subjects;
-  }
-
-  std::map<Subject, Severity> gravest_;
-};
 
 const schema::Shape* shape_of(const Inventory& tables, std::string_view id) {
   const auto table = tables.find(id);
@@ -140,7 +105,12 @@ class Comparison {
     const Job old_job = {pipeline_, &survivors};
     const Result old = run({&old_job, 1}, options);
     const Baseline known = baseline_of(old);
-    const OldMerges old_merges(old);
+    Gravest old_merges;
+    for (const ListedFinding& listed : old.findings) {
+      poll_interrupt();
+      for (const std::uint64_t subject : subjects_of(listed))
+        old_merges.note(subject, listed.severity);
+    }
     result.options.baseline = &known;
     leave_out_known(result);
     FindingMembers members(result);
@@ -155,7 +125,7 @@ class Comparison {
   bool brings_new_keys(const ChangedTable& changed) const {
     const auto was = change_.before.find(changed.before);
     const auto is = change_.after.find(changed.after);
-    if (!was || !is || sorted_sinks_of(before_, *was) != sorted_sinks_of(after_, *is)) return true;
+    if (!was || !is || sorted_sinks(before_, *was) != sorted_sinks(after_, *is)) return true;
     const schema::Shape* old = change_.before.shape(*was);
     const schema::Shape* shape = change_.after.shape(*is);
     return old != nullptr && shape != nullptr && nameless_key(*old) != nameless_key(*shape);
@@ -165,8 +135,8 @@ class Comparison {
     const auto was = change_.before.find(changed.before);
     const auto is = change_.after.find(changed.after);
     if (!was || !is || before_.deliveries(*was).empty()) return std::nullopt;
-    const auto old_sinks = sorted_sinks_of(before_, *was);
-    const auto sinks = sorted_sinks_of(after_, *is);
+    const auto old_sinks = sorted_sinks(before_, *was);
+    const auto sinks = sorted_sinks(after_, *is);
     if (sinks == old_sinks || after_.failure(*is) != nullptr) return std::nullopt;
     Finding finding = {
         .severity = Severity::kWarning, .code = "table_moves", .table_id = changed.after};
@@ -174,12 +144,12 @@ class Comparison {
       finding.code = "no_longer_read";
       finding.message =
           fmt::format("the source does not read {} as {}, so its rows in {} go stale",
-                      quote(changed.before), quote(changed.after), sinks_in_quotes(old_sinks));
+                      quote(changed.before), quote(changed.after), sinks_in_words(old_sinks));
       finding.hint = R"(Keep the name, or widen the source's "tables" first.)";
     } else {
       finding.message =
           fmt::format("as {}, table {} moves from {} to {}", quote(changed.after),
-                      quote(changed.before), sinks_in_quotes(old_sinks), sinks_in_quotes(sinks));
+                      quote(changed.before), sinks_in_words(old_sinks), sinks_in_words(sinks));
       finding.hint = "Keep the name, or first add a rule that sends the new name to the old sink.";
     }
     finding.sink_table = (sinks.empty() ? old_sinks : sinks).front();
@@ -201,7 +171,7 @@ class Comparison {
       if (!is && !change_.after.find(changed.before)) {
         new_ids[*was] = {};
       } else if (is && !before_.deliveries(*was).empty() &&
-                 sorted_sinks_of(before_, *was) == sorted_sinks_of(after_, *is)) {
+                 sorted_sinks(before_, *was) == sorted_sinks(after_, *is)) {
         new_ids[*was] = changed.after;
       }
     }
@@ -219,9 +189,13 @@ class Comparison {
 
   // A baseline knows a difference among a sink's tables by all its columns, and by the table that
   // is not the usual one. A change that mends a part of it, or renames the key, alters those.
-  bool is_old_fault(const ListedFinding& finding, const OldMerges& old) const {
+  bool is_old_fault(const ListedFinding& finding, const Gravest& old) const {
     const auto causes = causes_of_sink_.find(finding.sink_table.value_or(""));
-    if (causes == causes_of_sink_.end() || !old.had(finding)) return false;
+    const auto is_old = [&](std::uint64_t subject) {
+      return old.covers(subject, finding.severity);
+    };
+    if (causes == causes_of_sink_.end() || !std::ranges::all_of(subjects_of(finding), is_old))
+      return false;
     const std::string_view sink = causes->first;
     if (finding.code == "key_collision") return !newcomer_of_sink_.contains(sink);
     if (finding.code != "merge_columns" && finding.code != "merge_key") return false;
@@ -238,7 +212,7 @@ class Comparison {
                          }) &&
                !(finding.table_id == changed.after && brings_new_keys(changed));
       }
-      return std::ranges::all_of(OldMerges::columns_of(finding), [&](const std::string& name) {
+      return std::ranges::all_of(columns_of(finding), [&](const std::string& name) {
         const schema::Column* own = column_named(*shape, name);
         return had_shape(sink, [&](const schema::Shape& other) {
           const schema::Column* column = column_named(other, name);
@@ -317,8 +291,8 @@ class Comparison {
     return finding;
   }
 
-  const Pipeline
-      pipeline_;  // with its version as an argument: no table is to blame if none is stated
+  // With its version as an argument: no table is to blame if none is stated.
+  const Pipeline pipeline_;
   const SchemaChange& change_;
   const std::set<Code>& ignored_;
   const RoutedTables before_;

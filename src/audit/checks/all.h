@@ -190,6 +190,11 @@ void check_expectations(const inventory::ExpectedSinks& expected,
 void check_moves(const migration::Change& change, std::span<const migration::Move> moves,
                  const Report& report);
 
+// Sorted, since the order of the rules is no part of a move.
+std::vector<std::string_view> sorted_sinks(const inventory::RoutedTables& side, std::size_t table);
+// `"a" and "b"`, or `no sink`.
+std::string sinks_in_words(std::span<const std::string_view> sinks);
+
 // transform_changes.cpp: transform_changes.
 
 // For the tables that both read. They have the same inventory.

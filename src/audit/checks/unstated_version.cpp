@@ -1,7 +1,6 @@
 #include "audit/checks/unstated_version.h"
 
-#include <algorithm>
-#include <functional>
+#include <cstdint>
 #include <vector>
 
 #include "audit/checks/all.h"
@@ -14,31 +13,15 @@ namespace {
 constexpr std::string_view kVersionsInUse[] = {"3.5", "3.6"};
 
 // Messages are worded for each version, and so cannot be compared.
-std::uint64_t hash_of_subject(const Finding& finding) {
-  const auto hash = []<typename Part>(const Part& part) { return std::hash<Part>()(part); };
-  const Place& place = finding.place;
-  std::uint64_t subject = 0;
-  for (const std::uint64_t part :
-       {hash(finding.code.name()), hash(finding.rule), hash(finding.table_id),
-        hash(finding.sink_table), hash(place.block), hash(place.item), hash(place.key)}) {
-    subject = subject * 1099511628211 + part;
-  }
-  return subject;
+std::uint64_t subject_of(const Finding& finding) {
+  return Gravest::subject(finding.code.name(), finding.rule, finding.table_id, finding.sink_table,
+                          finding.place.block, finding.place.item, finding.place.key);
 }
 
 }  // namespace
 
 void UnstatedVersion::note(const Finding& finding) {
-  if (finding.severity == Severity::kInfo) return;
-  Severity& gravest =
-      gravest_.try_emplace(hash_of_subject(finding), finding.severity).first->second;
-  gravest = std::min(gravest, finding.severity);
-}
-
-bool UnstatedVersion::is_new(const Finding& finding) const {
-  if (finding.severity == Severity::kInfo) return false;
-  const auto known = gravest_.find(hash_of_subject(finding));
-  return known == gravest_.end() || finding.severity < known->second;
+  if (finding.severity != Severity::kInfo) gravest_.note(subject_of(finding), finding.severity);
 }
 
 // Follows "on 3.6, "; empty if the version makes no difference.
@@ -59,7 +42,10 @@ std::string UnstatedVersion::difference_on(const Version& version) const {
   check_all(
       rules, audited_.asked_mode, transformed ? &*transformed : nullptr,
       [&](const Finding& finding) {
-        if (audited_.ignored.contains(finding.code) || !is_new(finding)) return;
+        if (finding.severity == Severity::kInfo || audited_.ignored.contains(finding.code) ||
+            gravest_.covers(subject_of(finding), finding.severity)) {
+          return;
+        }
         if (!gravest || finding.severity < gravest->severity) gravest = finding;
       },
       audited_.keys);

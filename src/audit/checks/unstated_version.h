@@ -2,14 +2,13 @@
 // are also tried on the versions that most do run, and `version_unstated` says if that matters.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
-#include <unordered_map>
 
 #include "audit/findings/finding.h"
+#include "audit/findings/gravest.h"
 #include "tables/inventory/routed_tables.h"
 #include "tables/live/key_comparison.h"
 
@@ -33,11 +32,10 @@ class UnstatedVersion {
   void check(const Report& report) const;
 
  private:
-  bool is_new(const Finding& finding) const;
   std::string difference_on(const Version& version) const;
 
   Audited audited_;
-  std::unordered_map<std::uint64_t, Severity> gravest_;  // by a hash of what a finding is about
+  Gravest gravest_;
 };
 
 }  // namespace route_router::checks

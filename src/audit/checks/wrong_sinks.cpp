@@ -147,18 +147,6 @@ bool WrongSinks::matches(std::size_t rule, std::size_t table) const {
   return matched;
 }
 
-// `"a" and "b"`, or `no sink`.
-std::string sinks_in_words(std::span<const std::string_view> sinks) {
-  constexpr std::size_t kShown = 5;
-  if (sinks.empty()) return "no sink";
-  std::vector<std::string> names;
-  for (const std::string_view sink : sinks.first(std::min(sinks.size(), kShown))) {
-    names.push_back(quote(sink));
-  }
-  if (sinks.size() > kShown) names.push_back(std::to_string(sinks.size() - kShown) + " more");
-  return join(names, " and ");
-}
-
 using SinkNames = std::span<const std::string_view>;
 
 // What the jobs do with one table.
@@ -225,13 +213,6 @@ Finding describe_outcome(std::string_view id, SinkNames wanted, const Outcome& o
   return finding;
 }
 
-// Sorted, since the order of the rules is no part of a move.
-std::vector<std::string_view> sorted_sinks(const inventory::RoutedTables& side, std::size_t table) {
-  auto sinks = migration::sinks_of(side, table).value_or(std::vector<std::string_view>());
-  std::ranges::sort(sinks);
-  return sinks;
-}
-
 Finding describe_move(const migration::Change& change, const migration::Move& move,
                       WrongSinks& suspects) {
   const std::string_view id = change.after.tables.id(move.table);
@@ -265,6 +246,23 @@ Finding describe_move(const migration::Change& change, const migration::Move& mo
 }
 
 }  // namespace
+
+std::string sinks_in_words(std::span<const std::string_view> sinks) {
+  constexpr std::size_t kShown = 5;
+  if (sinks.empty()) return "no sink";
+  std::vector<std::string> names;
+  for (const std::string_view sink : sinks.first(std::min(sinks.size(), kShown))) {
+    names.push_back(quote(sink));
+  }
+  if (sinks.size() > kShown) names.push_back(std::to_string(sinks.size() - kShown) + " more");
+  return join(names, " and ");
+}
+
+std::vector<std::string_view> sorted_sinks(const inventory::RoutedTables& side, std::size_t table) {
+  auto sinks = migration::sinks_of(side, table).value_or(std::vector<std::string_view>());
+  std::ranges::sort(sinks);
+  return sinks;
+}
 
 void check_expectations(const inventory::ExpectedSinks& expected,
                         std::span<const inventory::RoutedTables* const> jobs,
