@@ -55,6 +55,17 @@ bool is_whole_file(const pipeline::Document& document) {
           }));
 }
 
+bool runs_in_batch_mode(const pipeline::Document& document) {
+  const auto mode = document.settings.find(kRuntimeModeKey);
+  return mode != document.settings.end() && equal_ignoring_case(mode->second, "batch");
+}
+
+std::optional<int> line_of_key(const connectors::GivenKeys& keys, std::string_view key,
+                               std::optional<int> block_line) {
+  const auto given = keys.find(key);
+  return given != keys.end() && given->second.line ? given->second.line : block_line;
+}
+
 Finding refused_or_ignored(bool is_refused, Code code, Place place, std::optional<int> line,
                            std::string message, std::string hint) {
   Finding finding = {.severity = is_refused ? Severity::kError : Severity::kWarning,

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "audit/checks/key_collision.h"
 #include "audit/checks/transforms.h"
 #include "base/interrupt.h"
@@ -216,11 +217,10 @@ void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkRe
 }
 
 // Visits the number and the contributions of each table downstream that has several, or one with a
-// transform. While a route is refused, a table that seems unrouted may not be.
+// transform.
 template <typename Visit>
 void for_each_sink_to_check(const TransformedTables& job, const Visit& visit) {
-  const pipeline::RuleSet& rules = job.routed.rules;
-  const bool trusts_unrouted = rules.is_readable() && rules.router().faults().empty();
+  const bool trusts_unrouted = are_routes_known(job.routed.rules);
   for (std::size_t group = 0; group < job.routed.arrivals().size(); ++group) {
     poll_interrupt();
     const std::span<const inventory::Delivery> arrivals = job.routed.arrivals()[group];

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "flink/connectors/option_values.h"
@@ -56,9 +57,7 @@ void check_connector_is_known(const std::string& block, const connectors::Connec
 // Batch mode gives each sink the merged columns of all the tables of its rule. That is what
 // streaming does too, as long as a rule has one sink.
 void check_batch_merges(const inventory::RoutedTables& routed, const Report& report) {
-  const connectors::OptionValues& settings = routed.rules.document().settings;
-  const auto mode = settings.find("execution.runtime-mode");
-  if (mode == settings.end() || !equal_ignoring_case(mode->second, "batch")) return;
+  if (!runs_in_batch_mode(routed.rules.document())) return;
   std::map<std::uint32_t, std::uint32_t> sink_of_rule;
   for (std::size_t table = 0; table < routed.size(); ++table) {
     poll_interrupt();
@@ -68,7 +67,8 @@ void check_batch_merges(const inventory::RoutedTables& routed, const Report& rep
       report(not_checked("batch",
                          "batch mode merges the columns of all tables of a rule, also across its "
                          "sinks, and that was not checked",
-                         "Write a rule for each sink.", {.block = "pipeline", .key = mode->first}));
+                         "Write a rule for each sink.",
+                         {.block = "pipeline", .key = kRuntimeModeKey}));
       return;
     }
   }
@@ -91,6 +91,18 @@ void check_definitions_are_known(const inventory::RoutedTables& routed, const Re
                   "Give the tables' columns and keys: a dump, or the database that holds them.");
   finding.details.add("tables", Value::of(count));
   report(finding);
+}
+
+Finding unread_statement(const char* file, const inventory::UnreadStatement& statement,
+                         std::string hint) {
+  poll_interrupt();
+  return {.severity = Severity::kWarning,
+          .code = "unread_statement",
+          .line = statement.line,
+          .table_id = statement.table_id,
+          .message = fmt::format("in the file of {}, {}", file, inventory::describe(statement)),
+          .hint = std::move(hint),
+          .details = Value::object().add("line", Value::number(statement.line))};
 }
 
 }  // namespace
@@ -138,35 +150,20 @@ void check_input_suffices(const pipeline::RuleSet& rules, const inventory::Route
 
 void check_unread_statements(const inventory::Inventory& tables, const Report& report) {
   for (const inventory::UnreadStatement& statement : tables.unread) {
-    poll_interrupt();
-    Finding finding = {
-        .severity = Severity::kWarning,
-        .code = "unread_statement",
-        .line = statement.line,
-        .table_id = statement.table_id,
-        .message = "in the file of tables, " + inventory::describe(statement),
-        .hint = std::string(statement.table_id ? "That table's columns and key are not checked."
-                                               : "Tables may be missing, or differ.") +
-                " Correct the file, or dump the database again."};
-    finding.details.add("line", Value::number(statement.line));
-    report(finding);
+    const std::string loss = statement.table_id ? "That table's columns and key are not checked."
+                                                : "Tables may be missing, or differ.";
+    report(unread_statement("tables", statement,
+                            loss + " Correct the file, or dump the database again."));
   }
 }
 
 void check_unread_sinks(const inventory::Inventory& existing, const Report& report) {
   for (const inventory::UnreadStatement& statement : existing.unread) {
-    poll_interrupt();
     if (statement.table_id) continue;
-    Finding finding = {
-        .severity = Severity::kWarning,
-        .code = "unread_statement",
-        .line = statement.line,
-        .message = "in the file of existing tables, " + inventory::describe(statement),
-        .hint =
-            "The sink may have tables that the file seems to lack, and a plan may take their names "
-            "for free. Correct the file, or list the sink's tables instead."};
-    finding.details.add("line", Value::number(statement.line));
-    report(finding);
+    report(unread_statement(
+        "existing tables", statement,
+        "The sink may have tables that the file seems to lack, and a plan may take their names "
+        "for free. Correct the file, or list the sink's tables instead."));
   }
 }
 

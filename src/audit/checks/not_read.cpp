@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -151,11 +152,10 @@ class MissedShards {
   }
 
   Finding describe(std::string_view id, std::string_view sibling) const {
-    const auto key = source_.keys.find(kTablesKey);
     const bool can_exclude = routed_.rules.version().source.has_exclude;
     return {.severity = Severity::kWarning,
             .code = "not_read",
-            .line = key != source_.keys.end() ? key->second.line : source_.line,
+            .line = line_of_key(source_.keys, kTablesKey, source_.line),
             .table_id = std::string(id),
             .message = fmt::format(
                 "the source does not read table {}, though it reads {} by a pattern for its number",
@@ -219,8 +219,7 @@ Finding describe_unread(const Estate& estate, const Shard& shard, const Shard& s
                      .place = source_place(connectors::kTablesKey)};
   const estate::Job& job = estate.jobs()[sibling.reader];
   if (const auto& source = job.routed->rules.document().source) {
-    const auto key = source->keys.find(connectors::kTablesKey);
-    finding.line = key != source->keys.end() ? key->second.line : source->line;
+    finding.line = line_of_key(source->keys, kTablesKey, source->line);
   }
   finding.message = fmt::format("no job reads table {}, though job {} reads {}{}", quote(shard.id),
                                 quote(job.name), quote(sibling.id),

@@ -39,7 +39,7 @@ struct OptionBlock {
   // The value as written, else the default of a choice. Nothing if the version lacks the option, or
   // if its value is not known.
   std::optional<std::string_view> value(std::string_view key, const Version& version) const;
-  std::optional<int> line_of(std::string_view key) const;
+  std::optional<int> line_of(std::string_view key) const { return line_of_key(keys, key, line); }
 
   std::string_view name;  // "source", "sink" or "pipeline"
   const connectors::GivenKeys& keys;
@@ -61,11 +61,6 @@ std::optional<std::string_view> OptionBlock::value(std::string_view key,
   }
   if (keys.contains(key) || option->syntax != connectors::Syntax::kChoice) return std::nullopt;
   return option->choices.substr(0, option->choices.find(' '));
-}
-
-std::optional<int> OptionBlock::line_of(std::string_view key) const {
-  const auto given = keys.find(key);
-  return given != keys.end() && given->second.line ? given->second.line : line;
 }
 
 // What Debezium, Flink SQL or another connector calls the option.
@@ -375,11 +370,9 @@ const ConnectorOptions* check_type(const std::string& block, const connectors::C
   const bool exists = meant && row->since <= version.release;
   if (exists && type == meant) return &*row;
 
-  const auto key = given.keys.find("type");
-  Finding finding =
-      refused("unknown_connector", {.block = block, .key = "type"},
-              key != given.keys.end() && key->second.line ? key->second.line : given.line,
-              fmt::format("Flink CDC has no {} of type {}", block, quote(type)), "");
+  Finding finding = refused("unknown_connector", {.block = block, .key = "type"},
+                            line_of_key(given.keys, "type", given.line),
+                            fmt::format("Flink CDC has no {} of type {}", block, quote(type)), "");
   if (exists) {
     suggest_text(finding, *meant);
   } else if (meant) {
@@ -460,7 +453,7 @@ void check_server_ids(const OptionBlock& source, const OptionBlock& settings,
 void check_batch_mode(const OptionBlock& source, const OptionBlock& settings, bool is_whole,
                       const Version& version, const Report& report) {
   constexpr std::string_view kStartupKey = "scan.startup.mode";
-  const auto runtime = settings.value("execution.runtime-mode", version);
+  const auto runtime = settings.value(kRuntimeModeKey, version);
   const auto startup = source.value(kStartupKey, version);
   if (!runtime || !startup || !source.known->is_batch_only_as_snapshot ||
       !equal_ignoring_case(*runtime, "BATCH") || equal_ignoring_case(*startup, "snapshot") ||

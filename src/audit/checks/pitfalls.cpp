@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
+#include "base/keys.h"
 #include "base/text.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/sinks.h"
@@ -22,11 +24,9 @@ using connectors::Connector;
 
 Finding warning_at(Code code, const char* block, const Connector& connector, std::string_view key,
                    std::string message, std::string hint) {
-  const auto given = connector.keys.find(key);
   return {.severity = Severity::kWarning,
           .code = code,
-          .line = given != connector.keys.end() && given->second.line ? given->second.line
-                                                                      : connector.line,
+          .line = line_of_key(connector.keys, key, connector.line),
           .message = std::move(message),
           .hint = std::move(hint),
           .details = about_key(key),
@@ -200,10 +200,8 @@ void check_brackets(const pipeline::Document& document, const Report& report) {
 std::optional<std::string_view> original_of(std::string_view name) {
   constexpr std::size_t kSuffixBytes = 4;
   if (!name.starts_with('_') || name.size() <= kSuffixBytes + 1) return std::nullopt;
-  const std::string_view suffix = name.substr(name.size() - kSuffixBytes);
-  if (suffix != "_gho" && suffix != "_ghc" && suffix != "_del" && suffix != "_new" &&
-      suffix != "_old")
-    return std::nullopt;
+  constexpr std::string_view kSuffixes[] = {"_gho", "_ghc", "_del", "_new", "_old"};
+  if (!is_one_of(name.substr(name.size() - kSuffixBytes), kSuffixes)) return std::nullopt;
   return name.substr(1, name.size() - 1 - kSuffixBytes);
 }
 

@@ -45,7 +45,7 @@ std::string_view reference_at(std::string_view text) {
   return text.substr(0, text[1] == '{' ? text.find('}') + 1 : 0);
 }
 
-// Counts dots within `group`, or within the node if `inside`.
+// The dots that any match has within `group`, or within the node if `inside`.
 std::size_t count_dots(const Node& node, int group, bool inside) {
   inside |= node.kind == regex::Kind::kGroup && node.group == group;
   std::vector<std::size_t> counts;
@@ -120,11 +120,6 @@ std::string escape_stray_dollars(std::string_view sink) {
   return result;
 }
 
-// The dots that the group holds in any match; none if it may take no part.
-std::size_t least_dots(const regex::Tree& tree, int group) {
-  return count_dots(tree.root, group, group == 0);
-}
-
 // For a single entry with at most eight groups.
 std::optional<NameGroup> capture_table_name(std::string_view typed) {
   if (typed.size() > kMaxSinkTemplateBytes) return std::nullopt;
@@ -156,6 +151,7 @@ constexpr std::string_view kUsualSymbol = "<>";
 // Checks one rule's `sink-table` and `replace-symbol`.
 class SinkCheck {
  public:
+  // `source` is the rule's pattern, or null if the version refuses that.
   SinkCheck(std::size_t rule, const RuleSpec& spec, const Version& version,
             const routing::TablePattern* source, const Report& report)
       : rule_(rule),
@@ -382,8 +378,9 @@ class SinkCheck {
       if (segment.insert < 0) continue;
       if (!tree) tree = whole.tree();
       sample += 'x';
-      for (std::size_t dots = std::min<std::size_t>(least_dots(*tree, segment.insert), 3); dots > 0;
-           --dots) {
+      for (std::size_t dots = std::min<std::size_t>(
+               count_dots(tree->root, segment.insert, segment.insert == 0), 3);
+           dots > 0; --dots) {
         sample += ".x";
       }
     }
@@ -438,13 +435,6 @@ class SinkCheck {
   bool expands_;                 // the sink is a Java replacement string
   std::string without_symbols_;  // the sink, with a plain letter for each symbol
 };
-
-// `source` is the rule's pattern, or null if the version refuses that.
-void check_sink(std::size_t rule, const RuleSpec& spec, const Version& version,
-                const routing::TablePattern* source, const Report& report) {
-  if (!spec.sink_table || spec.sink_table->size() > kMaxSinkTemplateBytes) return;
-  SinkCheck(rule, spec, version, source, report).run();
-}
 
 // Why the version refuses the rule, apart from a pattern or a sink that has been reported already.
 // Those are replaced by valid ones.
@@ -504,11 +494,13 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, const Report&
   const routing::Rule* rule = rules.router().rule(index);
 
   std::optional<routing::TablePattern> compiled;
+  const routing::TablePattern* source = rule != nullptr ? &rule->source() : nullptr;
   std::optional<Error> refusal;
   if (spec.source_table) {
     try {
       if (rule == nullptr) {
-        compiled.emplace(routing::compile_option("source-table", *spec.source_table, version));
+        source =
+            &compiled.emplace(routing::compile_option("source-table", *spec.source_table, version));
       }
     } catch (const Error& error) {
       refusal = error;
@@ -518,14 +510,13 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, const Report&
         refusal, report);
   }
   bool sink_reported = false;
-  check_sink(index, spec, version,
-             rule != nullptr ? &rule->source()
-             : compiled      ? &*compiled
-                             : nullptr,
-             [&](const Finding& finding) {
-               sink_reported = finding.code == "invalid_sink";
-               report(finding);
-             });
+  const Report on_sink = [&](const Finding& finding) {
+    sink_reported = finding.code == "invalid_sink";
+    report(finding);
+  };
+  if (spec.sink_table && spec.sink_table->size() <= kMaxSinkTemplateBytes) {
+    SinkCheck(index, spec, version, source, on_sink).run();
+  }
   if (rule == nullptr) {
     if (auto fault = remaining_fault(spec, version, refusal.has_value(), sink_reported)) {
       Finding finding = finding_of("invalid_rule", *fault);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "audit/checks/places.h"
 #include "base/groups.h"
 #include "base/interrupt.h"
@@ -234,8 +235,7 @@ void find_in_sink(UnlikeTables& unlike, std::span<const Delivery* const> deliver
 }
 
 std::vector<Clash> find_clashes(const RoutedTables& routed) {
-  // With a part of the pipeline unknown, a table that seems unrouted may not be.
-  const bool trusts_unrouted = routed.rules.is_readable() && routed.rules.router().faults().empty();
+  const bool trusts_unrouted = are_routes_known(routed.rules);
   std::vector<Clash> clashes;
   UnlikeTables unlike(routed);
   std::vector<const Delivery*> met;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "audit/checks/places.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -49,9 +50,8 @@ std::optional<std::string> find_open_family(const inventory::RoutedTables& route
 }  // namespace
 
 bool reads_only_snapshot(const pipeline::Document& document, const connectors::Connector& source) {
-  const auto runtime = document.settings.find("execution.runtime-mode");
   return equal_ignoring_case(source.option("scan.startup.mode"), "snapshot") ||
-         (runtime != document.settings.end() && equal_ignoring_case(runtime->second, "batch"));
+         runs_in_batch_mode(document);
 }
 
 void check_binlog_exclusion(const pipeline::RuleSet& rules, const Report& report) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "audit/checks/all.h"
+#include "audit/checks/file_findings.h"
 #include "audit/checks/near_rules.h"
 #include "audit/checks/pattern_set.h"
 #include "audit/checks/places.h"
@@ -26,6 +27,23 @@ namespace {
 using inventory::Delivery;
 using pipeline::Status;
 using routing::TableId;
+
+std::string_view typed_pattern(const inventory::RoutedTables& routed, std::size_t rule) {
+  const std::optional<std::string>& typed = routed.rules.document().rules[rule].source_table;
+  return typed ? *typed : std::string_view();
+}
+
+// The patterns of the rules that are not refused, as `version` reads them. Built on first use.
+PatternSet& rule_patterns(std::optional<PatternSet>& cache, const inventory::RoutedTables& routed,
+                          const Version& version) {
+  if (cache) return *cache;
+  PatternSet& patterns = cache.emplace(version);
+  for (std::size_t rule = 0; rule < routed.rules.document().rules.size(); ++rule) {
+    if (routed.rules.router().rule(rule) != nullptr)
+      patterns.add(rule, std::string(typed_pattern(routed, rule)));
+  }
+  return patterns;
+}
 
 // What became of each rule over an inventory, and so why one routes nothing.
 class RuleUse {
@@ -57,8 +75,6 @@ class RuleUse {
     schema::Kind kind = schema::Kind::kTable;
   };
 
-  PatternSet& own_patterns();
-
   const inventory::RoutedTables& routed_;
   const pipeline::RuleSet& rules_;
   std::vector<Use> uses_;
@@ -67,16 +83,6 @@ class RuleUse {
 
 RuleUse::RuleUse(const inventory::RoutedTables& routed)
     : routed_(routed), rules_(routed.rules), uses_(rules_.document().rules.size()) {}
-
-PatternSet& RuleUse::own_patterns() {
-  if (own_patterns_) return *own_patterns_;
-  PatternSet& patterns = own_patterns_.emplace(rules_.version());
-  for (std::size_t rule = 0; rule < uses_.size(); ++rule) {
-    if (rules_.router().rule(rule) == nullptr) continue;
-    patterns.add(rule, rules_.document().rules[rule].source_table.value_or(""));
-  }
-  return patterns;
-}
 
 void RuleUse::note(std::size_t table) {
   const inventory::Failure* failure = routed_.failure(table);
@@ -101,7 +107,8 @@ void RuleUse::note(std::size_t table) {
   const schema::Kind kind = routed_.tables.kind(table);
   Use::Reason reason = excluded ? Use::Reason::kExcluded : Use::Reason::kOutranked;
   if (!is_captured(kind)) reason = Use::Reason::kNoTable;
-  for (const PatternSet::Member* member : own_patterns().match(*id).members) {
+  for (const PatternSet::Member* member :
+       rule_patterns(own_patterns_, routed_, rules_.version()).match(*id).members) {
     Use& use = uses_[member->rule];
     use.used |= !excluded && !first_match;
     if (use.reason < reason)
@@ -117,11 +124,11 @@ void RuleUse::note_repair(std::string_view table, const PatternSet::Member& repa
 std::optional<Finding> RuleUse::unused(std::size_t rule) const {
   const Use& use = uses_[rule];
   if (use.used || rules_.router().rule(rule) == nullptr) return std::nullopt;
-  const std::string typed = rules_.document().rules[rule].source_table.value_or("");
   Finding finding{.severity = Severity::kWarning,
                   .code = "unused_rule",
                   .rule = rule,
-                  .message = fmt::format("source-table {} routes no selected table", quote(typed)),
+                  .message = fmt::format("source-table {} routes no selected table",
+                                         quote(typed_pattern(routed_, rule))),
                   .place = pattern_place(rule)};
   switch (use.reason) {
     case Use::Reason::kNone:
@@ -177,7 +184,6 @@ class CaseCheck {
  private:
   // The rules' patterns in that dialect, and with letter case treated otherwise.
   PatternSet& patterns(std::optional<PatternSet>& cache, routing::Dialect dialect) const;
-  std::string_view pattern_of(std::size_t rule) const;
   void report(std::size_t table, std::size_t rule, std::string_view consequence) const;
 
   const inventory::RoutedTables& routed_;
@@ -195,21 +201,12 @@ CaseCheck::CaseCheck(const inventory::RoutedTables& routed, const Report& report
             return spec.source_table && has_upper_case(*spec.source_table);
           })) {}
 
-std::string_view CaseCheck::pattern_of(std::size_t rule) const {
-  const std::optional<std::string>& typed = routed_.rules.document().rules[rule].source_table;
-  return typed ? *typed : std::string_view();
-}
-
 PatternSet& CaseCheck::patterns(std::optional<PatternSet>& cache, routing::Dialect dialect) const {
   if (cache) return *cache;
   Version other = routed_.rules.version();
   other.ignores_case = !other.ignores_case;
   other.dialect = dialect;
-  PatternSet& set = cache.emplace(other);
-  for (std::size_t rule = 0; rule < routed_.rules.document().rules.size(); ++rule) {
-    if (routed_.rules.router().rule(rule) != nullptr) set.add(rule, std::string(pattern_of(rule)));
-  }
-  return set;
+  return rule_patterns(cache, routed_, other);
 }
 
 void CaseCheck::check(std::size_t table, const routing::TableId& id) {
@@ -232,8 +229,8 @@ void CaseCheck::check(std::size_t table, const routing::TableId& id) {
     // Part by part, "(?i)" covers one part. On 3.6, where it matters, it covers all that follows.
     const bool is_covered =
         version.dialect == routing::Dialect::kParts &&
-        contains(pattern_of(*delivery.rule), "(?i") &&
-        (trim(pattern_of(*delivery.rule)).starts_with("(?i)") ||
+        contains(typed_pattern(routed_, *delivery.rule), "(?i") &&
+        (trim(typed_pattern(routed_, *delivery.rule)).starts_with("(?i)") ||
          !surely_misses(patterns(over_whole_id_, routing::Dialect::kWholeId).match(id),
                         *delivery.rule));
     if (!is_covered) report(table, *delivery.rule, "so 3.6 would not apply it");
@@ -251,8 +248,8 @@ void CaseCheck::report(std::size_t table, std::size_t rule, std::string_view con
                              quote(id), rule + 1, consequence),
       .hint = "Spell the name in the table's letter case, or ",
       .place = pattern_place(rule)};
-  if (pattern_of(rule).size() <= kMaxSuggestedBytes) {
-    const std::string pattern = ignoring_case(pattern_of(rule));
+  if (typed_pattern(routed_, rule).size() <= kMaxSuggestedBytes) {
+    const std::string pattern = ignoring_case(typed_pattern(routed_, rule));
     finding.hint += fmt::format(R"(write "{}".)", pattern);
     suggest_value(finding, finding.place, pattern);
   } else {
@@ -307,11 +304,6 @@ class RouteCheck {
     return finding;
   }
 
-  std::string_view pattern_of(std::size_t rule) const {
-    const std::optional<std::string>& typed = specs_[rule].source_table;
-    return typed ? *typed : std::string_view();
-  }
-
   void check_table(std::size_t table) {
     const Status status = routed_.status(table);
     if (status == Status::kExcluded) return;
@@ -359,7 +351,7 @@ class RouteCheck {
       finding.details.add("nearest_rule", rule_number(rule));
       finding.place = pattern_place(rule);
       finding.hint +=
-          fmt::format("The nearest is rule {}, {}. ", rule + 1, quote(pattern_of(rule)));
+          fmt::format("The nearest is rule {}, {}. ", rule + 1, quote(typed_pattern(routed_, rule)));
       return finding.hint;
     };
     const std::optional<std::size_t> unreadable = near.unreadable(id.printed());
@@ -381,8 +373,7 @@ class RouteCheck {
   }
 
   void check_any_routed(std::size_t selected) {
-    if (specs_.empty() || !readable_ || !rules_.router().faults().empty() || uses_.any_used())
-      return;
+    if (specs_.empty() || !are_routes_known(rules_) || uses_.any_used()) return;
     Finding finding{
         .code = "nothing_routed",
         .message =
