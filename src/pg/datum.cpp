@@ -182,6 +182,18 @@ class JsonWriter {
   JsonbValue* last_ = nullptr;
 };
 
+// A NULL element is 0.
+std::span<const Datum> elements_of(Datum array, Oid type) {
+  Datum* elements = nullptr;
+  bool* nulls = nullptr;
+  int count = 0;
+  pg_call([&] {
+    deconstruct_array(DatumGetArrayTypeP(array), type, -1, false, TYPALIGN_INT, &elements, &nulls,
+                      &count);
+  });
+  return {elements, elements + count};
+}
+
 // What PostgreSQL allocates while this lives goes into a context of its own, and is freed with it.
 class ScratchMemory {
  public:
@@ -236,13 +248,8 @@ std::string encodable(std::string_view utf8) {
     const char32_t c = next_char(utf8, at);
     const std::string_view bytes = utf8.substr(start, at - start);
     if (c >= 0x80 && !is_held.contains(c)) is_held[c] = converts(conversion, bytes);
-    if (c < 0x80 || is_held[c]) {
-      result += bytes;
-      continue;
-    }
-    char escape[sizeof "\\x{FFFFFFFF}"];
-    snprintf(escape, sizeof escape, "\\x{%X}", static_cast<unsigned>(c));
-    result += escape;
+    result +=
+        c < 0x80 || is_held[c] ? std::string(bytes) : fmt::format("\\x{{{:X}}}", std::uint32_t{c});
   }
   return result;
 }
@@ -255,17 +262,11 @@ Value encodable(const Value& value) {
 }
 
 std::vector<std::string_view> read_text_array(Datum datum) {
-  Datum* elements = nullptr;
-  bool* nulls = nullptr;
-  int count = 0;
-  pg_call([&] {
-    deconstruct_array(DatumGetArrayTypeP(datum), TEXTOID, -1, false, TYPALIGN_INT, &elements,
-                      &nulls, &count);
-  });
-  std::vector<std::string_view> texts(count);
-  for (int i = 0; i < count; ++i) {
+  const std::span<const Datum> elements = elements_of(datum, TEXTOID);
+  std::vector<std::string_view> texts(elements.size());
+  for (std::size_t i = 0; i < elements.size(); ++i) {
     poll_interrupt();
-    if (!nulls[i]) texts[i] = read_text(elements[i]);
+    if (elements[i] != 0) texts[i] = read_text(elements[i]);
   }
   return texts;
 }
@@ -313,10 +314,13 @@ Value read_json(Datum datum) {
                     fmt::format("JSON is nested more than {} deep", kMaxDocumentDepth));
       }
       open.push_back(token == WJB_BEGIN_ARRAY ? Value::array() : Value::object());
-      values += token == WJB_BEGIN_ARRAY ? json.val.array.nElems : json.val.object.nPairs;
+      const int size = token == WJB_BEGIN_ARRAY ? json.val.array.nElems : json.val.object.nPairs;
+      values += size;
       if (values > kMaxValues) {
         throw Error(ErrorKind::kLimit, fmt::format("JSON has more than {} values", kMaxValues));
       }
+      open.back().items.reserve(size);
+      if (token == WJB_BEGIN_OBJECT) open.back().keys.reserve(size);
     } else if (token == WJB_END_ARRAY || token == WJB_END_OBJECT) {
       Value closed = std::move(open.back());
       open.pop_back();
@@ -337,17 +341,11 @@ inventory::Inventory read_tables(Datum array) {
 }
 
 inventory::Inventory read_definitions(Datum array) {
-  Datum* elements = nullptr;
-  bool* nulls = nullptr;
-  int count = 0;
-  pg_call([&] {
-    deconstruct_array(DatumGetArrayTypeP(array), JSONBOID, -1, false, TYPALIGN_INT, &elements,
-                      &nulls, &count);
-  });
+  const std::span<const Datum> elements = elements_of(array, JSONBOID);
   inventory::InventoryBuilder builder;
   ScratchMemory memory;
-  for (int i = 0; i < count; ++i) {
-    if (nulls[i]) continue;
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    if (elements[i] == 0) continue;
     try {
       builder.add(schema::read_definition(read_json(elements[i])));
     } catch (Error& error) {

@@ -28,6 +28,16 @@ std::string folded(const std::vector<std::string_view>& names, std::size_t most 
   return families(tally.largest(most), "table");
 }
 
+TEST(Families, RankInNaturalOrder) {
+  const std::vector<std::string_view> sorted = {"t",    "t.a", "t02",   "t2",   "t002a", "t2a",
+                                                "t2a1", "t10", "t19_b", "t100", "t_1",   "t表"};
+  for (std::size_t a = 0; a < sorted.size(); ++a) {
+    for (std::size_t b = 0; b < sorted.size(); ++b) {
+      EXPECT_EQ(inventory::comes_before(sorted[a], sorted[b]), a < b) << sorted[a] << sorted[b];
+    }
+  }
+}
+
 TEST(MarkdownText, KeepsANameInItsCodeSpan) {
   EXPECT_EQ(code_span("<b>x"), "`<b>x`");
   EXPECT_EQ(code_span("a`b"), "``a`b``");

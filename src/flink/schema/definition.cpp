@@ -62,8 +62,10 @@ class DefinitionReader {
 
   // A misspelt member would quietly change what the audit says. Others are the user's own.
   void check_members(const Value& object, Keys known) const {
+    constexpr std::string_view kUsualOthers[] = {kLogged, kReplicaIdentity, kSequence, kDefault};
     for (const std::string& key : object.keys) {
-      if (is_one_of(key, known) || !nearest_name(key, known)) continue;
+      if (is_one_of(key, known) || is_one_of(key, kUsualOthers) || !nearest_name(key, known))
+        continue;
       fail("unknown member " + quote(key), fmt::format("The members are {}.", listed(known)));
     }
   }
@@ -178,8 +180,11 @@ Value to_value(const Definition& definition) {
              Value::of(kIdentityNames[static_cast<std::size_t>(*identity)]));
   }
   Value columns = Value::array();
+  columns.items.reserve(shape.columns.size());
   for (const Column& column : shape.columns) {
     Value& item = columns.items.emplace_back(Value::object());
+    item.keys.reserve(kColumnMembers.size());
+    item.items.reserve(kColumnMembers.size());
     item.add("name", Value::of(column.name))
         .add("type", Value::of(column.type))
         .add("nullable", Value::of(column.nullable))
