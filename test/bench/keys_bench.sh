@@ -30,14 +30,14 @@ compare() {
   outcome() { "${audit[@]}" "$1" | jq -c '.keys[] | [.result, .compared_rows]'; }
 
   expect_eq "$1: every key is compared" "[\"disjoint\",$((rows * 64))]" "$(outcome interleaved.yaml)"
-  read -r ms kb < <(measure "${audit[@]}" interleaved.yaml)
-  read -r base _ < <(measure "${@:3}" "$(printf 'SELECT id FROM shop.interleaved_%s;' {1..64})")
+  read -r ms kb < <(CLOCK=wall measure "${audit[@]}" interleaved.yaml)
+  read -r base _ < <(CLOCK=wall measure "${@:3}" "$(printf 'SELECT id FROM shop.interleaved_%s;' {1..64})")
   ratio "$1: interleaved keys, to the client" "$ms" "$base" 3
   at_most "$1: interleaved keys" "$kb" 200
 
   expect_eq "$1: no key is read" '["disjoint",0]' "$(outcome apart.yaml)"
-  read -r ms _ < <(measure "${audit[@]}" apart.yaml)
-  read -r base _ < <(measure "${audit[@]}" few.yaml)
+  read -r ms _ < <(CLOCK=wall measure "${audit[@]}" apart.yaml)
+  read -r base _ < <(CLOCK=wall measure "${audit[@]}" few.yaml)
   ratio "$1: ranges apart, to 1% of the rows" "$ms" "$base" 1.5
 }
 

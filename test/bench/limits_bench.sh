@@ -5,7 +5,7 @@ source test/bench/lib.sh
 psql -Xq -v ON_ERROR_STOP=1 -f test/pg/limits/work.sql
 
 # The worst delay past several timeouts, against a sleep of 100 ms.
-read -r sleep_ms < <(best_ms '' 'SELECT pg_sleep(0.1)')
+read -r sleep_ms < <(CLOCK=wall best_ms '' 'SELECT pg_sleep(0.1)')
 while read -r work; do
   worst=$(for timeout in 10 30 60 100 150 250 400; do
     LC_ALL=C psql -XAtq -v work="$work" 2>/dev/null <<<"SET statement_timeout = $timeout;

@@ -46,7 +46,7 @@ compare_others() {
   ratio "  in a join that alternates two rule sets" "$join" "$base"
   workers="SET max_parallel_workers_per_gather = $(($(nproc) - 1))"
   check "the scan is parallel" grep -q Gather <<<"$(sql "$workers; EXPLAIN $(resolve "$rules")")" >/dev/null
-  read -r parallel < <(best_ms "$workers" "$(resolve "$rules")")
+  read -r parallel < <(CLOCK=wall best_ms "$workers" "$(resolve "$rules")")
   ratio "  in a parallel scan on $(nproc) cores" "$parallel" "$base"
 }
 
