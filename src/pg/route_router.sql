@@ -1,5 +1,16 @@
 \echo Use "CREATE EXTENSION route_router" to load this file. \quit
 
+-- The planner's row estimates. A function's ROWS holds where the size of its input is unknown. With
+-- _route_rows_by_tables, it is also the estimate for 10,000 tables, and is scaled from there.
+
+CREATE FUNCTION _route_rows_by_tables(internal) RETURNS internal
+AS 'MODULE_PATHNAME', 'route_rows_by_tables' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION _route_rows_by_tables IS 'estimates a function''s rows from the size of its inventory';
+
+CREATE FUNCTION _route_rows_by_rules(internal) RETURNS internal
+AS 'MODULE_PATHNAME', 'route_rows_by_rules' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION _route_rows_by_rules IS 'estimates a function''s rows from the number of rules';
+
 -- Routing one table, reading and writing pipeline files, and the backend's cache.
 
 CREATE FUNCTION route_resolve(
@@ -19,7 +30,8 @@ COMMENT ON FUNCTION route_targets IS 'one row for each sink of a table, with the
 CREATE FUNCTION route_explain(
   table_id text, rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (rule_no integer, outcome text, sink_table text, regex text, reason text)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 10
+SUPPORT _route_rows_by_rules;
 COMMENT ON FUNCTION route_explain IS 'what each rule does with a table, and why';
 
 CREATE FUNCTION route_from_yaml(yaml text, variables jsonb DEFAULT '{}')
@@ -52,7 +64,8 @@ COMMENT ON FUNCTION route_cache_reset IS 'empties this backend''s cache of compi
 
 CREATE FUNCTION route_definitions(content text, default_database text DEFAULT '')
 RETURNS SETOF jsonb
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 10000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_definitions IS 'the tables of a dump, an export or a list, one definition a row';
 
 CREATE FUNCTION route_definition(relid regclass) RETURNS jsonb
@@ -110,7 +123,8 @@ CREATE FUNCTION route_plan(
   tables text[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (
   source_table text, status text, rule_no integer, sink_table text, description text, error text)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 10000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 10000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_plan(text[], jsonb, text, text) IS
   'where each table of an inventory goes, and by which rule';
 
@@ -118,7 +132,8 @@ CREATE FUNCTION route_plan(rules jsonb)
 RETURNS TABLE (
   source_table text, status text, rule_no integer, sink_table text, description text, error text,
   relid oid)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 10000;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 10000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_plan(jsonb) IS
   'where each table of this database goes, and by which rule';
 
@@ -133,7 +148,8 @@ CREATE FUNCTION route_lint(rules jsonb, mode text DEFAULT 'PIPELINE', version te
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10
+SUPPORT _route_rows_by_rules;
 COMMENT ON FUNCTION route_lint IS 'what is wrong with the rules, whatever the tables';
 
 CREATE FUNCTION route_audit(
@@ -141,7 +157,8 @@ CREATE FUNCTION route_audit(
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_audit(text[], jsonb, text, text) IS
   'every table and rule that will not do what its author meant: route_lint, and what the inventory shows';
 
@@ -149,7 +166,8 @@ CREATE FUNCTION route_audit(rules jsonb)
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb, relid oid)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_audit(jsonb) IS
   'every finding on a pipeline that reads this database';
 
@@ -167,13 +185,15 @@ GRANT SELECT ON route_finding_codes TO PUBLIC;
 CREATE FUNCTION route_sinks(
   definitions jsonb[], rules jsonb, mode text DEFAULT 'PIPELINE', version text DEFAULT 'PIPELINE')
 RETURNS TABLE (sink_table text, source_tables text[], columns jsonb, primary_key text[], error text)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_sinks(jsonb[], jsonb, text, text) IS
   'the columns and key of each sink, if its tables arrive in the order of their ids';
 
 CREATE FUNCTION route_sinks(rules jsonb)
 RETURNS TABLE (sink_table text, source_tables text[], columns jsonb, primary_key text[], error text)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_sinks(jsonb) IS
   'the columns and key of each sink that this database''s tables reach';
 
@@ -182,7 +202,8 @@ CREATE FUNCTION route_check(
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_check IS 'route_audit, and what the tables'' columns and keys show';
 
 CREATE FUNCTION route_merge_check(
@@ -190,7 +211,8 @@ CREATE FUNCTION route_merge_check(
 RETURNS TABLE (
   severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 100000 ROWS 10
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_merge_check IS
   'the pipeline''s own errors, and the findings of route_audit(rules) on shared sinks';
 
@@ -203,7 +225,8 @@ CREATE FUNCTION route_key_collisions(
 RETURNS TABLE (
   sink_table text, result text, lost_rows bigint, compared_rows bigint, key text[], table_id text,
   other_table text, example_key text, reason text)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT COST 100000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT COST 100000 ROWS 10
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_key_collisions IS
   'for each sink that tables of this database share, whether their rows overwrite each other';
 
@@ -214,13 +237,15 @@ CREATE FUNCTION route_diff(
   old_version text DEFAULT 'PIPELINE', new_version text DEFAULT 'PIPELINE',
   old_mode text DEFAULT 'PIPELINE', new_mode text DEFAULT 'PIPELINE')
 RETURNS TABLE (source_table text, old_sinks text[], new_sinks text[], causes text[], error text)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_diff(text[], jsonb, jsonb, text, text, text, text) IS
   'the tables whose sinks change, and why';
 
 CREATE FUNCTION route_diff(old_rules jsonb, new_rules jsonb)
 RETURNS TABLE (source_table text, old_sinks text[], new_sinks text[], causes text[], error text)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_diff(jsonb, jsonb) IS
   'the tables of this database whose sinks change, and why';
 
@@ -232,7 +257,8 @@ CREATE FUNCTION route_migration_plan(
 RETURNS TABLE (
   step integer, action text, old_sink text, new_sink text, source_tables text[], statement text,
   undo text, note text, final_sink text, stale_data boolean, savepoint_ok boolean)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 100;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 100
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_migration_plan(text[], jsonb, jsonb, text, text, text, text, text[]) IS
   'the steps that take the sinks from the old routing to the new, in a safe order';
 
@@ -240,7 +266,8 @@ CREATE FUNCTION route_migration_plan(old_rules jsonb, new_rules jsonb)
 RETURNS TABLE (
   step integer, action text, old_sink text, new_sink text, source_tables text[], statement text,
   undo text, note text, final_sink text, stale_data boolean, savepoint_ok boolean)
-AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 100;
+AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 10000 ROWS 100
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_migration_plan(jsonb, jsonb) IS
   'the steps of a migration of this database''s tables';
 
@@ -328,7 +355,8 @@ CREATE FUNCTION route_jobs_audit(
 RETURNS TABLE (
   job text, severity text, code text, rule_no integer, line integer, table_id text, sink_table text,
   message text, hint text, details jsonb)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_jobs_audit IS
   'the findings of each job, and those across the jobs and their past';
 
@@ -337,7 +365,8 @@ CREATE FUNCTION route_reconcile(
   definitions jsonb[] DEFAULT '{}')
 RETURNS TABLE (
   sink_table text, state text, frozen_sources text[], gap_sources text[], writers text[], advice text)
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION route_reconcile IS
   'each sink that the jobs write, once wrote or do not know: its state, and what to do about it';
 
@@ -361,7 +390,8 @@ CREATE FUNCTION _route_findings()
 RETURNS TABLE (
   pipeline text, severity text, code text, rule_no integer, line integer, table_id text,
   sink_table text, message text, hint text, details jsonb, relid oid)
-AS 'MODULE_PATHNAME', 'route_findings' LANGUAGE c STABLE COST 100000 ROWS 1000;
+AS 'MODULE_PATHNAME', 'route_findings' LANGUAGE c STABLE COST 100000 ROWS 1000
+SUPPORT _route_rows_by_tables;
 COMMENT ON FUNCTION _route_findings IS 'the rows of route_findings';
 
 CREATE VIEW route_findings AS SELECT * FROM _route_findings();
