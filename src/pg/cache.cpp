@@ -136,13 +136,13 @@ CacheEntry& CallSite::rules(FunctionCallInfo fcinfo) {
   }
   if (current_ != nullptr && constant_rules_ && constant_options_) {
     cache.count_hit();
-    return *current_;
+    return *current_->entry;
   }
   if (current_ == nullptr || !constant_options_) {
     version_ = parse_version_argument(arguments_.version_text(fcinfo));
   }
   recognize(PG_GETARG_DATUM(arguments_.rules));
-  return *current_;
+  return *current_->entry;
 }
 
 void CallSite::recognize(Datum rules) {
@@ -157,16 +157,13 @@ void CallSite::recognize(Datum rules) {
   TimestampTz statement = VARATT_IS_EXTERNAL(value) ? GetCurrentStatementStartTimestamp() : 0;
   for (auto seen = seen_.rbegin(); seen != seen_.rend(); ++seen) {
     if (seen->version != version_ || seen->statement != statement || seen->raw != raw) continue;
-    if (current_ != seen->entry.get()) mode_.reset();
-    current_ = seen->entry.get();
+    current_ = &*seen;
     return cache.count_hit();
   }
 
   current_ = nullptr;
-  mode_.reset();
   std::shared_ptr<CacheEntry> entry = cache.get(PointerGetDatum(value), version_);
   seen_.push_back({std::string(raw), version_, statement, std::move(entry)});
-  current_ = seen_.back().entry.get();
   // Hold no more than the cache may, but always two, so that a pair can alternate at any size.
   std::size_t bytes = 0;
   for (const Seen& seen : seen_) bytes += seen.raw.size() + seen.entry->bytes;
@@ -174,14 +171,16 @@ void CallSite::recognize(Datum rules) {
     bytes -= seen_.front().raw.size() + seen_.front().entry->bytes;
     seen_.erase(seen_.begin());
   }
+  current_ = &seen_.back();
 }
 
 routing::Mode CallSite::checked_mode(FunctionCallInfo fcinfo) {
-  if (mode_ && constant_options_) return *mode_;
+  if (current_->mode && constant_options_) return *current_->mode;
   auto argument = routing::parse_mode_argument(arguments_.mode_text(fcinfo));
-  current_->rules.check();
-  return mode_.emplace(routing::effective_mode(argument, current_->rules.document().route_mode,
-                                               current_->rules.version()));
+  const pipeline::RuleSet& rules = current_->entry->rules;
+  rules.check();
+  return current_->mode.emplace(
+      routing::effective_mode(argument, rules.document().route_mode, rules.version()));
 }
 
 }  // namespace route_router::pg

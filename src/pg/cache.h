@@ -99,6 +99,7 @@ class CallSite {
     const Version* version;
     TimestampTz statement;
     std::shared_ptr<CacheEntry> entry;
+    std::optional<routing::Mode> mode = {};  // once the rules have passed their check
   };
 
   CallSite(FunctionCallInfo fcinfo, RuleArguments arguments);
@@ -109,10 +110,9 @@ class CallSite {
   bool constant_options_;
   std::uint64_t generation_ = 0;
   std::vector<Seen> seen_;  // a join may alternate between rule sets
-  CacheEntry* current_ = nullptr;
+  Seen* current_ = nullptr;
   const Version* version_ = nullptr;  // as asked; null for the pipeline's own
-  std::optional<routing::Mode> mode_;
-  std::unique_ptr<CallSite> next_;  // for the function's other `rules` argument
+  std::unique_ptr<CallSite> next_;    // for the function's other `rules` argument
   MemoryContextCallback cleanup_{};
 };
 

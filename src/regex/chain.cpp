@@ -1,6 +1,7 @@
 #include "regex/chain.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -17,45 +18,43 @@ bool has_control_char(Word word) { return ((word - each_byte(' ')) & each_byte(0
 }  // namespace
 
 Chain::Chain(const Tree& tree) {
-  if (tree.group_count > kMaxGroups || !add(tree.root)) {
-    steps_ = std::vector<Step>();
-    return;
-  }
+  std::vector<Step> steps;
+  if (tree.group_count > kMaxGroups || !add(tree.root, steps)) return;
   group_count_ = tree.group_count;
-  settle_choices();
-  steps_.shrink_to_fit();
-  footprint_.add(steps_);
+  settle_choices(steps);
+  steps_ = decltype(steps_)(std::move(steps));
+  footprint_.add(steps_.heap_bytes());
 }
 
-bool Chain::add(const Node& node) {
-  std::size_t first = steps_.size();
+bool Chain::add(const Node& node, std::vector<Step>& steps) {
+  std::size_t first = steps.size();
   if (node.kind == Kind::kLiteral && node.text.size() <= kMaxTableIdBytes) {
-    add_literal(node);
+    add_literal(node, steps);
   } else if (node.kind == Kind::kSet) {
-    add_class(node.set, 1, 1, false);
+    steps.push_back(class_step(node.set, 1, 1, false));
   } else if (node.kind == Kind::kRepeat && node.greed != Greed::kLazy &&
              node.child().kind == Kind::kSet) {
-    add_class(node.child().set, node.min, node.max,
-              node.greed == Greed::kGreedy && node.min < node.max);
+    steps.push_back(class_step(node.child().set, node.min, node.max,
+                               node.greed == Greed::kGreedy && node.min < node.max));
   } else if (node.kind == Kind::kSequence || node.kind == Kind::kGroup) {
     for (const Node& child : node.children) {
-      if (!add(child)) return false;
+      if (!add(child, steps)) return false;
     }
   } else {
     return false;
   }
   if (node.group != 0) {
     groups_[node.group - 1][0] = first;
-    groups_[node.group - 1][1] = steps_.size();
+    groups_[node.group - 1][1] = steps.size();
   }
-  return steps_.size() <= kMaxSteps;
+  return steps.size() <= kMaxSteps;
 }
 
-void Chain::add_literal(const Node& node) {
+void Chain::add_literal(const Node& node, std::vector<Step>& steps) {
   for (std::size_t at = 0; at < node.text.size(); at += sizeof(Word)) {
     char bytes[sizeof(Word)] = {};
     char free_case[sizeof(Word)] = {};
-    Step& step = steps_.emplace_back();
+    Step& step = steps.emplace_back();
     step.literal = true;
     step.min = step.max = node.text.copy(bytes, sizeof bytes, at);
     for (std::size_t i = 0; i < step.min; ++i) {
@@ -66,9 +65,9 @@ void Chain::add_literal(const Node& node) {
   }
 }
 
-void Chain::add_class(const CharSet& set, int min, int max, bool gives_back) {
+Chain::Step Chain::class_step(const CharSet& set, int min, int max, bool gives_back) {
   only_literals_ = false;
-  Step& step = steps_.emplace_back();
+  Step step;
   for (const Range& range : set.ranges()) {
     for (char32_t c = range.first; c <= std::min<char32_t>(range.last, 0x7F); ++c) {
       (c < 64 ? step.low : step.high) |= Word{1} << (c & 63);
@@ -78,26 +77,30 @@ void Chain::add_class(const CharSet& set, int min, int max, bool gives_back) {
   step.max = std::min<int>(max, UINT16_MAX);
   step.gives_back = gives_back;
   step.takes_printable = step.low >> ' ' == UINT32_MAX && step.high == UINT64_MAX;
+  return step;
 }
 
 // A character given back is of no use at the end, or before a literal that starts with another.
-void Chain::settle_choices() {
-  for (std::size_t i = 0; i < steps_.size(); ++i) {
-    Step& step = steps_[i];
-    if (i + 1 == steps_.size()) {
+void Chain::settle_choices(std::vector<Step>& steps) {
+  int later = 0;  // the fewest bytes that the later steps take
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    Step& step = steps[i];
+    if (i + 1 == steps.size()) {
       step.gives_back = false;
-    } else if (step.gives_back && steps_[i + 1].literal) {
-      auto first = *reinterpret_cast<const unsigned char*>(&steps_[i + 1].low);
+    } else if (step.gives_back && steps[i + 1].literal) {
+      auto first = *reinterpret_cast<const unsigned char*>(&steps[i + 1].low);
       step.gives_back = step.has(first) || (is_ascii_letter(first) && step.has(first ^ 32));
     }
+    if (step.gives_back) step.leaves = std::min<int>(later, UINT8_MAX);
+    later += step.min;
   }
 }
 
 // `starts` gets where each step began, and then where the match ended; the first is given.
 inline Result Chain::run(const char* text, std::size_t size, bool whole, std::size_t* starts,
                          int& retries) const {
-  const Step* steps = steps_.data();
-  std::size_t count = steps_.size();
+  const Step* steps = steps_.items().data();
+  std::size_t count = steps_.items().size();
   std::size_t at = starts[0];
   for (std::size_t i = 0;;) {
     for (; i < count; starts[++i] = at) {
@@ -107,7 +110,8 @@ inline Result Chain::run(const char* text, std::size_t size, bool whole, std::si
         at += step.min;
         continue;
       }
-      std::size_t limit = std::min(size, at + step.max);
+      if (size - at < step.leaves) break;
+      std::size_t limit = std::min(size - step.leaves, at + step.max);
       while (step.takes_printable && at < limit && !has_control_char(load_word(text + at)))
         at += sizeof(Word);
       at = std::min(at, limit);
@@ -143,7 +147,7 @@ Result Chain::match(std::string_view text, bool search, std::size_t from,
     return std::string_view(text.data() + starts[first], starts[last] - starts[first]);
   };
   captures->resize(group_count_ + 1);
-  (*captures)[0] = between(0, steps_.size());
+  (*captures)[0] = between(0, steps_.items().size());
   for (int group = 0; group < group_count_; ++group) {
     (*captures)[group + 1] = between(groups_[group][0], groups_[group][1]);
   }

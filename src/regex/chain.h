@@ -12,6 +12,7 @@
 #include "base/words.h"
 #include "regex/parser.h"
 #include "regex/program.h"
+#include "regex/short_list.h"
 
 namespace route_router::regex {
 
@@ -22,7 +23,9 @@ class Chain {
   explicit Chain(const Tree& tree);
 
   // Whether match() can decide such a text. Classes are known only for ASCII.
-  bool takes(bool ascii_text) const { return !steps_.empty() && (ascii_text || only_literals_); }
+  bool takes(bool ascii_text) const {
+    return !steps_.items().empty() && (ascii_text || only_literals_);
+  }
 
   // As Program::try_quickly.
   Program::Result match(std::string_view text, bool search, std::size_t from,
@@ -41,6 +44,7 @@ class Chain {
     bool literal = false;
     bool gives_back = false;  // taking fewer characters could help
     bool takes_printable = false;
+    std::uint8_t leaves = 0;  // what it would have to give back anyway, for the later steps
 
     bool has(unsigned char c) const { return ((c < 64 ? low : high) >> (c & 63) & 1) != 0; }
     bool starts(const char* text) const {
@@ -48,14 +52,14 @@ class Chain {
     }
   };
 
-  bool add(const Node& node);
-  void add_literal(const Node& node);
-  void add_class(const CharSet& set, int min, int max, bool gives_back);
-  void settle_choices();
+  bool add(const Node& node, std::vector<Step>& steps);
+  static void add_literal(const Node& node, std::vector<Step>& steps);
+  Step class_step(const CharSet& set, int min, int max, bool gives_back);
+  static void settle_choices(std::vector<Step>& steps);
   Program::Result run(const char* text, std::size_t size, bool whole, std::size_t* starts,
                       int& retries) const;
 
-  std::vector<Step> steps_;
+  ShortList<Step, 8> steps_;
   std::uint8_t groups_[kMaxGroups][2] = {};  // from group 1: the steps where it starts and ends
   std::uint8_t group_count_ = 0;
   bool only_literals_ = true;

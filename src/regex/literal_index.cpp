@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <iterator>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -151,6 +152,8 @@ Word whole_key(const PaddedText& text, std::size_t size) {
   return key;
 }
 
+std::uint32_t tag_of(Word key) { return std::max<std::uint32_t>(key >> 18 & 0x3FFF, 1); }
+
 bool has_gap(std::string_view skeleton) { return skeleton.find(kGap) != skeleton.npos; }
 
 template <typename Visit>
@@ -158,7 +161,7 @@ void each_window(std::string_view skeleton, const Visit& visit) {
   poll_interrupt();
   for (std::string_view literal : split(skeleton, kGap)) {
     std::size_t length = std::min(kWindow, literal.size());
-    for (std::size_t at = 0; length > 0 && at + length <= literal.size(); ++at) {
+    for (std::size_t at = 0; length > 1 && at + length <= literal.size(); ++at) {
       visit(literal.substr(at, length));
     }
   }
@@ -274,22 +277,24 @@ LiteralIndex::LiteralIndex(const std::vector<Entry>& entries) {
     }
   }
 
-  for (const auto& [slot, posting] : placed) ++slots_[slot].count;
-  std::uint32_t end = 0;
-  for (Slot& slot : slots_) slot.begin = end += slot.count;
+  begins_.resize(slots_.size() + 1);
+  for (const auto& [slot, posting] : placed) ++begins_[slot];
+  std::partial_sum(begins_.begin(), begins_.end(), begins_.begin());
   postings_.resize(placed.size());
   for (auto it = placed.rbegin(); it != placed.rend(); ++it) {
-    postings_[--slots_[it->first].begin] = it->second;
+    postings_[--begins_[it->first]] = it->second;
   }
-  for (Slot& slot : slots_) {
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     poll_interrupt();
-    auto first = postings_.begin() + slot.begin;
-    std::sort(first, first + slot.count, [](const Posting& a, const Posting& b) {
+    const std::span own(postings_.data() + begins_[slot], postings_.data() + begins_[slot + 1]);
+    std::sort(own.begin(), own.end(), [](const Posting& a, const Posting& b) {
       return std::pair(a.second, a.item) < std::pair(b.second, b.item);
     });
-    if (slot.count != 1 || postings_[slot.begin].second != kNoSlot) continue;
-    slot = {slot.key, postings_[slot.begin].item, kOnlyItem};
+    if (own.size() == 1 && own.front().second == kNoSlot) {
+      slots_[slot].item = std::min(own.front().item, kListed);
+    }
   }
+  footprint_.add(begins_);
   footprint_.add(sizeof(*this));
   footprint_.add(slots_);
   footprint_.add(postings_);
@@ -303,41 +308,39 @@ std::size_t LiteralIndex::pair_of(const char* text) {
 }
 
 // The slot that holds the key, or the free one where it would go.
-std::uint32_t LiteralIndex::slot_of(Key key) const {
+inline std::uint32_t LiteralIndex::slot_of(Key key) const {
   std::size_t mask = slots_.size() - 1;
   std::size_t slot = (key >> 32) & mask;
-  while (slots_[slot].key != key && slots_[slot].key != 0) slot = (slot + 1) & mask;
+  while (slots_[slot].tag != tag_of(key) && slots_[slot].tag != 0) slot = (slot + 1) & mask;
   return slot;
 }
 
 std::uint32_t LiteralIndex::claim(Key key) {
   std::uint32_t slot = slot_of(key);
-  slots_[slot].key = key;
+  slots_[slot].tag = tag_of(key);
   return slot;
 }
 
 std::uint32_t LiteralIndex::claim_window(std::string_view window) {
   if (window.empty()) return kNoSlot;
   has_windows_ = true;
-  if (window.size() > 1) {
-    lengths_[pair_of(window.data())] |= 1 << (window.size() - 1);
-  } else {
-    for (int next = 0; next < 256; ++next) {
-      const char pair[] = {window.front(), static_cast<char>(next)};
-      lengths_[pair_of(pair)] |= 1;
-    }
+  const std::size_t size = window.size();
+  lengths_[pair_of(window.data())] |= 1 << (size - 1);
+  for (int any = 0; any < (size == 2 ? 256 : 1); ++any) {
+    const char later[] = {window[1], size == 2 ? static_cast<char>(any) : window[2]};
+    lengths_[pair_of(later)] |= 1 << (kWindow + size - 1);
   }
   return claim(window_key(window));
 }
 
 // Adds the slot's items whose further keys are among the sorted `hits`.
-inline void LiteralIndex::collect(const Slot& slot, std::span<const std::uint32_t> hits,
+inline void LiteralIndex::collect(std::uint32_t slot, std::span<const std::uint32_t> hits,
                                   std::vector<std::uint32_t>& items) const {
   auto occurs = [&](std::uint32_t key) {
     return key == kNoSlot || std::binary_search(hits.begin(), hits.end(), key);
   };
-  const Posting* end = postings_.data() + slot.begin + slot.count;
-  for (const Posting* posting = end - slot.count; posting != end;) {
+  const Posting* end = postings_.data() + begins_[slot + 1];
+  for (const Posting* posting = postings_.data() + begins_[slot]; posting != end;) {
     if (occurs(posting->second)) {
       if (occurs(posting->third)) items.push_back(posting->item);
       ++posting;
@@ -357,20 +360,23 @@ void LiteralIndex::find(std::string_view text, std::vector<std::uint32_t>& items
   std::uint32_t* hits_end = hits;
   auto probe = [&](Key key) {
     std::uint32_t slot = slot_of(key);
-    if (slots_[slot].key != 0) *hits_end++ = slot;
+    if (slots_[slot].tag != 0) *hits_end++ = slot;
   };
   if (has_whole_keys_) probe(whole_key(padded, size));
-  // First without branches, which the processor could not predict.
-  std::uint16_t starts[kMaxTableIdBytes];
-  std::size_t start_count = 0;
-  for (std::size_t at = 0, end = has_windows_ ? size : 0; at < end; ++at) {
-    starts[start_count] = at;
-    start_count += lengths_[pair_of(padded.bytes + at)] != 0 ? 1 : 0;
-  }
-  for (std::size_t i = 0; i < start_count; ++i) {
-    const char* start = padded.bytes + starts[i];
-    for (unsigned lengths = lengths_[pair_of(start)]; lengths != 0; lengths &= lengths - 1) {
-      probe(key_at(start, std::countr_zero(lengths) + 1));
+  constexpr std::size_t kBlock = 128;
+  for (std::size_t block = 0; has_windows_ && block < size; block += kBlock) {
+    // A bit for each pair that may belong to a window, found without branches.
+    Word pairs = 0;
+    for (std::size_t pair = (std::min(size - block, kBlock) + 1) / 2; pair-- > 0;) {
+      pairs = 2 * pairs + (lengths_[pair_of(padded.bytes + block + 2 * pair)] != 0 ? 1 : 0);
+    }
+    for (; pairs != 0; pairs &= pairs - 1) {
+      const std::size_t at = block + 2 * static_cast<std::size_t>(std::countr_zero(pairs));
+      unsigned lengths = lengths_[pair_of(padded.bytes + at)] & (at == 0 ? 0xFF : 0xFFFF);
+      for (; lengths != 0; lengths &= lengths - 1) {
+        const unsigned bit = std::countr_zero(lengths);
+        probe(key_at(padded.bytes + at - bit / kWindow, bit % kWindow + 1));
+      }
     }
   }
   if (hits_end - hits > 1) {
@@ -378,14 +384,15 @@ void LiteralIndex::find(std::string_view text, std::vector<std::uint32_t>& items
     hits_end = std::unique(hits, hits_end);
   }
 
-  items.assign(always_.begin(), always_.end());
+  items.clear();
+  for (const std::uint32_t item : always_) items.push_back(item);
   for (const std::uint32_t* hit = hits; hit != hits_end; ++hit) {
-    const Slot& slot = slots_[*hit];
-    if (slot.count == kOnlyItem) {
-      items.push_back(slot.begin);
-      continue;
+    const std::uint32_t item = slots_[*hit].item;
+    if (item != kListed) {
+      items.push_back(item);
+    } else {
+      collect(*hit, {hits, hits_end}, items);
     }
-    if (slot.count != 0) collect(slot, {hits, hits_end}, items);
   }
   if (items.size() > 1) {
     if (!std::is_sorted(items.begin(), items.end())) std::sort(items.begin(), items.end());

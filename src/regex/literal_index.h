@@ -5,8 +5,8 @@
 // ASCII lower case in which kGap stands for any text; whatever a node matches fits, in lower case,
 // at least one of its skeletons. `db_\d+\.(a|b)` has `db_▒.a` and `db_▒.b`.
 //
-// A skeleton without gaps is keyed on its whole text. Any other is keyed on its rarest window of up
-// to eight bytes and, if that one is still common, on one or two more that must occur too.
+// A skeleton without gaps is keyed on its whole text. Any other is keyed on its rarest window of
+// two to eight bytes and, if that one is still common, on one or two more that must occur too.
 #pragma once
 
 #include <array>
@@ -53,6 +53,7 @@ class LiteralIndex {
   using Key = std::uint64_t;
 
   static constexpr std::uint32_t kNoSlot = UINT32_MAX;
+  static constexpr std::uint32_t kListed = (1 << 18) - 1;
 
   struct Posting {
     std::uint32_t item;
@@ -61,28 +62,30 @@ class LiteralIndex {
     std::uint32_t third = kNoSlot;
   };
 
+  // Small, so that the table stays in the processor's cache. Keys that meet on one slot and have
+  // the same tag count as one key.
   struct Slot {
-    Key key = 0;  // 0 while free
-    std::uint32_t begin = 0;
-    std::uint32_t count = 0;
+    std::uint32_t tag : 14 = 0;  // 0 while free
+    // The one item of a key that needs no further one, which saves a cache miss; or kListed.
+    std::uint32_t item : 18 = kListed;
   };
 
-  // As a count: `begin` is the one item itself, which saves a cache miss.
-  static constexpr std::uint32_t kOnlyItem = UINT32_MAX;
   static constexpr std::size_t kPairs = 4096;
 
   static std::size_t pair_of(const char* text);
   std::uint32_t slot_of(Key key) const;
   std::uint32_t claim(Key key);
   std::uint32_t claim_window(std::string_view window);
-  void collect(const Slot& slot, std::span<const std::uint32_t> hits,
+  void collect(std::uint32_t slot, std::span<const std::uint32_t> hits,
                std::vector<std::uint32_t>& items) const;
 
-  std::vector<Slot> slots_;        // open addressing, a power of two
-  std::vector<Posting> postings_;  // a slot's are in the order of `second`
+  std::vector<Slot> slots_;            // open addressing, a power of two
+  std::vector<std::uint32_t> begins_;  // of each slot's postings, and the end of all
+  std::vector<Posting> postings_;      // a slot's are in the order of `second`
   std::vector<std::uint32_t> always_;
-  // By the hash of two bytes: bit n is set if a window of n + 1 bytes starts with them.
-  std::array<std::uint8_t, kPairs> lengths_{};
+  // find() looks at a text in pairs of bytes. By a pair's hash: bit n is set if a window of n + 1
+  // bytes may start with the pair, and bit n + 8 if one may start a byte before it.
+  std::array<std::uint16_t, kPairs> lengths_{};
   bool has_whole_keys_ = false;
   bool has_windows_ = false;
   Footprint footprint_;

@@ -1,4 +1,4 @@
--- The inventories and rule sets of routing_bench.sh.
+-- The inventories and rule sets of routing_bench.sh. The rules state Flink CDC 3.7.
 
 -- A million distinct ids in random order, each of which one rule of `size` matches.
 CREATE FUNCTION make_ids(shape text, size integer) RETURNS SETOF text
@@ -18,13 +18,13 @@ END;
 
 CREATE FUNCTION make_rules(shape text, size integer) RETURNS jsonb IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
-  SELECT jsonb_agg(jsonb_build_object(
+  SELECT jsonb_build_object('flink-cdc', '3.7', 'route', jsonb_agg(jsonb_build_object(
            'source-table', CASE shape
              WHEN 'wildcard' THEN '\.*_customer_db_\d+.t' || k || '_(\d+)'
              WHEN 'names' THEN 'customer_db_' || k % 100 || '.orders_' || k
              WHEN 'no literal' THEN '[a-z]{' || 1 + k % 32 || '}\d+.[a-z]{' || 1 + k / 32 || '}(\d+)'
              ELSE 'svc' || k || '_customer_db_\d+.(\.*)' END,
-           'sink-table', 'ods.t' || k || CASE shape WHEN 'names' THEN '' ELSE '_$1' END) ORDER BY k)
+           'sink-table', 'ods.t' || k || CASE shape WHEN 'names' THEN '' ELSE '_$1' END) ORDER BY k))
   FROM generate_series(0, size - 1) k;
 END;
 
@@ -37,6 +37,6 @@ CREATE PROCEDURE prepare(shape text, size integer) LANGUAGE sql AS $$
   TRUNCATE ids, pipelines;
   INSERT INTO ids SELECT make_ids(shape, size);
   INSERT INTO pipelines
-  SELECT n, jsonb_set(make_rules(shape, size), '{0, description}', to_jsonb(repeat(n::text, 9000)))
+  SELECT n, jsonb_set(make_rules(shape, size), '{route, 0, description}', to_jsonb(repeat(n::text, 9000)))
   FROM generate_series(0, 1) n;
 $$;

@@ -11,6 +11,8 @@ namespace {
 
 using enum Mode;
 
+constexpr std::size_t kCacheLine = 64;
+
 std::optional<Mode> named_mode(std::string_view text) {
   for (Mode mode : {kAllMatch, kFirstMatch}) {
     if (equal_ignoring_case(text, name_of(mode))) return mode;
@@ -68,7 +70,13 @@ std::vector<const TablePattern*> Router::compile() {
 
 std::optional<std::string_view> Router::apply(PatternIndex::Candidate candidate,
                                               const TableId& id) const {
-  const Rule& rule = *this->rule(candidate.pattern);
+  const Rule& rule = *rules_[candidate.pattern];  // NOLINT(bugprone-unchecked-optional-access)
+  // Its cache lines are asked for together, where matching would wait for one after the other.
+#pragma GCC unroll 16
+  for (std::size_t at = 0; at < sizeof rule; at += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&rule) + at);
+  }
+  __builtin_prefetch(&rule + 1);
   try {
     if (!rule.selector_matches(candidate.selector, id, scratch_)) return std::nullopt;
     return rule.sink_for(id, scratch_);

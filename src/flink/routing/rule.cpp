@@ -75,19 +75,34 @@ class ReplacementReader {
   std::size_t start_ = 0;
 };
 
+using Segments = std::vector<SinkTemplate::Segment>;
+
+void insert(int what, Segments& segments) {
+  segments.back().insert = what;
+  segments.emplace_back();
+}
+
 }  // namespace
 
+SinkTemplate::SinkTemplate(Segments segments) {
+  if (!segments.empty() && segments.back().text.empty()) segments.pop_back();
+  for (const Segment& segment : segments) {
+    uses_groups_ |= segment.insert >= 0;
+    footprint_.add(segment.text);
+  }
+  segments_ = decltype(segments_)(std::move(segments));
+  footprint_.add(segments_.heap_bytes());
+}
+
 SinkTemplate SinkTemplate::plain(std::string_view text) {
-  SinkTemplate result;
-  result.segments_.back().text = text;
-  return std::move(result).finish();
+  return SinkTemplate(Segments{{std::string(text)}});
 }
 
 SinkTemplate SinkTemplate::with_symbol(std::string_view text, std::string_view symbol) {
-  SinkTemplate result;
+  Segments segments(1);
   for (std::size_t at = 0; at <= text.size();) {
     if (text.substr(at).starts_with(symbol)) {
-      result.insert(kTableName);
+      insert(kTableName, segments);
       at += symbol.size();
       if (!symbol.empty()) continue;
     }
@@ -98,47 +113,34 @@ SinkTemplate SinkTemplate::with_symbol(std::string_view text, std::string_view s
           ErrorKind::kUnsupported,
           "an empty replace-symbol cannot be reproduced exactly in sink-table " + quote(text));
     }
-    append_char(result.segments_.back().text, c);
+    append_char(segments.back().text, c);
   }
-  return std::move(result).finish();
+  return SinkTemplate(std::move(segments));
 }
 
 SinkTemplate SinkTemplate::replacement(std::string_view text, const regex::Pattern& pattern) {
-  SinkTemplate result;
+  Segments segments(1);
   try {
     for (ReplacementReader reader(text, pattern); !reader.done();) {
       if (reader.at_reference()) {
-        result.insert(reader.reference());
+        insert(reader.reference(), segments);
       } else {
-        result.segments_.back().text += reader.literal();
+        segments.back().text += reader.literal();
       }
     }
   } catch (Error& fault) {
-    result = {};
+    SinkTemplate result(Segments{});
+    result.footprint_.add(sizeof(Error) + fault.message.size() + fault.hint.size());
     result.fault_ = std::make_unique<Error>(std::move(fault));
-    result.footprint_.add(sizeof(Error) + result.fault_->message.size() +
-                          result.fault_->hint.size());
+    return result;
   }
-  return std::move(result).finish();
-}
-
-void SinkTemplate::insert(int what) {
-  segments_.back().insert = what;
-  segments_.emplace_back();
-  uses_groups_ |= what >= 0;
-}
-
-SinkTemplate SinkTemplate::finish() && {
-  if (segments_.back().text.empty()) segments_.pop_back();
-  footprint_.add(segments_);
-  for (const Segment& segment : segments_) footprint_.add(segment.text);
-  return std::move(*this);
+  return SinkTemplate(std::move(segments));
 }
 
 void SinkTemplate::expand(const TableId& id, const regex::Captures& captures,
                           std::string& sink) const {
   if (fault_ != nullptr) throw Error(*fault_);
-  for (const Segment& segment : segments_) {
+  for (const Segment& segment : segments()) {
     sink += segment.text;
     if (segment.insert >= 0) sink += captures[segment.insert];
     if (segment.insert == kTableName) sink += id.part_from_right(0).text;
@@ -228,7 +230,7 @@ Rule::Rule(const RuleSpec& spec, const Version& version)
 bool Rule::matches(const TableId& id, Scratch& scratch) const {
   const regex::Pattern* whole = source_.whole();
   if (whole == nullptr) return source_.matches(id);
-  __builtin_prefetch(sink_.segments().data());
+  if (!sink_.segments().empty()) __builtin_prefetch(sink_.segments().front().text.data());
   return whole->matches(id.subject(), sink_.uses_groups() ? &scratch.captures : nullptr);
 }
 

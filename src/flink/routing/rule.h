@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "flink/routing/table_pattern.h"
 #include "flink/version.h"
 #include "regex/pattern.h"
+#include "regex/short_list.h"
 
 namespace route_router::routing {
 
@@ -47,7 +49,7 @@ class SinkTemplate {
   // A Java replacement string for matches of `pattern`.
   static SinkTemplate replacement(std::string_view text, const regex::Pattern& pattern);
 
-  const std::vector<Segment>& segments() const { return segments_; }
+  std::span<const Segment> segments() const { return segments_.items(); }
   bool uses_groups() const { return uses_groups_; }
   // Why expansion fails, or null. Flink notices only when a table matches the rule.
   const Error* fault() const { return fault_.get(); }
@@ -56,10 +58,9 @@ class SinkTemplate {
   void expand(const TableId& id, const regex::Captures& captures, std::string& sink) const;
 
  private:
-  void insert(int what);
-  SinkTemplate finish() &&;
+  explicit SinkTemplate(std::vector<Segment> segments);
 
-  std::vector<Segment> segments_ = std::vector<Segment>(1);
+  regex::ShortList<Segment, 2> segments_;
   std::unique_ptr<Error> fault_;
   bool uses_groups_ = false;
   Footprint footprint_;

@@ -9,7 +9,9 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/text_pool.h"
 #include "flink/routing/respell.h"
+#include "regex/automaton/filter.h"
 #include "regex/literal_index.h"
 #include "regex/parser.h"
 
@@ -229,8 +231,64 @@ namespace {
 
 // Trying this many is quicker than asking an index.
 constexpr std::size_t kFewCandidates = 2;
+constexpr std::size_t kSmallestCrowd = 4;
+// The room for a filter's states: for each member, and for all members of an index together.
+constexpr std::size_t kFilterBytesEach = std::size_t{16} << 10;
+constexpr std::size_t kFilterBytes = std::size_t{32} << 20;
+
+using Entries = std::vector<regex::LiteralIndex::Entry>;
+
+// What the members of a crowd have in common. The index has no use for a lone byte, and nearly
+// every id has dots and underscores.
+std::string_view crowd_key(std::string_view skeleton) {
+  std::ptrdiff_t telling = 0;
+  for (const std::string_view literal : split(skeleton, regex::kGap)) {
+    if (literal.size() < 2) continue;
+    telling += std::ranges::count_if(literal, [](char c) { return c != '.' && c != '_'; });
+  }
+  return telling > 1 ? skeleton : std::string_view(&regex::kGap, 1);
+}
+
+// Replaces the entries of each crowd by one, with an item from `first_item` on. Gives their items.
+std::vector<std::vector<std::uint32_t>> gather_crowds(Entries& entries, std::uint32_t first_item) {
+  TextPool keys;
+  std::vector<std::uint32_t> key_of;
+  std::vector<std::vector<std::uint32_t>> items;  // by key
+  for (const auto& [skeleton, item] : entries) {
+    poll_interrupt();
+    const bool is_plain = skeleton.find(regex::kGap) == skeleton.npos;
+    key_of.push_back(is_plain ? UINT32_MAX : keys.add(crowd_key(skeleton)));
+    if (is_plain) continue;
+    items.resize(keys.size());
+    std::vector<std::uint32_t>& alike = items[key_of.back()];
+    if (alike.empty() || alike.back() != item) alike.push_back(item);
+  }
+  Entries kept;
+  for (std::size_t n = 0; n < entries.size(); ++n) {
+    if (key_of[n] == UINT32_MAX || items[key_of[n]].size() < kSmallestCrowd) {
+      kept.push_back(std::move(entries[n]));
+    }
+  }
+  std::vector<std::vector<std::uint32_t>> crowds;
+  for (std::size_t key = 0; key < items.size(); ++key) {
+    if (items[key].size() < kSmallestCrowd) continue;
+    kept.push_back({std::string(keys[key]), first_item++});
+    crowds.push_back(std::move(items[key]));
+  }
+  entries = std::move(kept);
+  return crowds;
+}
 
 }  // namespace
+
+struct PatternIndex::Built {
+  regex::LiteralIndex literals;  // the crowds' items come after the candidates' numbers
+  std::vector<automaton::Filter> crowds = {};
+};
+
+PatternIndex::PatternIndex(PatternIndex&&) noexcept = default;
+PatternIndex& PatternIndex::operator=(PatternIndex&&) noexcept = default;
+PatternIndex::~PatternIndex() = default;
 
 PatternIndex::PatternIndex(std::vector<const TablePattern*> patterns)
     : patterns_(std::move(patterns)) {
@@ -250,15 +308,44 @@ PatternIndex::PatternIndex(std::vector<const TablePattern*> patterns)
 
 const std::vector<std::uint32_t>& PatternIndex::find(const TableId& id) const {
   if (all_.size() <= kFewCandidates) return all_;
-  std::unique_ptr<regex::LiteralIndex>& index =
-      by_part_count_[selectors_.empty() ? 0 : id.part_count()];
-  if (index == nullptr) index = build(id.part_count());
-  index->find(id.printed(), found_);
+  std::unique_ptr<Built>& built = by_part_count_[selectors_.empty() ? 0 : id.part_count()];
+  if (built == nullptr) built = build(id.part_count());
+  built->literals.find(id.printed(), found_);
+  if (found_.empty() || found_.back() <= all_.back()) return found_;
+
+  const std::size_t end = found_.size();
+  const auto first = std::ranges::upper_bound(found_, all_.back()) - found_.begin();
+  for (std::size_t n = first; n < end; ++n) sift(built->crowds[found_[n] - all_.back() - 1], id);
+  found_.erase(found_.begin() + first, found_.begin() + static_cast<std::ptrdiff_t>(end));
+  if (end > 1) {
+    std::sort(found_.begin(), found_.end());
+    found_.erase(std::unique(found_.begin(), found_.end()), found_.end());
+  }
   return found_;
 }
 
-std::unique_ptr<regex::LiteralIndex> PatternIndex::build(std::size_t part_count) const {
-  std::vector<regex::LiteralIndex::Entry> entries;
+// Whichever way is taken, a member that would throw is found exactly if the filter finds it. So no
+// error depends on what the filter has seen before.
+void PatternIndex::sift(automaton::Filter& crowd, const TableId& id) const {
+  if (crowd.pays()) return crowd.find(id.printed(), found_);
+  const std::size_t known = found_.size();
+  try {
+    for (const automaton::Nfa::Member& member : crowd.members()) {
+      poll_interrupt();
+      const auto [pattern, selector] = candidate(member.item);
+      if (member.whole != nullptr ? member.whole->matches(id.subject())
+                                  : patterns_[pattern]->selector_matches(selector, id)) {
+        found_.push_back(member.item);
+      }
+    }
+  } catch (const Error&) {
+    found_.resize(known);
+    crowd.find(id.printed(), found_);
+  }
+}
+
+std::unique_ptr<PatternIndex::Built> PatternIndex::build(std::size_t part_count) const {
+  Entries entries;
   for (std::uint32_t number : all_) {
     auto [pattern, selector] = candidate(number);
     const regex::Pattern* whole = patterns_[pattern]->whole();
@@ -267,7 +354,24 @@ std::unique_ptr<regex::LiteralIndex> PatternIndex::build(std::size_t part_count)
                                  : patterns_[pattern]->selector_skeletons(selector, part_count),
                              number, entries);
   }
-  return std::make_unique<regex::LiteralIndex>(entries);
+  const std::vector<std::vector<std::uint32_t>> crowds = gather_crowds(entries, all_.back() + 1);
+  auto built = std::make_unique<Built>(Built{regex::LiteralIndex(entries)});
+  std::size_t crowded = 0;
+  for (const std::vector<std::uint32_t>& crowd : crowds) crowded += crowd.size();
+  built->crowds.reserve(crowds.size());
+  for (const std::vector<std::uint32_t>& crowd : crowds) {
+    poll_interrupt();
+    std::vector<automaton::Nfa::Member> members;
+    for (const std::uint32_t number : crowd) {
+      const auto [pattern, selector] = candidate(number);
+      const TablePattern& own = *patterns_[pattern];
+      members.push_back(
+          {number, own.whole(), own.whole() != nullptr ? nullptr : &own.selectors()[selector]});
+    }
+    built->crowds.emplace_back(std::move(members),
+                               std::min(kFilterBytesEach, kFilterBytes / crowded));
+  }
+  return built;
 }
 
 }  // namespace route_router::routing

@@ -17,6 +17,10 @@
 #include "regex/literal_index.h"
 #include "regex/pattern.h"
 
+namespace route_router::automaton {
+class Filter;
+}
+
 namespace route_router::routing {
 
 // From a table pattern as typed to the regexes that Flink CDC gives to Java. Both dialects rewrite
@@ -69,7 +73,8 @@ class TablePattern {
 // hint has a spelling that works where one is known.
 TablePattern compile_option(std::string_view key, std::string_view typed, const Version& version);
 
-// Narrows a list of table patterns down to those that an id could match.
+// Narrows a list of table patterns down to those that an id could match. It goes by their literals.
+// Where many have the same ones, or next to none, they form a crowd, which an automaton sifts.
 class PatternIndex {
  public:
   struct Candidate {
@@ -79,6 +84,9 @@ class PatternIndex {
 
   // The patterns share a dialect, and must stay where they are. Null ones are never candidates.
   explicit PatternIndex(std::vector<const TablePattern*> patterns);
+  PatternIndex(PatternIndex&&) noexcept;
+  PatternIndex& operator=(PatternIndex&&) noexcept;
+  ~PatternIndex();
 
   // Numbers for candidate(), in the order of patterns and selectors; valid until the next call.
   const std::vector<std::uint32_t>& find(const TableId& id) const;
@@ -88,13 +96,16 @@ class PatternIndex {
   }
 
  private:
-  std::unique_ptr<regex::LiteralIndex> build(std::size_t part_count) const;
+  struct Built;
+
+  std::unique_ptr<Built> build(std::size_t part_count) const;
+  void sift(automaton::Filter& crowd, const TableId& id) const;
 
   std::vector<const TablePattern*> patterns_;
   std::vector<Candidate> selectors_;  // empty in the whole-id dialect
   std::vector<std::uint32_t> all_;
   // Built on first use. Part by part, what a selector requires depends on the id's length.
-  mutable std::array<std::unique_ptr<regex::LiteralIndex>, 4> by_part_count_;
+  mutable std::array<std::unique_ptr<Built>, 4> by_part_count_;
   mutable std::vector<std::uint32_t> found_;
   Footprint footprint_;
 };

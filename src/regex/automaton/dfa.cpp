@@ -8,23 +8,6 @@ namespace {
 
 constexpr std::size_t kStepsPerState = 12;
 
-// Moves threads over a letter, and says whether one matches before it. `from` and `to` hold a
-// context and then states of the Nfa; those of `to` ascend.
-bool step(Nfa& nfa, const std::u32string& from, Letter letter, std::u32string& to, Budget& budget) {
-  to.assign(1, nfa.context_after(letter));
-  bool matches = false;
-  nfa.begin_round();
-  for (Nfa::State thread : std::span(from).subspan(1)) {
-    for (Nfa::State state : nfa.follow(thread, from.front(), letter, budget)) {
-      matches |= state == Nfa::kMatch;
-      if (nfa.reads(state, letter)) to += nfa.after(state);
-    }
-  }
-  std::sort(to.begin() + 1, to.end());
-  to.erase(std::unique(to.begin() + 1, to.end()), to.end());
-  return matches;
-}
-
 }  // namespace
 
 Dfa::Row Dfa::row(State state, Budget& budget) {
@@ -54,7 +37,7 @@ void Dfa::add_edge(regex::Range letters, const Key& to, std::vector<Edge>& edges
   }
 }
 
-// A key is the context, then the threads' Nfa states in ascending order.
+// A key is an Nfa::Threads.
 Anchored::Anchored(Nfa nfa, Budget& budget) : nfa_(std::move(nfa)) {
   state_of({Nfa::kAtStart, nfa_.start()}, budget);
 }
@@ -63,10 +46,10 @@ bool Anchored::expand(const Key& key, std::vector<Edge>& edges, Budget& budget) 
   std::span<const Nfa::State> threads = std::span(key).subspan(1);
   Key to;
   for (regex::Range letters : nfa_.alphabet(threads, Nfa::Letters::kReadable, budget)) {
-    step(nfa_, key, letters.first, to, budget);
+    nfa_.step(key, letters.first, to, budget);
     if (to.size() > 1) add_edge(letters, to, edges, budget);
   }
-  return step(nfa_, key, kEndOfText, to, budget);
+  return nfa_.step(key, kEndOfText, to, budget);
 }
 
 // A key is as in Anchored, but the empty one stands for a search that has matched.
@@ -82,10 +65,10 @@ bool Unanchored::expand(const Key& key, std::vector<Edge>& edges, Budget& budget
   Key to;
   for (regex::Range letters :
        nfa_.alphabet(std::span(from).subspan(1), Nfa::Letters::kAll, budget)) {
-    if (step(nfa_, from, letters.first, to, budget)) to.clear();
+    if (nfa_.step(from, letters.first, to, budget)) to.clear();
     add_edge(letters, to, edges, budget);
   }
-  return step(nfa_, key, kEndOfText, to, budget);
+  return nfa_.step(key, kEndOfText, to, budget);
 }
 
 // A key has, for each member that is still alive, its number and its state.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -23,25 +24,60 @@ class NfaBuilder {
 
   void whole(const Node& root) { finish(build(root, Nfa::kMatch)); }
 
-  // An id may start at any of a selector's parts, since leading ones are not looked at.
   void parts(const std::vector<Nfa::Selector>& selectors) {
     nfa_.by_parts_ = true;
-    std::uint32_t dot = nfa_.sets_.size();
-    nfa_.sets_.push_back(CharSet::of('.'));
     std::vector<State> entries;
-    for (const Nfa::Selector& selector : selectors) {
-      State next = Nfa::kMatch;
-      for (auto part = selector.rbegin(); part != selector.rend(); ++part) {
-        std::vector<State> pieces;
-        for (const regex::Pattern& piece : *part) pieces.push_back(build(piece.tree().root, next));
-        entries.push_back(first_of(pieces));
-        next = read(dot, entries.back());
+    for (const Nfa::Selector& selector : selectors) add_selector(selector, Nfa::kMatch, entries);
+    finish(first_of(entries));
+  }
+
+  void members(std::span<const Nfa::Member> members, std::size_t steps_each) {
+    nfa_.by_parts_ = !members.empty() && members.front().whole == nullptr;
+    const std::uint32_t end_of_text = add_set(CharSet::of(kEndOfText));
+    const std::uint32_t anything = add_set(CharSet::all());
+    std::vector<State> entries;
+    for (const auto& [item, whole, selector] : members) {
+      const State end = read(end_of_text, add({.group = static_cast<int>(item)}));
+      const std::size_t known = entries.size();
+      const Budget outer = std::exchange(budget_, Budget(steps_each));
+      try {
+        if (whole != nullptr) entries.push_back(build(*whole, end));
+        if (whole == nullptr) add_selector(*selector, end, entries);
+        budget_ = outer;
+      } catch (const OutOfBudget&) {
+        budget_ = outer;
+        nfa_.steps_.resize(end + 1);
+        entries.resize(known);
+        entries.push_back(any_number_of(anything, end));
       }
     }
     finish(first_of(entries));
   }
 
  private:
+  // An id may start at any of a selector's parts, since leading ones are not looked at.
+  void add_selector(const Nfa::Selector& selector, State next, std::vector<State>& entries) {
+    if (!dot_) dot_ = add_set(CharSet::of('.'));
+    for (auto part = selector.rbegin(); part != selector.rend(); ++part) {
+      std::vector<State> pieces;
+      for (const regex::Pattern& piece : *part) pieces.push_back(build(piece, next));
+      entries.push_back(first_of(pieces));
+      next = read(*dot_, entries.back());
+    }
+  }
+
+  std::uint32_t add_set(CharSet letters) {
+    nfa_.sets_.push_back(std::move(letters));
+    return nfa_.sets_.size() - 1;
+  }
+
+  State any_number_of(std::uint32_t set, State next) {
+    State loop = choose(0, next);
+    State any = read(set, loop);
+    nfa_.steps_[loop].next = any;
+    return loop;
+  }
+
   void finish(State start) {
     nfa_.start_ = start;
     nfa_.visits_.resize(nfa_.steps_.size());
@@ -85,6 +121,12 @@ class NfaBuilder {
     if (nfa_.relaxed_.empty()) nfa_.relaxed_ = construct;
   }
 
+  State build(const regex::Pattern& pattern, State next) {
+    const regex::Tree tree = pattern.tree();
+    nfa_.uses_unicode_data_ |= tree.uses_unicode_data;
+    return build(tree.root, next);
+  }
+
   State build(const Node& node, State next) {
     budget_.spend();
     switch (node.kind) {
@@ -124,10 +166,7 @@ class NfaBuilder {
         break;
     }
     relax("a backreference");
-    State loop = choose(0, next);
-    State any = read(number_of(CharSet::all()), loop);
-    nfa_.steps_[loop].next = any;
-    return loop;
+    return any_number_of(number_of(CharSet::all()), next);
   }
 
   State literal(const Node& node, State next) {
@@ -180,6 +219,7 @@ class NfaBuilder {
   Nfa& nfa_;
   Budget& budget_;
   std::map<CharSet, std::uint32_t> set_numbers_;
+  std::optional<std::uint32_t> dot_;  // the set between parts
   int group_ = 0;
 };
 
@@ -187,6 +227,18 @@ Nfa::Nfa(const Node& root, Budget& budget) { NfaBuilder(*this, budget).whole(roo
 
 Nfa::Nfa(const std::vector<Selector>& selectors, Budget& budget) {
   NfaBuilder(*this, budget).parts(selectors);
+}
+
+Nfa::Nfa(std::span<const Member> members, std::size_t steps_each) {
+  Budget budget(SIZE_MAX);
+  NfaBuilder(*this, budget).members(members, steps_each);
+  steps_.shrink_to_fit();
+}
+
+std::size_t Nfa::bytes() const {
+  std::size_t total = steps_.size() * (sizeof(Step) + sizeof(Visit));
+  for (const CharSet& set : sets_) total += sizeof set + set.ranges().size() * sizeof(regex::Range);
+  return total;
 }
 
 namespace {
@@ -270,6 +322,21 @@ std::span<const Nfa::State> Nfa::follow(State from, Context context, Letter next
     }
   }
   return reached_;
+}
+
+bool Nfa::step(const Threads& from, Letter letter, Threads& to, Budget& budget) {
+  to.assign(1, context_after(letter));
+  bool matches = false;
+  begin_round();
+  for (State thread : std::span(from).subspan(1)) {
+    for (State state : follow(thread, from.front(), letter, budget)) {
+      matches |= state == kMatch;
+      if (reads(state, letter)) to += after(state);
+    }
+  }
+  std::sort(to.begin() + 1, to.end());
+  to.erase(std::unique(to.begin() + 1, to.end()), to.end());
+  return matches;
 }
 
 std::vector<regex::Range> Nfa::alphabet(std::span<const State> threads, Letters letters,

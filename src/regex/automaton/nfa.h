@@ -1,5 +1,5 @@
 // A nondeterministic automaton for a regex, whose choices are in Java's order. Proofs about all the
-// texts that a pattern matches are built on it; no single text is matched with it.
+// texts that a pattern matches are built on it, and so is the Filter.
 //
 // Lookaround, backreferences and atomic groups are relaxed: the automaton then accepts every text
 // that the pattern matches, and perhaps more.
@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -71,6 +72,16 @@ class Nfa {
   // For each part of a name from the left, the regexes that may match it.
   using Selector = std::vector<std::vector<regex::Pattern>>;
 
+  // A context, and then states in ascending order.
+  using Threads = std::u32string;
+
+  // One of several patterns that share an automaton: a regex for the whole text, or a selector.
+  struct Member {
+    std::uint32_t item;
+    const regex::Pattern* whole;
+    const Selector* selector;
+  };
+
   static constexpr State kMatch = 0;
   static constexpr Context kAtStart = 1;
 
@@ -78,10 +89,19 @@ class Nfa {
   // For names of parts between dots, matched part by part. A name fits a selector if its parts
   // match the selector's last ones.
   Nfa(const std::vector<Selector>& selectors, Budget& budget);
+  // For members of one kind. Each reads its text and then kEndOfText, which leads to a state with
+  // its item_of(). One that takes more than `steps_each` to build is relaxed to any text.
+  Nfa(std::span<const Member> members, std::size_t steps_each);
 
   State start() const { return start_; }
   // The first construct that was relaxed, as in "a lookaround"; empty if the automaton is exact.
   std::string_view relaxed() const { return relaxed_; }
+  bool uses_unicode_data() const { return uses_unicode_data_; }
+  const std::vector<regex::CharSet>& sets() const { return sets_; }
+  std::size_t bytes() const;
+
+  // Moves threads over a letter, and says whether one matches before it.
+  bool step(const Threads& from, Letter letter, Threads& to, Budget& budget);
 
   // Calls of follow() after this one give no state twice.
   void begin_round() { ++round_; }
@@ -95,6 +115,7 @@ class Nfa {
   State after(State state) const { return steps_[state].next; }
   // The innermost capturing group around a state that reads, or 0.
   int group_of(State state) const { return steps_[state].group; }
+  std::uint32_t item_of(State end) const { return steps_[end].group; }
   Context context_after(Letter letter) const;
 
   enum class Letters { kReadable, kAll };
@@ -106,7 +127,7 @@ class Nfa {
   friend class NfaBuilder;
 
   enum class Op : std::uint8_t {
-    kStop,        // kMatch
+    kStop,        // kMatch, or the end of a member
     kRead,        // a letter of `set`
     kChoose,      // `next`, or else `other`
     kAnchor,      // `anchor`, with the characters of `set`
@@ -124,7 +145,7 @@ class Nfa {
   };
 
   struct Visit {
-    std::uint32_t round = 0;
+    std::uint64_t round = 0;
     std::uint32_t depths = 0;  // bit n: visited inside n rounds that have read nothing
   };
 
@@ -136,9 +157,10 @@ class Nfa {
   State start_ = kMatch;
   bool by_parts_ = false;
   bool has_anchor_ = false;
+  bool uses_unicode_data_ = false;  // known only of members
   std::string_view relaxed_;
 
-  std::uint32_t round_ = 0;
+  std::uint64_t round_ = 0;
   std::vector<Visit> visits_;
   std::vector<State> reached_;
   std::vector<std::pair<State, int>> stack_;
