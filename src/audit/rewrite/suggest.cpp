@@ -46,53 +46,58 @@ std::vector<const Version*> portable_versions() {
 struct Mapping {
   explicit Mapping(std::span<const Wish> wishes);
 
-  std::vector<std::string_view> tables;  // in the order of their bytes
+  // In the order of their bytes, also in memory: every later step reads them from front to back.
+  std::vector<std::string_view> tables;
+  TextArena arena;
   TextPool sinks;
   Groups<std::uint32_t> sources;  // for each sink, in order
 };
 
-Mapping::Mapping(std::span<const Wish> wishes) {
-  std::vector<std::string_view> ids;
-  ids.reserve(wishes.size());
+// Each distinct wish as its table, a NUL, and then "-" or else "+" and its sink. No name holds a
+// NUL, so these sort as their tables do.
+std::vector<std::string_view> sorted_wishes(std::span<const Wish> wishes, TextArena& arena) {
+  std::vector<std::string_view> lines;
+  lines.reserve(wishes.size());
+  std::string line;
   for (const Wish& wish : wishes) {
     poll_interrupt();
-    ids.push_back(routing::TableId(wish.table).printed());
+    line = routing::TableId(wish.table).printed();
+    if (trim(line).empty()) continue;
+    line += {'\0', wish.sink ? '+' : '-'};
+    if (wish.sink) line += routing::TableId(*wish.sink, "sink id").printed();
+    lines.push_back(arena.keep(line));
   }
-  tables = sorted_distinct(ids);
-  TextPool numbers;
-  for (const std::string_view table : tables) {
-    poll_interrupt();
-    numbers.add(table);
-  }
-  std::vector<std::pair<std::uint32_t, const Wish*>> known;
-  for (std::size_t wish = 0; wish < wishes.size(); ++wish) {
-    poll_interrupt();
-    if (const auto table = numbers.find(ids[wish])) known.emplace_back(*table, &wishes[wish]);
-  }
-  const Groups<const Wish*> by_table(tables.size(), [&](const auto& put) {
-    for (const auto& [table, wish] : known) put(table, wish);
-  });
+  return sorted_distinct(lines);
+}
 
+Mapping::Mapping(std::span<const Wish> wishes) {
+  TextArena unsorted;
+  const std::vector<std::string_view> lines = sorted_wishes(wishes, unsorted);
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
-  std::vector<std::uint32_t> last_source;  // of each sink
-  for (std::uint32_t table = 0; table < tables.size(); ++table) {
-    for (const Wish* wish : by_table[table]) {
-      poll_interrupt();
-      if (wish->sink.has_value() != by_table[table].front()->sink.has_value()) {
-        throw Error(ErrorKind::kInvalidValue,
-                    fmt::format("table {} is given both a sink and none", quote(tables[table])));
-      }
-      if (!wish->sink) continue;
-      const std::string_view name = routing::TableId(*wish->sink, "sink id").printed();
-      if (trim(name).empty()) {
-        throw Error(ErrorKind::kInvalidValue,
-                    fmt::format("the sink of table {} is empty", quote(tables[table])),
-                    "Give NULL for a table that no rule may match.");
-      }
-      const std::uint32_t sink = sinks.add(name);
-      last_source.resize(sinks.size(), UINT32_MAX);
-      if (std::exchange(last_source[sink], table) != table) pairs.emplace_back(sink, table);
+  pairs.reserve(lines.size());
+  tables.reserve(lines.size());
+  for (std::size_t n = 0; n < lines.size(); ++n) {
+    poll_interrupt();
+    if (n + kPrefetched < lines.size()) {
+      __builtin_prefetch(&lines[n + kPrefetched].front());
+      __builtin_prefetch(&lines[n + kPrefetched].back());
     }
+    const std::string_view table = lines[n].substr(0, lines[n].find('\0'));
+    const bool has_sink = lines[n][table.size() + 1] == '+';
+    const std::string_view sink = lines[n].substr(table.size() + 2);
+    if (tables.empty() || tables.back() != table) {
+      tables.push_back(arena.keep(table));
+    } else if (!has_sink) {
+      throw Error(ErrorKind::kInvalidValue,
+                  fmt::format("table {} is given both a sink and none", quote(table)));
+    }
+    if (!has_sink) continue;
+    if (trim(sink).empty()) {
+      throw Error(ErrorKind::kInvalidValue,
+                  fmt::format("the sink of table {} is empty", quote(table)),
+                  "Give NULL for a table that no rule may match.");
+    }
+    pairs.emplace_back(sinks.add(sink), tables.size() - 1);
   }
   sources = Groups<std::uint32_t>(sinks.size(), [&](const auto& put) {
     for (const auto& [sink, table] : pairs) put(sink, table);
@@ -222,7 +227,9 @@ std::vector<RuleSpec> write_rules(const Outline& outline, patterns::Writer& writ
 std::vector<Goal> goals_of(const Mapping& mapping, std::span<const Outline> outlines) {
   std::vector<Goal> goals(mapping.tables.size());
   for (std::size_t table = 0; table < goals.size(); ++table) {
+    poll_interrupt();
     goals[table].id = mapping.tables[table];
+    goals[table].wants.reserve(1);  // now, so that they lie in the order in which they are read
   }
   for (std::size_t rule = 0; rule < outlines.size(); ++rule) {
     for (const std::uint32_t sink : outlines[rule].sinks) {
