@@ -17,8 +17,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/keys.h"
 #include "base/text.h"
 #include "cli/database.h"
+#include "cli/option_files.h"
 #include "tables/live/catalog.h"
 
 namespace route_router::cli {
@@ -35,6 +37,7 @@ struct MySqlUrl {
   std::string database;
   std::string socket;
   std::optional<TlsMode> tls;
+  std::optional<TlsMode> tls_in_files;  // read only if `tls` is unset
   std::string ssl_ca;
   std::string ssl_cert;
   std::string ssl_key;
@@ -72,14 +75,23 @@ std::optional<std::string_view> cut_tail(std::string_view& text, std::size_t sep
   return std::exchange(text, text.substr(0, separator)).substr(separator + 1);
 }
 
-TlsMode parse_tls_mode(std::string_view text) {
+std::optional<TlsMode> parse_tls_mode(std::string_view text) {
   const std::string mode = replace_all(ascii_upper(text), "-", "_");
   if (mode == "DISABLED") return TlsMode::kDisabled;
   if (mode == "PREFERRED") return TlsMode::kPreferred;
   if (mode == "REQUIRED") return TlsMode::kRequired;
   if (mode == "VERIFY_IDENTITY") return TlsMode::kVerifyIdentity;
-  throw unreadable_target(
-      "has an ssl-mode other than DISABLED, PREFERRED, REQUIRED and VERIFY_IDENTITY");
+  return std::nullopt;
+}
+
+// The library cannot check a certificate without its host name, so VERIFY_CA checks both.
+std::optional<TlsMode> tls_mode_in_files(const std::string& only_file) {
+  const std::optional<std::string> text = find_client_option("ssl-mode", only_file);
+  if (!text) return std::nullopt;
+  if (loose_key(*text) == "verifyca") return TlsMode::kVerifyIdentity;
+  if (const std::optional<TlsMode> mode = parse_tls_mode(*text)) return mode;
+  throw Error(ErrorKind::kInvalidValue, "a MySQL option file has an unknown ssl-mode",
+              "Write DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY.");
 }
 
 void set_parameter(MySqlUrl& url, std::string_view parameter) {
@@ -98,6 +110,10 @@ void set_parameter(MySqlUrl& url, std::string_view parameter) {
   }
   if (name == "ssl-mode") {
     url.tls = parse_tls_mode(value);
+    if (!url.tls) {
+      throw unreadable_target(
+          "has an ssl-mode other than DISABLED, PREFERRED, REQUIRED and VERIFY_IDENTITY");
+    }
   } else if (name == "connect-timeout") {
     const auto seconds = number_in(value, 10);
     if (!seconds) throw unreadable_target("has a connect-timeout that is not a number of seconds");
@@ -161,7 +177,7 @@ void set_flag(MYSQL* handle, mysql_option option, bool is_on) {
 // The library reads option files only as it connects, and they then replace what was set before.
 // Given an empty list of hosts, it reads them for good and connects nowhere.
 void read_option_files(MYSQL* handle, const std::string& only_file) {
-  mysql_options(handle, MYSQL_READ_DEFAULT_GROUP, "route-audit");  // and [client]
+  mysql_options(handle, MYSQL_READ_DEFAULT_GROUP, kOptionGroup);  // and [client]
   if (!only_file.empty()) mysql_options(handle, MYSQL_READ_DEFAULT_FILE, only_file.c_str());
   mysql_real_connect(handle, ",", nullptr, nullptr, nullptr, 0, nullptr, CLIENT_REMEMBER_OPTIONS);
   handle->net.last_errno = 0;
@@ -173,6 +189,11 @@ void set_tls(MYSQL* handle, const MySqlUrl& url) {
     set_flag(handle, MYSQL_OPT_SSL_ENFORCE,
              url.tls >= (url.socket.empty() ? TlsMode::kPreferred : TlsMode::kRequired));
     set_flag(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, url.tls == TlsMode::kVerifyIdentity);
+  }
+  // A file's ssl-mode only adds to what its other options ask for.
+  if (url.tls_in_files >= TlsMode::kRequired) set_flag(handle, MYSQL_OPT_SSL_ENFORCE, true);
+  if (url.tls_in_files == TlsMode::kVerifyIdentity) {
+    set_flag(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, true);
   }
   if (url.tls == TlsMode::kDisabled) {
     // Any of these would turn TLS on.
@@ -366,6 +387,7 @@ std::unique_ptr<live::Connection> connect_to_mysql(std::string_view url_rest) {
   if (!url.defaults_file.empty() && access(url.defaults_file.c_str(), R_OK) != 0) {
     throw unreadable_target("names a defaults-file that cannot be read");
   }
+  if (!url.tls) url.tls_in_files = tls_mode_in_files(url.defaults_file);
   MySqlHandle handle = open_mysql(url);
   if (mysql_errno(handle.get()) == ER_ACCESS_DENIED_ERROR && !url.password) {
     url.password = ask_password();
@@ -381,7 +403,8 @@ std::unique_ptr<live::Connection> connect_to_mysql(std::string_view url_rest) {
          .hidden = {url.user.empty() ? or_empty(handle->options.user) : url.user},
          .password = url.password.value_or("")});
   }
-  if (url.tls >= TlsMode::kRequired && mysql_get_ssl_cipher(handle.get()) == nullptr) {
+  if (std::max(url.tls, url.tls_in_files) >= TlsMode::kRequired &&
+      mysql_get_ssl_cipher(handle.get()) == nullptr) {
     throw Error(ErrorKind::kInvalidValue, "could not connect: the server does not offer TLS");
   }
   return std::make_unique<MySqlConnection>(std::move(url), std::move(handle));

@@ -118,8 +118,13 @@ a % that|mysql://cdc:SEC%RET@/?$socket
 a port that|mysql://:SECRET/shop?$socket
 a parameter other|mysql://cdc@/?$socket&password=SECRET
 TARGETS
-[[ -n ${MYSQL_PREFIX:-} ]] || # MySQL makes itself a certificate.
+if [[ -z ${MYSQL_PREFIX:-} ]]; then # MySQL makes itself a certificate.
   refuses "a server without TLS" "does not offer TLS" mysql.yaml -d "$MARIADB_URL&ssl-mode=required"
+  mkdir tls.d && printf '[client]\r\nloose_ssl_mode = "Required" # always\r\n' >tls.d/tls.cnf
+  printf '%s\n' '[client]' ssl-mode=DISABLED "!includedir $PWD/tls.d" '[mysqldump]' ssl-mode=DISABLED >tls.cnf
+  refuses "also where an option file asks for it" "does not offer TLS" mysql.yaml -d "$MARIADB_URL&defaults-file=tls.cnf"
+  expect_eq "but the URL beats the file" 4 "$(count_tables mysql.yaml -d "$MARIADB_URL&defaults-file=tls.cnf&ssl-mode=DISABLED")"
+fi
 refuses "a URL in place of a file" "no such file" mysql.yaml "mysql://cdc:SECRET@/?$socket"
 refuses "the rest of one that a space cut in two" "no such file" mysql.yaml "RET@/?$socket"
 
@@ -204,6 +209,16 @@ refuses "it adds no authority to the URL's" certificate mysql.yaml \
   -d "$url&ssl-mode=VERIFY_IDENTITY&ssl-ca=$MARIADB/other.pem"
 option_file ssl-verify-server-cert=1
 refuses "its own check holds without an ssl-mode" certificate mysql.yaml -d "$url"
+option_file ssl-verify-server-cert=1 ssl-mode=REQUIRED
+refuses "and beside its own ssl-mode" certificate mysql.yaml -d "$url"
+option_file ssl-mode=REQUIRED
+expect_eq "which turns TLS on" 2 "$(count_tables mysql.yaml -d "$url")"
+for mode in VERIFY_CA VERIFY_IDENTITY; do
+  option_file "ssl-mode=$mode"
+  refuses "or, as $mode, the check" certificate mysql.yaml -d "$url"
+done
+option_file ssl-mode=REQURED
+refuses "and is not passed over if misspelt" "unknown ssl-mode" mysql.yaml -d "$url"
 option_file connect-timeout=600
 kill -STOP "$(<"$MARIADB/pid")"
 refuses "a connect timeout" "did not answer in time" mysql.yaml -d "$url&connect-timeout=1"
