@@ -169,8 +169,7 @@ TEST(MergeCases, PipelinesWithTransformsGetTheirFindings) {
     std::vector<Finding> findings = all_findings(trial);
     if (const Value* old = each.find("old")) {
       const Trial before(old->find("yaml")->text, definitions_of(each), version);
-      checks::check_transform_changes(before.job, trial.job,
-                                      [&](const Finding& finding) { findings.push_back(finding); });
+      trial.report_changes_from(before, append_to(findings));
     }
     EXPECT_EQ(count_of(findings, Severity::kInfo) == findings.size(),
               each.find("expect")->text == "clean");

@@ -66,6 +66,10 @@ struct Trial {
     return found;
   }
 
+  void report_changes_from(const Trial& before, const Report& report) const {
+    checks::check_transform_changes({before.job, job}, before.job, job, report);
+  }
+
   // "error missing_column db.t_1", joined by "; ". doubts() has the infos `not_checked`.
   // `stale_rows`, which most filters get, is left out.
   std::string summary(std::span<const live::KeyOutcome> keys = {}) const {

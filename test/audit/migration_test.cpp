@@ -87,7 +87,7 @@ TEST(Schedule, AnotherJobsTableIsLeftAlone) {
     const migration::Plan plan(change, {}, {&theirs, 1});
     EXPECT_EQ(steps_of(plan), "reload o.x>o.y");
     EXPECT_EQ(plan.leftovers().size(), theirs == "o.x" ? 0 : 1);
-    EXPECT_EQ(plan.loads().at(0).can_swap, theirs == "o.x");
+    EXPECT_EQ(plan.loads().at(0).way == migration::Load::Way::kSpare, theirs == "o.x");
   }
 }
 

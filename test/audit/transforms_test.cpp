@@ -269,11 +269,11 @@ TEST(TransformFindings, AnUpgradeChangesResults) {
   const auto changes = [](std::string_view rule, std::string_view from, std::string_view to) {
     const std::string yaml = transforms({rule});
     std::string found;
-    checks::check_transform_changes(Trial(yaml, one_table(), from).job,
-                                    Trial(yaml, one_table(), to).job, [&](const Finding& finding) {
-                                      found += finding.details.find("changes")->items.at(0).text +
-                                               " in " + finding.details.find("part")->text;
-                                    });
+    Trial(yaml, one_table(), to)
+        .report_changes_from(Trial(yaml, one_table(), from), [&](const Finding& finding) {
+          found += finding.details.find("changes")->items.at(0).text + " in " +
+                   finding.details.find("part")->text;
+        });
     return found;
   };
   EXPECT_EQ(changes("filter: paid AND (n > 1 OR n < 0)", "3.5", "3.7"),
@@ -287,12 +287,12 @@ TEST(TransformFindings, ChangesInAMigration) {
   const auto changes = [](const std::string& old_yaml, const std::string& yaml,
                           std::string_view old_version = "3.6") {
     std::string found;
-    checks::check_transform_changes(
-        Trial(old_yaml, one_table(), old_version).job, Trial(yaml, one_table(), "3.6").job,
-        [&](const Finding& finding) {
-          for (const Value& change : finding.details.find("changes")->items)
-            found += change.text + " ";
-        });
+    Trial(yaml, one_table(), "3.6")
+        .report_changes_from(Trial(old_yaml, one_table(), old_version),
+                             [&](const Finding& finding) {
+                               for (const Value& change : finding.details.find("changes")->items)
+                                 found += change.text + " ";
+                             });
     return found;
   };
   const std::string two_filters = transforms({"filter: n = 1", "filter: n = 2"});

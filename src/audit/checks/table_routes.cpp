@@ -350,8 +350,8 @@ class RouteCheck {
     const auto name_nearest = [&](std::size_t rule) -> std::string& {
       finding.details.add("nearest_rule", rule_number(rule));
       finding.place = pattern_place(rule);
-      finding.hint +=
-          fmt::format("The nearest is rule {}, {}. ", rule + 1, quote(typed_pattern(routed_, rule)));
+      finding.hint += fmt::format("The nearest is rule {}, {}. ", rule + 1,
+                                  quote(typed_pattern(routed_, rule)));
       return finding.hint;
     };
     const std::optional<std::size_t> unreadable = near.unreadable(id.printed());
