@@ -51,7 +51,8 @@ bool bears_on(const TableStep& step, const Finding& finding) {
   const bool is_on_key = finding.code == "no_primary_key" || finding.code == "merge_key" ||
                          finding.code == "key_collision" || finding.code == "source_not_ready";
   return is_on_key && (step.old_shape->primary_key != step.shape->primary_key ||
-                       step.old_shape->unique_key != step.shape->unique_key);
+                       step.old_shape->unique_key != step.shape->unique_key ||
+                       step.old_shape->other_keys != step.shape->other_keys);
 }
 
 // The last step that bears on the finding; or else the last that names the table, or alters it.

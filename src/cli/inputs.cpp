@@ -91,9 +91,8 @@ const inventory::Inventory* Inputs::existing(const std::string& path) {
 
 const inventory::ExpectedSinks* Inputs::expected() {
   if (!expected_ && !options_.expect.empty()) {
-    read_file(options_.expect, [&](std::istream& stream) {
-      expected_ = inventory::read_expected_sinks(read_text(stream, kMaxRowFileBytes));
-    });
+    read_file(options_.expect,
+              [&](std::istream& stream) { expected_ = inventory::read_expected_sinks(stream); });
   }
   return expected_ ? &*expected_ : nullptr;
 }

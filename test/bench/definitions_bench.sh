@@ -1,10 +1,12 @@
 #!/bin/bash
-# The command on 10,000 and 100,000 tables of 30 columns in 100 shapes, in each form; and on dumps
-# with 1 GB of rows. TABLES and ROWS_MB make it smaller.
+# The command on 10,000 and 100,000 tables of 30 columns in 100 shapes, in each form; on files that
+# repeat one row; and on dumps with 1 GB of rows. All is for Flink CDC 3.7. TABLES, REPEATS_MB and
+# ROWS_MB make it smaller.
 # shellcheck source=test/bench/lib.sh
 source test/bench/lib.sh
 
 tables=${TABLES:-100000}
+repeats_mb=${REPEATS_MB:-240}
 rows_mb=${ROWS_MB:-1024}
 
 # generate FORM COUNT: shape K has a column of its own, and its shards are in the database svcK.
@@ -17,6 +19,11 @@ generate() {
       db = "svc" i % 100
       table = "orders_" int(i / 100)
       id = db "." table
+      if (form == "mysqldump") {
+        printf "\n--\n-- Table structure for table `%s`\n--\n\nDROP TABLE IF EXISTS `%s`.`%s`;\n", table, db, table
+        print "/*!40101 SET @saved_cs_client     = @@character_set_client */;"
+        print "/*!50503 SET character_set_client = utf8mb4 */;"
+      }
       if (form == "mysqldump") printf "CREATE TABLE `%s`.`%s` (\n  `id` bigint NOT NULL AUTO_INCREMENT", db, table
       if (form == "pg_dump") printf "CREATE TABLE %s (\n  id bigint NOT NULL", id
       if (form == "export") printf "%s\t%s\tid\t1\tbigint\tNO\tPRI\tauto_increment\n", db, table
@@ -29,7 +36,10 @@ generate() {
         if (form == "export") printf "%s\t%s\t%s\t%d\t%s\tYES\t\t\n", db, table, name, c, type
         if (form == "json") printf ", {\"name\": \"%s\", \"type\": \"%s\"}", name, type
       }
-      if (form == "mysqldump") print ",\n  PRIMARY KEY (`id`)\n) ENGINE=InnoDB;"
+      if (form == "mysqldump") {
+        printf ",\n  PRIMARY KEY (`id`)\n) ENGINE=InnoDB AUTO_INCREMENT=%d DEFAULT CHARSET=utf8mb4;\n", i + 2
+        print "/*!40101 SET character_set_client = @saved_cs_client */;"
+      }
       if (form == "json") print "]}"
       if (form == "pg_dump") {
         printf ");\nALTER TABLE ONLY %s ALTER COLUMN id SET DEFAULT nextval(\047%s_id_seq\047::regclass);\n", id, id
@@ -55,7 +65,23 @@ for form in mysqldump pg_dump export json; do
   read -r ms kb < <(measure "${audit[@]}")
   ratio "$form: $tables tables to $((tables / 10))" "$ms" "$small_ms" 13
   at_most "$form: $tables tables" "$kb" 500
+  [[ $form == mysqldump ]] || continue
+  read -r words_ms ms < <(best_shell_ms "LC_ALL=C wc -w ${audit[2]@Q}" "${audit[*]@Q}")
+  ratio "$form on 3.7: $tables tables to wc -w" "$ms" "$words_ms" 4
 done
+
+# repeats LABEL HEADER ROW ARGUMENT...: the file has whole rows only, and is also standard input.
+repeats() {
+  local kb
+  { echo "$2" && yes "$3" | head -n $((((repeats_mb << 20) - 100) / (${#3} + 1))); } >"$SCRATCH/tables"
+  read -r _ kb < <(RUNS=1 measure route-audit "$SCRATCH/pipeline.yaml" "${@:4}" < <(cat "$SCRATCH/tables"))
+  at_most "$1 on 3.7: $repeats_mb MB of one row" "$kb" 100
+}
+repeats list '' svc1.orders_1 "$SCRATCH/tables"
+repeats 'CSV in a pipe' table_schema,table_name,table_type 'svc1,orders_1,BASE TABLE' -
+repeats export table_schema,table_name,column_name,column_type svc1,orders_1,id,int -
+repeats json '' '{"id": "svc1.orders_1"}' -
+repeats --expect '' svc1.orders_1,ods.orders_1 --expect -
 
 # The rows come through a pipe, so that they need no disk. They are of 64 bytes each.
 row=$(printf '%56s' '')

@@ -82,6 +82,21 @@ gives '' 'DROP TABLE scratch;' 'CREATE TABLE other (id int);'
 gives '' "INSERT INTO users VALUES (1, 'DROP TABLE users;', 2);" 'UPDATE users SET age = 1;' '-- TRUNCATE users;'
 gives 1:unread_statement 'ALTER TABLE users FROBNICATE age;'
 
+# A transform may take a unique key in place of the primary one.
+cp pipeline.yaml plain.yaml
+echo "transform: [{source-table: shop.users, projection: '*', primary-keys: name}]" >>pipeline.yaml
+collisions() { route-audit pipeline.yaml "$1" --format json | jq '[.findings[] | select(.code == "key_collision" and .table_id == "shop.users")] | length'; }
+sed 's/name varchar(20)/& UNIQUE/' mysql.sql >nullable.sql
+sed 's/name varchar(20)/& NOT NULL UNIQUE/' mysql.sql >unique.sql
+sql "SELECT route_definitions('$(<unique.sql)')" >unique.json
+expect_eq "if it is NOT NULL, in a dump and in its definitions" "1 1 0 0" \
+  "$(for file in mysql.sql nullable.sql unique.sql unique.json; do collisions $file; done | xargs)"
+tables=(unique.sql)
+gives '' 'ALTER TABLE users ADD note text;'
+gives 1:key_collision 'DROP INDEX name ON users;' 'ALTER TABLE users ADD note text;'
+tables=(mysql.sql)
+mv plain.yaml pipeline.yaml
+
 # The statement's place, in every format, and in a file as Windows saves it.
 printf '\xef\xbb\xbf-- V2\r\nSTART TRANSACTION;\r\n\r\ntruncate table shop.users;\r\nCOMMIT;\r\n' >change.sql
 expect_eq "a BOM and CRLF" 4:emptied "$(offences)"
@@ -103,6 +118,10 @@ expect_status "it plans no migration" 2 audit --from 3.5
 
 # PostgreSQL, on a dump and on the server.
 sql 'CREATE TABLE users (id bigint PRIMARY KEY, age int); ALTER TABLE users REPLICA IDENTITY FULL; CREATE SCHEMA old'
+sql 'CREATE TABLE old.base (id bigint NOT NULL); CREATE TABLE old.twin (LIKE old.base);
+  CREATE TABLE old.middle () INHERITS (old.base); CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (old.middle);
+  CREATE TABLE old.whole (k int PRIMARY KEY) PARTITION BY LIST (k); CREATE TABLE old.like_whole (k int) PARTITION BY LIST (k);
+  CREATE TABLE part PARTITION OF old.whole DEFAULT; ALTER TABLE heir REPLICA IDENTITY FULL; ALTER TABLE part REPLICA IDENTITY FULL'
 pg_dump --schema-only >postgres.sql
 cat >pipeline.yaml <<'YAML'
 # flink-cdc: 3.6
@@ -117,5 +136,13 @@ for source in postgres.sql "--dbname=$PGDATABASE"; do
   gives 2:source_not_ready 'BEGIN;' 'CREATE TABLE notes (id int PRIMARY KEY);' 'COMMIT;'
   gives '' 'CREATE TABLE notes (id int PRIMARY KEY);' 'ALTER TABLE notes REPLICA IDENTITY FULL;'
   gives '' 'CREATE INDEX CONCURRENTLY ON users (age);'
+  gives 1:stops 'ALTER TABLE old.base ADD note text;'
+  gives 1:keeps_rows 'TRUNCATE old.base;'
+  gives '' 'TRUNCATE ONLY old.base;' 'ALTER TABLE old.twin ADD note text;'
+  gives '' 'ALTER TABLE old.middle NO INHERIT old.base;' 'TRUNCATE old.base;'
+  gives 1:keeps_rows 'TRUNCATE old.whole;' 'TRUNCATE old.like_whole;'
 done
+sql "SELECT route_definition('heir')" >heir.json
+tables=(heir.json) && echo 'CREATE INDEX ON heir (id);' >change.sql
+expect_contains "definitions do not tell the parents, and the report says so" INHERITS "$(audit)"
 finish

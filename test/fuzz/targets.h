@@ -122,7 +122,7 @@ inline void lint_target(std::string_view text) {
 }
 
 inline void inventory_target(std::string_view text) {
-  for (const std::string& id : inventory::read_table_list(text)) require(!id.empty());
+  for (const std::string& id : inventory::read_table_ids(text).ids) require(!id.empty());
 }
 
 // PostgreSQL passes only valid UTF-8 without NUL, so the bytes are made that first. Only files of

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/value.h"
+#include "support.h"
 #include "tables/definitions_support.h"
 
 namespace route_router::inventory {
@@ -92,6 +93,19 @@ TEST(TableList, TellsKindsAndKeepsItsHash) {
   EXPECT_EQ(read_inventory(list, "").sha256(), read_inventory("d.v\nd.t\nd.v", "").sha256());
   EXPECT_EQ(sketch("table_name,table_rows\nt,1\na.b,2\n", "d"), "a.b / d.t");
   EXPECT_EQ(sketch("d.t\nd.\xE9"), "line 2 is not UTF-8 text");
+}
+
+// The window is of 8 MB.
+TEST(Inventory, ReadsRepeatsThroughItsWindow) {
+  const std::string note = std::string(100000, 'x');
+  const std::string list = "table_schema,table_name,note\r\n" +
+                           times("a,b,\"" + note + "\n\"\r\n", 100) +
+                           times("# " + note + "\n", 100);
+  EXPECT_EQ(sketch(list + "a,c"), "a.b / a.c");
+  EXPECT_EQ(sketch(list + "a,\xE9"), "line 302 is not UTF-8 text");
+  EXPECT_EQ(sketch(list + "a,c," + times(note, 50)), "the row on line 302 is larger than 4 MB");
+  EXPECT_EQ(sketch("db,table,column_name,column_type\n" + times("a,b,y,int\na,b,x,int\n", 5000)),
+            "a.b (y int, x int) key(?)");
 }
 
 }  // namespace

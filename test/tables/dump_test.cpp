@@ -1,6 +1,7 @@
 // Dumps and DDL. The dumps suite compares what servers make of a script with what is read here.
 #include <gtest/gtest.h>
 
+#include <random>
 #include <string>
 #include <vector>
 
@@ -148,6 +149,63 @@ TEST(Dump, IsNotTakenForShorterWhenCut) {
       {"/*\nNavicat Premium\nSource Schema : d\n*/\nSET FOREIGN_KEY_CHECKS = 0;\n" + table,
        "d.t (a int) / unread 5"},
   });
+}
+
+// Every definition in full, and why each statement was not read; or the error.
+std::string all_of_dump(const std::string& dump) {
+  std::string text;
+  try {
+    const Inventory tables = read_inventory(dump, "");
+    for (std::size_t i = 0; i < tables.size(); ++i) text += to_json(to_value(tables.definition(i)));
+    for (const UnreadStatement& statement : tables.unread) text += describe(statement);
+  } catch (const Error& error) {
+    return error.message;
+  }
+  return text;
+}
+
+// A comment after the bracket rules out the shortcut of column_lines.h.
+TEST(Dump, ReadsAKnownLineAsItReadsItsTokens) {
+  const auto words = split(
+      "NOT NULL|DEFAULT 1|DEFAULT 'x,'|DEFAULT nextval(s)|UNIQUE|PRIMARY KEY|AUTO_INCREMENT|"
+      "COMMENT 'é'|COMMENT '\xE9'|COMMENT 'a\\'|'|`|(|)|,|, `z` int|;|-- x|/*!|*/|\r|\n|FIRST|"
+      "DEFAULT a DROP TABLE|DEFAULT (1]|$$|SERIAL DEFAULT VALUE|CHECK (a > 0)",
+      '|');
+  const auto settings = split(
+      "USE a;|USE b;|SET sql_mode = 'NO_BACKSLASH_ESCAPES';|SET NAMES gbk;|DELIMITER $$", '|');
+  const auto endings = split("`y` int|PRIMARY KEY (`c0`)||LIKE `t0`|SELECT 1|`c0` int", '|');
+  std::mt19937 random(1);
+  const auto any = [&](const auto& list) { return std::string(list[random() % list.size()]); };
+  for (int round = 0; round < 2000; ++round) {
+    std::string columns;
+    for (const char* start : {"\n  `c0` int ", "\r\n  `c1` varchar(8) ", "\n  `c2` text "}) {
+      columns += start + (random() % 2 == 0 ? any(words) : "NULL") + ",";
+    }
+    std::string dump = "-- MySQL dump 1\n";
+    for (const char* name : {"`t0`", "`t1`", "IF NOT EXISTS d.`t2`"}) {
+      dump += fmt::format("CREATE TABLE {} (@{}\n{});\n{}\n", name, columns, any(endings),
+                          any(settings));
+    }
+    ASSERT_EQ(all_of_dump(replace_all(dump, "@", "")), all_of_dump(replace_all(dump, "@", "/**/")))
+        << dump;
+  }
+}
+
+TEST(Dump, KeepsTheOtherKeysThatHoldForAllRows) {
+  const auto other_keys = [](const std::string& dump) {
+    const Inventory tables = read_inventory(dump, "");
+    return to_json(Value::of(tables.shape(tables.size() - 1)->other_keys));
+  };
+  const std::string table =
+      "CREATE TABLE t (id int PRIMARY KEY, a int NOT NULL, b int NOT NULL, c int UNIQUE,"
+      " CONSTRAINT ba UNIQUE (b, a), UNIQUE (a, c));";
+  EXPECT_EQ(other_keys(table), R"([["b","a"]])");
+  EXPECT_EQ(other_keys(table + "ALTER TABLE t DROP INDEX ba;"), "[]");
+  EXPECT_EQ(other_keys(table + "ALTER TABLE t MODIFY a int NULL;"), "[]");
+  EXPECT_EQ(other_keys("SET search_path = s;" + table +
+                       "CREATE UNIQUE INDEX ON t (a) WHERE b > 0; CREATE UNIQUE INDEX ON t (b);"
+                       "CREATE TABLE u (LIKE t INCLUDING ALL);"),
+            R"([["b"],["b","a"]])");
 }
 
 TEST(Dump, RefusesWhatIsPastALimit) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -12,13 +13,15 @@
 namespace route_router::connectors {
 namespace {
 
-using inventory::read_table_list;
-
 using Cases = std::initializer_list<std::pair<const char*, const char*>>;
 
 std::string ids(const std::string& text) {
   try {
-    return join(read_table_list(text), " / ");
+    sqltext::Input input(text);
+    std::vector<std::string> read;
+    inventory::read_list(input, "",
+                         [&](std::string id, schema::Kind) { read.push_back(std::move(id)); });
+    return join(read, " / ");
   } catch (const Error& error) {
     EXPECT_FALSE(error.hint.empty());
     return replace_all(error.message, " of the table list", "");

@@ -77,6 +77,7 @@ Tokenizer::Tokenizer(Input& input, Syntax syntax) : input_(input), syntax_(synta
 }
 
 void Tokenizer::next(Token& token) {
+  poll_interrupt();
   skip_blanks();
   token.text.clear();
   token.quote = 0;
@@ -90,7 +91,10 @@ void Tokenizer::next(Token& token) {
 void Tokenizer::skip_blanks() {
   for (;;) {
     const char c = input_.peek();
-    if (is_blank(c)) {
+    if (c == ' ') {
+      poll_interrupt();
+      input_.skip_within_line(1);
+    } else if (is_blank(c)) {
       input_.skip(1);
     } else if (c == '\xEF' && input_.starts_with("\uFEFF")) {
       input_.skip(3);
@@ -137,6 +141,10 @@ Kind Tokenizer::read(Token& token) {
   if (postgres && c == '$') {
     if (const std::string tag = dollar_tag(); !tag.empty()) return read_dollar_quoted(token, tag);
   }
+  if (is_ascii_letter(c)) {
+    take_while<is_word_byte>(token);
+    return Kind::kWord;
+  }
   if (is_word_byte(c) || (c == '.' && syntax_ != Syntax::kMySql && is_decimal(input_.peek(1)))) {
     return read_word_or_number(token);
   }
@@ -149,7 +157,9 @@ Kind Tokenizer::read(Token& token) {
   if (c == '/' && second == '*') return read_block_comment(token);
   const bool is_pair = (second == '=' && (c == '<' || c == '>' || c == '!')) ||
                        (c == '<' && second == '>') || (second == c && (c == '|' || c == ':'));
-  take(token, is_pair ? 2 : 1);
+  token.text += c;
+  if (is_pair) token.text += second;
+  input_.skip_within_line(token.text.size());
   return Kind::kSymbol;
 }
 
@@ -180,7 +190,7 @@ Kind Tokenizer::read_block_comment(Token& token) {
 
 Kind Tokenizer::read_quoted(Token& token, Kind kind, bool escapes) {
   const char mark = token.quote = input_.peek();
-  input_.skip(1);
+  input_.skip_within_line(1);
   const auto is_lead = [this](char c) {
     return settings.is_lead_byte != nullptr && settings.is_lead_byte(static_cast<unsigned char>(c));
   };
@@ -194,7 +204,7 @@ Kind Tokenizer::read_quoted(Token& token, Kind kind, bool escapes) {
     } else if (is_lead(c)) {
       take(token, input_.peek(1) == '\'' ? 1 : 2);
     } else if (c == mark && input_.peek(1) != mark) {
-      input_.skip(1);
+      input_.skip_within_line(1);
       return kind;
     } else {
       const char meant = unescape(input_.peek(1));
@@ -229,32 +239,35 @@ Kind Tokenizer::read_dollar_quoted(Token& token, const std::string& tag) {
 }
 
 // A delimiter such as $$ ends a word.
-void Tokenizer::take_while(Token& token, bool (*belongs)(char)) {
+template <bool (*belongs)(char)>
+void Tokenizer::take_while(Token& token) {
   const char stop = settings.delimiter.front();
   while (belongs(input_.peek()) && !at_delimiter()) {
     const std::string_view window = input_.ahead();
     std::size_t size = 1;
     while (size < window.size() && window[size] != stop && belongs(window[size])) ++size;
-    take(token, size);
+    poll_interrupt();
+    keep(token, window.substr(0, size));
+    input_.skip_within_line(size);
   }
 }
 
 // In MySQL a name may start with digits.
 Kind Tokenizer::read_word_or_number(Token& token) {
-  take_while(token, is_decimal);
+  take_while<is_decimal>(token);
   if (input_.peek() == '.') {
     take(token, 1);
-    take_while(token, is_decimal);
+    take_while<is_decimal>(token);
   }
   if (!token.text.empty() && ascii_lower(input_.peek()) == 'e') {
     const std::size_t mark = input_.peek(1) == '+' || input_.peek(1) == '-' ? 2 : 1;
     if (is_decimal(input_.peek(mark))) {
       take(token, mark);
-      take_while(token, is_decimal);
+      take_while<is_decimal>(token);
     }
   }
   const std::uint64_t number_end = input_.offset();
-  take_while(token, is_word_byte);
+  take_while<is_word_byte>(token);
   return input_.offset() == number_end ? Kind::kNumber : Kind::kWord;
 }
 

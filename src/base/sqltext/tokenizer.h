@@ -41,6 +41,12 @@ class Input {
 
   // Moves past bytes that have been looked at.
   void skip(std::size_t count);
+  // The same, and quicker, for one or more bytes of which none ends a line.
+  void skip_within_line(std::size_t count) {
+    window_.remove_prefix(count);
+    offset_ += count;
+    after_return_ = false;
+  }
 
   // Moves past the next line end, and gives the line without it, cut after `most` bytes.
   std::string take_line(std::size_t most);
@@ -85,8 +91,13 @@ struct Token {
 
   // Whether it is that keyword, in any letter case, or that symbol.
   bool is(std::string_view spelling) const {
-    return text.size() == spelling.size() && (kind == Kind::kWord || kind == Kind::kSymbol) &&
-           equal_ignoring_case(text, spelling);
+    return text.size() == spelling.size() && starts_like(spelling) &&
+           (kind == Kind::kWord || kind == Kind::kSymbol) &&
+           (text.size() == 1 || equal_ignoring_case(text, spelling));
+  }
+  // A parser tries many keywords on each token, and the first letter rules out most.
+  bool starts_like(std::string_view spelling) const {
+    return !spelling.empty() && ascii_lower(text[0]) == ascii_lower(spelling[0]);
   }
   bool is_name() const { return kind == Kind::kWord || kind == Kind::kQuotedName; }
 
@@ -127,7 +138,8 @@ class Tokenizer {
   std::string dollar_tag();
   Token::Kind read_dollar_quoted(Token& token, const std::string& tag);
   Token::Kind read_word_or_number(Token& token);
-  void take_while(Token& token, bool (*belongs)(char));
+  template <bool (*belongs)(char)>
+  void take_while(Token& token);
 
   Input& input_;
   Syntax syntax_;

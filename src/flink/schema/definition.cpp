@@ -26,6 +26,7 @@ constexpr auto kDefinitionMembers = std::to_array<std::string_view>(
     {"id", "dialect", "kind", "remote", "primary_key", "unique_key", "columns"});
 // Neither a near miss of these nor a strange value is refused: a stored definition may have such a
 // member as the user's own.
+constexpr std::string_view kOtherKeys = "other_keys";
 constexpr std::string_view kLogged = "logged";
 constexpr std::string_view kReplicaIdentity = "replica_identity";
 constexpr std::string_view kSequence = "sequence";
@@ -124,6 +125,14 @@ class DefinitionReader {
     }
     shape.primary_key = read_key(json, "primary_key", names);
     if (auto key = read_key(json, "unique_key", names)) shape.unique_key = std::move(*key);
+    if (const Value* keys = json.find(kOtherKeys); keys != nullptr && keys->is_array()) {
+      const auto is_column = [&](const Value& name) { return names.contains(name.text); };
+      for (const Value& key : keys->items) {
+        if (key.items.empty() || !std::ranges::all_of(key.items, is_column)) continue;
+        std::vector<std::string>& own = shape.other_keys.emplace_back();
+        for (const Value& name : key.items) own.push_back(name.text);
+      }
+    }
     shape.logging.is_logged = optional_flag(json, kLogged);
     const auto* identity =
         std::ranges::find(kIdentityNames, ascii_lower(optional_text(json, kReplicaIdentity)));
@@ -172,6 +181,7 @@ Value to_value(const Definition& definition) {
   json.add("dialect", Value::of(name_of(shape.dialect)));
   if (shape.primary_key) json.add("primary_key", Value::of(*shape.primary_key));
   if (!shape.unique_key.empty()) json.add("unique_key", Value::of(shape.unique_key));
+  if (!shape.other_keys.empty()) json.add(std::string(kOtherKeys), Value::of(shape.other_keys));
   if (const auto is_logged = shape.logging.is_logged) {
     json.add(std::string(kLogged), Value::boolean(*is_logged));
   }

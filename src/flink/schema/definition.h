@@ -61,7 +61,7 @@ struct Column {
   // The id of a sequence that it draws on along with other tables. Two tables' values can repeat
   // only if their sequences differ.
   std::string sequence = {};
-  // As SQL, in the spelling of tables/inventory/column_default.h. Empty if it is NULL or not known.
+  // As SQL, in the spelling of tables/inventory/ddl_spelling.h. Empty if it is NULL or not known.
   std::string default_value = {};
   // For a PostgreSQL type that a user or an extension made. Unset where the input does not tell.
   std::optional<bool> is_enum = {};
@@ -79,6 +79,9 @@ struct Shape {
   // PostgreSQL it is the first by name of the unique indexes on plain columns (JdbcConnection).
   std::vector<std::string> unique_key = {};
   Logging logging = {};
+  // Beside a primary key, the unique keys that hold for all rows and have no nullable column. An
+  // export does not tell of them.
+  std::vector<std::vector<std::string>> other_keys = {};
 };
 
 struct Definition {

@@ -77,7 +77,7 @@ struct AppliedChange {
   std::deque<TableStep> steps = {};            // in order
   std::vector<TableHistory> tables = {};
   std::vector<StatementDoubt> doubts = {};
-  std::deque<schema::Shape> shapes = {};
+  ShapePool shapes = {};
 };
 
 }  // namespace route_router::inventory

@@ -1,7 +1,6 @@
 #include "tables/inventory/change_reader.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "base/error.h"
@@ -101,14 +100,6 @@ std::string_view hidden_effect(const Statement& statement) {
 }
 
 }  // namespace
-
-bool ChangeReader::ShapeOrder::operator()(const schema::Shape* a, const schema::Shape* b) const {
-  const auto members = [](const schema::Shape* shape) {
-    return std::tie(shape->columns, shape->primary_key, shape->unique_key, shape->logging.is_logged,
-                    shape->logging.replica_identity);
-  };
-  return members(a) < members(b);
-}
 
 ChangeReader::ChangeReader(const Inventory& before, std::optional<Dialect> of_source,
                            std::string_view default_database)
@@ -256,10 +247,7 @@ const schema::Shape* ChangeReader::keep(std::optional<schema::Shape> shape) {
   if (!shape) return nullptr;
   // The names of sequences differ from shard to shard.
   for (schema::Column& column : shape->columns) column.sequence.clear();
-  if (const auto kept = shapes_.find(&*shape); kept != shapes_.end()) return *kept;
-  shape_bytes_ += bytes_of(shape->columns);
-  check_definition_limits(0, shape_bytes_);
-  return *shapes_.insert(&change_.shapes.emplace_back(std::move(*shape))).first;
+  return change_.shapes.add(*shape);
 }
 
 void ChangeReader::add_doubt(bool is_unread, std::string message, std::string hint,
@@ -279,6 +267,11 @@ AppliedChange ChangeReader::finish() && {
   for (auto& [number, doubt] : key_doubts_) change_.doubts.push_back(std::move(doubt));
   change_.after = std::move(session_.tables).finish(std::move(loaded_.left_out));
   change_.after.caveats = change_.before->caveats;
+  if (change_.dialect == Dialect::kPostgres && !change_.before->parents_and_children) {
+    change_.after.caveats.emplace_back(
+        "Only a dump or the database tells which tables inherit from others, so a change to a "
+        "parent of INHERITS was not carried out on its children.");
+  }
   return std::move(change_);
 }
 

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,10 +31,6 @@ class ChangeReader {
   AppliedChange finish() &&;
 
  private:
-  struct ShapeOrder {
-    bool operator()(const schema::Shape* a, const schema::Shape* b) const;
-  };
-
   void follow_transaction(const Cursor& statement);
   void truncate(Cursor cursor);
   void record_step(TouchedTable& touched, const Cursor& statement);
@@ -54,8 +49,6 @@ class ChangeReader {
   std::uint32_t files_ = 0;
   std::map<std::size_t, std::size_t> history_of_;     // by a table's number in the session
   std::map<std::size_t, StatementDoubt> key_doubts_;  // likewise; a later statement may settle one
-  std::set<const schema::Shape*, ShapeOrder> shapes_;
-  std::size_t shape_bytes_ = 0;
   std::size_t committed_steps_ = 0;
   std::optional<std::vector<std::string>> path_after_commit_;  // what SET LOCAL has replaced
 };

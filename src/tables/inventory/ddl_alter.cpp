@@ -106,7 +106,7 @@ class TableChanger {
         }
       }
       if (!is_partitioned) return;
-      for (const DraftKey& key : keys.unique) draft.add_unique_key({"", key.columns});
+      for (const DraftKey& key : keys.unique) draft.add_unique_key(key.unnamed());
     });
   }
 
@@ -305,7 +305,7 @@ class TableChanger {
     if (child.keys.unique.empty()) {
       NewKeys keys;
       for (const DraftKey& unique : table().keys.unique) {
-        keys.unique.push_back({"", unique.columns});
+        keys.unique.push_back(unique.unnamed());
       }
       TableChanger(session_, child.name, false).add_keys(keys);
     }
@@ -375,6 +375,7 @@ void create_unique_index(Session& session, Cursor cursor) {
   const ObjectName table = session.table_name(cursor);
   cursor.skip_to("(");
   key.columns = ElementReader::read_key_columns(cursor);
+  key.is_partial = cursor.skip_to("WHERE");
   if (key.columns.empty() || (!session.is_migration() && session.tables.find(table) == nullptr))
     return;
   session.target_table = table;

@@ -15,7 +15,6 @@ const Token& Cursor::peek(std::size_t distance) const {
   return distance < tokens_.size() ? tokens_[distance] : kPastTheEnd;
 }
 
-// The number of its tokens, or 0 if the phrase does not come next.
 std::size_t Cursor::length_of(std::string_view phrase) const {
   for (std::size_t length = 0; length < tokens_.size(); ++length) {
     const Token& token = tokens_[length];
@@ -30,16 +29,19 @@ std::size_t Cursor::length_of(std::string_view phrase) const {
   return 0;
 }
 
-bool Cursor::at_any(Phrases phrases) const { return Cursor(*this).accept_any(phrases); }
-
-bool Cursor::accept(std::string_view phrase) {
-  const std::size_t length = length_of(phrase);
-  for (std::size_t i = 0; i < length; ++i) take();
-  return length > 0;
+std::size_t Cursor::length_of_any(Phrases phrases) const {
+  for (const std::string_view phrase : phrases) {
+    if (const std::size_t length = may_be_at(phrase) ? length_of(phrase) : 0) return length;
+  }
+  return 0;
 }
 
-bool Cursor::accept_any(Phrases phrases) {
-  return std::ranges::any_of(phrases, [this](std::string_view phrase) { return accept(phrase); });
+bool Cursor::pass(std::size_t count) {
+  if (count == 0) return false;
+  poll_interrupt();
+  line_ = tokens_[count - 1].line;
+  tokens_ = tokens_.subspan(count);
+  return true;
 }
 
 void Cursor::expect(std::string_view phrase) {
@@ -51,11 +53,9 @@ void Cursor::expect_end() const {
 }
 
 const Token& Cursor::take() {
-  poll_interrupt();
   if (done()) fail();
   const Token& token = tokens_.front();
-  tokens_ = tokens_.subspan(1);
-  line_ = token.line;
+  pass(1);
   return token;
 }
 

@@ -32,11 +32,11 @@ class Cursor {
   // Past the last token, one of the kind kEnd.
   const sqltext::Token& peek(std::size_t distance = 0) const;
 
-  bool at(std::string_view phrase) const { return length_of(phrase) > 0; }
-  bool at_any(Phrases phrases) const;
+  bool at(std::string_view phrase) const { return may_be_at(phrase) && length_of(phrase) > 0; }
+  bool at_any(Phrases phrases) const { return length_of_any(phrases) > 0; }
   // These move past the phrase, if it comes next.
-  bool accept(std::string_view phrase);
-  bool accept_any(Phrases phrases);
+  bool accept(std::string_view phrase) { return may_be_at(phrase) && pass(length_of(phrase)); }
+  bool accept_any(Phrases phrases) { return pass(length_of_any(phrases)); }
   void expect(std::string_view phrase);
   void expect_end() const;
 
@@ -62,7 +62,14 @@ class Cursor {
   [[noreturn]] void fail() const;
 
  private:
+  bool may_be_at(std::string_view phrase) const {
+    return !done() && tokens_[0].starts_like(phrase);
+  }
+  // The number of the phrase's tokens, or 0 if it does not come next.
   std::size_t length_of(std::string_view phrase) const;
+  std::size_t length_of_any(Phrases phrases) const;
+  // False if `count` is 0.
+  bool pass(std::size_t count);
 
   std::span<const sqltext::Token> tokens_;
   sqltext::Syntax syntax_;

@@ -43,18 +43,31 @@ void refuse_repeated_names(const std::vector<schema::Column>& columns, schema::D
   }
 }
 
+bool has_nullable_column(const Draft& draft, const DraftKey& key) {
+  return std::ranges::any_of(key.columns, [&](const std::string& name) {
+    return draft.columns[draft.position_of(name)].nullable;
+  });
+}
+
 // PostgreSQL's unique keys are in the order of their names. MySQL's are in that of SHOW CREATE
 // TABLE, where the keys without a nullable column come first.
-std::vector<std::string> first_unique_key(Draft& draft) {
+std::vector<std::string> first_unique_key(const Draft& draft) {
   if (draft.keys.unique.empty()) return {};
   if (draft.dialect == schema::Dialect::kPostgres) {
     return std::ranges::min_element(draft.keys.unique, {}, &DraftKey::name)->columns;
   }
-  const auto is_nullable = [&](const std::string& name) { return draft.column(name).nullable; };
   for (const DraftKey& key : draft.keys.unique) {
-    if (std::ranges::none_of(key.columns, is_nullable)) return key.columns;
+    if (!has_nullable_column(draft, key)) return key.columns;
   }
   return draft.keys.unique.front().columns;
+}
+
+std::vector<std::vector<std::string>> keys_of_all_rows(const Draft& draft) {
+  std::set<std::vector<std::string>> keys;
+  for (const DraftKey& key : draft.keys.unique) {
+    if (!key.is_partial && !has_nullable_column(draft, key)) keys.insert(key.columns);
+  }
+  return {keys.begin(), keys.end()};
 }
 
 // The schema stays empty if it is not given.
@@ -240,7 +253,7 @@ Draft ScriptTables::open(const ScriptTable& table) const {
     throw NotUnderstood{fmt::format("the columns of {} are not known", quote(table.name.id()))};
   }
   Draft draft = {.dialect = dialect_, .table = table.name.name, .keys = table.keys};
-  draft.columns = (*table.columns)->first;
+  draft.columns = table.columns->first;
   for (const auto& [position, name] : table.sequences) draft.columns[position].sequence = name;
   return draft;
 }
@@ -268,7 +281,7 @@ void ScriptTables::store(ScriptTable& table, Draft draft) {
   check_definition_limits(tables_.size(), bytes_);
 }
 
-ColumnLists::iterator ScriptTables::share(std::vector<schema::Column> columns) {
+ColumnLists::value_type* ScriptTables::share(std::vector<schema::Column> columns) {
   auto list = column_lists_.find(columns);
   if (list == column_lists_.end()) {
     refuse_repeated_names(columns, dialect_);
@@ -276,7 +289,7 @@ ColumnLists::iterator ScriptTables::share(std::vector<schema::Column> columns) {
     list = column_lists_.emplace(std::move(columns), 0).first;
   }
   ++list->second;
-  return list;
+  return &*list;
 }
 
 TouchedTable* ScriptTables::touch(ScriptTable& table) {
@@ -296,7 +309,11 @@ std::optional<schema::Shape> ScriptTables::shape_of(const ScriptTable& table) co
   if (table.kind != schema::Kind::kForeignTable && (table.is_key_known || !key.empty())) {
     shape.primary_key = key;
   }
-  if (key.empty()) shape.unique_key = first_unique_key(draft);
+  if (key.empty()) {
+    shape.unique_key = first_unique_key(draft);
+  } else {
+    shape.other_keys = keys_of_all_rows(draft);
+  }
   if (dialect_ == schema::Dialect::kPostgres && schema::holds_rows(table.kind)) {
     shape.logging = table.logging;
   }
@@ -306,12 +323,12 @@ std::optional<schema::Shape> ScriptTables::shape_of(const ScriptTable& table) co
 
 void ScriptTables::forget_columns(ScriptTable& table) {
   touch(table);
-  if (table.columns && --(*table.columns)->second == 0) {
-    bytes_ -= bytes_of((*table.columns)->first);
-    column_lists_.erase(*table.columns);
+  if (table.columns && --table.columns->second == 0) {
+    bytes_ -= bytes_of(table.columns->first);
+    column_lists_.erase(column_lists_.find(table.columns->first));
   }
   bytes_ -= std::exchange(table.own_bytes, 0);
-  table.columns.reset();
+  table.columns = nullptr;
   table.sequences.clear();
   table.keys = {};
 }
@@ -338,7 +355,11 @@ Inventory ScriptTables::finish(InventoryBuilder builder) && {
   journal.reset();
   for (ScriptTable& table : tables_) pass_sequences_to_partitions(table);
   SequenceUsers sequences;
+  std::vector<std::pair<std::string, std::string>> links;
   for (const ScriptTable& table : tables_) {
+    for (const std::size_t child : table.children) {
+      if (!tables_[child].is_dropped) links.emplace_back(table.name.id(), tables_[child].name.id());
+    }
     for (const auto& [position, name] : table.sequences) sequences.add(name, table.number);
   }
   for (ScriptTable& table : tables_) {
@@ -351,7 +372,9 @@ Inventory ScriptTables::finish(InventoryBuilder builder) && {
     }
     builder.add(definition);
   }
-  return std::move(builder).finish();
+  Inventory inventory = std::move(builder).finish();
+  inventory.parents_and_children = std::move(links);
+  return inventory;
 }
 
 ObjectName Session::new_name(Cursor& cursor) const {

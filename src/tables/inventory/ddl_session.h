@@ -13,6 +13,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -33,9 +34,13 @@ inline void drop_identity(DraftColumn& column) {
 }
 
 struct DraftKey {
+  // For another table, where PostgreSQL names it anew.
+  DraftKey unnamed() const { return {.columns = columns, .is_partial = is_partial}; }
+
   std::string name = {};  // of the constraint or the index; empty if none was given
   std::vector<std::string> columns = {};
   bool is_name_guessed = false;  // the key came from an inventory, which keeps no such names
+  bool is_partial = false;       // an index with a WHERE
 };
 
 struct DraftKeys {
@@ -87,7 +92,7 @@ struct ObjectName {
 };
 
 // Each distinct list of columns, and how many tables have it.
-using ColumnLists = std::map<std::vector<schema::Column>, std::size_t>;
+using ColumnLists = std::unordered_map<std::vector<schema::Column>, std::size_t, ShapeHash>;
 
 struct ScriptTable {
   ObjectName name;
@@ -99,8 +104,8 @@ struct ScriptTable {
   schema::Logging logging = {true, schema::ReplicaIdentity::kDefault};
   bool is_key_known = true;  // so that a table without one has none
 
-  // Unset for a view, and for a table about which a statement was not understood.
-  std::optional<ColumnLists::iterator> columns = {};
+  // Null for a view, and for a table about which a statement was not understood.
+  ColumnLists::value_type* columns = nullptr;
   // Sequences and keys have names that differ from shard to shard, so they are not in that list.
   std::vector<std::pair<std::size_t, std::string>> sequences = {};  // by the column's position
   DraftKeys keys = {};
@@ -162,7 +167,7 @@ class ScriptTables {
 
  private:
   void pass_sequences_to_partitions(ScriptTable& parent);
-  ColumnLists::iterator share(std::vector<schema::Column> columns);
+  ColumnLists::value_type* share(std::vector<schema::Column> columns);
 
   schema::Dialect dialect_;
   std::deque<ScriptTable> tables_;

@@ -87,7 +87,7 @@ std::string take_alias(Cursor& cursor, std::span<const TypeAlias> aliases) {
 // A type's name and what follows it in brackets.
 struct TypeAndArguments {
   std::string spelled() const {
-    return arguments.empty() ? name : fmt::format("{}({})", name, join(arguments, ","));
+    return arguments.empty() ? name : name + '(' + join(arguments, ",") + ')';
   }
 
   // The only argument, if that is a number; or else -1.
@@ -134,7 +134,7 @@ std::string smallest_blob_or_text(const TypeAndArguments& type) {
 }
 
 TypeAndArguments with_mysql_defaults(TypeAndArguments type) {
-  const std::string& name = type.name;
+  const std::string_view name = type.name;
   if (name == "decimal") {
     if (type.arguments.empty()) type.arguments = {"10"};
     if (type.arguments.size() == 1) type.arguments.emplace_back("0");
@@ -314,10 +314,15 @@ std::string mysql_default_as_sql(const schema::Column& column, std::string_view 
 }  // namespace
 
 void set_default(schema::Column& column, Cursor expression, const Session& names) {
+  if (Cursor rest = expression; rest.accept("NULL") && rest.done()) {
+    column.sequence.clear();
+    column.default_value.clear();
+    return;
+  }
   column.sequence = sequence_in(expression, names);
   std::string text = column.sequence.empty() ? spell_expression(expression) : kSequenceDefault;
   // MySQL's dumps put a number in quotes.
-  if (!expression.is_postgres() && is_mysql_number(column.type) && text.starts_with('\'') &&
+  if (!expression.is_postgres() && text.starts_with('\'') && is_mysql_number(column.type) &&
       is_numeral(text.substr(1, text.size() - 2))) {
     text = text.substr(1, text.size() - 2);
   }

@@ -1,7 +1,9 @@
 #include "tables/inventory/ddl_statements.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +13,8 @@
 
 namespace route_router::inventory {
 namespace {
+
+using FirstColumns = std::span<const schema::Column* const>;
 
 // Reads what follows the name in CREATE TABLE, and creates the table.
 class TableMaker {
@@ -22,7 +26,7 @@ class TableMaker {
         elements_(session, name),
         draft_{session.tables.dialect(), name.name} {}
 
-  ScriptTable& read(Cursor cursor) {
+  ScriptTable& read(Cursor cursor, FirstColumns first) {
     if (!cursor.is_postgres() && cursor.at_any({"LIKE", "( LIKE"})) {
       copy_like(cursor.at("(") ? cursor.group() : cursor);
     } else if (cursor.accept("PARTITION OF")) {
@@ -35,7 +39,7 @@ class TableMaker {
       if (cursor.accept("INHERITS")) {
         for (Cursor parent : cursor.group().items()) inherit_from(parent);
       }
-      read_elements(list, true);
+      read_elements(list, true, first);
     }
     if (cursor.is_postgres() && cursor.skip_to("PARTITION BY")) {
       kind_ = schema::Kind::kPartitionedTable;
@@ -57,10 +61,16 @@ class TableMaker {
   }
 
   // Without `with_types`, an element only gives options to a column that the table has.
-  void read_elements(const Cursor& list, bool with_types) {
+  void read_elements(const Cursor& list, bool with_types, FirstColumns first = {}) {
     const std::size_t inherited = draft_.columns.size();
-    for (Cursor element : list.items()) {
-      if (element.at("LIKE")) {
+    const std::vector<Cursor> elements = list.items();
+    draft_.columns.reserve(
+        std::min(inherited + first.size() + elements.size(), schema::kMaxColumns));
+    for (Cursor element : elements) {
+      if (!first.empty()) {
+        for (const DraftColumn* column : std::exchange(first, {}))
+          add_column(*column, inherited > 0);
+      } else if (element.at("LIKE")) {
         copy_like(element);
       } else if (elements_.read_constraint(element)) {
         continue;
@@ -148,8 +158,9 @@ class TableMaker {
   void copy_keys(const DraftKeys& keys) {
     if (!keys.primary.columns.empty()) elements_.keys.primary.push_back({"", keys.primary.columns});
     for (const DraftKey& key : keys.unique) {
-      elements_.keys.unique.push_back(
-          {draft_.dialect == schema::Dialect::kMySql ? key.name : "", key.columns});
+      elements_.keys.unique.push_back(draft_.dialect == schema::Dialect::kMySql
+                                          ? DraftKey{key.name, key.columns}
+                                          : key.unnamed());
     }
   }
 
@@ -161,7 +172,8 @@ class TableMaker {
   std::vector<ScriptTable*> parents_;
 };
 
-void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modifiers& modifiers) {
+void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modifiers& modifiers,
+                  FirstColumns first = {}) {
   const bool may_exist = cursor.accept("IF NOT EXISTS");
   const ObjectName name = session.new_name(cursor);
   const bool exists = session.tables.find(name) != nullptr;
@@ -174,7 +186,7 @@ void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modi
         "not name"};
   }
   try {
-    TableMaker(session, name, kind).read(cursor).logging.is_logged = !modifiers.unlogged;
+    TableMaker(session, name, kind).read(cursor, first).logging.is_logged = !modifiers.unlogged;
   } catch (const NotUnderstood&) {
     // The table exists, without known columns, unless even its name may have been misread.
     if (cursor.at_any({"(", "AS", "SELECT", "LIKE", "OF", "PARTITION OF", "ENGINE"})) {
@@ -232,13 +244,13 @@ void create_type(Session& session, Cursor cursor) {
   session.row_types[name] = std::move(columns);
 }
 
-void run_create(Session& session, Cursor cursor) {
+void run_create(Session& session, Cursor cursor, FirstColumns first) {
   const Modifiers modifiers = read_modifiers(cursor);
   if (modifiers.temporary) {
     if (!cursor.accept_any({"TABLE IF NOT EXISTS", "TABLE", "VIEW"})) return;
     session.temporary_tables.insert(cursor.dotted_name().back());
   } else if (cursor.accept("TABLE")) {
-    create_table(session, cursor, schema::Kind::kTable, modifiers);
+    create_table(session, cursor, schema::Kind::kTable, modifiers, first);
   } else if (cursor.accept("FOREIGN TABLE")) {
     create_table(session, cursor, schema::Kind::kForeignTable, modifiers);
   } else if (cursor.accept("VIEW")) {
@@ -360,14 +372,13 @@ void rename_tables(Session& session, Cursor cursor) {
 
 }  // namespace
 
-void run_definition(Session& session, Cursor statement) {
-  if (statement.accept("CREATE")) return run_create(session, statement);
-  if (statement.accept("ALTER")) return run_alter(session, statement);
-  if (statement.accept("DROP")) return run_drop(session, statement);
-  if (statement.accept_any({"RENAME TABLE", "RENAME TABLES"})) {
-    return rename_tables(session, statement);
-  }
-  statement.expect("RENAME USER");
+void run_definition(Session& session, const Statement& statement) {
+  Cursor cursor = statement.cursor();
+  if (cursor.accept("CREATE")) return run_create(session, cursor, statement.first_columns);
+  if (cursor.accept("ALTER")) return run_alter(session, cursor);
+  if (cursor.accept("DROP")) return run_drop(session, cursor);
+  if (cursor.accept_any({"RENAME TABLE", "RENAME TABLES"})) return rename_tables(session, cursor);
+  cursor.expect("RENAME USER");
 }
 
 }  // namespace route_router::inventory

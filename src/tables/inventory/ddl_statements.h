@@ -3,11 +3,12 @@
 
 #include "tables/inventory/ddl_cursor.h"
 #include "tables/inventory/ddl_session.h"
+#include "tables/inventory/dump_script.h"
 
 namespace route_router::inventory {
 
 // Takes a whole statement, and does nothing for other kinds of object. Throws NotUnderstood.
-void run_definition(Session& session, Cursor statement);
+void run_definition(Session& session, const Statement& statement);
 
 // The statements that change an existing table are in ddl_alter.cpp. Each takes the cursor after
 // the statement's first words.

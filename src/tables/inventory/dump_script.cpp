@@ -159,6 +159,16 @@ bool creates_routine(Cursor cursor) {
   return cursor.at_any({"FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "RULE", "PACKAGE"});
 }
 
+// Whether all of it is CREATE TABLE, a name in MySQL's quotes and the bracket after that.
+bool opens_mysql_columns(Cursor cursor) {
+  if (cursor.is_postgres() || !cursor.accept_any({"CREATE TABLE IF NOT EXISTS", "CREATE TABLE"})) {
+    return false;
+  }
+  const std::size_t name = cursor.peek(1).is(".") ? 2 : 0;
+  return cursor.peek(name).quote == '`' && cursor.peek(name + 1).is("(") &&
+         cursor.peek(name + 2).kind == TokenKind::kEnd;
+}
+
 // Counts the brackets that are open, and in a routine the blocks. A semicolon inside them does not
 // end the routine, though the mysql client would want a DELIMITER for that.
 class Nesting {
@@ -205,7 +215,7 @@ Script::Script(sqltext::Input& input, sqltext::Syntax syntax, CommentHandler on_
 
 bool Script::next(Statement& statement) {
   do {
-    advance();
+    advance(token_);
   } while (token_.kind == TokenKind::kDelimiter || skip_client_line());
   if (token_.kind == TokenKind::kEnd) return false;
   statement.tokens.clear();
@@ -219,13 +229,13 @@ bool Script::next(Statement& statement) {
   return true;
 }
 
-void Script::advance() {
-  for (tokenizer_.next(token_); token_.kind == TokenKind::kComment; tokenizer_.next(token_)) {
-    on_comment_(token_);
+void Script::advance(sqltext::Token& token) {
+  for (tokenizer_.next(token); token.kind == TokenKind::kComment; tokenizer_.next(token)) {
+    on_comment_(token);
   }
-  if (token_.kind == TokenKind::kUnclosed) {
-    throw cut_short(token_.line,
-                    token_.quote == 0 ? "a comment is never closed" : "a quote is never closed");
+  if (token.kind == TokenKind::kUnclosed) {
+    throw cut_short(token.line,
+                    token.quote == 0 ? "a comment is never closed" : "a quote is never closed");
   }
 }
 
@@ -264,7 +274,7 @@ bool Script::read_client_command(Statement& statement) {
     input_.take_line(0);
   } else if (token_.is("USE")) {
     statement.tokens.push_back(token_);
-    advance();
+    advance(token_);
     // The client takes a name such as shop-1 without quotes.
     while (token_.quote == 0 && token_.text.size() < kLongestCommand &&
            (input_.peek() == '-' || input_.peek() == '_' || is_ascii_alnum(input_.peek()))) {
@@ -288,54 +298,69 @@ void Script::read_psql_command(Statement& statement) {
   for (sqltext::Token& token : statement.tokens) token.line = statement.line;
 }
 
+// Tokens are read in place. After those that are kept, `tokens` has only the last two.
 void Script::read_sql(Statement& statement) {
   const bool is_rows = token_.is("INSERT") || token_.is("REPLACE");
   const bool has_own_delimiter = settings().delimiter != ";";
+  const sqltext::Token none;
+  std::vector<sqltext::Token>& tokens = statement.tokens;
   Nesting nesting(syntax_);
+  std::size_t kept = 0;
   std::size_t kept_bytes = 0;
-  std::size_t count = 0;
-  for (sqltext::Token before;; std::swap(before, token_), advance()) {
-    if (token_.kind == TokenKind::kSymbol) nesting.see_symbol(token_.text.front());
-    if (!is_rows && count < kOpeningTokens && !statement.is_routine) {
-      statement.is_routine = creates_routine(statement.cursor());
+  tokens.push_back(token_);
+  for (std::size_t count = 0;; advance(tokens.back())) {
+    const sqltext::Token& token = tokens.back();
+    const sqltext::Token& before = count > 0 ? tokens.end()[-2] : none;
+    if (token.kind == TokenKind::kSymbol) nesting.see_symbol(token.text.front());
+    // Once TABLE follows CREATE or ALTER, it is no routine.
+    if (!is_rows && count < kOpeningTokens && !statement.is_routine &&
+        (count < 2 || !tokens[1].is("TABLE"))) {
+      statement.is_routine = creates_routine({{tokens.data(), kept}, syntax_, statement.line});
     }
-    if (statement.is_routine && !has_own_delimiter) nesting.see_in_routine(before, token_);
+    if (statement.is_routine && !has_own_delimiter) nesting.see_in_routine(before, token);
     const bool in_body = statement.is_routine && (has_own_delimiter || nesting.is_open());
 
-    if (token_.kind == TokenKind::kEnd) {
+    if (token.kind == TokenKind::kEnd) {
       if (nesting.in_brackets() || nesting.is_open()) {
         throw cut_short(statement.line, "the statement never ends");
       }
       statement.is_terminated = false;
-      return;
+      break;
     }
-    statement.end = token_.end;
-    if (token_.kind == TokenKind::kDelimiter ? has_own_delimiter || !in_body
-                                             : token_.is(";") && !in_body) {
-      return;
+    statement.end = token.end;
+    if (token.kind == TokenKind::kDelimiter ? has_own_delimiter || !in_body
+                                            : token.is(";") && !in_body) {
+      break;
     }
     // A command of the client, such as \gexec, sends what stands before it.
-    if (token_.is("\\") && ascii_lower(input_.peek()) == 'g') {
-      const bool runs_result = input_.take_line(kLongestCommand).starts_with("gexec");
-      if (runs_result) statement.tokens = {{TokenKind::kWord, "DO"}};
+    if (token.is("\\") && ascii_lower(input_.peek()) == 'g') {
+      if (!input_.take_line(kLongestCommand).starts_with("gexec")) break;
+      tokens = {{TokenKind::kWord, "DO"}};
       return;
     }
 
-    if (++count > 2 && statement.inner_definition_line == 0 && opens_definition(before, token_) &&
+    if (++count > 2 && statement.inner_definition_line == 0 && opens_definition(before, token) &&
         !before.is("UNLOGGED") && !before.is("REPLACE")) {
       statement.inner_definition_line = before.line;
     }
-    if (!is_rows && token_.kind == TokenKind::kString && !statement.has_quoted_definition) {
-      statement.has_quoted_definition = holds_definition(token_.text, syntax_);
+    if (!is_rows && token.kind == TokenKind::kString && !statement.has_quoted_definition) {
+      statement.has_quoted_definition = holds_definition(token.text, syntax_);
     }
-    kept_bytes += token_.text.size() + 1;
-    if (count > kOpeningTokens &&
-        (is_rows || statement.is_routine || kept_bytes > kMaxEntryBytes)) {
-      statement.is_whole = false;
+    kept_bytes += token.text.size() + 1;
+    statement.is_whole = count <= kOpeningTokens ||
+                         !(is_rows || statement.is_routine || kept_bytes > kMaxEntryBytes);
+    if (statement.is_whole) kept = count;
+    if (token.is("(") && !has_own_delimiter && settings().is_lead_byte == nullptr &&
+        opens_mysql_columns(statement.cursor())) {
+      statement.first_columns = column_lines_.take(input_);
+    }
+    if (tokens.size() < kept + 2) {
+      tokens.emplace_back();
     } else {
-      statement.tokens.push_back(token_);
+      std::swap(tokens.end()[-2], tokens.back());
     }
   }
+  tokens.resize(kept);
 }
 
 void Script::skip_copied_rows(const Statement& statement) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/sqltext/tokenizer.h"
+#include "tables/inventory/column_lines.h"
 #include "tables/inventory/ddl_cursor.h"
 
 namespace route_router::inventory {
@@ -35,6 +36,8 @@ struct Statement {
   // Only the first few for an INSERT, for a routine, and past kMaxEntryBytes. A command of psql is
   // one word, such as \connect, and its arguments.
   std::vector<sqltext::Token> tokens = {};
+  // Of a CREATE TABLE, those that were read already. In `tokens`, its first element is then empty.
+  std::vector<const schema::Column*> first_columns = {};
   bool is_whole = true;       // `tokens` has them all
   bool is_terminated = true;  // false if the file ends in place of the delimiter
   bool is_routine = false;    // it creates a function, a procedure, a trigger, an event or a rule
@@ -55,7 +58,7 @@ class Script {
   sqltext::Tokenizer::Settings& settings() { return tokenizer_.settings; }
 
  private:
-  void advance();
+  void advance(sqltext::Token& token);
   bool skip_client_line();
   bool read_client_command(Statement& statement);
   void read_psql_command(Statement& statement);
@@ -67,6 +70,7 @@ class Script {
   sqltext::Tokenizer tokenizer_;
   CommentHandler on_comment_;
   sqltext::Token token_;
+  ColumnLines column_lines_;
 };
 
 }  // namespace route_router::inventory

@@ -34,6 +34,7 @@ Draft draft_of(const schema::Shape& shape, const ObjectName& name, Session& sess
                           is_postgres};
   }
   if (!shape.unique_key.empty()) draft.add_unique_key({"", shape.unique_key, true});
+  for (const auto& key : shape.other_keys) draft.add_unique_key({"", key, true});
   return draft;
 }
 
@@ -61,7 +62,7 @@ ScriptTable* load_table(const Inventory& tables, std::size_t number, Session& se
 std::vector<std::string> database_and_columns(const ScriptTable& table) {
   std::vector<std::string> names;
   if (table.columns) {
-    for (const schema::Column& column : (*table.columns)->first) names.push_back(column.name);
+    for (const schema::Column& column : table.columns->first) names.push_back(column.name);
   }
   std::ranges::sort(names);
   names.push_back(table.name.database);
@@ -116,7 +117,17 @@ LoadedTables load_tables(const Inventory& tables, Session& session) {
     schemas.insert(table->name.schema);
     if (table->kind != schema::Kind::kTable) partitioned.push_back(table);
   }
-  loaded.uncertain_parents = link_partitions(partitioned);
+  if (tables.parents_and_children) {
+    for (const auto& [parent_id, child_id] : *tables.parents_and_children) {
+      poll_interrupt();
+      ScriptTable* parent =
+          session.tables.find(object_name_of(parent_id, session.tables.dialect()));
+      ScriptTable* child = session.tables.find(object_name_of(child_id, session.tables.dialect()));
+      if (parent != nullptr && child != nullptr) parent->children.insert(child->number);
+    }
+  } else {
+    loaded.uncertain_parents = link_partitions(partitioned);
+  }
   session.has_several_databases = databases.size() > 1;
   if (databases.size() == 1) session.database = *databases.begin();
   if (schemas.size() == 1) session.search_path = {*schemas.begin()};

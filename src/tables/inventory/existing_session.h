@@ -1,7 +1,7 @@
 // Puts the tables of an inventory into a session, so that statements can be carried out on them.
 //
-// An inventory keeps neither the names of keys nor the parents of partitions. Keys get the names
-// that the server would give them, and a partition goes to the partitioned table with its columns.
+// An inventory keeps no names of keys, so they get those that the server would give them. Where it
+// does not tell the parents of tables, a partition goes to the partitioned table with its columns.
 #pragma once
 
 #include <cstddef>

@@ -4,12 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/keys.h"
 #include "base/text.h"
+#include "tables/inventory/file_errors.h"
 #include "tables/inventory/list_reader.h"
 #include "tables/inventory/list_rows.h"
 
@@ -91,25 +93,25 @@ std::string read_id(const Row& row, const std::string& cell) {
 }
 
 // An empty sink counts only after its delimiter. Without one, it is more likely a mistake.
-bool has_empty_sink(const Row& row, const PairLayout& layout, std::string_view text) {
-  const std::size_t end = row.text.data() + row.text.size() - text.data();
-  if (layout.delimiter == '\t' && text.substr(end).starts_with('\t')) return true;
+bool has_empty_sink(const Row& row, const PairLayout& layout) {
+  if (layout.delimiter == '\t' && row.trailing.starts_with('\t')) return true;
   return layout.delimiter != ' ' && row.text.find(layout.delimiter) != std::string_view::npos;
 }
 
 }  // namespace
 
-ExpectedSinks read_expected_sinks(std::string_view text) {
-  PairLayout layout = find_pair_layout(text);
+ExpectedSinks read_expected_sinks(std::istream& file) {
+  sqltext::Input input(file);
+  refuse_utf16(input.ahead(2));
+  PairLayout layout = find_pair_layout(lines_ahead(input, kMaxEntryBytes));
   if (layout.header && layout.delimiter == ' ') {
     drop_padding(*layout.header, layout);
     layout = layout_under(*layout.header, ' ').value_or(layout);
   }
   ExpectedSinks expected;
-  TextArena sources;
-  std::vector<std::string_view> ids;
-  std::vector<std::string_view> sinks;  // in step with `ids`; empty for none
-  RowReader reader(text, layout.delimiter);
+  TextPool sources;
+  std::set<std::pair<std::uint32_t, std::string_view>> pairs;  // a source's number, and a sink
+  RowReader reader(input, layout.delimiter, kMaxListBytes);
   for (Row row; reader.next(row);) {
     drop_padding(row, layout);
     const std::optional<Row>& header = layout.header;
@@ -121,22 +123,19 @@ ExpectedSinks read_expected_sinks(std::string_view text) {
     const std::string source = read_id(row, row.cells[layout.source]);
     const std::string sink = read_id(row, row.cells[layout.sink]);
     if (source.empty()) throw pair_error(row, "has no source table");
-    if (sink.empty() && !has_empty_sink(row, layout, text)) throw pair_error(row, "has no sink");
-    ids.push_back(sources.keep(source));
-    sinks.push_back(expected.sink_names[expected.sink_names.add(sink)]);
+    if (sink.empty() && !has_empty_sink(row, layout)) throw pair_error(row, "has no sink");
+    const std::uint32_t number = sources.add(source);
+    if (!sink.empty()) pairs.emplace(number, expected.sink_names[expected.sink_names.add(sink)]);
   }
-  if (ids.empty()) throw Error(ErrorKind::kInvalidValue, "lists no table and sink");
+  if (sources.size() == 0) throw Error(ErrorKind::kInvalidValue, "lists no table and sink");
 
+  std::vector<std::string_view> ids(sources.size());
+  for (std::size_t number = 0; number < ids.size(); ++number) ids[number] = sources[number];
   expected.tables = Inventory(ids);
-  std::vector<std::pair<std::size_t, std::string_view>> pairs;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    const std::optional<std::size_t> table = expected.tables.find(ids[row]);
-    if (table && !sinks[row].empty()) pairs.emplace_back(*table, sinks[row]);
-  }
-  std::ranges::sort(pairs);
-  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
   expected.sinks = {expected.tables.size(), [&](const auto& put) {
-                      for (const auto& [table, sink] : pairs) put(table, sink);
+                      for (const auto& [number, sink] : pairs) {
+                        if (const auto table = expected.tables.find(ids[number])) put(*table, sink);
+                      }
                     }};
   return expected;
 }

@@ -1,6 +1,7 @@
 // Where tables must go, from a file with a row for each source table and sink.
 #pragma once
 
+#include <istream>
 #include <string_view>
 
 #include "base/groups.h"
@@ -19,6 +20,6 @@ struct ExpectedSinks {
 // Cells are separated and quoted as in a table list. Under a header that has `source_table` and
 // `sink_table`, other columns are left out. Throws Error, naming the line, for a row that is not a
 // pair, and for a file with no row: an export that failed must not pass for a check that was met.
-ExpectedSinks read_expected_sinks(std::string_view text);
+ExpectedSinks read_expected_sinks(std::istream& file);
 
 }  // namespace route_router::inventory

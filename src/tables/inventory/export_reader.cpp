@@ -257,36 +257,6 @@ ExportedColumn ExportRowReader::read(const Row& row, const Session& names) {
   return read;
 }
 
-// Reads rows through the input's window, which always holds the whole of the next one.
-class RowStream {
- public:
-  RowStream(sqltext::Input& input, char delimiter) : input_(input), reader_({}, delimiter) {}
-
-  bool aligned() const { return reader_.aligned(); }
-
-  bool next(Row& row) {
-    if (!is_last_window_ && window_.size() - reader_.offset() < kMaxEntryBytes) {
-      input_.skip(reader_.offset());
-      window_ = input_.ahead(2 * kMaxEntryBytes);
-      is_last_window_ = window_.size() < 2 * kMaxEntryBytes;
-      reader_.resume(window_);
-    }
-    const std::size_t start = reader_.offset();
-    const int line = reader_.line();
-    const bool has_row = reader_.next(row);
-    const std::size_t size = reader_.offset() - start;
-    if (size >= kMaxEntryBytes) throw entry_too_large("row", line);
-    check_utf8(window_.substr(start, size), line);
-    return has_row;
-  }
-
- private:
-  sqltext::Input& input_;
-  RowReader reader_;
-  std::string_view window_;
-  bool is_last_window_ = false;
-};
-
 // The servers' own tables, which an export without a WHERE has too.
 bool is_catalog_table(std::string_view id) {
   const std::vector<std::string_view> parts = split(id, '.');
@@ -308,19 +278,30 @@ class ExportedTables {
     ExportedColumn read = row_reader_.read(row, names_);
     const std::size_t number = ids_.add(id);
     if (number == tables_.size()) tables_.push_back({kind, read.logging});
-    std::vector<Entry>& entries = tables_[number].entries;
     std::optional<std::uint32_t> sequence;
-    if (!read.column.sequence.empty()) {
-      bytes_ += 2 * read.column.sequence.size();
-      sequence_users_.add(read.column.sequence, number);
-      sequence = sequences_.add(std::exchange(read.column.sequence, {}));
+    if (const std::string name = std::exchange(read.column.sequence, {}); !name.empty()) {
+      if (!sequences_.find(name)) bytes_ += 2 * name.size();
+      sequence_users_.add(name, number);
+      sequence = sequences_.add(name);
     }
     const auto [known, is_new] = columns_.insert(std::move(read.column));
     if (is_new) bytes_ += bytes_of({&*known, 1});
-    const int position = read.position.value_or(static_cast<int>(entries.size()) + 1);
-    entries.push_back({&*known, position, read.key_position.value_or(-1),
-                       read.unique_position.value_or(-1), row.line, sequence});
-    bytes_ += sizeof(Entry);
+    std::vector<Entry>& entries = tables_[number].entries;
+    const Entry entry = {&*known,
+                         read.position.value_or(static_cast<int>(entries.size()) + 1),
+                         read.key_position.value_or(-1),
+                         read.unique_position.value_or(-1),
+                         row.line,
+                         sequence};
+    // Rows that are given twice, as in exports that were joined, count once.
+    if (const auto same = std::ranges::find(entries, entry.column, &Entry::column);
+        same != entries.end()) {
+      if (entry.position < same->position) *same = entry;
+    } else if (tables_[number].kind != schema::Kind::kView) {
+      if (entries.size() == schema::kMaxColumns) schema::throw_too_many_columns(id);
+      entries.push_back(entry);
+      bytes_ += sizeof entry;
+    }
     check_definition_limits(tables_.size(), bytes_);
   }
 
@@ -365,29 +346,22 @@ class ExportedTables {
     std::vector<Entry> entries = {};
   };
 
-  // Rows that are given twice, as in exports that were joined, count once.
   static void put_in_order(std::vector<Entry>& entries, const std::string& id) {
     std::ranges::stable_sort(entries, [](const Entry& a, const Entry& b) {
       poll_interrupt();
       return a.position < b.position;
     });
-    std::map<std::string_view, Entry> by_name;
-    std::vector<Entry> distinct;
+    std::set<std::string_view> names;
+    std::optional<int> position;
     for (const Entry& entry : entries) {
-      const auto [seen, is_new] = by_name.emplace(entry.column->name, entry);
-      const bool contradicts = is_new
-                                   ? !distinct.empty() && distinct.back().position == entry.position
-                                   : seen->second.column != entry.column;
-      if (contradicts) {
+      if (!names.insert(entry.column->name).second ||
+          std::exchange(position, entry.position) == entry.position) {
         throw list_error(entry.line,
                          fmt::format("the column {} of {} contradicts another row",
                                      quote(entry.column->name), quote(id)),
                          "Export each server into a file of its own.");
       }
-      if (is_new) distinct.push_back(entry);
-      if (distinct.size() > schema::kMaxColumns) schema::throw_too_many_columns(id);
     }
-    entries = std::move(distinct);
   }
 
   schema::Shape shape_of(const Table& table) const {
@@ -443,7 +417,7 @@ Inventory read_export(sqltext::Input& input, const ListLayout& layout, const Row
   ExportRowReader row_reader(header, sample_rows(input.ahead(), layout.delimiter, kFirstRows));
   const std::size_t own_parts = row_reader.dialect() == schema::Dialect::kPostgres ? 2 : 1;
   ExportedTables tables(row_reader);
-  RowStream rows(input, layout.delimiter);
+  RowReader rows(input, layout.delimiter, UINT64_MAX);
   for (Row row; rows.next(row);) {
     if (row.line <= header.line || row.cells == header.cells) continue;
     refuse_joined_rows(row, layout.delimiter);

@@ -1,6 +1,7 @@
 #include "tables/inventory/inventory.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/error.h"
@@ -12,23 +13,13 @@
 namespace route_router::inventory {
 namespace {
 
-// Equal for equal shapes. No name holds a NUL.
-std::string key_of(const schema::Shape& shape) {
-  std::string key = std::to_string(static_cast<int>(shape.dialect));
-  const auto& [is_logged, identity] = shape.logging;
-  key += !is_logged ? '?' : *is_logged ? 'l' : 'u';
-  key += identity ? std::to_string(static_cast<int>(*identity)) : "?";
-  for (const schema::Column& column : shape.columns) {
-    key.append(column.nullable ? "?" : "!").append(column.generated ? "+" : "=");
-    key += !column.is_enum ? '?' : *column.is_enum ? 'e' : 'o';
-    key.append(column.name).append(1, '\0').append(column.type) += '\0';
-    key.append(column.sequence).append(1, '\0').append(column.default_value) += '\0';
-  }
-  for (const std::string& name : shape.unique_key) key.append("*").append(name) += '\0';
-  if (!shape.primary_key) return key;
-  key += '#';
-  for (const std::string& name : *shape.primary_key) key.append(name) += '\0';
-  return key;
+void mix(std::size_t& hash, std::size_t part) { hash = hash * 1000003 + part; }
+void mix(std::size_t& hash, std::string_view text) {
+  mix(hash, text.empty() ? 0 : std::hash<std::string_view>()(text));
+}
+void mix(std::size_t& hash, const std::vector<std::string>& key) {
+  for (const std::string& name : key) mix(hash, name);
+  mix(hash, key.size());
 }
 
 }  // namespace
@@ -87,6 +78,32 @@ std::string describe(const UnreadStatement& statement) {
                      statement.reason);
 }
 
+std::size_t ShapeHash::operator()(const std::vector<schema::Column>& columns) const {
+  std::size_t hash = 0;
+  for (const schema::Column& column : columns) {
+    for (const auto* text : {&column.name, &column.type, &column.sequence, &column.default_value}) {
+      mix(hash, *text);
+    }
+    for (const bool flag : {column.nullable, column.generated}) mix(hash, flag ? 1 : 0);
+    mix(hash, std::hash<std::optional<bool>>()(column.is_enum));
+  }
+  return hash;
+}
+
+std::size_t ShapeHash::operator()(const schema::Shape& shape) const {
+  std::size_t hash = (*this)(shape.columns);
+  if (shape.primary_key) mix(hash, *shape.primary_key);
+  mix(hash, shape.unique_key);
+  for (const std::vector<std::string>& key : shape.other_keys) mix(hash, key);
+  return hash;
+}
+
+const schema::Shape* ShapePool::add(const schema::Shape& shape) {
+  const auto [kept, is_new] = shapes_.insert(shape);
+  if (is_new) check_definition_limits(0, bytes_ += bytes_of(shape.columns));
+  return &*kept;
+}
+
 // The ids are copied in sorted order, so that later passes read memory from front to back.
 Inventory::Inventory(std::span<const std::string_view> ids) : ids_(sorted_distinct(ids)) {
   for (std::string_view& id : ids_) {
@@ -131,16 +148,8 @@ std::size_t count_tables(const Inventory& tables) {
 
 void InventoryBuilder::add(const schema::Definition& definition) {
   poll_interrupt();
-  Inventory::Facts facts = {definition.kind, nullptr};
-  if (definition.shape) {
-    const std::size_t number = shape_keys_.add(key_of(*definition.shape));
-    if (number == shapes_.size()) {
-      shape_bytes_ += bytes_of(definition.shape->columns);
-      check_definition_limits(0, shape_bytes_);
-      shapes_.push_back(*definition.shape);
-    }
-    facts.shape = &shapes_[number];
-  }
+  const Inventory::Facts facts = {definition.kind,
+                                  definition.shape ? shapes_.add(*definition.shape) : nullptr};
   const std::size_t table = ids_.add(definition.id);
   if (table == facts_.size()) {
     facts_.push_back(facts);
@@ -153,6 +162,8 @@ Inventory InventoryBuilder::finish() && {
   std::vector<std::string_view> ids(ids_.size());
   for (std::size_t table = 0; table < ids.size(); ++table) ids[table] = ids_[table];
   Inventory inventory(ids);
+  const auto is_table = [](const Inventory::Facts& of) { return of.kind == schema::Kind::kTable; };
+  if (shapes_.empty() && std::ranges::all_of(facts_, is_table)) return inventory;
   inventory.facts_.reserve(inventory.size());
   for (std::string_view id : inventory.ids()) {
     poll_interrupt();

@@ -8,12 +8,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "base/text_pool.h"
@@ -45,6 +46,23 @@ struct UnreadStatement {
 // "line 7, about "shop.orders": the statement was not read, as ...".
 std::string describe(const UnreadStatement& statement);
 
+struct ShapeHash {
+  std::size_t operator()(const std::vector<schema::Column>& columns) const;
+  std::size_t operator()(const schema::Shape& shape) const;
+};
+
+// Keeps one copy of each distinct shape, which stays at its address.
+class ShapePool {
+ public:
+  // Throws Error past kMaxDefinitionBytes.
+  const schema::Shape* add(const schema::Shape& shape);
+  bool empty() const { return shapes_.empty(); }
+
+ private:
+  std::unordered_set<schema::Shape, ShapeHash> shapes_;
+  std::size_t bytes_ = 0;
+};
+
 class Inventory {
  public:
   Inventory() = default;
@@ -73,6 +91,9 @@ class Inventory {
   // Sentences on where the tables came from and what may be missing. A report shows them among
   // the things that were not checked.
   std::vector<std::string> caveats;
+  // The ids of each parent and its partition, or a table that inherits from it. Only a dump and a
+  // live catalog tell.
+  std::optional<std::vector<std::pair<std::string, std::string>>> parents_and_children;
 
  private:
   friend class InventoryBuilder;
@@ -85,7 +106,7 @@ class Inventory {
   TextArena arena_;
   std::vector<std::string_view> ids_;
   std::vector<Facts> facts_;  // in step with `ids_`, or empty
-  std::deque<schema::Shape> shapes_;
+  ShapePool shapes_;
 };
 
 // Whether an entry counts as a table in a report's rows, counts and hash.
@@ -105,14 +126,13 @@ class InventoryBuilder {
  public:
   // A later definition of an id replaces an earlier one, unless it is a mere name.
   void add(const schema::Definition& definition);
+  std::size_t size() const { return ids_.size(); }
   Inventory finish() &&;
 
  private:
   TextPool ids_;
   std::vector<Inventory::Facts> facts_;
-  TextPool shape_keys_;
-  std::size_t shape_bytes_ = 0;
-  std::deque<schema::Shape> shapes_;
+  ShapePool shapes_;
 };
 
 // Finds out, for a reader, which sequences several tables draw on. Such tables never get the same
@@ -128,7 +148,7 @@ class SequenceUsers {
 
   // Sets the column's `generated` and `sequence`, once all users are added.
   void resolve(schema::Column& column) const {
-    const auto number = sequences_.find(column.sequence);
+    const auto number = column.sequence.empty() ? std::nullopt : sequences_.find(column.sequence);
     if (!number) return;
     column.generated = users_[*number] != kSeveral;
     if (column.generated) column.sequence.clear();

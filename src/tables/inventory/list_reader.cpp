@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "flink/pipeline/keys.h"
+#include "tables/inventory/file_errors.h"
 #include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
@@ -339,9 +340,9 @@ std::string unquote_id(std::string_view text) {
 
 // A pipeline given in place of a list must be recognized early: other messages quote a line of the
 // file, which could hold a password. A title such as "source: production" is no block.
-void refuse_pipeline(std::string_view text) {
+void refuse_pipeline(std::string_view text, int first_line) {
   if (!contains(text, ":")) return;
-  std::size_t number = 0;
+  int number = first_line - 1;
   for (std::string_view line : split(text, '\n')) {
     poll_interrupt();
     ++number;
@@ -402,16 +403,14 @@ schema::Kind kind_in_row(const ListLayout& layout, const Row& row) {
   return kind == "partition" ? schema::Kind::kPartition : schema::Kind::kTable;
 }
 
-std::vector<std::string> read_table_list(std::string_view text) {
-  return read_list_with_kinds(text, "").ids;
-}
-
-TableList read_list_with_kinds(std::string_view text, std::string_view default_database) {
-  refuse_pipeline(text);
-  ListLayout layout = detect_layout(text, !default_database.empty());
-  TableList list;
-  RowReader reader(text, layout.delimiter);
+void read_list(sqltext::Input& input, std::string_view default_database,
+               const std::function<void(std::string id, schema::Kind)>& on_table) {
+  const std::string_view head = lines_ahead(input, kMaxEntryBytes);
+  refuse_pipeline(head);
+  ListLayout layout = detect_layout(head, !default_database.empty());
+  RowReader reader(input, layout.delimiter, kMaxListBytes);
   for (Row row; reader.next(row);) {
+    refuse_pipeline(row.text, row.line);
     // Exports that were joined repeat their header.
     if (layout.header && (row.line <= layout.header->line || row.cells == layout.header->cells)) {
       continue;
@@ -424,11 +423,9 @@ TableList read_list_with_kinds(std::string_view text, std::string_view default_d
     }
     std::string id = id_in_row(layout, row, reader.aligned());
     if (id.empty()) continue;
-    list.ids.push_back(default_database.empty() ? std::move(id)
-                                                : with_database(id, default_database, 1));
-    if (layout.kind_column) list.kinds.push_back(kind_in_row(layout, row));
+    if (!default_database.empty()) id = with_database(id, default_database, 1);
+    on_table(std::move(id), kind_in_row(layout, row));
   }
-  return list;
 }
 
 }  // namespace route_router::inventory

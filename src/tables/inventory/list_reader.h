@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,23 +41,18 @@ std::vector<Row> sample_rows(std::string_view text, char delimiter, std::size_t 
 // The cell that has one of the headings, as loose_key spells them. The first heading is preferred.
 std::optional<std::size_t> find_column(const Row& row, Keys headings);
 
-// The ids in the file's order, repeats included. A name that holds a dot comes in double quotes,
-// as in db."a.b". Throws Error, naming the line, where the text is ambiguous.
-std::vector<std::string> read_table_list(std::string_view text);
-
-struct TableList {
-  std::vector<std::string> ids;
-  std::vector<schema::Kind> kinds;  // in step with `ids`, or empty if the list has no such column
-};
-TableList read_list_with_kinds(std::string_view text, std::string_view default_database);
+// Hands over the ids in the file's order, repeats included. A name that holds a dot comes in double
+// quotes, as in db."a.b". Throws Error, naming the line, where the text is ambiguous.
+void read_list(sqltext::Input& input, std::string_view default_database,
+               const std::function<void(std::string id, schema::Kind)>& on_table);
 
 // What one row says of its table. The id is empty for a row that only continues the text of
 // another.
 std::string id_in_row(const ListLayout& layout, const Row& row, bool aligned);
 schema::Kind kind_in_row(const ListLayout& layout, const Row& row);
 
-// Throws Error if the text is a pipeline, given in place of tables.
-void refuse_pipeline(std::string_view text);
+// Throws Error if the text, which starts on that line, is a pipeline given in place of tables.
+void refuse_pipeline(std::string_view text, int first_line = 1);
 
 // An id as SQL spells it, `db`.`t` or db."T", to the id itself.
 std::string unquote_id(std::string_view text);

@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "tables/inventory/file_errors.h"
 
 namespace route_router::inventory {
 namespace {
@@ -19,8 +20,9 @@ std::string_view trim_blanks(std::string_view text) {
   constexpr std::string_view kBlanks[] = {"\u00A0", "\u3000", "\u200B", "\uFEFF"};
   for (std::size_t before = 0; before != text.size();) {
     poll_interrupt();
-    before = text.size();
     text = trim(text);
+    before = text.size();
+    if (text.empty() || ((text.front() | text.back()) & 0x80) == 0) break;
     for (std::string_view blank : kBlanks) {
       if (text.starts_with(blank)) text.remove_prefix(blank.size());
       if (text.ends_with(blank)) text.remove_suffix(blank.size());
@@ -54,11 +56,34 @@ Error list_error(int line, const std::string& problem, std::string hint) {
           std::move(hint)};
 }
 
-RowReader::RowReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+std::string_view lines_ahead(sqltext::Input& input, std::size_t size) {
+  std::string_view lines = input.ahead(size).substr(0, size);
+  if (lines.size() == size) lines = lines.substr(0, lines.find_last_of("\r\n") + 1);
+  check_utf8(lines, input.line());
+  return lines;
+}
+
+// The window always holds the whole of the next row.
+void RowReader::move_window() {
+  if (!has_more_ || text_.size() - at_ > kMaxEntryBytes) return;
+  input_->skip(std::exchange(at_, 0));
+  text_ = input_->ahead(2 * kMaxEntryBytes);
+  has_more_ = text_.size() >= 2 * kMaxEntryBytes;
+  if (input_->offset() + text_.size() > most_bytes_) {
+    throw Error(ErrorKind::kLimit, fmt::format("the list is larger than {} MB", most_bytes_ >> 20));
+  }
+}
+
+void RowReader::check_text(std::string_view text, int line) const {
+  if (input_ == nullptr) return;
+  if (text.size() >= kMaxEntryBytes) throw entry_too_large("row", line);
+  check_utf8(text, line);
+}
 
 bool RowReader::next(Row& row) {
   row.under_separator = false;
   while (skip_decoration(row)) {
+    const std::size_t start = at_;
     std::size_t count = 0;
     std::size_t filled = 0;
     for (bool more = true; more; ++count) {
@@ -78,6 +103,7 @@ bool RowReader::next(Row& row) {
       more = at_ < text_.size() && !is_line_end(text_[at_]);
       if (more) ++at_;
     }
+    if (at_ - start > row.text.size()) check_text(text_.substr(start, at_ - start), row.line);
     skip_line_end();
     row.cells.resize(filled);
     if (filled > 0) return true;
@@ -87,12 +113,14 @@ bool RowReader::next(Row& row) {
 
 // Moves to the next line that is neither blank, a separator nor a remark.
 bool RowReader::skip_decoration(Row& row) {
-  while (at_ < text_.size()) {
+  for (move_window(); at_ < text_.size(); move_window()) {
     poll_interrupt();
     if (text_.substr(at_).starts_with("\uFEFF")) at_ += 3;
     const std::string_view line = peek_line();
+    check_text(line, line_);
     row.line = line_;
     row.text = trim_blanks(line);
+    row.trailing = {row.text.end(), line.end()};
     if (row.text.starts_with("-[ RECORD") ||
         row.text.ends_with(". row ***************************")) {
       throw list_error(line_, "the export has one column to a line",

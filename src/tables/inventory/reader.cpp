@@ -78,7 +78,7 @@ schema::Definition read_one_definition(std::string_view text, int line) {
 Inventory read_json_definitions(sqltext::Input& input, std::string_view default_database) {
   InventoryBuilder builder;
   int open_array_line = 0;
-  for (std::size_t count = 0; !input.at_end();) {
+  while (!input.at_end()) {
     const char c = input.peek();
     if (c == '{') {
       const std::string_view text = next_object(input);
@@ -86,8 +86,8 @@ Inventory read_json_definitions(sqltext::Input& input, std::string_view default_
       const bool has_schema =
           definition.shape && definition.shape->dialect == schema::Dialect::kPostgres;
       definition.id = with_database(definition.id, default_database, has_schema ? 2 : 1);
-      check_definition_limits(++count, 0);
       builder.add(definition);
+      check_definition_limits(builder.size(), 0);
       input.skip(text.size());
     } else if (c == (open_array_line == 0 ? '[' : ']')) {
       open_array_line = c == '[' ? input.line() : 0;
@@ -108,29 +108,6 @@ Inventory read_json_definitions(sqltext::Input& input, std::string_view default_
   return std::move(builder).finish();
 }
 
-std::string read_whole_list(sqltext::Input& input) {
-  std::string text;
-  for (; !input.at_end(); input.skip(input.ahead().size())) {
-    if (text.size() + input.ahead().size() > kMaxListBytes) {
-      throw Error(ErrorKind::kLimit,
-                  fmt::format("the table list is larger than {} MB", kMaxListBytes >> 20));
-    }
-    text += input.ahead();
-  }
-  check_utf8(text, 1);
-  return text;
-}
-
-Inventory read_list(sqltext::Input& input, std::string_view default_database) {
-  const TableList list = read_list_with_kinds(read_whole_list(input), default_database);
-  if (list.kinds.empty()) {
-    return Inventory(std::vector<std::string_view>(list.ids.begin(), list.ids.end()));
-  }
-  InventoryBuilder builder;
-  for (std::size_t i = 0; i < list.ids.size(); ++i) builder.add({list.ids[i], list.kinds[i]});
-  return std::move(builder).finish();
-}
-
 // Unset, with nothing read, if the input is a list.
 std::optional<Inventory> read_if_definitions(sqltext::Input& input,
                                              std::string_view default_database) {
@@ -146,8 +123,7 @@ std::optional<Inventory> read_if_definitions(sqltext::Input& input,
   }
   if (const auto syntax = script_syntax(head)) return read_dump(input, *syntax, default_database);
 
-  if (head.size() == kHeadBytes) head = head.substr(0, head.find_last_of("\r\n") + 1);
-  check_utf8(head, 1);
+  head = lines_ahead(input, kHeadBytes);
   refuse_pipeline(head);
   if (contains(loose_key(head), "columnname")) {
     const ListLayout layout = detect_layout(head, !default_database.empty());
@@ -159,8 +135,12 @@ std::optional<Inventory> read_if_definitions(sqltext::Input& input,
 }
 
 Inventory read_input(sqltext::Input& input, std::string_view default_database) {
-  std::optional<Inventory> defined = read_if_definitions(input, default_database);
-  return defined ? std::move(*defined) : read_list(input, default_database);
+  if (auto defined = read_if_definitions(input, default_database)) return std::move(*defined);
+  InventoryBuilder builder;
+  read_list(input, default_database, [&](std::string id, schema::Kind kind) {
+    builder.add({std::move(id), kind});
+  });
+  return std::move(builder).finish();
 }
 
 }  // namespace
@@ -178,8 +158,13 @@ Inventory read_inventory(std::string_view content, std::string_view default_data
 TableIds read_table_ids(std::string_view content) {
   sqltext::Input input(content);
   const std::optional<Inventory> defined = read_if_definitions(input, "");
-  if (!defined) return {read_table_list(content)};
-  TableIds tables = {.unread = defined->unread};
+  TableIds tables;
+  if (!defined) {
+    read_list(input, "",
+              [&](std::string id, schema::Kind) { tables.ids.push_back(std::move(id)); });
+    return tables;
+  }
+  tables.unread = defined->unread;
   for (std::size_t table = 0; table < defined->size(); ++table) {
     poll_interrupt();
     if (schema::is_captured(defined->kind(table))) tables.ids.emplace_back(defined->id(table));

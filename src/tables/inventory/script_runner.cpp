@@ -57,7 +57,7 @@ void ScriptRunner::run(const Statement& statement) {
   if (cursor.at_any(kHarmlessStatements)) return;
   if (cursor.at_any({"CREATE", "ALTER", "DROP", "RENAME"})) {
     if (!statement.is_whole) throw entry_too_large("statement", statement.line);
-    run_definition(session_, cursor);
+    run_definition(session_, statement);
   } else if (cursor.accept("USE")) {
     use(cursor.name());
   } else if (cursor.accept_any({"SET SESSION", "SET LOCAL", "SET"})) {

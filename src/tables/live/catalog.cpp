@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -22,12 +23,23 @@ std::vector<std::string> in_order(const KeyColumns& key) {
   return names;
 }
 
+// Beside a primary key, a unique key tells all rows apart if none of its columns can be NULL.
+void set_other_keys(schema::Shape& shape, const std::set<std::vector<std::string>>& keys) {
+  const auto is_required = [&](const std::string& name) {
+    const auto column = std::ranges::find(shape.columns, name, &schema::Column::name);
+    return column != shape.columns.end() && !column->nullable;
+  };
+  for (const std::vector<std::string>& key : keys) {
+    if (std::ranges::all_of(key, is_required)) shape.other_keys.push_back(key);
+  }
+}
+
 // None of the queries on PostgreSQL locks a table. Those with a {} take arrays, and give the place
 // in them, from 1, of what a row is about. Each OFFSET 0, and each CASE on pg_depend, leaves the
 // planner only the right index: with stale statistics it would take another way, and quadratic
 // time.
 
-// The last column is the root of a tree of partitions.
+// The last two columns are the other unique keys, and the root of a tree of partitions.
 constexpr std::string_view kPostgresRelations = R"sql(
 SELECT c.oid, n.nspname, c.relname, c.relkind, c.relispartition, c.relpersistence, c.relreplident,
   k.oid IS NOT NULL,
@@ -35,6 +47,9 @@ SELECT c.oid, n.nspname, c.relname, c.relkind, c.relispartition, c.relpersistenc
     SELECT (i.indkey::int2[])[0:i.indnkeyatts - 1] FROM pg_index AS i
     WHERE i.indrelid = c.oid AND i.indisunique AND i.indexprs IS NULL
     ORDER BY (SELECT relname FROM pg_class WHERE oid = i.indexrelid) LIMIT 1)),
+  (SELECT string_agg((i.indkey::int2[])[0:i.indnkeyatts - 1]::text, ' ') FROM pg_index AS i
+   WHERE i.indrelid = c.oid AND i.indisunique AND NOT i.indisprimary AND i.indisvalid
+     AND i.indexprs IS NULL AND i.indpred IS NULL),
   CASE WHEN c.relispartition OR c.relkind = 'p' AND c.relhassubclass THEN (
     WITH RECURSIVE above (oid, depth) AS (
       SELECT c.oid, 0
@@ -144,8 +159,9 @@ struct PostgresTable {
   schema::Kind kind;
   schema::Logging logging;
   bool has_primary_key;
-  std::string key;     // the numbers of its columns, as in {2,1}
-  std::uint32_t root;  // 0 outside a tree of partitions
+  std::string key;         // the numbers of its columns, as in {2,1}
+  std::string other_keys;  // each like that, with spaces between them
+  std::uint32_t root;      // 0 outside a tree of partitions
 };
 
 // The columns of some tables, and of the roots of their partitions.
@@ -176,12 +192,14 @@ class PostgresColumns {
     if (table.kind == schema::Kind::kRemoteTable) return shape;
     shape.primary_key.emplace();
     if (table.key.empty()) return shape;
-    std::vector<std::string>& key = table.has_primary_key ? *shape.primary_key : shape.unique_key;
-    for (const std::string_view number : split(std::string_view(table.key).substr(1), ',')) {
-      const auto column = std::ranges::find(attributes, integer_in(number), &Attribute::number);
-      if (column != attributes.end() && std::ranges::count(key, column->name) == 0)
-        key.emplace_back(column->name);
+    (table.has_primary_key ? *shape.primary_key : shape.unique_key) =
+        names_in(table.key, attributes);
+    if (!table.has_primary_key || table.other_keys.empty()) return shape;
+    std::set<std::vector<std::string>> others;
+    for (const std::string_view key : split(table.other_keys, ' ')) {
+      others.insert(names_in(key, attributes));
     }
+    set_other_keys(shape, others);
     return shape;
   }
 
@@ -194,6 +212,17 @@ class PostgresColumns {
     std::uint32_t type;           // an index of `types_`
     std::uint32_t default_value;  // an index of `defaults_`
   };
+
+  static std::vector<std::string> names_in(std::string_view key,
+                                           std::span<const Attribute> attributes) {
+    std::vector<std::string> names;
+    for (const std::string_view number : split(key.substr(1), ',')) {
+      const auto column = std::ranges::find(attributes, integer_in(number), &Attribute::number);
+      if (column != attributes.end() && std::ranges::count(names, column->name) == 0)
+        names.emplace_back(column->name);
+    }
+    return names;
+  }
 
   void query(const std::string& sql, const RowHandler& on_row) {
     connection_.query(sql, on_row, kNoDeadline);
@@ -302,7 +331,19 @@ class PostgresColumns {
 void read_postgres(Connection& connection, std::string_view condition,
                    const TableHandler& on_table) {
   constexpr std::size_t kBatch = 2000;
-  enum { kOid, kSchema, kName, kKind, kPartition, kPersistence, kIdentity, kPrimary, kKey, kRoot };
+  enum {
+    kOid,
+    kSchema,
+    kName,
+    kKind,
+    kPartition,
+    kPersistence,
+    kIdentity,
+    kPrimary,
+    kKey,
+    kOtherKeys,
+    kRoot
+  };
   std::string database;
   connection.query(
       "SELECT current_database()", [&](Row row) { database = row[0]; }, kNoDeadline);
@@ -317,6 +358,7 @@ void read_postgres(Connection& connection, std::string_view condition,
          schema::holds_rows(kind) ? logging : schema::Logging(),
          row[kPrimary] == "t",
          std::string(row[kKey]),
+         std::string(row[kOtherKeys]),
          oid_in(row[kRoot])});
   };
   connection.query(fmt::format(kPostgresRelations, condition), on_row, kNoDeadline);
@@ -331,6 +373,22 @@ void read_postgres(Connection& connection, std::string_view condition,
   }
 }
 
+// The ids of each parent and child.
+std::vector<std::pair<std::string, std::string>> read_inheritance(Connection& connection) {
+  std::vector<std::pair<std::string, std::string>> links;
+  connection.query(
+      "SELECT pn.nspname, p.relname, cn.nspname, c.relname FROM pg_inherits "
+      "JOIN pg_class AS p ON p.oid = inhparent JOIN pg_namespace AS pn ON pn.oid = p.relnamespace "
+      "JOIN pg_class AS c ON c.oid = inhrelid JOIN pg_namespace AS cn ON cn.oid = c.relnamespace "
+      "WHERE p.relkind <> 'I'",
+      [&](Row row) {
+        links.emplace_back(inventory::join_id({row[0], row[1]}),
+                           inventory::join_id({row[2], row[3]}));
+      },
+      kNoDeadline);
+  return links;
+}
+
 // The condition that picks the tables to read from a view of information_schema.
 std::string mysql_user_tables(Connection& connection) {
   bool reads_all = true;
@@ -341,24 +399,23 @@ std::string mysql_user_tables(Connection& connection) {
                    : "TABLE_SCHEMA = DATABASE()";
 }
 
-// A table's primary key, or else the first of its unique indexes.
-struct MySqlKey {
+// A table's unique indexes. A part that is an expression has an empty name.
+struct MySqlKeys {
   void add(std::string_view index_name, int position, std::string_view column) {
-    if (index.empty() || (index_name == "PRIMARY" && index != index_name)) {
-      *this = {std::string(index_name), {}};
-    }
-    if (index == index_name) columns[position] = column;
+    if (!column.empty() && (main.empty() || index_name == "PRIMARY")) main = index_name;
+    by_name[std::string(index_name)][position] = column;
   }
 
-  std::string index;
-  KeyColumns columns;
+  std::string main;  // the primary key, or else the first
+  std::map<std::string, KeyColumns> by_name;
 };
 
 // The columns of one table, as they come.
 struct MySqlColumns {
   // An account with rights on single columns sees only those. Unset where that shows.
-  std::optional<schema::Shape> shape_with(const MySqlKey& key) {
-    const std::vector<std::string> names = in_order(key.columns);
+  std::optional<schema::Shape> shape_with(MySqlKeys keys) {
+    std::vector<std::string> names = in_order(keys.by_name[keys.main]);
+    std::erase(names, "");
     const auto is_seen = [&](const std::string& name) {
       return std::ranges::count(seen, name, &schema::Column::name) > 0;
     };
@@ -367,11 +424,16 @@ struct MySqlColumns {
       return std::nullopt;
     }
     schema::Shape shape = {schema::Dialect::kMySql, std::move(seen), std::vector<std::string>()};
-    if (key.index == "PRIMARY") {
-      shape.primary_key = names;
-    } else {
+    if (keys.main != "PRIMARY") {
       shape.unique_key = names;
+      return shape;
     }
+    shape.primary_key = names;
+    std::set<std::vector<std::string>> others;
+    for (const auto& [index, columns] : keys.by_name) {
+      if (index != keys.main) others.insert(in_order(columns));
+    }
+    set_other_keys(shape, others);
     return shape;
   }
 
@@ -391,7 +453,7 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
         kNoDeadline);
   };
 
-  std::map<Name, MySqlKey> waiting;  // the tables whose columns have not come yet
+  std::map<Name, MySqlKeys> waiting;  // the tables whose columns have not come yet
   select("TABLE_TYPE FROM information_schema.TABLES",
          "AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')", [&](Row row) {
            const TableName table = {std::string(row[0]), std::string(row[1])};
@@ -402,7 +464,7 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
            }
          });
   select("INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
-         "AND NON_UNIQUE = 0 AND COLUMN_NAME IS NOT NULL", [&](Row row) {
+         "AND NON_UNIQUE = 0", [&](Row row) {
            const auto found = waiting.find(Name(row[0], row[1]));
            if (found != waiting.end()) found->second.add(row[2], integer_in(row[3]), row[4]);
          });
@@ -424,7 +486,7 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
       sequences.add(column.sequence, waiting.size());  // a number that no other table gets
       has_sequence = true;
     }
-    std::optional<schema::Shape> shape = read.shape_with(node.mapped());
+    std::optional<schema::Shape> shape = read.shape_with(std::move(node.mapped()));
     if (shape && has_sequence) {
       with_sequence.emplace_back(table, std::move(*shape));
     } else {
@@ -475,13 +537,16 @@ void for_each_table(Connection& connection, const TableHandler& on_table) {
 
 inventory::Inventory read_catalog(Connection& connection, const TableHandler& on_table) {
   inventory::InventoryBuilder builder;
+  std::vector<std::pair<std::string, std::string>> links;
   connection.in_snapshot([&] {
+    if (connection.dialect() == schema::Dialect::kPostgres) links = read_inheritance(connection);
     for_each_table(connection, [&](const TableName& name, const schema::Definition& table) {
       builder.add(table);
       if (on_table) on_table(name, table);
     });
   });
   inventory::Inventory inventory = std::move(builder).finish();
+  inventory.parents_and_children = std::move(links);
   inventory.caveats.push_back(
       fmt::format("The tables were read from {}.", connection.description()));
   if (connection.dialect() == schema::Dialect::kMySql) {

@@ -86,10 +86,14 @@ std::optional<KeyLoss> find_key_loss(const Output& output, const std::vector<std
     if (kept != Keeping::kSurely) (kept == Keeping::kNot ? lost : doubtful).columns.push_back(name);
   }
   if (lost.columns.empty() && doubtful.columns.empty()) return std::nullopt;
+  const auto is_kept = [&](const std::string& name) { return keeping(name) == Keeping::kSurely; };
+  for (const std::vector<std::string>& other : output.shape->other_keys) {
+    if (std::ranges::all_of(other, is_kept)) return std::nullopt;
+  }
   // A counter is unique by itself, as where a date is in the key only for partitioning.
   for (const schema::Column& column : output.shape->columns) {
     const bool is_counter = column.generated || !column.sequence.empty();
-    if (is_counter && keeping(column.name) == Keeping::kSurely) return std::nullopt;
+    if (is_counter && is_kept(column.name)) return std::nullopt;
   }
   return lost.columns.empty() ? doubtful : lost;
 }
