@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "audit/checks/column_types.h"
@@ -14,6 +15,18 @@ void worsen(std::optional<Gravity>& worst, const std::optional<Gravity>& other) 
   if (other && (!worst || *other < *worst)) worst = other;
 }
 
+using Tally = std::map<Gravity, std::size_t>;
+
+// The gravest first, and of those the most frequent.
+std::vector<Gravity> ranked(const Tally& tally) {
+  std::vector<Gravity> kinds;
+  for (const auto& [kind, count] : tally) kinds.push_back(kind);
+  std::ranges::stable_sort(kinds, [&](const Gravity& a, const Gravity& b) {
+    return std::pair(a.first, tally.at(b)) < std::pair(b.first, tally.at(a));
+  });
+  return kinds;
+}
+
 class StakesFinder {
  public:
   explicit StakesFinder(const JobResult& own)
@@ -23,7 +36,7 @@ class StakesFinder {
 
   void add(const ListedFinding& finding) {
     const Gravity gravity = {finding.severity, finding.code};
-    ++stakes_.findings[gravity];
+    tables_of_[gravity];
     const auto sink = finding.sink_table ? routed_.sinks().find(*finding.sink_table) : std::nullopt;
     const auto table = finding.table_id ? routed_.tables.find(*finding.table_id) : std::nullopt;
     if (const Value* fault = finding.advice->details.find("fault")) {
@@ -51,10 +64,13 @@ class StakesFinder {
         stakes_.worst.size() - std::ranges::count(stakes_.worst, std::optional<Gravity>());
     for (std::size_t table = 0; table < routed_.size() && stakes_.sinks > 0; ++table) {
       poll_interrupt();
-      stakes_.tables += std::ranges::any_of(
-          routed_.deliveries(table),
-          [&](const inventory::Delivery& each) { return stakes_.worst[each.sink].has_value(); });
+      std::optional<Gravity> worst;
+      for (const inventory::Delivery& each : routed_.deliveries(table))
+        worsen(worst, stakes_.worst[each.sink]);
+      if (worst) ++tables_of_[*worst];
     }
+    stakes_.findings = ranked(tables_of_);
+    for (const auto& [gravity, tables] : tables_of_) stakes_.tables += tables;
     return std::move(stakes_);
   }
 
@@ -80,15 +96,18 @@ class StakesFinder {
   const inventory::RoutedTables& routed_;
   std::vector<std::optional<Gravity>> of_rule_;
   std::map<std::string, Gravity> of_fault_;
+  Tally tables_of_;
   Stakes stakes_;
 };
 
 }  // namespace
 
 std::optional<Gravity> Stakes::worst_of(const Destination& destination) const {
-  std::optional<Gravity> found;
-  for (const std::uint32_t sink : destination.sink_numbers) worsen(found, worst[sink]);
-  return found;
+  Tally sinks;
+  for (const std::uint32_t sink : destination.sink_numbers) {
+    if (const std::optional<Gravity>& own = worst[sink]) ++sinks[*own];
+  }
+  return sinks.empty() ? std::nullopt : std::optional(ranked(sinks).front());
 }
 
 Stakes stakes_of(const Result& result, std::size_t job) {

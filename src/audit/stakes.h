@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -15,13 +14,13 @@ namespace route_router::audit {
 using Gravity = std::pair<Severity, Code>;
 
 struct Stakes {
-  // The worst finding about any of its sinks.
+  // Of the worst findings about its sinks, the most frequent.
   std::optional<Gravity> worst_of(const Destination& destination) const;
 
   std::vector<std::optional<Gravity>> worst;  // by the routing's number for the sink
-  std::map<Gravity, std::size_t> findings;    // how many of each kind
-  std::size_t sinks = 0;                      // that have a finding
-  std::size_t tables = 0;                     // that reach those
+  std::vector<Gravity> findings;  // the gravest first, then by the tables that they harm
+  std::size_t sinks = 0;          // that have a finding
+  std::size_t tables = 0;         // that reach those
   // Whether a sink without a finding is sound: none is about the whole job, and no check is unmade.
   bool others_are_sound = true;
 };

@@ -200,7 +200,7 @@ std::string stakes_item(const audit::JobResult& job, const audit::Stakes& stakes
                                     amount(job.routed->sinks().size(), "sink"),
                                     stakes.sinks == 1 ? "has" : "have",
                                     amount(stakes.tables, "table goes", "tables go"))};
-  for (const auto& [kind, count] : stakes.findings) {
+  for (const audit::Gravity& kind : stakes.findings) {
     if (lines.size() > kExplainedCodes) break;
     lines.push_back(
         fmt::format("{} ({})", prose(kind.second.summary()), code_span(kind.second.name())));
@@ -245,7 +245,8 @@ std::string diagram(const audit::JobResult& job, const audit::Stakes& stakes) {
   if (all.empty()) return "";
   std::ranges::stable_sort(
       all, {}, [](const Drawn& each) { return each.worst ? each.worst->first : Severity::kInfo; });
-  Pieces lines = {"flowchart LR"};
+  Pieces lines = {R"(%%{init: {"flowchart": {"nodeSpacing": 12, "padding": 6}}}%%)",
+                  "flowchart LR"};
   for (std::size_t i = 0; i < std::min(all.size(), kDrawnDestinations); ++i) {
     draw(all[i], i + 1, stakes.others_are_sound ? "sound" : "sink", lines);
   }

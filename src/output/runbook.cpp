@@ -418,6 +418,7 @@ class StepWriter {
          {"Each sink gets its new name, or is replaced by its spare table. Replaced tables and "
           "those that go out of use are set aside under names that start with `route_`, so move "
           "their readers now. Nothing is dropped.",
+          prose(statements.rename_caution()),
           doubtful.empty() ? ""
                            : fmt::format("The sink refuses the old name of {}. If there is no such "
                                          "table, plan again with the list of the sink's tables.",

@@ -169,7 +169,7 @@ TEST(Savepoints, TheCostOfARestartFollowsTheStartupMode) {
 TEST(Savepoints, AnEditedTransformIsNotRestored) {
   const std::string plain = routes("a>o.x");
   const std::string edited = routes("a>o.x", "transform: [{source-table: db.a, projection: id}]");
-  EXPECT_TRUE(contains(Migrator().report({plain, edited}), "neither a sink's columns nor its key"));
+  EXPECT_TRUE(contains(Migrator().report({plain, edited}), "savepoint cannot be restored"));
   EXPECT_FALSE(contains(Migrator().report({edited, edited}), "Savepoint"));
 }
 

@@ -109,7 +109,7 @@ TEST(Scripts, DropNothingWhileSomeRowsHaveNowhereToGo) {
         .size();
   };
   EXPECT_EQ(drops("a>o.y b>o.z"), 1);
-  EXPECT_EQ(drops("a>o.y b>o.z!"), 0);
+  EXPECT_EQ(drops("a>o.y b>o!.z"), 0);
 }
 
 TEST(LoadJob, OptionsThatNameTheSinkAreRestatedForTheSpareTables) {

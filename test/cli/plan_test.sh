@@ -54,7 +54,7 @@ fragment|route: [RULE]
 flow|{source: {type: mysql, tables: "db.\\\\w+"}, route: [RULE], pipeline: {name: x}}
 crlf|source:\r\n  type: mysql\r\n  tables: >\r\n    db.a,db.b\r\nroute:\r\n- RULE\r\npipeline:\r\n  name: x\r
 twice|route: []\nsource:\n  type: mysql\n  scan.startup.mode: latest-offset\n  tables: db.a,db.b\nroute: [RULE]
-configmap|apiVersion: v1\nkind: ConfigMap\ndata:\n  job.yaml: |\n    source:\n      type: mysql\n      tables: db.a,db.b\n    route:\n      - RULE
+configmap|apiVersion: v1\nkind: ConfigMap\ndata:\n  job.yaml: |\n    source:\n      type: mysql\n      tables: db.a,db.b\n    sink: {type: doris}\n    route:\n      - RULE
 CASES
 
 # shellcheck disable=SC2016 # These are the pipeline's variables.

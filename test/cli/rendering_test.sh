@@ -27,7 +27,7 @@ while IFS= read -r name; do
   labels=$(sed -n '/language-mermaid/,/<\/pre>/s/^  [tod][0-9_]*\[&quot;\(.*\)&quot;\].*/\1/p' <<<"$html")
   expect_eq "$name has its seven nodes in the diagrams" 7 "$(grep -c . <<<"$labels")"
   expect_eq "$name leaves only numbered characters in them" "" \
-    "$(sed -E 's/#[0-9]+;//g' <<<"$labels" | LC_ALL=C tr -d 'a-zA-Z0-9._ \n\200-\377-')"
+    "$(sed -E 's/#[0-9]+;|&lt;br&gt;warning: [a-z ]+$//g' <<<"$labels" | LC_ALL=C tr -d 'a-zA-Z0-9._ \n\200-\377-')"
 done <<'NAMES'
 a|b
 a\|b

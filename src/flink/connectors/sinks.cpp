@@ -22,7 +22,10 @@ constexpr std::string_view kPartitionKey = "partition.key";
 
 constexpr SinkTraits kNoSink = {
     .factory = {},
-    .statements = {.syntax = sqltext::Syntax::kPostgres, .rename = kPostgres},
+    .statements = {.syntax = sqltext::Syntax::kPostgres,
+                   .rename = kPostgres,
+                   .rename_caution = "Views and grants stay with a renamed table, so make them "
+                                     "again for one that replaces it."},
     .unchecked =
         "The rules name no sink type, so no sink's naming rules were checked, and "
         "statements are in PostgreSQL's dialect."};

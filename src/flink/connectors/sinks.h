@@ -48,6 +48,7 @@ struct SinkStatementForms {
   Rename rename = Rename::kNone;
   bool (*can_rename)(const Connector& sink) = nullptr;  // if that depends on its options
   std::string_view create_options = {};                 // what CREATE TABLE needs after the columns
+  std::string_view rename_caution = {};
 };
 
 // For Doris and StarRocks, with any number of backends.

@@ -119,7 +119,8 @@ std::string SinkStatements::require_rows(std::string_view table, std::string_vie
   const std::string is_unfilled = fmt::format(
       "NOT EXISTS (SELECT 1 FROM {}) AND EXISTS (SELECT 1 FROM {})", name(table), name(witness));
   if (!is_postgres()) {
-    return fmt::format("DO (SELECT 1 UNION ALL SELECT 1 FROM DUAL WHERE {});", is_unfilled);
+    return fmt::format("SET @filled = (SELECT 1 UNION ALL SELECT 1 FROM DUAL WHERE {});",
+                       is_unfilled);
   }
   const std::string block =
       fmt::format("BEGIN IF {} THEN RAISE 'the load has not filled %', {}; END IF; END",

@@ -35,6 +35,7 @@ class SinkStatements {
   std::string rename(const Rename& rename) const;
   // In one statement, where the dialect has that.
   std::string rename_all(std::span<const Rename> renames) const;
+  std::string_view rename_caution() const { return forms_.rename_caution; }
   std::string drop(std::string_view table) const;
   std::string count(std::string_view table, std::string_view label) const;
   // What must come before a count.

@@ -76,8 +76,13 @@ constexpr SinkTraits kTraits = {
     .table = {.never = "$"},
     .refuses_namespace_since = "3.2",
     .where_names_are_lower_case = where_names_are_lower_case,
-    .statements = {.syntax = sqltext::Syntax::kCalcite,
-                   .rename = SinkStatementForms::Rename::kQualified},
+    .statements =
+        {.syntax = sqltext::Syntax::kCalcite,
+         .rename = SinkStatementForms::Rename::kQualified,
+         .rename_caution =
+             "Unless its catalog is a REST one, Paimon renames a table by moving its files. "
+             "On an object store such as S3 an interruption can leave only some of them "
+             "moved, so copy the tables' folders first."},
     .partition_key = SinkTraits::PartitionKey::kAsWritten,
     .partitions_join_key_since = "3.2.1",
     .keyless_loss = "adds a row for each update, and stops at the first delete",

@@ -40,10 +40,11 @@ std::vector<Size> read_sizes(Connection& connection, const inventory::Inventory&
     literals.push_back(sqltext::quote_literal(
         entry->first, is_postgres ? sqltext::Syntax::kPostgres : sqltext::Syntax::kMySql));
   }
-  std::vector<Size> sizes(tables.size(), {.unknown = 1});
+  std::vector<Size> sizes;
   const auto take = [&](Row row) {
     const auto number = numbers.find(row[0]);
     if (number == numbers.end() || row[1].data() == nullptr) return;
+    sizes.resize(tables.size(), {.unknown = 1});
     const bool has_rows = row[2].data() != nullptr;
     sizes[number->second] = {has_rows ? std::stoull(std::string(row[2])) : 0,
                              std::stoull(std::string(row[1])), has_rows ? 0U : 1U};

@@ -26,7 +26,7 @@ struct Size {
 };
 
 // A size for each table of the inventory, of which only `wanted` are asked for. Empty if the server
-// refuses.
+// refuses, or has none of them.
 std::vector<Size> read_sizes(Connection& connection, const inventory::Inventory& tables,
                              std::span<const std::uint32_t> wanted);
 

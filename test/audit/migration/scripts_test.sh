@@ -16,7 +16,7 @@ printf 'src.t%s\n' 1 2 3 4 >"$SCRATCH/tables.txt"
 # run [force]: statements from standard input. With force, the client goes on after an error.
 run() {
   if [[ $dialect == postgres ]]; then
-    PGOPTIONS='-c synchronous_commit=off' psql -XAtq -F $'\t' -v ON_ERROR_STOP=$(($# == 0))
+    PGOPTIONS='-c synchronous_commit=off -c client_min_messages=warning' psql -XAtq -F $'\t' -v ON_ERROR_STOP=$(($# == 0))
   else
     sed 's/ DISTRIBUTED BY .*;/;/' | as_mariadb_root mariadb --batch --skip-column-names ${1:+--force} o
   fi
@@ -50,9 +50,9 @@ snapshot() {
 
 # reset STATEMENTS...: an empty sink, and then those.
 reset() {
-  local cascade=
-  [[ $dialect != postgres ]] || cascade=CASCADE
-  run <<<"DROP SCHEMA o $cascade; DROP SCHEMA p $cascade; CREATE SCHEMA o; CREATE SCHEMA p; $*" 2>/dev/null
+  local cascade='' use='USE o;'
+  [[ $dialect != postgres ]] || cascade=CASCADE use=
+  run <<<"DROP SCHEMA o $cascade; DROP SCHEMA p $cascade; CREATE SCHEMA o; CREATE SCHEMA p; $use $*" >/dev/null
 }
 
 # pipeline "1>o.a 2>o.b"
