@@ -20,6 +20,16 @@ using migration::Load;
 constexpr std::size_t kExplainedCodes = 3;
 constexpr std::size_t kDrawnDestinations = 6;
 
+std::string counts_by_code(const std::map<Code, std::size_t>& counts) {
+  std::vector<std::pair<Code, std::size_t>> sorted(counts.begin(), counts.end());
+  std::ranges::sort(sorted, {},
+                    [](const auto& each) { return std::pair(~each.second, each.first.name()); });
+  Pieces items;
+  for (const auto& [code, count] : sorted)
+    items.push_back(fmt::format("{} {}", with_commas(count), code_span(code.name())));
+  return items.empty() ? "" : joined(", ", std::move(items)) + ".";
+}
+
 // The advice.
 
 std::string causes_in_words(migration::Causes causes) {
@@ -32,7 +42,7 @@ std::string rewrite_in_words(const audit::Job& job, std::size_t moves_left) {
   const std::string& from = job.old ? job.old->version : job.pipeline.version;
   return fmt::format(
       "`route-audit \"$NEW_PIPELINE\" \"$TABLES\" --from {} --version {} --rewrite keep --fix` "
-      "(in SQL, `route_rewrite`) rewrites the rules so that {}.",
+      "(or with `-d`; in SQL, `route_rewrite`) rewrites the rules so that {}.",
       from, job.pipeline.version,
       moves_left == 0 ? "no table moves"
                       : "only " + amount(moves_left, "table moves", "tables move"));
@@ -50,14 +60,19 @@ std::string advice(const audit::JobResult& own, const audit::Migration& migratio
                      std::ranges::any_of(migration.moves, [&](const migration::Move& move) {
                        return (move.causes & old_faults) != 0;
                      });
-  return joined(
-      " ", {mends ? "Take the steps: they bring back the tables that a fault of the old version "
-                    "sent astray."
-                  : "Take the steps, if these changes are meant.",
-            others.moves_after_rewrite ? "To upgrade now and move the data later, " +
-                                             rewrite_in_words(own.job, *others.moves_after_rewrite)
-                                       : "",
-            way});
+  const std::string rewrite =
+      others.moves_after_rewrite ? rewrite_in_words(own.job, *others.moves_after_rewrite) : "";
+  if (mends) {
+    return joined(
+        " ",
+        {"Take the steps: they bring back the tables that a fault of the old version sent astray.",
+         rewrite.empty() ? "" : "To upgrade now and move the data later, " + rewrite, way});
+  }
+  if (rewrite.empty()) return joined(" ", {"Take the steps, if these changes are meant.", way});
+  return joined(" ", {fmt::format("Do not move the data, unless you want the new sinks: {} reads "
+                                  "the rules otherwise.",
+                                  own.job.pipeline.version),
+                      rewrite, way});
 }
 
 // What happens to the sinks, and to the job.
@@ -191,6 +206,19 @@ void draw(const Drawn& drawn, std::size_t n, std::string_view plain_class, Piece
 
 }  // namespace
 
+Pieces findings_summary(const audit::Result& result) {
+  std::map<Severity, std::map<Code, std::size_t>> counts;
+  for (const ListedFinding& finding : result.findings) {
+    poll_interrupt();
+    ++counts[finding.severity][finding.code];
+  }
+  Pieces summary = {labelled("Errors", counts_by_code(counts[Severity::kError])),
+                    labelled("Warnings", counts_by_code(counts[Severity::kWarning])),
+                    labelled("Ignored on request", counts_by_code(result.ignored))};
+  for (const std::string& note : gone_notes(result)) summary.push_back(prose(note));
+  return summary;
+}
+
 std::string stakes_item(const audit::JobResult& job, const audit::Stakes& stakes) {
   if (stakes.findings.empty()) return "";
   Pieces lines = {stakes.sinks == 0
@@ -240,7 +268,10 @@ std::string diagram(const audit::JobResult& job, const audit::Stakes& stakes) {
   std::vector<Drawn> all;
   for (const audit::Destination& destination :
        job.migration ? job.migration->destinations : job.destinations) {
-    all.push_back({&destination, stakes.worst_of(destination)});
+    const bool fails =
+        !destination.is_rest && job.routed->failure(destination.examples.front()) != nullptr;
+    all.push_back({&destination, fails ? audit::Gravity(Severity::kError, "route_error")
+                                       : stakes.worst_of(destination)});
   }
   if (all.empty()) return "";
   std::ranges::stable_sort(

@@ -14,6 +14,8 @@ namespace route_router::output {
 
 // These give items of a Markdown list.
 
+// A line each for the errors, the warnings and what was ignored, with their counts by code.
+Pieces findings_summary(const audit::Result& result);
 // Empty without errors and warnings.
 std::string stakes_item(const audit::JobResult& job, const audit::Stakes& stakes);
 // The cheapest safe way, what moves, how much data, and what becomes of the job.

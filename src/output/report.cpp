@@ -34,16 +34,6 @@ using Alike = std::span<const std::uint32_t>;
 // How many groups of like findings are shown for a code, by severity.
 constexpr std::size_t kShownGroups[] = {20, 10, 3};
 
-std::string counts_by_code(const std::map<Code, std::size_t>& counts) {
-  std::vector<std::pair<Code, std::size_t>> sorted(counts.begin(), counts.end());
-  std::ranges::sort(sorted, {},
-                    [](const auto& each) { return std::pair(~each.second, each.first.name()); });
-  Pieces items;
-  for (const auto& [code, count] : sorted)
-    items.push_back(fmt::format("{} {}", with_commas(count), code_span(code.name())));
-  return items.empty() ? "" : joined(", ", std::move(items)) + ".";
-}
-
 std::string hint_item(const Advice& advice, std::set<std::string>& pasted) {
   const std::optional<Paste> paste = paste_of(advice);
   const auto indented = [](const std::string& block) {
@@ -83,20 +73,6 @@ std::string finding_item(const audit::Result& result, Alike alike, std::set<std:
                         for_family(findings, alike, code_span));
   }
   return joined("\n  - ", {item, hint_item(*first.advice, pasted)});
-}
-
-// A line each for the errors, the warnings and what was ignored, with their counts by code.
-Pieces findings_summary(const audit::Result& result) {
-  std::map<Severity, std::map<Code, std::size_t>> counts;
-  for (const ListedFinding& finding : result.findings) {
-    poll_interrupt();
-    ++counts[finding.severity][finding.code];
-  }
-  Pieces summary = {labelled("Errors", counts_by_code(counts[Severity::kError])),
-                    labelled("Warnings", counts_by_code(counts[Severity::kWarning])),
-                    labelled("Ignored on request", counts_by_code(result.ignored))};
-  for (const std::string& note : gone_notes(result)) summary.push_back(prose(note));
-  return summary;
 }
 
 // A subsection for each code and severity.

@@ -285,7 +285,9 @@ class StepWriter {
     step("stop the job",
          {prose(source_.log_advice), command_block("", source_.log_query, "sql"),
           command_block("Let the job catch up with the source, note the time, and stop it. Keep "
-                        "the savepoint until you are done.",
+                        "the savepoint until you are done. Start neither it nor the new job before "
+                        "a step says so: "
+                        "it would write into the wrong tables.",
                         R"(flink stop --savepointPath "$SAVEPOINT_DIRECTORY" "$JOB_ID")", "sh")});
   }
 
@@ -366,8 +368,8 @@ class StepWriter {
         fmt::format("It needs Flink CDC {}.", version.name),
         has_spares
             ? "It creates a spare table \"route_load_N_name\" beside each sink. If you define "
-              "tables by hand, create those first. None may hold rows yet, so after a "
-              "failed or undone attempt remove them."
+              "tables by hand, create those first. None may hold rows yet, so remove any that an "
+              "earlier attempt has left."
             : "",
         version.source.has_snapshot_mode ? "It ends by itself."
                                          : "Stop it once it has read every table.",
@@ -391,19 +393,29 @@ class StepWriter {
     const std::string sink = joined("\n", std::move(in_sink));
     const bool fits = !source.empty() && (plan_.loads().size() > kShown ||
                                           std::ranges::count(source, '\n') < kMostCountLines);
-    step("compare the counts",
-         {fits ? command_block("In the source:", source, "sql")
-               : fmt::format("The queries are in {}. Run its first part in the source, and its "
-                             "second in the sink. Each gives a row for each sink.",
-                             where_is("check.sql")),
-          fits && !sink.empty()
-              ? command_block(
-                    "In the sink:",
-                    joined("\n", {std::string(scripts_.statements().count_setup()), sink}), "sql")
-              : "",
-          scripts_.statements().has_dialect() ? "" : "Count in the sink with its own tools.",
-          "Go on only if they agree. They differ by what the source has changed since the load, by "
-          "the rows that a transform filters, and by those whose keys collide."});
+    const std::string in_file =
+        form_ == Form::kFolder
+            ? command_block(
+                  fmt::format("{} has a part for each side, which gives a row for each sink:",
+                              file("check.sql")),
+                  fmt::format(
+                      "sed '/^-- In the sink/,$d' {0}check.sql     # run this in the source\n"
+                      "sed -n '/^-- In the sink/,$p' {0}check.sql  # and this in the sink",
+                      folder_),
+                  "sh")
+            : fmt::format("The queries are in {}.", where_is("check.sql"));
+    step(
+        "compare the counts",
+        {fits ? command_block("In the source:", source, "sql") : in_file,
+         fits && !sink.empty()
+             ? command_block("In the sink:",
+                             joined("\n", {std::string(scripts_.statements().count_setup()), sink}),
+                             "sql")
+             : "",
+         scripts_.statements().has_dialect() ? "" : "Count in the sink with its own tools.",
+         "Two counts may differ only by the rows that the source has gained or lost since the load "
+         "began, and by those that a transform filters. If more are missing, do not go on: the "
+         "load is not complete, or keys collide. No later step can tell that."});
   }
 
   void write_renames() {
@@ -431,12 +443,15 @@ class StepWriter {
               : "In SQL, `route_migration_plan` has a row for each rename and each load.",
           statements.is_atomic()
               ? "It makes all its renames or none. A second run fails, and changes nothing."
-              : "A second run fails, and changes nothing. So does a run after an interruption: "
-                "`SHOW TABLES` then tells how far it came. Run the lines that are left or, to go "
-                "back, those of the undo from the one that reverses the last rename that was made.",
+              : "A second run fails, and changes nothing. So does a run after an interruption: the "
+                "client's output, or else `SHOW TABLES`, then tells the last rename that was made. "
+                "Run the lines after it or, to go back, those of the undo from the one that "
+                "reverses it. End an interrupted undo likewise.",
+          "If a name is taken because a job ran too early, that job may also have written into "
+          "other tables. Go back, and snapshot every table that it reads.",
           scripts_.has_markers()
               ? "The renames form a cycle, so empty tables `route_plan_…` record that they were "
-                "made. Remove any that are left once these scripts will not be run again."
+                "made. Remove any that are left once you are done."
               : ""});
   }
 
@@ -453,8 +468,8 @@ class StepWriter {
   void write_start() {
     const migration::Change& change = plan_.change();
     const bool restores = migration::can_restore(plan_.restore());
-    const std::vector<std::string> on_restart = {std::string(restart_cost(change)),
-                                                 std::string(restart_advice(change))};
+    const std::vector<std::string> on_restart = {std::string(restart_advice(change)),
+                                                 std::string(restart_cost(change))};
     const std::string kept = pairs_table(Action::kKeep);
     step("start the new job",
          {kept.empty() ? "" : "These ids change, but each pair is one table, so no data moves:",
@@ -462,8 +477,12 @@ class StepWriter {
           prose(migration::restore_advice(plan_.restore(), migration::version_of(change.after))),
           restores ? command_block("From the savepoint:", start_command(true, true), "sh") : "",
           paragraph(on_restart),
-          command_block(restores ? "Or without state:" : "Start it without state:",
-                        start_command(true, false), "sh")});
+          command_block(
+              fmt::format("{} without state, on Flink CDC {}:", restores ? "Or" : "Start it",
+                          migration::version_of(change.after).name),
+              start_command(true, false), "sh"),
+          source_.has_slot ? "If `route_guard` guards the source, store the new pipeline there."
+                           : ""});
   }
 
   void write_retirement() {
@@ -504,18 +523,27 @@ class StepWriter {
   }
 
   void write_way_back() {
-    put_(
-        section("### To go back",
-                {command_block("This works until the old tables are dropped. If the new job runs, "
-                               "cancel it:",
-                               R"(flink cancel "$NEW_JOB_ID")", "sh"),
-                 scripts_.renames().empty()
-                     ? ""
-                     : "If the renames were made, reverse them. What was loaded stays in the spare "
-                       "tables. " +
-                           run("undo.sql", renames_.is_whole, [&] { return scripts_.undo(); }),
-                 command_block("Start the old job, on its own version:", start_command(false, true),
-                               "sh")}));
+    const bool has_spares = std::ranges::count(plan_.loads(), Load::Way::kSpare, &Load::way) > 0;
+    put_(section(
+        "### To go back",
+        {command_block("This works until the old tables are dropped, or the source's log from the "
+                       "stop on is gone. If the new job runs, cancel it:",
+                       R"(flink cancel "$NEW_JOB_ID")", "sh"),
+         scripts_.renames().empty()
+             ? ""
+             : "If the renames were made, reverse them. " +
+                   run("undo.sql", renames_.is_whole, [&] { return scripts_.undo(); }),
+         source_.has_slot
+             ? "**Once the new job has run, do not restore the savepoint.** That job has moved the "
+               "replication slot on, so a restore would silently skip what it read. Start the old "
+               "job without state and under `initial` instead, and delete the rows that the source "
+               "has deleted since the stop. Otherwise:"
+             : "",
+         command_block("Start the old job, on its own version:", start_command(false, true), "sh"),
+         has_spares || scripts_.has_markers()
+             ? "Before you try again, remove the tables `route_load_…` and `route_plan_…`. A spare "
+               "table is stale from now on, though its count may still agree."
+             : ""}));
   }
 
   const audit::Migration& migration_;
@@ -538,6 +566,10 @@ void write_steps(const audit::Result& result, Form form, const Write& write) {
   write("# Migration runbook\n");
   put(joined(" ", {fmt::format("**{}**", verdict.headline), prose(verdict.rest),
                    result.counts.errors > 0 ? "Mend the report's errors, and plan again." : ""}));
+  if (result.counts.errors + result.counts.warnings > 0) {
+    put(bullets(findings_summary(result)));
+    put("Read those in the report before you begin.");
+  }
   if (result.jobs.size() > 1) put("Stop every job that has steps before you change any table.");
   for (std::size_t number = 0; number < result.jobs.size(); ++number) {
     const audit::JobResult& own = result.jobs[number];
@@ -556,7 +588,9 @@ void write_steps(const audit::Result& result, Form form, const Write& write) {
                                        : "No sink table changes, so the job is only restarted.");
     put(joined(" ",
                {"Take the steps in order. Nothing has been run, and no savepoint was read. "
-                "Words such as `$JOB_ID` stand for your own values. Plan again if the source "
+                "`$OLD_PIPELINE` and `$NEW_PIPELINE` stand for your pipeline files, and words such "
+                "as `$JOB_ID` "
+                "for what Flink shows. Plan again if the source "
                 "has gained tables since.",
                 result.options.existing != nullptr
                     ? ""

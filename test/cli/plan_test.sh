@@ -77,6 +77,7 @@ for line in 'type: postgres  # the shop' 'password: ${PASSWORD}' 'slot.name: rou
   expect_contains "the load job has $line" "$line" "$(<paimon/load.yaml)"
 done
 expect_contains "a stopped slot holds WAL" pg_replication_slots "$(<paimon/README.md)"
+expect_contains "and does not go back" 'do not restore the savepoint' "$(<paimon/README.md)"
 expect_contains "a binlog expires" binlog_expire_logs_seconds "$(<up/README.md)"
 
 cp "${shards[0]}" cured.yaml
@@ -93,6 +94,10 @@ cp "${sample[0]}" kept.yaml
 NEW_PIPELINE=kept.yaml TABLES=${sample[1]} bash -c "$(sed -n '5s/.*`\(route-audit [^`]*\)`.*/\1/p' <<<"$report")" 2>/dev/null
 expect_eq "the command that it gives leaves no move" 0 \
   "$(route-audit kept.yaml "${sample[1]}" --old "${sample[0]}" --from 3.5 --version 3.6 --format json | jq .counts.moves)"
+
+sed 's/db.a/"db.a|b"/' old.yaml >either.yaml
+expect_contains "nor is another reading of the rules" '**Advice:** Do not move the data, unless' \
+  "$(route-audit either.yaml ab.txt --from 3.5 --version 3.7)"
 
 # 1,008 tables in twelve families, each of which 3.6 scatters over ten sinks.
 estate() {

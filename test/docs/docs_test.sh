@@ -37,7 +37,7 @@ expect_eq "the checker finds a missing heading and a missing page" $'#a\ngone.md
   "$(broken_links "$SCRATCH/links.md" | LC_ALL=C sort)"
 
 mkdir "$SCRATCH/files"
-cp -r docs docs/examples/{pipeline.yaml,tables.txt} "$SCRATCH/files"
+cp -r docs docs/examples/{pipeline.yaml,tables.txt,estate} "$SCRATCH/files"
 for name in old new; do cp docs/examples/pipeline.yaml "$SCRATCH/files/$name.yaml"; done
 git() { GIT_CONFIG_GLOBAL=/dev/null command git -C "$SCRATCH/files" -c user.name=test -c user.email=test@example.com "$@"; }
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE

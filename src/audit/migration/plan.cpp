@@ -65,7 +65,6 @@ class LoadFinder {
     // The tables of the old sink stay as they are if the new one is another system.
     if (!sink_change_.of_type()) {
       for_each_step([&](const Step& step) { handle_old_table(step); });
-      for_each_step([&](const Step& step) { offer_witness(step); });
       for_each_step([&](const Step& step) { note_frozen(step); });
     }
     for (Load& load : result_.loads) load.way = way_to(load);
@@ -169,21 +168,6 @@ class LoadFinder {
     Name& name = name_of(step.from);
     if (name.wanted && name.load == kNone && !std::exchange(name.settled, true))
       result_.frozen.push_back(sinks_[step.from].id);
-  }
-
-  void offer_witness(const Step& step) {
-    const std::optional<Reason> reason = reason_to_fill(step);
-    if ((reason != Reason::kMerge && reason != Reason::kReload) || !name_of(step.from).written ||
-        step.old_refused || step.old_shared) {
-      return;
-    }
-    // A new filter may leave no row.
-    const auto is_transformed = [&](std::uint32_t table) {
-      return change_.transforms != nullptr && change_.transforms->of(table) != nullptr;
-    };
-    Load& load = result_.loads[name_of(step.to).load];
-    if (load.witness.empty() && std::ranges::none_of(step.tables, is_transformed))
-      load.witness = sinks_[step.from].id;
   }
 
   void group_by_load() {

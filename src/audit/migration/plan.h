@@ -43,8 +43,6 @@ struct Load {
   bool runs() const { return way <= Way::kInPlace; }
 
   std::string_view sink;
-  // An old table all of whose sources come here: if it has rows, so must the load.
-  std::string_view witness = {};
   Reason reason = Reason::kLeftRows;
   Way way = Way::kSpare;
   bool exists = false;       // once the renames are done

@@ -1,6 +1,8 @@
 #include "audit/migration/scripts.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -64,7 +66,9 @@ void Scripts::set_aside(std::string_view table, std::string_view purpose, std::s
                         bool drops) {
   last_set_aside_ = names_.keep(plan_.spare_names().for_table(table, purpose, number));
   renames_.push_back({table, last_set_aside_});
-  if (drops) drops_.push_back(last_set_aside_);
+  if (!drops) return;
+  drops_.push_back(last_set_aside_);
+  ended_.push_back(table);
 }
 
 // Where renames are atomic, any that is not in a cycle stops a second run of them all.
@@ -79,15 +83,58 @@ void Scripts::name_markers() {
   unstarted_ = stem + "_unstarted";
 }
 
-// Those that no earlier rename puts there.
+// A name that an earlier rename fills or frees is as it must be by then.
 void Scripts::require_tables(std::span<const Rename> renames,
                              std::vector<std::string>& lines) const {
-  TextPool made;
+  TextPool touched;
+  std::vector<std::string_view> free;
   lines.emplace_back("-- Stop before anything is renamed, if a table is not there.");
   for (const Rename& rename : renames) {
     poll_interrupt();
-    if (!made.find(rename.from)) lines.push_back(statements_.require(rename.from));
-    made.add(rename.to);
+    if (!touched.find(rename.from)) lines.push_back(statements_.require(rename.from));
+    if (!touched.find(rename.to)) free.push_back(rename.to);
+    touched.add(rename.from);
+    touched.add(rename.to);
+  }
+  if (std::string query = statements_.require_absent(free); !query.empty()) {
+    lines.insert(lines.end(), {"-- Likewise if a new name is taken.", std::move(query)});
+  }
+}
+
+// If an old table has rows, so must one of the spare tables that its sources go to. That holds
+// unless some source goes to none, or has a new filter.
+void Scripts::require_loads(std::vector<std::string>& lines) const {
+  const Change& change = plan_.change();
+  std::vector<std::optional<std::size_t>> load_of(change.after.size());
+  for (std::size_t load = 0; load < plan_.loads().size(); ++load) {
+    if (plan_.loads()[load].way != Load::Way::kSpare) continue;
+    for (const std::uint32_t table : plan_.sources_of_load(load)) {
+      poll_interrupt();
+      const TransformChange* other = change.transforms ? change.transforms->of(table) : nullptr;
+      if (other == nullptr || std::ranges::count(other->aspects, "rows") == 0)
+        load_of[table] = load;
+    }
+  }
+  std::map<std::string_view, std::set<std::optional<std::size_t>>> loads_of;
+  for (const std::string_view old : ended_) loads_of[old];
+  for (std::size_t table = 0; table < change.before.size(); ++table) {
+    poll_interrupt();
+    for (const inventory::Delivery& each : change.before.deliveries(table)) {
+      const auto loads = loads_of.find(change.before.sink(each.sink));
+      if (loads != loads_of.end()) loads->second.insert(load_of[table]);
+    }
+  }
+  const std::size_t known = lines.size();
+  for (const auto& [old, loads] : loads_of) {
+    if (loads.empty() || loads.contains(std::nullopt)) continue;
+    std::vector<std::string> spares;
+    for (const auto& load : loads) spares.push_back(plan_.target_of_load(load.value_or(0)));
+    std::string query = statements_.require_rows(old, spares);
+    if (query.empty()) return;
+    if (lines.size() == known)
+      lines.emplace_back(
+          "-- Fail if an old table has rows, and the load has brought none of them.");
+    lines.push_back(std::move(query));
   }
 }
 
@@ -96,18 +143,14 @@ std::string Scripts::apply() const {
   std::vector<std::string> lines;
   if (!statements_.is_atomic()) {
     require_tables(renames_, lines);
+    require_loads(lines);
     if (has_markers()) lines.push_back(statements_.create_marker(started_));
     lines.push_back(statements_.rename_all(renames_));
     if (has_markers()) lines.push_back(statements_.create_marker(applied_));
-    return join(lines, "\n");
+    lines.push_back(statements_.say("All renames are made."));
+    return std::string(trim(join(lines, "\n")));
   }
-  for (std::size_t number = 0; number < plan_.loads().size(); ++number) {
-    poll_interrupt();
-    const Load& load = plan_.loads()[number];
-    if (load.way != Load::Way::kSpare || load.witness.empty()) continue;
-    if (lines.empty()) lines.emplace_back("-- Fail if the load has not filled a spare table.");
-    lines.push_back(statements_.require_rows(plan_.target_of_load(number), load.witness));
-  }
+  require_loads(lines);
   std::vector<Rename> renames = renames_;
   if (has_markers()) {
     lines.emplace_back("-- An empty table records that this has run, so that a second run fails.");
@@ -131,7 +174,8 @@ std::string Scripts::undo() const {
     require_tables(renames, lines);
   }
   lines.push_back(statements_.rename_all(renames));
-  return statements_.transaction(join(lines, "\n"));
+  if (!statements_.is_atomic()) lines.push_back(statements_.say("All renames are reversed."));
+  return statements_.transaction(std::string(trim(join(lines, "\n"))));
 }
 
 // The table that apply() sets aside last shows that it has ended, so it is dropped last.

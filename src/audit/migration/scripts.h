@@ -54,6 +54,7 @@ class Scripts {
   void name_markers();
   void require_tables(std::span<const connectors::Rename> renames,
                       std::vector<std::string>& lines) const;
+  void require_loads(std::vector<std::string>& lines) const;
 
   const Plan& plan_;
   std::optional<schema::Dialect> source_;
@@ -62,6 +63,8 @@ class Scripts {
   TextArena names_;
   std::vector<connectors::Rename> renames_;
   std::vector<std::string_view> drops_;
+  std::vector<std::string_view>
+      ended_;  // the old job's tables that are set aside, as it names them
   std::vector<std::string_view> unmoved_;
   std::string_view last_set_aside_;
   bool withholds_drops_ = false;

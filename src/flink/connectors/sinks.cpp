@@ -24,8 +24,8 @@ constexpr SinkTraits kNoSink = {
     .factory = {},
     .statements = {.syntax = sqltext::Syntax::kPostgres,
                    .rename = kPostgres,
-                   .rename_caution = "Views and grants stay with a renamed table, so make them "
-                                     "again for one that replaces it."},
+                   .rename_caution = "Views and grants follow a table to its new name, and a view "
+                                     "keeps it from being dropped. So make them again afterwards."},
     .unchecked =
         "The rules name no sink type, so no sink's naming rules were checked, and "
         "statements are in PostgreSQL's dialect."};

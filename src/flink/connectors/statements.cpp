@@ -11,8 +11,8 @@
 namespace route_router::connectors {
 namespace {
 
-// A server's stack limits the length of a UNION, so a longer one is nested.
-constexpr std::size_t kMaxUnion = 500;
+// Servers limit the length of a UNION and of a list, so a longer one is nested or cut.
+constexpr std::size_t kMaxListed = 500;
 
 // Line ends, a terminal's controls, and the marks that reorder the text around them.
 constexpr bool is_control(char32_t c) {
@@ -66,6 +66,15 @@ std::string label_column(std::string_view label, sqltext::Syntax syntax) {
   return sqltext::quote_literal(label, syntax) + " AS sink_table, ";
 }
 
+// A query that fails if `from` has a row, as its scalar subquery then has two. Doris, StarRocks and
+// OceanBase have no other way in common to raise an error.
+std::string fail_if_any(std::string_view from) {
+  return fmt::format(
+      "SELECT n FROM (SELECT 0 AS n) a WHERE n = (SELECT n FROM (SELECT 1 AS n UNION ALL\n"
+      "  SELECT 1 FROM {}) b);",
+      from);
+}
+
 }  // namespace
 
 std::string SinkStatements::name(std::string_view id) const {
@@ -115,19 +124,47 @@ std::string SinkStatements::require(std::string_view table) const {
                        : fmt::format("DESCRIBE {};", name(table));
 }
 
-std::string SinkStatements::require_rows(std::string_view table, std::string_view witness) const {
-  const std::string is_unfilled = fmt::format(
-      "NOT EXISTS (SELECT 1 FROM {}) AND EXISTS (SELECT 1 FROM {})", name(table), name(witness));
-  if (!is_postgres()) {
-    return fmt::format("SET @filled = (SELECT 1 UNION ALL SELECT 1 FROM DUAL WHERE {});",
-                       is_unfilled);
+std::string SinkStatements::require_rows(std::string_view old,
+                                         std::span<const std::string> spares) const {
+  if (syntax() == sqltext::Syntax::kCalcite) return "";
+  std::vector<std::string> are_empty;
+  for (const std::string& spare : spares) {
+    poll_interrupt();
+    are_empty.push_back(is_postgres() ? fmt::format("NOT EXISTS (SELECT FROM {})", name(spare))
+                                      : fmt::format("(SELECT count(*) FROM {}) = 0", name(spare)));
   }
-  const std::string block =
-      fmt::format("BEGIN IF {} THEN RAISE 'the load has not filled %', {}; END IF; END",
-                  is_unfilled, sqltext::quote_literal(name(table), syntax()));
+  if (!is_postgres()) {
+    return fail_if_any(fmt::format("(SELECT 1 AS n FROM {} LIMIT 1) c WHERE {}", name(old),
+                                   join(are_empty, " AND ")));
+  }
+  const std::string block = fmt::format(
+      "BEGIN IF EXISTS (SELECT FROM {}) AND {}\n  THEN RAISE 'the load has not filled %', {}; END "
+      "IF; END",
+      name(old), join(are_empty, " AND "), sqltext::quote_literal(name(spares.front()), syntax()));
   std::string tag = "$$";
   while (contains(block, tag)) tag.insert(1, "x");
   return fmt::format("DO {0}{1}{0};", tag, block);
+}
+
+std::string SinkStatements::require_absent(std::span<const std::string_view> tables) const {
+  if (syntax() != sqltext::Syntax::kMySql) return "";
+  std::vector<std::string> queries;
+  for (std::size_t first = 0; first < tables.size(); first += kMaxListed) {
+    poll_interrupt();
+    std::vector<std::string> names;
+    for (const auto table : tables.subspan(first, std::min(kMaxListed, tables.size() - first))) {
+      names.push_back(sqltext::quote_literal(downstream_name(sink_, table), syntax()));
+    }
+    queries.push_back(fail_if_any(fmt::format(
+        "information_schema.tables WHERE CONCAT(table_schema, '.', table_name) IN (\n    {})",
+        join(names, ",\n    "))));
+  }
+  return join(queries, "\n");
+}
+
+std::string SinkStatements::say(std::string_view text) const {
+  if (syntax() != sqltext::Syntax::kMySql) return "";
+  return fmt::format("SELECT {} AS status;", sqltext::quote_literal(text, syntax()));
 }
 
 std::string SinkStatements::create_marker(std::string_view table) const {
@@ -148,12 +185,21 @@ std::string SinkStatements::ensure_marker(std::string_view table, std::string_vi
 }
 
 std::string SinkStatements::client(std::string_view file) const {
-  if (is_postgres()) return fmt::format(R"(psql -X -v ON_ERROR_STOP=1 -d "$SINK" -f {})", file);
+  if (is_postgres()) {
+    return fmt::format(
+        "# $SINK is the sink's connection string.\n"
+        R"(psql -X -v ON_ERROR_STOP=1 -d "$SINK" -f {})",
+        file);
+  }
   if (syntax() == sqltext::Syntax::kCalcite) {
-    return fmt::format(R"(sql-client.sh -i "$USE_SINK_CATALOG_SQL" -f {})", file);
+    return fmt::format(
+        "# $SINK_CATALOG is a file that creates the sink's catalog, and uses it.\n"
+        R"(sql-client.sh -i "$SINK_CATALOG" -f {})",
+        file);
   }
   return fmt::format(
-      R"(mysql --defaults-file="$SINK_OPTIONS" --default-character-set=utf8mb4 --binary-mode < {})",
+      "# $SINK_OPTIONS is an option file with the sink's host, port, user and password.\n"
+      R"(mysql --defaults-file="$SINK_OPTIONS" --default-character-set=utf8mb4 --binary-mode -v < {})",
       file);
 }
 
@@ -177,11 +223,11 @@ std::string count_listed(std::optional<schema::Dialect> dialect, std::string_vie
     poll_interrupt();
     counts.push_back("SELECT count(*) AS n FROM " + name(id));
   }
-  while (counts.size() > kMaxUnion) {
+  while (counts.size() > kMaxListed) {
     std::vector<std::string> sums;
-    for (std::size_t first = 0; first < counts.size(); first += kMaxUnion) {
+    for (std::size_t first = 0; first < counts.size(); first += kMaxListed) {
       poll_interrupt();
-      const std::size_t size = std::min(kMaxUnion, counts.size() - first);
+      const std::size_t size = std::min(kMaxListed, counts.size() - first);
       sums.push_back(sum_of(std::span(counts).subspan(first, size), "", "n"));
     }
     counts = std::move(sums);

@@ -43,15 +43,20 @@ class SinkStatements {
 
   // Fails unless the table is there.
   std::string require(std::string_view table) const;
-  // Fails if `table` is empty though `witness` has rows. Only where is_atomic().
-  std::string require_rows(std::string_view table, std::string_view witness) const;
+  // Fails if `old` has rows and all of `spares` are empty. Flink SQL has no such statement.
+  std::string require_rows(std::string_view old, std::span<const std::string> spares) const;
+  // Fails if any of the tables is there. Only for the dialects like MySQL's.
+  std::string require_absent(std::span<const std::string_view> tables) const;
+  // Shows a line to whoever runs the script. Likewise.
+  std::string say(std::string_view text) const;
 
   // An empty table; fails if the name is taken.
   std::string create_marker(std::string_view table) const;
   // Makes sure of one, but leaves none behind if `applied` exists. Only where is_atomic().
   std::string ensure_marker(std::string_view table, std::string_view applied) const;
 
-  // The shell command that runs a file, and stops at its first error.
+  // The shell command that runs a file and stops at its first error, with a comment on its
+  // variable.
   std::string client(std::string_view file) const;
 
  private:

@@ -35,9 +35,10 @@ inline constexpr Option kDatabaseOptions[] = {
 inline constexpr OptionPrefix kDatabasePrefixes[] = {{"jdbc.properties."}, {"debezium."}};
 
 inline constexpr std::string_view kRestartAtTimestamp =
-    "To miss no change and snapshot nothing, start once with scan.startup.mode \"timestamp\", and "
-    "with scan.startup.timestamp-millis before the last change that the old job wrote. No table's "
-    "columns may have changed since.";
+    "To miss no change and snapshot nothing, set the source's scan.startup.mode to \"timestamp\", "
+    "and its scan.startup.timestamp-millis to some minutes before the time that you noted, in "
+    "milliseconds since 1970. No table's columns may have changed since. Take both out once the "
+    "job has a savepoint.";
 
 // Debezium then leaves columns out of the rows, while the source announces them all.
 constexpr OptionTrap column_filter(std::string_view key) {

@@ -242,8 +242,8 @@ constexpr SourceTraits kTraits = {
     .default_of = default_of,
     .other_type = other_type,
     .restart_advice =
-        "To miss no change and snapshot nothing, start once with scan.startup.mode "
-        "\"committed-offset\", on the old job's slot.",
+        "To miss no change and snapshot nothing, set the source's scan.startup.mode to "
+        "\"committed-offset\", and keep the old job's slot.",
     .log_advice =
         "While the job is stopped its slot holds WAL, until the disk is full or the slot passes "
         "max_slot_wal_keep_size and is lost. This query on the source shows what is held, and how "

@@ -37,7 +37,7 @@ state() {
   else
     run <<<"SELECT GROUP_CONCAT('SELECT CONCAT(''', table_schema, '.', table_name, '='', GROUP_CONCAT(id ORDER BY id)) FROM ',
       table_schema, '.', table_name SEPARATOR ' UNION ALL ') INTO @all $tables; EXECUTE IMMEDIATE @all"
-  fi | sort
+  fi | grep = | sort
 }
 rows_of() { cut -d= -f2 <<<"$1" | tr , '\n' | sort -u; }
 
@@ -112,6 +112,12 @@ rehearse() {
     for name in undo retire ${load:+apply}; do script "$name" ${how:+"$how"}; done
     must "too early $how" "$before" "$(state)"
   done
+  if [[ -n $load && -f $plan/retire.sql ]]; then
+    run <<<"${load//INSERT INTO/-- }"
+    for name in apply retire; do script "$name"; done
+    must 'with empty spare tables' "$(rows_of "$before")" "$(rows_of "$(state)")"
+    reset "$old"
+  fi
   run <<<"$load"
   loaded=$(state)
   [[ -z $load ]] || must 'the counts' '' "$(run <"$plan/check.sql" 2>&1 | sort | uniq -u)"
@@ -176,11 +182,13 @@ for dialect in postgres oceanbase doris; do
     expect_eq "$dialect: an unknown table stops the scripts" "$before" "$(state)"
   done
 
-  [[ $dialect != doris ]] || continue
-  reset "$(snapshot "$SCRATCH/old.yaml") CREATE TABLE o.route_load_1_e (id int);"
+  # The load is run once more after the renames.
+  reset "$(snapshot "$SCRATCH/old.yaml") $(snapshot "$plan/load.yaml")"
+  script apply
+  run <<<"$(snapshot "$plan/load.yaml")"
   before=$(state)
-  for name in apply retire; do script "$name"; done
-  expect_eq "$dialect: a spare table that is still empty is not swapped in" "$before" "$(state)"
+  script undo
+  expect_eq "$dialect: an undo that cannot end does not begin" "$before" "$(state)"
 done
 
 # Hundreds of shards are counted by a pattern, which takes no other table.
