@@ -270,7 +270,7 @@ std::string diagram(const audit::JobResult& job, const audit::Stakes& stakes) {
        job.migration ? job.migration->destinations : job.destinations) {
     const bool fails =
         !destination.is_rest && job.routed->failure(destination.examples.front()) != nullptr;
-    all.push_back({&destination, fails ? audit::Gravity(Severity::kError, "route_error")
+    all.push_back({&destination, fails ? audit::Gravity(Severity::kError, Code("route_error"))
                                        : stakes.worst_of(destination)});
   }
   if (all.empty()) return "";
