@@ -4,7 +4,7 @@
 source test/bench/lib.sh
 
 scan='SELECT sum(cardinality(ARRAY[id])) FROM ids'
-declare -A ceilings=([1]=2.5 [10]=4 [1000]=8 [10000]=25)
+declare -A ceilings=([1]=1.7 [10]=2.2 [1000]=2.6 [10000]=3.5)
 
 prepare() {
   shape=$1 size=$2
@@ -43,7 +43,7 @@ compare_others() {
     "$(resolve "$rules, version => '3.6'")" "$(resolve rules) JOIN pipelines ON n = length(id) % 2")
   ratio "  on 3.5" "$old" "$base"
   ratio "  on 3.6" "$leaky" "$base"
-  ratio "  in a join that alternates two rule sets" "$join" "$base"
+  ratio "  in a join that alternates two rule sets" "$join" "$base" 3.5
   workers="SET max_parallel_workers_per_gather = $(($(nproc) - 1))"
   check "the scan is parallel" grep -q Gather <<<"$(sql "$workers; EXPLAIN $(resolve "$rules")")" >/dev/null
   read -r parallel < <(CLOCK=wall best_ms "$workers" "$(resolve "$rules")")
@@ -64,6 +64,7 @@ compare_compiling() {
 }
 
 psql -Xq -f test/bench/routing.sql
+echo "The rules are for Flink CDC $(sql "SELECT make_rules('literal', 1) ->> 'flink-cdc'"), unless a line names another version."
 for shape in ${SHAPES:-literal wildcard names none miss}; do
   for size in ${SIZES:-1 10 1000 10000}; do
     prepare "$shape" "$size"
@@ -80,7 +81,8 @@ for shape in ${SHAPES:-literal wildcard names none miss}; do
 done
 for size in 10 100; do
   prepare 'no literal' "$size"
+  check_routed
   read -r base ms < <(best_ms '' "$scan" "$(resolve "$rules")")
-  ratio "$shape, $size rules" "$ms" "$base"
+  ratio "$shape, $size rules" "$ms" "$base" 4
 done
 finish
