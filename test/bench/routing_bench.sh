@@ -25,7 +25,7 @@ check_routed() {
 compare_plain() {
   local sample=$((200000 / size)) base ms
   sql "DROP TABLE IF EXISTS sample, regexes; CREATE TABLE sample AS TABLE ids LIMIT $sample;
-       CREATE TABLE regexes AS SELECT regex, $rules -> (rule_no - 1) ->> 'sink-table' AS sink
+       CREATE TABLE regexes AS SELECT regex, $rules -> 'route' -> (rule_no - 1) ->> 'sink-table' AS sink
        FROM route_explain('t', $rules)" 2>/dev/null
   # Rules are the outer loop, so that PostgreSQL's cache of 32 regexes serves.
   read -r base ms < <(best_ms '' "$scan" "SELECT sum((SELECT count(regexp_replace(id, r, s, 'i')) FROM sample WHERE id ~* r))
