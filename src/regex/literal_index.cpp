@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstring>
 #include <iterator>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -277,27 +276,22 @@ LiteralIndex::LiteralIndex(const std::vector<Entry>& entries) {
     }
   }
 
-  begins_.resize(slots_.size() + 1);
-  for (const auto& [slot, posting] : placed) ++begins_[slot];
-  std::partial_sum(begins_.begin(), begins_.end(), begins_.begin());
-  postings_.resize(placed.size());
-  for (auto it = placed.rbegin(); it != placed.rend(); ++it) {
-    postings_[--begins_[it->first]] = it->second;
-  }
-  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+  std::stable_sort(placed.begin(), placed.end(), [](const auto& a, const auto& b) {
     poll_interrupt();
-    const std::span own(postings_.data() + begins_[slot], postings_.data() + begins_[slot + 1]);
-    std::sort(own.begin(), own.end(), [](const Posting& a, const Posting& b) {
-      return std::pair(a.second, a.item) < std::pair(b.second, b.item);
-    });
+    return a.second.second < b.second.second;
+  });
+  postings_ = Groups<Posting>(slots_.size(), [&](const auto& put) {
+    for (const auto& [slot, posting] : placed) put(slot, posting);
+  });
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    const std::span<const Posting> own = postings_[slot];
     if (own.size() == 1 && own.front().second == kNoSlot) {
       slots_[slot].item = std::min(own.front().item, kListed);
     }
   }
-  footprint_.add(begins_);
   footprint_.add(sizeof(*this));
   footprint_.add(slots_);
-  footprint_.add(postings_);
+  footprint_.add(slots_.size() * sizeof(std::uint32_t) + placed.size() * sizeof(Posting));
   footprint_.add(always_);
 }
 
@@ -339,8 +333,8 @@ inline void LiteralIndex::collect(std::uint32_t slot, std::span<const std::uint3
   auto occurs = [&](std::uint32_t key) {
     return key == kNoSlot || std::binary_search(hits.begin(), hits.end(), key);
   };
-  const Posting* end = postings_.data() + begins_[slot + 1];
-  for (const Posting* posting = postings_.data() + begins_[slot]; posting != end;) {
+  const std::span<const Posting> own = postings_[slot];
+  for (auto posting = own.begin(), end = own.end(); posting != end;) {
     if (occurs(posting->second)) {
       if (occurs(posting->third)) items.push_back(posting->item);
       ++posting;

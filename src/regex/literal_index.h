@@ -17,6 +17,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/groups.h"
 #include "base/meter.h"
 #include "regex/parser.h"
 
@@ -79,9 +80,8 @@ class LiteralIndex {
   void collect(std::uint32_t slot, std::span<const std::uint32_t> hits,
                std::vector<std::uint32_t>& items) const;
 
-  std::vector<Slot> slots_;            // open addressing, a power of two
-  std::vector<std::uint32_t> begins_;  // of each slot's postings, and the end of all
-  std::vector<Posting> postings_;      // a slot's are in the order of `second`
+  std::vector<Slot> slots_;   // open addressing, a power of two
+  Groups<Posting> postings_;  // by slot, in the order of `second`
   std::vector<std::uint32_t> always_;
   // find() looks at a text in pairs of bytes. By a pair's hash: bit n is set if a window of n + 1
   // bytes may start with the pair, and bit n + 8 if one may start a byte before it.

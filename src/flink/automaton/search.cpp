@@ -199,16 +199,12 @@ class Searcher {
   std::vector<std::array<std::uint8_t, Shape::kCount>> visits_;
 };
 
-Nfa nfa_of(const routing::TablePattern& pattern, Budget& budget) {
-  if (pattern.whole() == nullptr) return {pattern.selectors(), budget};
-  budget.spend(pattern.whole()->regex().size());
-  return {pattern.whole()->tree().root, budget};
-}
-
 }  // namespace
 
 Language::Language(const routing::TablePattern& pattern, Budget& budget)
-    : Anchored(nfa_of(pattern, budget), budget) {}
+    : Anchored(pattern.whole() != nullptr ? Nfa(*pattern.whole(), budget)
+                                          : Nfa(pattern.selectors(), budget),
+               budget) {}
 
 Search find_id(Dfa& dfa, routing::Dialect dialect, Budget& budget,
                const std::function<bool(const std::string&)>& confirm) {

@@ -195,15 +195,6 @@ std::optional<std::size_t> Selection::emitted_parts() const {
   return includes_database_ ? 3 : 2;
 }
 
-bool Selection::List::matches(const TableId& id) const {
-  if (!pattern || !index) return false;
-  if (pattern->whole() != nullptr) return pattern->matches(id);
-  const std::vector<std::uint32_t>& numbers = index->find(id);
-  return std::any_of(numbers.begin(), numbers.end(), [&](std::uint32_t number) {
-    return pattern->selector_matches(index->candidate(number).selector, id);
-  });
-}
-
 std::optional<TableId> Selection::as_listed(const TableId& id, std::string& buffer) const {
   poll_interrupt();
   const std::string_view first = id.part_from_right(id.part_count() - 1).text;

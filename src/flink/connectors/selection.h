@@ -75,7 +75,7 @@ class Selection {
 
  private:
   struct List {
-    bool matches(const routing::TableId& id) const;
+    bool matches(const routing::TableId& id) const { return index && index->first_match(id); }
 
     std::optional<routing::TablePattern> pattern;
     std::optional<routing::PatternIndex> index;

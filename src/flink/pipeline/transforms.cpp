@@ -92,17 +92,18 @@ Transforms::Transforms(const Document& document, const Version& version)
                                                                      : "unknown") {
   if (traits().several_rules == SeveralRules::kNoTransforms) return;
   const CompiledSizeLimit size_limit;
+  std::vector<const routing::TablePattern*> patterns;
   for (const TransformSpec& spec : document.transforms) {
     poll_interrupt();
     const Transform& rule = rules_.emplace_back(compile(spec));
     size_limit.check();
-    patterns_.push_back(rule.pattern ? &*rule.pattern : nullptr);
+    patterns.push_back(rule.pattern ? &*rule.pattern : nullptr);
     if (!first_refused_ && (!rule.pattern || is_refused(rule.projection) ||
                             is_refused(rule.filter) || rule.has_unknown_converter)) {
       first_refused_ = rules_.size() - 1;
     }
   }
-  if (!patterns_.empty()) index_.emplace(patterns_);
+  if (!patterns.empty()) index_.emplace(std::move(patterns));
 }
 
 Transform Transforms::compile(const TransformSpec& spec) const {
@@ -147,17 +148,15 @@ RuleList Transforms::matching(std::string_view emitted) const {
   if (!index_) return found;
   const routing::TableId id(emitted);
   for (const std::uint32_t number : index_->find(id)) {
-    poll_interrupt();
-    const auto [rule, selector] = index_->candidate(number);
+    const std::uint32_t rule = index_->candidate(number).pattern;
     if (!found.empty() && found.back() == rule) continue;
     try {
-      if (patterns_[rule]->selector_matches(selector, id)) found.push_back(rule);
+      if (index_->matches(number, id)) found.push_back(rule);
     } catch (Error& error) {
       std::string cause = error.message;
       error.message =
           fmt::format("transform {}: {}, for table {}", rule + 1, error.message, quote(emitted));
-      throw TransformMatchError{std::move(error), static_cast<std::uint32_t>(rule),
-                                std::move(cause)};
+      throw TransformMatchError{std::move(error), rule, std::move(cause)};
     }
   }
   return found;

@@ -89,7 +89,6 @@ class Transforms {
   bool are_stored_;  // see Document::is_routing_only
   std::string source_type_;
   std::deque<Transform> rules_;
-  std::vector<const routing::TablePattern*> patterns_;  // in step with `rules_`; null if refused
   std::optional<routing::PatternIndex> index_;
   std::optional<std::uint32_t> first_refused_;
 };

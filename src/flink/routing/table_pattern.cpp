@@ -1,7 +1,6 @@
 #include "flink/routing/table_pattern.h"
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <numeric>
 #include <utility>
@@ -117,17 +116,6 @@ regex::Pattern compile(Spelled& spelled, const Version& version) {
   }
 }
 
-std::string describe(const regex::PatternError& error, const std::string& option) {
-  switch (error.kind) {
-    case ErrorKind::kUnsupported:
-      return fmt::format("{} cannot be reproduced exactly: {}", option, error.message);
-    case ErrorKind::kLimit:
-      return fmt::format("{} exceeds a limit: {}", option, error.message);
-    default:
-      return fmt::format("invalid {}: {}", option, error.message);
-  }
-}
-
 }  // namespace
 
 TablePattern::TablePattern(std::string_view typed, const Version& version) {
@@ -163,6 +151,7 @@ bool TablePattern::matches(const TableId& id) const {
 }
 
 bool TablePattern::selector_matches(std::size_t selector, const TableId& id) const {
+  if (whole_) return whole_->matches(id.subject());
   const Selector& parts = selectors_[selector];
   if (parts.size() < id.part_count()) return false;
   for (std::size_t from_right = id.part_count(); from_right-- > 0;) {
@@ -179,6 +168,7 @@ bool TablePattern::selector_matches(std::size_t selector, const TableId& id) con
 
 regex::Skeletons TablePattern::selector_skeletons(std::size_t selector,
                                                   std::size_t part_count) const {
+  if (whole_) return regex::skeletons_of(whole_->tree().root);
   const Selector& parts = selectors_[selector];
   if (parts.size() < part_count) return {};
   regex::Skeletons result = {""};
@@ -200,10 +190,10 @@ std::string TablePattern::regex() const {
   for (const Selector& selector : selectors_) {
     std::vector<std::string> shown_parts;
     for (const std::vector<regex::Pattern>& pieces : selector) {
-      std::vector<std::string> regexes(pieces.size());
-      std::transform(pieces.begin(), pieces.end(), regexes.begin(),
-                     std::mem_fn(&regex::Pattern::regex));
-      shown_parts.push_back(join(regexes, "|"));
+      std::string& shown = shown_parts.emplace_back();
+      for (const regex::Pattern& piece : pieces) {
+        shown.append(&piece == pieces.data() ? "" : "|").append(piece.regex());
+      }
     }
     shown_selectors.push_back(join(shown_parts, " . "));
   }
@@ -214,10 +204,12 @@ TablePattern compile_option(std::string_view key, std::string_view typed, const 
   try {
     return {typed, version};
   } catch (const regex::PatternError& fault) {
-    std::size_t position = count_chars(typed.substr(0, fault.offset)) + 1;
-    Error error(fault.kind,
-                fmt::format("{} at position {}",
-                            describe(fault, fmt::format("{} {}", key, quote(typed))), position));
+    const char* form = fault.kind == ErrorKind::kUnsupported ? "{} {} cannot be reproduced exactly"
+                       : fault.kind == ErrorKind::kLimit     ? "{} {} exceeds a limit"
+                                                             : "invalid {} {}";
+    Error error(fault.kind, fmt::format(fmt::runtime(form), key, quote(typed)));
+    error.message += fmt::format(": {} at position {}", fault.message,
+                                 count_chars(typed.substr(0, fault.offset)) + 1);
     if (fault.kind != ErrorKind::kInvalidPattern) throw Error(std::move(error));
     if (std::optional<Respelling> mended = respell(typed, version)) {
       error.detail = mended->cause;
@@ -232,7 +224,8 @@ namespace {
 // Trying this many is quicker than asking an index.
 constexpr std::size_t kFewCandidates = 2;
 constexpr std::size_t kSmallestCrowd = 4;
-// The room for a filter's states: for each member, and for all members of an index together.
+// The room for a filter's patterns, and again for its states: for each member, and for all members
+// of an index together.
 constexpr std::size_t kFilterBytesEach = std::size_t{16} << 10;
 constexpr std::size_t kFilterBytes = std::size_t{32} << 20;
 
@@ -281,15 +274,6 @@ std::vector<std::vector<std::uint32_t>> gather_crowds(Entries& entries, std::uin
 
 }  // namespace
 
-struct PatternIndex::Built {
-  regex::LiteralIndex literals;  // the crowds' items come after the candidates' numbers
-  std::vector<automaton::Filter> crowds = {};
-};
-
-PatternIndex::PatternIndex(PatternIndex&&) noexcept = default;
-PatternIndex& PatternIndex::operator=(PatternIndex&&) noexcept = default;
-PatternIndex::~PatternIndex() = default;
-
 PatternIndex::PatternIndex(std::vector<const TablePattern*> patterns)
     : patterns_(std::move(patterns)) {
   for (std::uint32_t number = 0; number < patterns_.size(); ++number) {
@@ -324,6 +308,19 @@ const std::vector<std::uint32_t>& PatternIndex::find(const TableId& id) const {
   return found_;
 }
 
+bool PatternIndex::matches(std::uint32_t number, const TableId& id) const {
+  poll_interrupt();
+  const auto [pattern, selector] = candidate(number);
+  return patterns_[pattern]->selector_matches(selector, id);
+}
+
+std::optional<std::uint32_t> PatternIndex::first_match(const TableId& id) const {
+  for (const std::uint32_t number : find(id)) {
+    if (matches(number, id)) return candidate(number).pattern;
+  }
+  return std::nullopt;
+}
+
 // Whichever way is taken, a member that would throw is found exactly if the filter finds it. So no
 // error depends on what the filter has seen before.
 void PatternIndex::sift(automaton::Filter& crowd, const TableId& id) const {
@@ -331,12 +328,7 @@ void PatternIndex::sift(automaton::Filter& crowd, const TableId& id) const {
   const std::size_t known = found_.size();
   try {
     for (const automaton::Nfa::Member& member : crowd.members()) {
-      poll_interrupt();
-      const auto [pattern, selector] = candidate(member.item);
-      if (member.whole != nullptr ? member.whole->matches(id.subject())
-                                  : patterns_[pattern]->selector_matches(selector, id)) {
-        found_.push_back(member.item);
-      }
+      if (matches(member.item, id)) found_.push_back(member.item);
     }
   } catch (const Error&) {
     found_.resize(known);
@@ -348,11 +340,8 @@ std::unique_ptr<PatternIndex::Built> PatternIndex::build(std::size_t part_count)
   Entries entries;
   for (std::uint32_t number : all_) {
     auto [pattern, selector] = candidate(number);
-    const regex::Pattern* whole = patterns_[pattern]->whole();
-    regex::LiteralIndex::add(whole != nullptr
-                                 ? regex::skeletons_of(whole->tree().root)
-                                 : patterns_[pattern]->selector_skeletons(selector, part_count),
-                             number, entries);
+    regex::LiteralIndex::add(patterns_[pattern]->selector_skeletons(selector, part_count), number,
+                             entries);
   }
   const std::vector<std::vector<std::uint32_t>> crowds = gather_crowds(entries, all_.back() + 1);
   auto built = std::make_unique<Built>(Built{regex::LiteralIndex(entries)});
@@ -368,8 +357,8 @@ std::unique_ptr<PatternIndex::Built> PatternIndex::build(std::size_t part_count)
       members.push_back(
           {number, own.whole(), own.whole() != nullptr ? nullptr : &own.selectors()[selector]});
     }
-    built->crowds.emplace_back(std::move(members),
-                               std::min(kFilterBytesEach, kFilterBytes / crowded));
+    const std::size_t bytes_each = std::min(kFilterBytesEach, kFilterBytes / crowded);
+    built->crowds.emplace_back(std::move(members), bytes_each, bytes_each * crowd.size());
   }
   return built;
 }

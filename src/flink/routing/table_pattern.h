@@ -14,12 +14,9 @@
 #include "base/meter.h"
 #include "flink/routing/table_id.h"
 #include "flink/version.h"
+#include "regex/automaton/filter.h"
 #include "regex/literal_index.h"
 #include "regex/pattern.h"
-
-namespace route_router::automaton {
-class Filter;
-}
 
 namespace route_router::routing {
 
@@ -43,8 +40,7 @@ std::vector<SpelledSelector> spell_parts(std::string_view typed, bool collapse_e
 
 class TablePattern {
  public:
-  // For each part from the left, the regexes that may match it.
-  using Selector = std::vector<std::vector<regex::Pattern>>;
+  using Selector = automaton::Nfa::Selector;
 
   // Throws regex::PatternError, with an offset into `typed`.
   TablePattern(std::string_view typed, const Version& version);
@@ -55,8 +51,8 @@ class TablePattern {
   const std::vector<Selector>& selectors() const { return selectors_; }
 
   bool matches(const TableId& id) const;
+  // In the whole-id dialect, these two take the regex for selector 0.
   bool selector_matches(std::size_t selector, const TableId& id) const;
-
   // What printed ids of that many parts must look like for the selector to match them.
   regex::Skeletons selector_skeletons(std::size_t selector, std::size_t part_count) const;
 
@@ -84,19 +80,24 @@ class PatternIndex {
 
   // The patterns share a dialect, and must stay where they are. Null ones are never candidates.
   explicit PatternIndex(std::vector<const TablePattern*> patterns);
-  PatternIndex(PatternIndex&&) noexcept;
-  PatternIndex& operator=(PatternIndex&&) noexcept;
-  ~PatternIndex();
 
   // Numbers for candidate(), in the order of patterns and selectors; valid until the next call.
+  // One that would throw on this id is left out only if it surely does not match.
   const std::vector<std::uint32_t>& find(const TableId& id) const;
 
   Candidate candidate(std::uint32_t number) const {
     return selectors_.empty() ? Candidate{number, 0} : selectors_[number];
   }
 
+  bool matches(std::uint32_t number, const TableId& id) const;
+  // The first pattern that matches.
+  std::optional<std::uint32_t> first_match(const TableId& id) const;
+
  private:
-  struct Built;
+  struct Built {
+    regex::LiteralIndex literals;  // the crowds' items come after the candidates' numbers
+    std::vector<automaton::Filter> crowds = {};
+  };
 
   std::unique_ptr<Built> build(std::size_t part_count) const;
   void sift(automaton::Filter& crowd, const TableId& id) const;

@@ -130,12 +130,8 @@ bool TopicMapping::compile() {
 }
 
 const TopicMapping::Entry* TopicMapping::find(const routing::TableId& id) const {
-  if (!index_) return nullptr;
-  for (std::uint32_t number : index_->find(id)) {
-    const auto [entry, selector] = index_->candidate(number);
-    if (patterns_[entry].selector_matches(selector, id)) return &entries_[entry];
-  }
-  return nullptr;
+  const std::optional<std::uint32_t> entry = index_ ? index_->first_match(id) : std::nullopt;
+  return entry ? &entries_[*entry] : nullptr;
 }
 
 const TopicMapping* topic_mapping_of(const Connector& sink) {

@@ -18,9 +18,10 @@ constexpr std::size_t kBytesPerMapNode = 80;
 
 }  // namespace
 
-Filter::Filter(std::vector<Nfa::Member> members, std::size_t bytes_each)
+Filter::Filter(std::vector<Nfa::Member> members, std::size_t bytes_each, std::size_t state_bytes)
     : members_(std::move(members)),
       bytes_each_(bytes_each),
+      state_bytes_(state_bytes),
       credit_(-kStepsToBuild * std::ssize(members_)) {
   footprint_.add(sizeof(*this));
   footprint_.add(members_);
@@ -92,7 +93,7 @@ Filter::State Filter::next(State state, std::size_t column) {
   }
   credit_ -= static_cast<std::int64_t>(SIZE_MAX - budget.left() + 2 * to.size());
   if (to.size() == 1) return states_.table[state + column] = kDead;
-  if (states_.bytes > bytes_each_ * members_.size()) {
+  if (states_.bytes > state_bytes_) {
     states_ = {};
     state_of({Nfa::kAtStart, nfa_->start()});
     return state_of(to);
@@ -104,7 +105,7 @@ Filter::State Filter::next(State state, std::size_t column) {
 void Filter::find(std::string_view text, std::vector<std::uint32_t>& items) {
   if (!nfa_) build();
   if (states_.by_threads.empty()) state_of({Nfa::kAtStart, nfa_->start()});
-  State state = 0;
+  State state = 0;  // the first row is the start
   const auto read = [&](std::size_t column) {
     const State known = states_.table[state + column];
     state = known == kUnknown ? next(state, column) : known;

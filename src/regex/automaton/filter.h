@@ -21,8 +21,8 @@ namespace route_router::automaton {
 class Filter {
  public:
   // The members are in ascending order of their items, and their patterns must stay where they are.
-  // Each adds `bytes_each` to the room for states, and may take as much again itself.
-  Filter(std::vector<Nfa::Member> members, std::size_t bytes_each);
+  // One that would take more than `bytes_each` is found for every text. States get `state_bytes`.
+  Filter(std::vector<Nfa::Member> members, std::size_t bytes_each, std::size_t state_bytes);
 
   const std::vector<Nfa::Member>& members() const { return members_; }
 
@@ -55,6 +55,7 @@ class Filter {
 
   std::vector<Nfa::Member> members_;
   std::size_t bytes_each_;
+  std::size_t state_bytes_;
   std::int64_t credit_;  // in the steps of a Budget
   std::optional<Nfa> nfa_;
   // Each stands for all letters up to the next, which act alike. The last is kEndOfText.

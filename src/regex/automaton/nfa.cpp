@@ -22,7 +22,10 @@ class NfaBuilder {
  public:
   NfaBuilder(Nfa& nfa, Budget& budget) : nfa_(nfa), budget_(budget) { add({}); }
 
-  void whole(const Node& root) { finish(build(root, Nfa::kMatch)); }
+  template <typename Whole>
+  void whole(const Whole& whole) {
+    finish(build(whole, Nfa::kMatch));
+  }
 
   void parts(const std::vector<Nfa::Selector>& selectors) {
     nfa_.by_parts_ = true;
@@ -41,8 +44,11 @@ class NfaBuilder {
       const std::size_t known = entries.size();
       const Budget outer = std::exchange(budget_, Budget(steps_each));
       try {
-        if (whole != nullptr) entries.push_back(build(*whole, end));
-        if (whole == nullptr) add_selector(*selector, end, entries);
+        if (whole != nullptr) {
+          entries.push_back(build(*whole, end));
+        } else {
+          add_selector(*selector, end, entries);
+        }
         budget_ = outer;
       } catch (const OutOfBudget&) {
         budget_ = outer;
@@ -122,6 +128,7 @@ class NfaBuilder {
   }
 
   State build(const regex::Pattern& pattern, State next) {
+    budget_.spend(pattern.regex().size());  // for parsing it
     const regex::Tree tree = pattern.tree();
     nfa_.uses_unicode_data_ |= tree.uses_unicode_data;
     return build(tree.root, next);
@@ -224,6 +231,10 @@ class NfaBuilder {
 };
 
 Nfa::Nfa(const Node& root, Budget& budget) { NfaBuilder(*this, budget).whole(root); }
+
+Nfa::Nfa(const regex::Pattern& pattern, Budget& budget) {
+  NfaBuilder(*this, budget).whole(pattern);
+}
 
 Nfa::Nfa(const std::vector<Selector>& selectors, Budget& budget) {
   NfaBuilder(*this, budget).parts(selectors);

@@ -86,6 +86,7 @@ class Nfa {
   static constexpr Context kAtStart = 1;
 
   Nfa(const regex::Node& root, Budget& budget);
+  Nfa(const regex::Pattern& pattern, Budget& budget);
   // For names of parts between dots, matched part by part. A name fits a selector if its parts
   // match the selector's last ones.
   Nfa(const std::vector<Selector>& selectors, Budget& budget);
@@ -157,7 +158,7 @@ class Nfa {
   State start_ = kMatch;
   bool by_parts_ = false;
   bool has_anchor_ = false;
-  bool uses_unicode_data_ = false;  // known only of members
+  bool uses_unicode_data_ = false;  // unknown if built from a node
   std::string_view relaxed_;
 
   std::uint64_t round_ = 0;
