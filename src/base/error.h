@@ -30,17 +30,8 @@ struct Error : std::exception {
 };
 
 constexpr const char* sqlstate(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::kInvalidValue:
-      return "22023";
-    case ErrorKind::kInvalidPattern:
-      return "2201B";
-    case ErrorKind::kUnsupported:
-      return "0A000";
-    case ErrorKind::kLimit:
-      break;
-  }
-  return "54000";
+  constexpr const char* kStates[] = {"22023", "2201B", "0A000", "54000"};
+  return kStates[static_cast<int>(kind)];
 }
 
 }  // namespace route_router

@@ -1,17 +1,24 @@
 #include "base/keys.h"
 
-#include <algorithm>
-#include <string>
-
-#include "base/text.h"
+#include <numeric>
+#include <utility>
+#include <vector>
 
 namespace route_router {
 namespace {
 
 // The edit distance, but two letters that changed places are one typo.
 std::size_t count_typos(const std::string& a, const std::string& b) {
-  const std::size_t distance = edit_distance(a, b);
-  return distance == 2 && std::ranges::is_permutation(a, b) ? 1 : distance;
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (char c : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = std::exchange(diagonal, row[j]) + (c == b[j - 1] ? 0 : 1);
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back() == 2 && std::ranges::is_permutation(a, b) ? 1 : row.back();
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 
 namespace route_router {
 
@@ -37,6 +36,16 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 
 bool is_ascii(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) { return U8_IS_SINGLE(c); });
+}
+
+bool is_listed(std::string_view word, std::string_view list, char separator) {
+  if (word.empty()) return false;
+  for (std::size_t at = 0; (at = list.find(word, at)) != std::string_view::npos; ++at) {
+    const bool starts_entry = at == 0 || list[at - 1] == separator;
+    if (starts_entry && std::min(list.find(separator, at), list.size()) == at + word.size())
+      return true;
+  }
+  return false;
 }
 
 std::size_t valid_utf8_prefix(std::string_view bytes) {
@@ -82,6 +91,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::vector<std::string_view> split_as_java(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces = split(text, separator);
+  while (!text.empty() && !pieces.empty() && pieces.back().empty()) pieces.pop_back();
+  return pieces;
+}
+
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
   std::string result;
   for (const std::string& piece : pieces) {
@@ -121,20 +136,6 @@ std::string amount(std::size_t count, std::string_view one, std::string_view man
   const std::string start = (count == 0 ? "no" : with_commas(count)) + " ";
   if (count == 1) return start + std::string(one);
   return start + (many.empty() ? std::string(one) + "s" : std::string(many));
-}
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (char c : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      std::size_t replaced = diagonal + (ascii_lower(c) == ascii_lower(b[j - 1]) ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
 }
 
 }  // namespace route_router

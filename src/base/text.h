@@ -26,6 +26,17 @@ bool is_ascii(std::string_view text);
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+inline bool contains(std::string_view text, char c) { return text.find(c) != text.npos; }
+
+inline constexpr std::string_view kDecimalDigits = "0123456789";
+
+// Whether the text has one or more of these characters, and no others.
+inline bool consists_of(std::string_view text, std::string_view characters) {
+  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+// Whether the word is one entry of the list.
+bool is_listed(std::string_view word, std::string_view list, char separator = ' ');
 
 // How many bytes at the start are valid UTF-8 without a NUL.
 std::size_t valid_utf8_prefix(std::string_view bytes);
@@ -39,6 +50,8 @@ std::size_t count_chars(std::string_view text);
 std::string_view trim(std::string_view text);
 // Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
+// As Java's String.split, which drops the empty pieces at the end.
+std::vector<std::string_view> split_as_java(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 // `from` is not empty.
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
@@ -51,8 +64,5 @@ std::string quote(std::string_view text);
 std::string with_commas(std::size_t count);
 // "no tables", "1 table", "2,000 tables". `many` is for a plural that is not `one` and an s.
 std::string amount(std::size_t count, std::string_view one, std::string_view many = {});
-
-// The edit distance in bytes, ignoring ASCII letter case.
-std::size_t edit_distance(std::string_view a, std::string_view b);
 
 }  // namespace route_router

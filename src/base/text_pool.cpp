@@ -1,7 +1,6 @@
 #include "base/text_pool.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 #include <utility>
 

@@ -2,8 +2,6 @@
 #include "base/value.h"
 
 #include <nlohmann/json.hpp>
-#include <utility>
-#include <vector>
 
 #include "base/error.h"
 #include "base/interrupt.h"

@@ -17,6 +17,11 @@ struct Value {
   static Value number(std::int64_t n) { return {Type::kNumber, std::to_string(n), {}, {}}; }
   static Value boolean(bool b) { return {Type::kBoolean, b ? "true" : "false", {}, {}}; }
   static Value array() { return {Type::kArray, {}, {}, {}}; }
+  static Value array_of(Value item) {
+    Value list = array();
+    list.items.push_back(std::move(item));
+    return list;
+  }
   static Value object() { return {Type::kObject, {}, {}, {}}; }
 
   // From text, a bool, a number, or an optional or a range of those.
@@ -54,8 +59,8 @@ struct Value {
     return nullptr;
   }
 
-  Value& add(std::string key, Value value) {
-    keys.push_back(std::move(key));
+  Value& add(std::string_view key, Value value) {
+    keys.emplace_back(key);
     items.push_back(std::move(value));
     return *this;
   }

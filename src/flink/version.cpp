@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <string>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -168,6 +167,10 @@ const AllVersions& all_versions() {
 
 }  // namespace
 
+std::string known_versions() {
+  return fmt::format("{} to {}", all_versions().list.front().name, all_versions().list.back().name);
+}
+
 const Version* next_version(const Version& version) {
   const std::deque<Version>& list = all_versions().list;
   const auto next = std::ranges::upper_bound(list, version.release, {}, &Version::release);
@@ -175,9 +178,8 @@ const Version* next_version(const Version& version) {
 }
 
 const Version& find_version(std::string_view name) {
-  const AllVersions& all = all_versions();
   const std::string_view series = series_of(name);
-  for (const Version& version : all.list) {
+  for (const Version& version : all_versions().list) {
     if (version.name == name || (version.name == series && series_of(series) == series)) {
       return version;
     }
@@ -185,8 +187,7 @@ const Version& find_version(std::string_view name) {
   throw Error(ErrorKind::kInvalidValue, "unknown Flink CDC version " + quote(name),
               ascii_upper(name).ends_with("_MATCH")
                   ? "The mode comes before the version."
-                  : fmt::format("Use {} to {}, with or without a patch number.",
-                                all.list.front().name, all.list.back().name));
+                  : fmt::format("Use {}, with or without a patch number.", known_versions()));
 }
 
 const Version* parse_version_argument(std::string_view text) {

@@ -4,9 +4,9 @@
 #pragma once
 
 #include <compare>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace route_router {
@@ -184,6 +184,9 @@ struct Version {
 // Takes "3.6" or "3.6.0". Equal versions give the same object. Throws Error.
 const Version& find_version(std::string_view name);
 
+// "3.0 to 3.7".
+std::string known_versions();
+
 // The release that follows it; null after the last.
 const Version* next_version(const Version& version);
 
@@ -194,14 +197,6 @@ inline constexpr std::string_view kDefaultVersion = "3.7";
 
 // Reads the `version` argument; null for PIPELINE. Throws Error.
 const Version* parse_version_argument(std::string_view text);
-
-// Of rows with a member `since`, oldest first and starting at 3.0, the one that holds on `version`.
-template <typename Row, std::size_t kCount>
-constexpr const Row& row_for(const Row (&rows)[kCount], const Version& version) {
-  std::size_t row = kCount - 1;
-  while (rows[row].since > version.release) --row;
-  return rows[row];
-}
 
 // A key, or another name that the parser knows from some release on.
 struct KnownName {

@@ -122,6 +122,7 @@ class Analyzer {
 
   void visit(const Node& node, Context context) {
     poll_interrupt();
+    const bool nested = context.repeated;
     std::size_t sets = node.set.empty() ? 0 : node.kind == Kind::kAnchor ? 4 : 1;
     facts_.size += context.copies * (8 + 4 * node.text.size() + 40 * sets);
     facts_.unicode_size += context.copies * sets * 8 * node.set.ranges().size();
@@ -148,7 +149,7 @@ class Analyzer {
           node.anchor == Anchor::kWordBoundary || node.anchor == Anchor::kNotWordBoundary;
     }
     for (const Node& child : node.children) visit(child, context);
-    if (node.kind == Kind::kRepeat) leave_repeat(node, context);
+    if (node.kind == Kind::kRepeat) leave_repeat(node, context, nested);
   }
 
   void enter_repeat(const Node& node, Context& context) {
@@ -166,16 +167,14 @@ class Analyzer {
         refuse("counted group that can match nothing", node);
       }
     }
-    outer_repeats_.push_back(context.repeated);
     context.optional |= node.min == 0;
     context.repeated |= node.max > 1;
   }
 
   // Java's shortcut for a repeated group without choices keeps no record of inner groups, skips an
-  // empty round, and writes its own group again once the rest has matched.
-  void leave_repeat(const Node& node, const Context& context) {
-    bool nested = outer_repeats_.back();
-    outer_repeats_.pop_back();
+  // empty round, and writes its own group again once the rest has matched. A `nested` repeat is
+  // repeated itself.
+  void leave_repeat(const Node& node, const Context& context, bool nested) {
     const Node& body = node.child();
     bool once = node.min == 0 && node.max == 1;
     if (body.kind != Kind::kGroup || once || commits(node) || is_loop(node)) return;
@@ -223,7 +222,6 @@ class Analyzer {
   Facts facts_;
   std::vector<Group> groups_;
   std::vector<const Node*> backrefs_;
-  std::vector<bool> outer_repeats_;  // for each open repeat, whether it is repeated itself
   const char* refusal_ = nullptr;
   std::size_t refused_at_ = 0;
 };

@@ -1,10 +1,6 @@
 #include "regex/parser.h"
 
-#include <cstdint>
 #include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "base/text.h"
 #include "regex/scanner.h"
@@ -13,24 +9,11 @@
 namespace route_router::regex {
 namespace {
 
-Node make(Kind kind) {
-  Node node;
-  node.kind = kind;
-  return node;
-}
-
 Node make_anchor(Anchor anchor, CharSet set = {}) {
-  Node node = make(Kind::kAnchor);
-  node.anchor = anchor;
-  node.set = std::move(set);
-  return node;
+  return {.kind = Kind::kAnchor, .anchor = anchor, .set = std::move(set)};
 }
 
-Node make_set(CharSet set) {
-  Node node = make(Kind::kSet);
-  node.set = std::move(set);
-  return node;
-}
+Node make_set(CharSet set) { return {.kind = Kind::kSet, .set = std::move(set)}; }
 
 bool starts_quantifier(char32_t c) { return c == '*' || c == '+' || c == '?' || c == '{'; }
 
@@ -65,7 +48,7 @@ class Parser {
 
   Node alternation() {
     std::uint32_t begin = in_.offset();
-    Node node = make(Kind::kAlternation);
+    Node node{Kind::kAlternation};
     do {
       node.children.push_back(sequence());
     } while (in_.accept('|'));
@@ -74,7 +57,7 @@ class Parser {
 
   Node sequence() {
     std::uint32_t begin = in_.offset();
-    Node node = make(Kind::kSequence);
+    Node node{Kind::kSequence};
     std::vector<Letter> run;
     for (char32_t c = 0; (c = in_.peek()) != kEnd && c != '|' && c != ')';) {
       std::uint32_t start = in_.offset();
@@ -127,16 +110,13 @@ class Parser {
         in_.uses_unicode_data = true;
         CharSet set = fold_char(letter.value, run.size() > 1);
         if (set != fold_range({letter.value, letter.value}, false)) {
-          nodes.push_back(make_set(std::move(set)));
-          nodes.back().span = letter.span;
+          nodes.push_back({.kind = Kind::kSet, .span = letter.span, .set = std::move(set)});
           open = false;
           continue;
         }
       }
       if (!std::exchange(open, true)) {
-        nodes.push_back(make(Kind::kLiteral));
-        nodes.back().fold = fold;
-        nodes.back().span = letter.span;
+        nodes.push_back({.kind = Kind::kLiteral, .fold = fold, .span = letter.span});
       }
       bool lower = fold && is_ascii_letter(letter.value);
       append_char(nodes.back().text, lower ? letter.value | 0x20 : letter.value);
@@ -151,7 +131,7 @@ class Parser {
     if (c == '(') return group();
     if (c == '[') return make_set(read_class(in_, depth_));
     if (c == '\\') return escape();
-    if (c == '{') return make(Kind::kSequence);  // Java lets a count repeat the empty string
+    if (c == '{') return Node{Kind::kSequence};  // Java lets a count repeat the empty string
     const CharSet& breaks = line_breaks(flags.unix_lines);
     if (in_.accept('.')) return make_set(flags.dot_all ? CharSet::all() : ~breaks);
     if (in_.accept('^')) {
@@ -206,18 +186,14 @@ class Parser {
 
   Node line_break(Span span) {
     ++line_breaks_;
-    Node node = make(Kind::kAlternation);
-    node.children = {make(Kind::kLiteral), make_set(shorthand_class('v', in_.flags).value())};
-    node.children.front().text = "\r\n";
-    for (Node& child : node.children) child.span = span;
-    return node;
+    const CharSet single = shorthand_class('v', in_.flags).value();
+    return {.kind = Kind::kAlternation,
+            .children = {{.kind = Kind::kLiteral, .span = span, .text = "\r\n"},
+                         {.kind = Kind::kSet, .span = span, .set = single}}};
   }
 
   Node backref(int group) const {
-    Node node = make(Kind::kBackref);
-    node.group = group;
-    node.fold = in_.flags.ignore_case;
-    return node;
+    return {.kind = Kind::kBackref, .fold = in_.flags.ignore_case, .group = group};
   }
 
   // Further digits count while they name a group that has been opened.
@@ -252,7 +228,7 @@ class Parser {
     std::size_t start = in_.offset();
     Flags outer = in_.flags;
     in_.take();
-    Node node = make(Kind::kGroup);
+    Node node{Kind::kGroup};
     if (!in_.accept('?')) {
       node.group = ++tree_.group_count;
     } else if (!read_group_kind(node, start)) {
@@ -290,44 +266,25 @@ class Parser {
   }
 
   void read_flags(std::size_t start) {
-    Flags& flags = in_.flags;
+    constexpr std::u32string_view kLetters = U"imsdxuU";
+    constexpr bool Flags::*kFlags[] = {
+        &Flags::ignore_case, &Flags::multiline,    &Flags::dot_all,        &Flags::unix_lines,
+        &Flags::comments,    &Flags::unicode_case, &Flags::unicode_classes};
     for (bool on = true;; in_.take_raw()) {
-      switch (in_.peek()) {
-        case 'i':
-          flags.ignore_case = on;
-          break;
-        case 'm':
-          flags.multiline = on;
-          break;
-        case 's':
-          flags.dot_all = on;
-          break;
-        case 'd':
-          flags.unix_lines = on;
-          break;
-        case 'x':
-          flags.comments = on;
-          break;
-        case 'u':
-          flags.unicode_case = on;
-          break;
-        case 'U':
-          flags.unicode_case = flags.unicode_classes = on;
-          break;
-        case 'c':
-          if (on) in_.refuse("canonical equivalence (?c)", start);
-          break;
-        case '-':
-          if (!std::exchange(on, false)) return;
-          break;
-        default:
-          return;
+      const char32_t c = in_.peek();
+      if (const std::size_t at = kLetters.find(c); at != kLetters.npos) {
+        in_.flags.*kFlags[at] = on;
+        if (c == 'U') in_.flags.unicode_case = on;
+      } else if (c == 'c') {
+        if (on) in_.refuse("canonical equivalence (?c)", start);
+      } else if (c != '-' || !std::exchange(on, false)) {
+        return;
       }
     }
   }
 
   Node repeat(Node body) {
-    Node node = make(Kind::kRepeat);
+    Node node{Kind::kRepeat};
     std::size_t start = in_.offset();
     if (char32_t c = in_.take(); c != '{') {
       node.min = c == '+' ? 1 : 0;

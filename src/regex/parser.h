@@ -62,10 +62,10 @@ struct Node {
   int group = 0;
   int min = 0;
   int max = 0;
-  Span span;
-  std::string text;
-  CharSet set;
-  std::vector<Node> children;
+  Span span = {};
+  std::string text = {};
+  CharSet set = {};
+  std::vector<Node> children = {};
 
   const Node& child() const { return children.front(); }
 };

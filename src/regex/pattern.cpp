@@ -7,8 +7,6 @@
 
 #include "base/interrupt.h"
 #include "base/meter.h"
-#include "regex/analysis.h"
-#include "regex/parser.h"
 #include "regex/pruner.h"
 
 namespace route_router::regex {
@@ -52,10 +50,7 @@ struct Pattern::Details {
   int group_count = 0;
   Facts facts;
   GroupNames group_names;
-  Program whole_ascii;
-  Program whole_utf;
-  Program search_ascii;
-  Program search_utf;
+  Program programs[2][2];  // by whether they search, and whether the text is ASCII
   std::unique_ptr<PrunedTree> pruned;
   std::unique_ptr<LastProgram> last;
   Footprint footprint;
@@ -143,8 +138,7 @@ Program& Pattern::program(const Subject& subject, bool search) const {
     last->program.stay_interpreted();
     return last->program;
   }
-  Program& program = search ? (subject.ascii ? details_->search_ascii : details_->search_utf)
-                            : (subject.ascii ? details_->whole_ascii : details_->whole_utf);
+  Program& program = details_->programs[search][subject.ascii];
   if (!program) program = Program(emit_for(subject, search, false));
   return program;
 }

@@ -23,6 +23,12 @@ constexpr std::size_t kMaxEmittedBytes = std::size_t{128} << 10;
 constexpr std::size_t kWideClass = 50;
 constexpr std::size_t kStepsTimesRanges = 500000;
 
+// A metered pattern has callouts, which count the steps of a match. kStateCallout also marks a
+// state: what happens after it depends on nothing but its place in the pattern and in the text, so
+// a second visit can only fail again.
+constexpr int kStepCallout = 1;
+constexpr int kStateCallout = 2;
+
 [[noreturn]] void throw_too_complex() {
   throw Error(ErrorKind::kLimit, "pattern is too complex to compile",
               "Split it into several rules, or lower its counts.");
@@ -372,8 +378,8 @@ std::size_t size_info(const pcre2_code* code, std::uint32_t what) {
 void Program::Free::operator()(pcre2_code* code) const { pcre2_code_free(code); }
 
 Program::Program(const Emitted& emitted)
-    : group_count_(emitted.groups.size()), pattern_bytes_(emitted.pattern.size()) {
-  workspace.prepare(group_count_);
+    : groups_(emitted.groups), pattern_bytes_(emitted.pattern.size()) {
+  workspace.prepare(groups_.size());
   // Auto-possessification wrongly fails a+(?:b)?+a on "aa" in PCRE2 10.42. The start optimizations
   // gain nothing here, and would skip callouts.
   std::uint32_t options = PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE |
@@ -385,13 +391,7 @@ Program::Program(const Emitted& emitted)
   if (code_ == nullptr && error == PCRE2_ERROR_HEAP_FAILED) throw std::bad_alloc();
   if (code_ == nullptr) throw_too_complex();
   footprint_.add(size_info(code_.get(), PCRE2_INFO_SIZE));
-
-  int next = 0;
-  if (std::any_of(emitted.groups.begin(), emitted.groups.end(),
-                  [&](int g) { return g != ++next; })) {
-    groups_ = std::make_unique<int[]>(group_count_);
-    std::copy(emitted.groups.begin(), emitted.groups.end(), groups_.get());
-  }
+  footprint_.add(groups_);
 }
 
 Program::Result Program::try_quickly(std::string_view text, std::size_t from, Captures* captures) {
@@ -410,7 +410,7 @@ Program::Result Program::try_hard(std::string_view text, std::size_t from, Captu
   match.visited.resize((pattern_bytes_ + 1) * (text.size() + 1));
   // Match data keeps the heap that a match took.
   std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> data(
-      allocated(pcre2_match_data_create(group_count_ + 1, nullptr)), pcre2_match_data_free);
+      allocated(pcre2_match_data_create(groups_.size() + 1, nullptr)), pcre2_match_data_free);
   pcre2_set_callout(workspace.hard, on_callout, &match);
   int status = pcre2_match(code_.get(), bytes_of(text), text.size(), from, PCRE2_NO_UTF_CHECK,
                            data.get(), workspace.hard);
@@ -425,7 +425,7 @@ Program::Result Program::finish(int status, const std::size_t* offsets, std::str
   if (status < 0) return Result::kGaveUp;
   for (int i = 0; captures != nullptr && i < status; ++i) {
     std::size_t begin = offsets[2 * i];
-    int group = i > 0 && groups_ != nullptr ? groups_[i - 1] : i;
+    int group = i > 0 ? groups_[i - 1] : 0;
     if (begin == PCRE2_UNSET || (group == 0 && i > 0)) continue;
     (*captures)[group] = {text.data() + begin, offsets[2 * i + 1] - begin};
   }

@@ -18,12 +18,6 @@ struct pcre2_real_code_8;
 
 namespace route_router::regex {
 
-// A metered pattern has callouts, which count the steps of a match. kStateCallout also marks a
-// state: what happens after it depends on nothing but its place in the pattern and in the text, so
-// a second visit can only fail again.
-inline constexpr int kStepCallout = 1;
-inline constexpr int kStateCallout = 2;
-
 // ASCII, and the other characters of this text.
 CharSet alphabet_of(std::string_view text);
 
@@ -85,8 +79,7 @@ class Program {
                 Captures* captures) const;
 
   std::unique_ptr<pcre2_real_code_8, Free> code_;
-  std::unique_ptr<int[]> groups_;  // as in Emitted; null where the numbers are the tree's
-  std::uint32_t group_count_ = 0;
+  std::vector<int> groups_;  // as in Emitted
   std::uint32_t pattern_bytes_ = 0;
   std::uint16_t runs_ = 0;
   bool jitted_ = false;

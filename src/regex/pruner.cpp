@@ -4,18 +4,13 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "regex/literal_index.h"
 
 namespace route_router::regex {
-namespace {
-
-constexpr std::size_t kLongAlternation = 8;
-
-}  // namespace
 
 Pruner::Pruner(const Node& root) : index_(number_branches(root)) {}
 
 std::vector<LiteralIndex::Entry> Pruner::number_branches(const Node& root) {
+  constexpr std::size_t kLongAlternation = 8;
   std::vector<LiteralIndex::Entry> entries;
   std::uint32_t number = 0;
   walk(root, [&](const Node& node) {

@@ -1,13 +1,10 @@
 #include "regex/scanner.h"
 
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "regex/unicode.h"
 
 namespace route_router::regex {
 

@@ -7,7 +7,6 @@
 #include <map>
 #include <new>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -204,16 +203,11 @@ constexpr Named kBinary[] = {
     {"WORD", kWord},
 };
 
-bool listed(std::string_view names, std::string_view name) {
-  auto all = split(names, ' ');
-  return std::find(all.begin(), all.end(), name) != all.end();
-}
-
 bool found(const Property& property) { return property.set != nullptr || property.doubtful; }
 
 Property look_up(std::span<const Named> table, std::string_view name, const Flags& flags) {
   for (const Named& entry : table) {
-    if (!listed(entry.names, name)) continue;
+    if (!is_listed(name, entry.names)) continue;
     if (entry.set == nullptr) return {nullptr, true};
     bool caseless = flags.ignore_case && entry.caseless != nullptr;
     return {&unicode_set(caseless ? entry.caseless : entry.set)};
@@ -222,7 +216,7 @@ Property look_up(std::span<const Named> table, std::string_view name, const Flag
 }
 
 Property exact_name(std::string_view name, const Flags& flags) {
-  if (listed(kCategories, name)) return {&unicode_set(fmt::format("[:gc={}:]", name))};
+  if (is_listed(name, kCategories)) return {&unicode_set(fmt::format("[:gc={}:]", name))};
   return look_up(kExact, name, flags);
 }
 

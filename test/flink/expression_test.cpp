@@ -142,6 +142,7 @@ TEST(Expression, GivesCalcitesTypes) {
   EXPECT_EQ(type("TIMESTAMPADD(DAY, 1, created)"), "TIMESTAMP(3)");
   EXPECT_EQ(type("CAST(qty AS CHAR(3))"), "STRING");
   EXPECT_EQ(type("IFNULL(points, 0)"), "INT NOT NULL");
+  EXPECT_EQ(type("IFNULL(CAST(points AS VARCHAR), 'CASE')"), "STRING NOT NULL");
   EXPECT_EQ(type("other + 1"), "");
   Language wide = language_of("3.7");
   wide.max_decimal_digits = 38;

@@ -126,6 +126,7 @@ TEST(Parser, NamesEachRefusalAndItsPlace) {
            {"(?P<n>a)", "2201B unknown group type or flag @0"},
            {"(?#c)", "2201B unknown group type or flag @0"},
            {"(*F)", "2201B \"*\" with nothing to repeat @1"},
+           {R"(\p{L LC})", "2201B unknown character property \"L LC\" @0"},
            {R"(\p{Nope})", "2201B unknown character property \"Nope\" @0"},
            {"(?<=(a|bc)+)", "2201B lookbehind with no obvious maximum length @0"},
            {R"(\X()", "2201B unclosed group @2"},

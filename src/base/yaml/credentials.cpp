@@ -14,7 +14,7 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 // Plain words end the text from here on. Before, it has a digit, a sign, or a word that sets one
 // thing to another.
 std::size_t start_of_plain_words(std::string_view text) {
-  const auto is_plain = [](char c) { return is_ascii_letter(c) || contains(" \n,.-()", {&c, 1}); };
+  const auto is_plain = [](char c) { return is_ascii_letter(c) || contains(" \n,.-()", c); };
   std::size_t start = std::find_if_not(text.rbegin(), text.rend(), is_plain).base() - text.begin();
   const std::size_t verb = text.rfind(" is ");
   return verb == kNowhere ? start : std::max(start, verb + 1);
@@ -61,15 +61,15 @@ bool names_secret(std::string_view name) {
       "accesskey", "secretkey", "apikey", "privatekey", "credential", "jaasconfig", "accesskeyid"};
   const std::string loose = loose_key(name);
   // Only as a word of their own: "bypass" is none.
-  constexpr std::string_view kWords[] = {"pass", "pw", "psw", "pswd", "passw", "creds"};
+  constexpr std::string_view kWords = "pass pw psw pswd passw creds";
   constexpr std::string_view kPassword[] = {"password"};
   const std::string word = ascii_lower(name.substr(name.find_last_of("-_. ") + 1));
   const bool is_misspelt = word.starts_with('p') && word.size() >= 7 && word.size() <= 9 &&
                            contains(word, "w") && word != "passwords" &&
                            nearest_name(word, kPassword);
-  return is_misspelt || is_one_of(word, kWords) ||
-         std::any_of(std::begin(kEndings), std::end(kEndings),
-                     [&](std::string_view ending) { return loose.ends_with(ending); });
+  return is_misspelt || is_listed(word, kWords) ||
+         std::ranges::any_of(kEndings,
+                             [&](std::string_view ending) { return loose.ends_with(ending); });
 }
 
 std::string without_credentials(std::string_view prose) {

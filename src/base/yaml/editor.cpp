@@ -16,18 +16,20 @@ Splice splice(std::size_t begin, std::size_t end, std::string text = {}) {
   return {{static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)}, std::move(text)};
 }
 
-std::string flow_item(const Members& members) {
+std::string spell_members(const Members& members, bool in_brackets, std::string_view separator) {
   std::vector<std::string> pairs;
   for (const auto& [key, text] : members)
-    pairs.push_back(key + ": " + spell(text, Quoting::kNone, true));
-  return fmt::format("{{{}}}", join(pairs, ", "));
+    pairs.push_back(key + ": " + spell(text, Quoting::kNone, in_brackets));
+  return join(pairs, separator);
+}
+
+std::string flow_item(const Members& members) {
+  return "{" + spell_members(members, true, ", ") + "}";
 }
 
 // `next_line` leads to the column of the dash.
 std::string block_item(const Members& members, const std::string& next_line) {
-  std::vector<std::string> pairs;
-  for (const auto& [key, text] : members) pairs.push_back(key + ": " + spell(text));
-  return "- " + join(pairs, next_line + "  ");
+  return "- " + spell_members(members, false, next_line + "  ");
 }
 
 }  // namespace

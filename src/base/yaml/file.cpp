@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "base/yaml/tree.h"
 #include "base/yaml/variables.h"
 
 namespace route_router::yaml {
@@ -26,15 +23,54 @@ namespace {
 class SpanFinder {
  public:
   // The first line of `text` comes from the line of `file` that starts at byte `start`.
-  SpanFinder(std::string_view text, std::string_view file, std::size_t start = 0);
+  SpanFinder(std::string_view text, std::string_view file, std::size_t start = 0)
+      : text_(text), file_(file), in_file_(start) {
+    enter_line();
+  }
 
   // Turns the spans that parse() gave into bytes of the file. Takes the documents in their order.
   // False if the text turns out not to be written in the file line by line.
-  bool convert(Node& node);
+  bool convert(Node& node) {
+    node.span.begin = byte_of(node.span.begin);
+    for (Node& item : node.items) convert(item);
+    if (node.span.end == Span::kWithLastItem) {
+      node.span.end = node.items.empty() ? node.span.begin : node.items.back().span.end;
+      return in_step_;
+    }
+    // The parser counts the blank lines after a `|` or `>` block as part of it.
+    const std::uint32_t end = byte_of(node.span.end);
+    const std::string_view written = file_.substr(node.span.begin, end - node.span.begin);
+    node.span.end = node.span.begin + (written.find_last_not_of(" \r\n") + 1);
+    return in_step_;
+  }
 
  private:
-  std::uint32_t byte_of(std::size_t character);
-  void enter_line();
+  std::uint32_t byte_of(std::size_t character) {
+    for (; in_step_ && character_ < character && in_text_ < text_.size(); ++character_) {
+      if (text_[in_text_] == '\n') {
+        ++in_text_;
+        in_file_ = start_of_next_line(file_, in_file_);
+        enter_line();
+      } else {
+        const char32_t parsed = next_char(text_, in_text_);
+        const char32_t written = next_char(file_, in_file_);
+        in_step_ = parsed == written || written == '{' || written == '}';  // masked
+      }
+    }
+    return static_cast<std::uint32_t>(in_file_);
+  }
+
+  // Skips the characters that the file's line has before the text's line starts.
+  void enter_line() {
+    poll_interrupt();
+    const auto rest_of_line = [](std::string_view all, std::size_t at) {
+      return count_chars(all.substr(at, end_of_line(all, at) - at));
+    };
+    const std::size_t parsed = rest_of_line(text_, in_text_);
+    std::size_t written = rest_of_line(file_, in_file_);
+    if (written < parsed) in_step_ = false;
+    for (; parsed > 0 && written > parsed; --written) next_char(file_, in_file_);
+  }
 
   std::string_view text_;
   std::string_view file_;
@@ -43,52 +79,6 @@ class SpanFinder {
   std::size_t in_file_;
   bool in_step_ = true;
 };
-
-SpanFinder::SpanFinder(std::string_view text, std::string_view file, std::size_t start)
-    : text_(text), file_(file), in_file_(start) {
-  enter_line();
-}
-
-bool SpanFinder::convert(Node& node) {
-  node.span.begin = byte_of(node.span.begin);
-  for (Node& item : node.items) convert(item);
-  if (node.span.end == Span::kWithLastItem) {
-    node.span.end = node.items.empty() ? node.span.begin : node.items.back().span.end;
-    return in_step_;
-  }
-  // The parser counts the blank lines after a `|` or `>` block as part of it.
-  const std::uint32_t end = byte_of(node.span.end);
-  const std::string_view written = file_.substr(node.span.begin, end - node.span.begin);
-  node.span.end = node.span.begin + (written.find_last_not_of(" \r\n") + 1);
-  return in_step_;
-}
-
-std::uint32_t SpanFinder::byte_of(std::size_t character) {
-  for (; in_step_ && character_ < character && in_text_ < text_.size(); ++character_) {
-    if (text_[in_text_] == '\n') {
-      ++in_text_;
-      in_file_ = start_of_next_line(file_, in_file_);
-      enter_line();
-    } else {
-      const char32_t parsed = next_char(text_, in_text_);
-      const char32_t written = next_char(file_, in_file_);
-      in_step_ = parsed == written || written == '{' || written == '}';  // masked
-    }
-  }
-  return static_cast<std::uint32_t>(in_file_);
-}
-
-// Skips the characters that the file's line has before the text's line starts.
-void SpanFinder::enter_line() {
-  poll_interrupt();
-  const auto rest_of_line = [](std::string_view all, std::size_t at) {
-    return count_chars(all.substr(at, end_of_line(all, at) - at));
-  };
-  const std::size_t parsed = rest_of_line(text_, in_text_);
-  std::size_t written = rest_of_line(file_, in_file_);
-  if (written < parsed) in_step_ = false;
-  for (; parsed > 0 && written > parsed; --written) next_char(file_, in_file_);
-}
 
 // Gives the node and all below it the span of the value that holds them.
 void share_span(Node& node, Span enclosing) {
@@ -103,12 +93,9 @@ template <typename Visit>
 void for_each_line(std::string_view text, Visit visit) {
   while (!text.empty()) {
     poll_interrupt();
-    const std::size_t length =
-        std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-        text.begin();
-    visit(text.substr(0, length));
-    text.remove_prefix(length);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    const std::size_t end = end_of_line(text, 0);
+    visit(text.substr(0, end));
+    text.remove_prefix(start_of_next_line(text, end));
   }
 }
 
@@ -193,7 +180,6 @@ class PipelineFinder {
         } else if (!unread_line_ && is_part_of_pipeline(document.root)) {
           unread_line_ = document.root.line;
         }
-        return true;
       });
     } catch (const Error&) {
       if (!is_taken) throw;

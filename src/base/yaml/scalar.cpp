@@ -1,31 +1,19 @@
 #include "base/yaml/scalar.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/keys.h"
 #include "base/text.h"
 #include "base/yaml/credentials.h"
-#include "base/yaml/tree.h"
-#include "base/yaml/variables.h"
 
 namespace route_router::yaml {
 namespace {
 
-constexpr auto kTrue = std::to_array<std::string_view>(
-    {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"});
-constexpr auto kFalse = std::to_array<std::string_view>(
-    {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"});
-constexpr auto kNull = std::to_array<std::string_view>({"", "~", "null", "Null", "NULL"});
-constexpr auto kNotFinite =
-    std::to_array<std::string_view>({".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"});
-constexpr std::string_view kDigits = "0123456789";
-
-bool consists_of(std::string_view text, std::string_view characters) {
-  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
-}
+constexpr std::string_view kTrue = "true True TRUE yes Yes YES on On ON";
+constexpr std::string_view kFalse = "false False FALSE no No NO off Off OFF";
+constexpr std::string_view kNotFinite = ".inf .Inf .INF .nan .NaN .NAN";
 
 std::string_view without_sign(std::string_view text) {
   return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
@@ -33,12 +21,12 @@ std::string_view without_sign(std::string_view text) {
 
 bool is_number(std::string_view text) {
   text = without_sign(text);
-  if (is_one_of(text, kNotFinite)) return true;
+  if (is_listed(text, kNotFinite)) return true;
   if (text.starts_with("0x")) return consists_of(text.substr(2), "0123456789abcdefABCDEF_");
   if (text.starts_with("0b")) return consists_of(text.substr(2), "01_");
   const std::size_t exponent = text.find_first_of("eE");
   if (exponent != std::string_view::npos &&
-      !consists_of(without_sign(text.substr(exponent + 1)), kDigits)) {
+      !consists_of(without_sign(text.substr(exponent + 1)), kDecimalDigits)) {
     return false;
   }
   const std::string_view mantissa = text.substr(0, exponent);
@@ -55,16 +43,20 @@ bool survives_as_number(std::string_view text) {
   if (text == "0") return true;
   if (text.starts_with('-')) text.remove_prefix(1);
   const std::string_view whole = text.substr(0, text.find('.'));
-  if (!consists_of(whole, kDigits) || whole.starts_with('0')) return false;
+  if (!consists_of(whole, kDecimalDigits) || whole.starts_with('0')) return false;
   if (whole.size() == text.size()) return true;
   const std::string_view fraction = text.substr(whole.size() + 1);
-  return consists_of(fraction, kDigits) && (fraction == "0" || !fraction.ends_with('0')) &&
+  return consists_of(fraction, kDecimalDigits) && (fraction == "0" || !fraction.ends_with('0')) &&
          whole.size() <= kPlainDigits && whole.size() + fraction.size() <= kExactDigits;
 }
 
+bool is_respelled_number(const Node& value) {
+  return value.is_plain() && is_number(value.text) && !survives_as_number(value.text);
+}
+
 std::string_view flink_text(const Node& value) {
-  if (value.is_plain() && is_one_of(value.text, kTrue)) return "true";
-  if (value.is_plain() && is_one_of(value.text, kFalse)) return "false";
+  if (value.is_plain() && is_listed(value.text, kTrue)) return "true";
+  if (value.is_plain() && is_listed(value.text, kFalse)) return "false";
   return value.text;
 }
 
@@ -156,11 +148,6 @@ void refuse_alias(const std::string& what, const Node& node) {
                  "Write the value out, in single quotes if it starts with *.");
 }
 
-bool is_typed_scalar(std::string_view plain) {
-  return is_one_of(plain, kNull) || is_one_of(plain, kTrue) || is_one_of(plain, kFalse) ||
-         is_number(plain);
-}
-
 std::string read_needed_value(std::string_view key, const Node& value, Variables& variables) {
   const std::string what = quote(key);
   refuse_alias(what, value);
@@ -185,7 +172,7 @@ std::string read_needed_value(std::string_view key, const Node& value, Variables
   if (value.style != Node::Style::kQuoted) {
     if (auto error = find_lookalike(value.text, value.line)) throw std::move(*error);
   }
-  if (value.is_plain() && is_number(value.text) && !survives_as_number(value.text)) {
+  if (is_respelled_number(value)) {
     throw error_at(value.line, what + " is a number to YAML, and Flink CDC would respell it",
                    "Put the value in single quotes.");
   }
@@ -215,7 +202,7 @@ std::optional<std::string> read_option_value(const Node& value, Variables& varia
     return std::nullopt;
   }
   // A plain fraction keeps its value, if not its spelling.
-  if (value.is_plain() && is_number(value.text) && !survives_as_number(value.text) &&
+  if (is_respelled_number(value) &&
       !(contains(value.text, ".") && consists_of(value.text, "0123456789."))) {
     return std::nullopt;
   }
@@ -248,10 +235,16 @@ bool is_printable(std::string_view text) {
   return true;
 }
 
+// Whether Jackson could read this plain scalar as null, a boolean or a number.
+bool is_typed_scalar(std::string_view plain) {
+  return means_null(plain) || is_listed(plain, kTrue) || is_listed(plain, kFalse) ||
+         is_number(plain);
+}
+
 bool can_be_plain(std::string_view text) {
   constexpr std::string_view kIndicators = "-?:,[]{}#&*!|>'\"%@`= ";
-  return !is_typed_scalar(text) && kIndicators.find(text.front()) == std::string_view::npos &&
-         text != "<<" && !text.ends_with(' ') && !text.ends_with(':') && !contains(text, ": ") &&
+  return !is_typed_scalar(text) && !contains(kIndicators, text.front()) && text != "<<" &&
+         !text.ends_with(' ') && !text.ends_with(':') && !contains(text, ": ") &&
          !contains(text, " #") && !find_lookalike(text, 0);
 }
 

@@ -31,9 +31,6 @@ std::string read_transform_value(const Node& value, bool is_sql, Variables& vari
 // Throws Error if the node is an alias. `what` names it in the message.
 void refuse_alias(const std::string& what, const Node& node);
 
-// Whether Jackson could read this plain scalar as null, a boolean or a number.
-bool is_typed_scalar(std::string_view plain);
-
 enum class Quoting : std::uint8_t { kNone, kSingle, kDouble };
 
 // A scalar that Flink CDC reads back as `text`: on one line, with the least quoting from `least` on

@@ -45,7 +45,7 @@ Error tab_error(int line) {
 
 // Whether a line that no separator joins to the one above is something else than a table's name.
 bool is_stray_line(std::string_view above, std::string_view line) {
-  if (contains(",;|\\", above.substr(above.size() - 1)) || !is_key_char(line.front())) {
+  if (contains(",;|\\", above.back()) || !is_key_char(line.front())) {
     return false;
   }
   const std::string_view after_key =
@@ -337,9 +337,8 @@ class TreeBuilder {
 
 }  // namespace
 
-bool Node::is_null() const {
-  return is_plain() &&
-         (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
+bool means_null(std::string_view plain) {
+  return plain.empty() || is_listed(plain, "~ null Null NULL");
 }
 
 const Node* Node::find(std::string_view key) const {
@@ -350,12 +349,10 @@ const Node* Node::find(std::string_view key) const {
 }
 
 void parse(std::string_view text, Origin origin, std::size_t& nodes,
-           const std::function<bool(Document&)>& visit) {
+           const std::function<void(Document&)>& visit) {
   check_directives(text);
   TreeBuilder builder(text, origin, nodes);
-  while (std::optional<Document> document = builder.next_document()) {
-    if (!visit(*document)) return;
-  }
+  while (std::optional<Document> document = builder.next_document()) visit(*document);
 }
 
 Error error_at(int line, const std::string& problem, std::string hint) {

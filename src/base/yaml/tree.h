@@ -27,6 +27,8 @@ struct Span {
 // SnakeYAML, which Flink CDC reads the file with, refuses a longer document.
 inline constexpr std::size_t kSnakeYamlMaxChars = 3145728;
 
+bool means_null(std::string_view plain);
+
 struct Node {
   enum class Kind : std::uint8_t { kScalar, kAlias, kList, kMapping };
   enum class Style : std::uint8_t { kPlain, kQuoted, kLiteral, kFolded, kFlow };
@@ -37,7 +39,7 @@ struct Node {
   bool is_mapping() const { return kind == Kind::kMapping; }
   // A scalar whose type follows from its spelling.
   bool is_plain() const { return is_scalar() && style == Style::kPlain && tag == Tag::kNone; }
-  bool is_null() const;
+  bool is_null() const { return is_plain() && means_null(text); }
   // A mapping's last value for the key, or nullptr.
   const Node* find(std::string_view key) const;
 
@@ -86,10 +88,10 @@ struct Origin {
   bool keeps_lines = true;  // false inside a quoted string, where all is on `first_line`
 };
 
-// Calls `visit` for each document until it returns false. `nodes` counts the nodes built, so that
+// Calls `visit` for each document. `nodes` counts the nodes built, so that
 // a file and the files within it share one limit.
 void parse(std::string_view text, Origin origin, std::size_t& nodes,
-           const std::function<bool(Document&)>& visit);
+           const std::function<void(Document&)>& visit);
 
 // "line N: `problem`".
 Error error_at(int line, const std::string& problem, std::string hint);

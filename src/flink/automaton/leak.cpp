@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <limits>
 #include <span>
-#include <utility>
-#include <vector>
 
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "flink/routing/table_pattern.h"
 #include "regex/analysis.h"
-#include "regex/automaton/nfa.h"
-#include "regex/parser.h"
 
 namespace route_router::automaton {
 namespace {

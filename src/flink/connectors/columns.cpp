@@ -8,18 +8,14 @@
 namespace route_router::connectors {
 namespace {
 
-bool has_only(std::string_view text, std::string_view characters) {
-  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
-}
-
 bool is_value_of(const schema::Type& type, std::string_view text) {
-  if (type.root == schema::Root::kBoolean) {
+  if (type.root == Root::kBoolean) {
     return text == "0" || text == "1" || equal_ignoring_case(text, "true") ||
            equal_ignoring_case(text, "false");
   }
-  if (type.is_exact() || type.is_approximate()) return has_only(text, "0123456789.+-eE");
-  if (type.root == schema::Root::kDate || type.is_timestamp()) {
-    return has_only(text, "0123456789-:./ T");
+  if (type.is_number()) return consists_of(text, "0123456789.+-eE");
+  if (type.root == Root::kDate || type.is_timestamp()) {
+    return consists_of(text, "0123456789-:./ T");
   }
   return true;
 }
@@ -27,7 +23,7 @@ bool is_value_of(const schema::Type& type, std::string_view text) {
 }  // namespace
 
 std::string kind_of(const schema::Type& type) {
-  if (type.root == schema::Root::kTimestampTz) return "TIMESTAMP WITH TIME ZONE";
+  if (type.root == Root::kTimestampTz) return "TIMESTAMP WITH TIME ZONE";
   const std::string name = name_of(type);
   return name.substr(0, name.find_first_of("(<"));
 }
@@ -42,7 +38,7 @@ std::optional<ColumnFault> judge_quoted_default(const ArrivingColumn& column, Re
                        .problem = problem,
                        .mended_in = mended_in};
   };
-  const bool is_dated = column.type.root == schema::Root::kDate || column.type.is_timestamp();
+  const bool is_dated = column.type.root == Root::kDate || column.type.is_timestamp();
   if (is_dated && (text.starts_with("0000-00-00") || text == "0")) {
     const Release mended_in = !column.type.is_timestamp() ? kNever
                               : column.type.size > 0      ? mends_zero_with_fraction_since
@@ -50,7 +46,7 @@ std::optional<ColumnFault> judge_quoted_default(const ArrivingColumn& column, Re
     if (release >= mended_in) return std::nullopt;
     return refusal("zero date", "refuses a zero date as a default", mended_in);
   }
-  if (column.type.root == schema::Root::kBoolean && has_only(text, "0123456789-") &&
+  if (column.type.root == Root::kBoolean && consists_of(text, "0123456789-") &&
       !is_value_of(column.type, text)) {
     return refusal("number for BOOLEAN", "refuses a default other than 0 or 1 for a BOOLEAN");
   }

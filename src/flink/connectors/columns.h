@@ -15,6 +15,8 @@
 
 namespace route_router::connectors {
 
+using schema::Root;
+
 enum class Harm : std::uint8_t {
   kStopsJob,
   kSpoilsData,     // rows or values are lost or changed
@@ -53,7 +55,7 @@ struct SinkSetup {
 
 // A kind of type that a sink fails on. Of several rows that hold, the first counts.
 struct TypeLimit {
-  schema::Root root;
+  Root root;
   bool only_in_key = false;
   bool only_if_signed = false;
   Release mended_in = kNever;
@@ -63,7 +65,7 @@ struct TypeLimit {
 };
 
 // A FLOAT or a DOUBLE, which most sinks refuse as a key.
-constexpr TypeLimit refused_as_key(schema::Root root) {
+constexpr TypeLimit refused_as_key(Root root) {
   return {.root = root, .only_in_key = true, .problem = "refuses {} in a key", .cast = "VARCHAR"};
 }
 

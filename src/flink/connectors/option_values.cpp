@@ -39,33 +39,21 @@ std::optional<Number> parse_java_number(std::string_view text) {
 
 bool is_double_between(std::string_view text, double low, double high) {
   text = trim(text);
-  if (!text.empty() && contains("dDfF", text.substr(text.size() - 1))) text.remove_suffix(1);
+  if (!text.empty() && contains("dDfF", text.back())) text.remove_suffix(1);
   const std::optional<double> number = parse_java_number<double>(text);
   return number && *number >= low && *number <= high;
 }
 
 bool is_number_with_unit(std::string_view text, std::string_view units) {
   text = trim(text);
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::size_t digits = std::min(text.find_first_not_of(kDecimalDigits), text.size());
   const std::string unit = ascii_lower(trim(text.substr(digits)));
   return parse_java_number<std::int64_t>(text.substr(0, digits)) &&
-         (unit.empty() || is_one_of(unit, split(units, ' ')));
-}
-
-// As Java's String.split, which drops the empty pieces at the end.
-std::vector<std::string_view> java_pieces(std::string_view text, char separator) {
-  if (text.empty()) return {text};
-  const std::size_t last = text.find_last_not_of(separator);
-  if (last == std::string_view::npos) return {};
-  return split(text.substr(0, last + 1), separator);
+         (unit.empty() || is_listed(unit, units));
 }
 
 std::optional<ValueFault> unless(bool is_taken, std::string expected) {
   return is_taken ? std::nullopt : std::optional(ValueFault{std::move(expected)});
-}
-
-std::string listed_choices(std::string_view choices) {
-  return (contains(choices, " ") ? "one of " : "") + replace_all(choices, " ", ", ");
 }
 
 std::optional<ValueFault> judge_choice(std::string_view choices, std::string_view value) {
@@ -73,7 +61,7 @@ std::optional<ValueFault> judge_choice(std::string_view choices, std::string_vie
   if (std::ranges::any_of(known, [&](auto choice) { return equal_ignoring_case(choice, value); })) {
     return std::nullopt;
   }
-  ValueFault fault = {listed_choices(choices)};
+  ValueFault fault = {(known.size() > 1 ? "one of " : "") + replace_all(choices, " ", ", ")};
   if (const auto nearest = nearest_name(value, known, kOtherChoices)) fault.suggestion = *nearest;
   return fault;
 }
@@ -84,7 +72,7 @@ std::optional<ValueFault> judge_choice_list(std::string_view choices, std::strin
   std::vector<std::string> mended;
   bool is_taken = true;
   bool can_mend = true;
-  for (std::string_view piece : java_pieces(value, ',')) {
+  for (std::string_view piece : split_as_java(value, ',')) {
     poll_interrupt();
     is_taken = is_taken && is_one_of(trim(piece), known);
     const auto nearest = nearest_name(trim(piece), known);
@@ -109,22 +97,22 @@ bool is_table_pattern(std::string_view text) {
 
 bool are_pairs(Syntax syntax, std::string_view value) {
   if (value.empty()) return true;
-  return std::ranges::all_of(java_pieces(value, ';'), [&](std::string_view entry) {
+  return std::ranges::all_of(split_as_java(value, ';'), [&](std::string_view entry) {
     poll_interrupt();
-    if (syntax == Syntax::kBucketKeys || syntax == Syntax::kBucketCounts) {
+    if (syntax == kBucketKeys || syntax == kBucketCounts) {
       const std::size_t colon = entry.find(':');
       if (colon == std::string_view::npos) return trim(entry).empty();
-      return syntax == Syntax::kBucketKeys || parse_java_int(trim(entry.substr(colon + 1)));
+      return syntax == kBucketKeys || parse_java_int(trim(entry.substr(colon + 1)));
     }
-    const std::vector<std::string_view> sides = java_pieces(entry, ':');
-    return sides.size() == 2 && (syntax == Syntax::kTablePairs || is_table_pattern(sides[0]));
+    const std::vector<std::string_view> sides = split_as_java(entry, ':');
+    return sides.size() == 2 && (syntax == kTablePairs || is_table_pattern(sides[0]));
   });
 }
 
 std::optional<ValueFault> judge_pairs(Syntax syntax, std::string_view value) {
   if (are_pairs(syntax, value)) return std::nullopt;
   ValueFault fault = {R"(each entry as "database.table:value", with ";" between entries)"};
-  if (syntax == Syntax::kPatternPairs) fault.expected += ", where the table is a valid pattern";
+  if (syntax == kPatternPairs) fault.expected += ", where the table is a valid pattern";
   const std::string with_colons = replace_all(trim(value), "=", ":");
   for (const std::string& mended : {with_colons, replace_all(with_colons, ",", ";")}) {
     if (!fault.suggestion && !mended.empty() && are_pairs(syntax, mended)) {
@@ -135,7 +123,7 @@ std::optional<ValueFault> judge_pairs(Syntax syntax, std::string_view value) {
 }
 
 std::optional<ValueFault> judge_boolean(std::string_view value) {
-  if (!judge_choice("true false", value)) return std::nullopt;
+  if (is_listed(ascii_lower(value), "true false")) return std::nullopt;
   constexpr OtherName kOtherBooleans[] = {{"1", "true"},  {"yes", "true"}, {"on", "true"},
                                           {"0", "false"}, {"no", "false"}, {"off", "false"}};
   ValueFault fault = {"true or false"};
@@ -159,10 +147,10 @@ constexpr std::string_view kBeijing = "Asia/Beijing";
 
 bool may_be_place(std::string_view text) {
   const std::size_t slash = text.find('/');
-  if (slash == std::string_view::npos) return is_one_of(text, split(kZonesWithoutArea, ' '));
+  if (slash == std::string_view::npos) return is_listed(text, kZonesWithoutArea);
   const std::string_view place = text.substr(slash + 1);
-  return is_one_of(text.substr(0, slash), split(kZoneAreas, ' ')) && text != kBeijing &&
-         !place.empty() && place.front() >= 'A' && place.front() <= 'Z' &&
+  return is_listed(text.substr(0, slash), kZoneAreas) && text != kBeijing && !place.empty() &&
+         place.front() >= 'A' && place.front() <= 'Z' &&
          std::ranges::all_of(place, [](char c) { return is_key_char(c) || c == '/' || c == '+'; });
 }
 
@@ -179,8 +167,8 @@ std::optional<ZoneOffset> read_zone_offset(std::string_view text) {
   ZoneOffset offset = {text.substr(0, sign), std::string(text.substr(sign + 1)), {}};
   std::string digits = replace_all(offset.shape, ":", "");
   std::ranges::replace_if(offset.shape, is_digit, '9');
-  if (!is_one_of(offset.prefix, split(" GMT UTC UT", ' ')) ||
-      !is_one_of(offset.shape, split("9 99 9:99 9999 99:99 999999 99:99:99", ' '))) {
+  if (!(offset.prefix.empty() || is_listed(offset.prefix, "GMT UTC UT")) ||
+      !is_listed(offset.shape, "9 99 9:99 9999 99:99 999999 99:99:99")) {
     return std::nullopt;
   }
   if (digits.size() % 2 == 1) digits.insert(0, "0");
@@ -207,7 +195,7 @@ bool may_be_local_time_zone(std::string_view text) {
 std::optional<std::string> mend_time_zone(std::string_view text) {
   const std::string upper = ascii_upper(trim(text));
   if (const std::optional<ZoneOffset> offset = read_zone_offset(upper)) return offset->with_gmt;
-  if (upper == "UTC" || upper == "Z" || upper == "UT" || upper == "GMT") return "UTC";
+  if (is_listed(upper, "UTC Z UT GMT")) return "UTC";
   if (upper == ascii_upper(kBeijing)) return "Asia/Shanghai";
   return std::nullopt;
 }
@@ -237,7 +225,7 @@ std::optional<std::int32_t> parse_java_int(std::string_view text) {
 }
 
 std::optional<std::pair<std::int32_t, std::int32_t>> parse_server_ids(std::string_view text) {
-  const std::vector<std::string_view> ends = java_pieces(text, '-');
+  const std::vector<std::string_view> ends = split_as_java(text, '-');
   const bool is_range = contains(text, "-");
   if (is_range && ends.size() != 2) return std::nullopt;
   const auto first = parse_java_int(is_range ? trim(ends[0]) : text);
@@ -250,47 +238,47 @@ std::optional<ValueFault> judge_value(const Option& option, std::string_view val
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (is_unfilled(value)) return std::nullopt;
   switch (option.syntax) {
-    case Syntax::kText:
+    case kText:
       break;
-    case Syntax::kBoolean:
+    case kBoolean:
       return judge_boolean(value);
-    case Syntax::kInt:
+    case kInt:
       return unless(parse_java_int(value).has_value(), "a whole number up to 2147483647");
-    case Syntax::kIntFromOne:
+    case kIntFromOne:
       return unless(parse_java_int(value) >= 1, "a whole number from 1");
-    case Syntax::kIntFromTwo:
+    case kIntFromTwo:
       return unless(parse_java_int(value) >= 2, "a whole number from 2");
-    case Syntax::kLong:
+    case kLong:
       return unless(parse_java_number<std::int64_t>(value).has_value(), "a whole number");
-    case Syntax::kFraction:
+    case kFraction:
       return unless(is_double_between(value, 0, 1), "a number from 0 to 1");
-    case Syntax::kDoubleFromOne:
+    case kDoubleFromOne:
       return unless(is_double_between(value, 1, kInfinity), "a number from 1");
-    case Syntax::kDuration:
+    case kDuration:
       return unless(is_number_with_unit(value, kDurationUnits),
                     "a whole number and a unit, such as 30s, 5min or 1h");
-    case Syntax::kMemorySize:
+    case kMemorySize:
       return unless(is_number_with_unit(value, kMemoryUnits),
                     "a whole number and a unit, such as 64MB");
-    case Syntax::kChoice:
+    case kChoice:
       return judge_choice(option.choices, value);
-    case Syntax::kChoiceList:
+    case kChoiceList:
       return judge_choice_list(option.choices, value);
-    case Syntax::kServerIds:
+    case kServerIds:
       return unless(parse_server_ids(value).has_value(),
                     "a whole number up to 2147483647, or a range such as 5400-5404");
-    case Syntax::kZoneId:
+    case kZoneId:
       return judge_zone(may_be_zone_id(value), value);
-    case Syntax::kLocalTimeZone:
+    case kLocalTimeZone:
       return judge_zone(may_be_local_time_zone(value), value);
-    case Syntax::kTablePairs:
-    case Syntax::kPatternPairs:
-    case Syntax::kBucketKeys:
-    case Syntax::kBucketCounts:
+    case kTablePairs:
+    case kPatternPairs:
+    case kBucketKeys:
+    case kBucketCounts:
       return judge_pairs(option.syntax, value);
-    case Syntax::kSlotName:
+    case kSlotName:
       return judge_slot_name(value);
-    case Syntax::kIndexSeparator:
+    case kIndexSeparator:
       return unless(ascii_lower(value) == value &&
                         value.find_first_of("\\/*?\"<>| ,#") == std::string_view::npos,
                     R"(lower-case text without a space or any of \ / * ? " < > | , #)");

@@ -8,9 +8,6 @@
 namespace route_router::connectors {
 namespace {
 
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kPipelineOptions[] = {
     {"name"},
     {"parallelism", kInt},
@@ -29,7 +26,7 @@ constexpr Option kPipelineOptions[] = {
     {"transform.decimal.precision.mode", kChoice, "3.7", kOptional, "UP_TO_19 UP_TO_38"},
 };
 constexpr OptionPair kPipelinePairs[] = {
-    {"operator.uid.prefix", "", OptionPair::Kind::kExcludes, "schema.operator.uid"}};
+    {"operator.uid.prefix", "", kExcludes, "schema.operator.uid"}};
 constexpr KeptKey kPipelineKept[] = {{"schema.operator.uid"}, {"operator.uid.prefix"}};
 constexpr ConnectorOptions kPipelineBlock = {.type = "pipeline",
                                              .options = kPipelineOptions,
@@ -117,7 +114,7 @@ const std::vector<KeptKey>& kept_keys() {
 
 bool is_address_key(std::string_view key) {
   return std::ranges::any_of(kept_keys(), [&](const KeptKey& kept) {
-    return kept.key == key && kept.content >= KeptKey::Content::kServers;
+    return kept.key == key && kept.content >= kServers;
   });
 }
 

@@ -100,6 +100,12 @@ struct KeptKey {
   Content content = Content::kPlain;
 };
 
+// So that a connector's rows are short.
+using enum KeptKey::Content;
+using enum OptionPair::Kind;
+using enum Presence;
+using enum Syntax;
+
 struct ConnectorOptions {
   // The row in force, or nullptr if the version does not have the option.
   const Option* find(std::string_view key, const Version& version) const;
@@ -136,13 +142,24 @@ bool keeps_value(std::string_view key);
 // Nothing unless keeps_value(key). An address loses its user info and its parameters.
 std::optional<std::string> kept_value(std::string_view key, std::string_view text);
 
-struct SinkTraits;
-struct SourceTraits;
-
-// A connector's file has one of these, which makes it known before main() starts.
+// A connector's file has one of these for its SourceTraits or SinkTraits, which makes them known
+// before main() starts.
+template <typename Traits>
 struct Registration {
-  explicit Registration(const SourceTraits& source);
-  explicit Registration(const SinkTraits& sink);
+  struct Known {
+    std::vector<const Traits*> traits;
+    std::vector<ConnectorOptions> factories;
+  };
+
+  explicit Registration(const Traits& traits) {
+    known().traits.push_back(&traits);
+    known().factories.push_back(traits.factory);
+  }
+
+  static Known& known() {
+    static Known all;
+    return all;
+  }
 };
 
 }  // namespace route_router::connectors

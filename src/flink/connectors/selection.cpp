@@ -8,7 +8,6 @@
 #include "base/keys.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "flink/routing/table_pattern.h"
 
 namespace route_router::connectors {
 
@@ -40,12 +39,6 @@ std::optional<std::string> disguise_dots(std::string_view id) {
     at = end + 1;
   }
   return found ? std::optional(result) : std::nullopt;
-}
-
-bool is_plain_name(std::string_view name) {
-  return std::none_of(name.begin(), name.end(), [](char c) {
-    return contains("\\.*+?|()[]{}", {&c, 1});
-  });
 }
 
 }  // namespace
@@ -109,8 +102,9 @@ Version Selection::reading_of(std::string_view key) const {
   return reading;
 }
 
-// The same regex, spelled in the whole-id dialect.
-std::string Selection::as_binlog_regex(std::string_view typed) const {
+// The binlog reader's regex is respelled in the whole-id dialect.
+std::string Selection::as_pattern(std::string_view key, std::string_view typed) const {
+  if (key != kTablesKey || !binlog_tables_) return std::string(typed);
   if (version_.source.binlog_tables == BinlogTables::kList) return replace_all(typed, ",", "|");
   if (version_.source.binlog_tables != BinlogTables::kOneRegex) return std::string(typed);
   if (contains(typed, ",")) {
@@ -119,10 +113,6 @@ std::string Selection::as_binlog_regex(std::string_view typed) const {
                 R"(Separate the patterns with "|".)");
   }
   return replace_all(replace_all(typed, "\\.", "."), ".", "\\.");
-}
-
-std::string Selection::as_pattern(std::string_view key, std::string_view typed) const {
-  return key == kTablesKey && binlog_tables_ ? as_binlog_regex(typed) : std::string(typed);
 }
 
 char Selection::separator_of(std::string_view key) const {
@@ -174,7 +164,8 @@ void Selection::read_database(std::string_view typed) {
       throw refuse("needs three parts in each entry", "Write each entry as database.schema.table.");
     }
     const std::string name = selector[0].size() == 1 ? selector[0][0].text : "";
-    if (name.empty() || !is_plain_name(name) || (!database.empty() && name != database)) {
+    if (name.empty() || name.find_first_of("\\.*+?|()[]{}") != name.npos ||
+        (!database.empty() && name != database)) {
       throw refuse("reads one database",
                    "Spell out the same database in each entry, and give each other database a "
                    "pipeline of its own.");

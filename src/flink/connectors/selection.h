@@ -84,7 +84,6 @@ class Selection {
   const List& list_of(std::string_view key) const { return key == kTablesKey ? tables_ : exclude_; }
   bool read_flag(const Connector& source, std::string_view key, bool exists);
   void read_list(std::string_view key, std::string_view typed, List& list);
-  std::string as_binlog_regex(std::string_view typed) const;
   void read_database(std::string_view typed);
   std::optional<routing::TableId> as_listed(const routing::TableId& id, std::string& buffer) const;
   routing::TableId with_database(const routing::TableId& id, std::string& buffer) const;

@@ -31,16 +31,6 @@ constexpr SinkTraits kNoSink = {
         "statements are in PostgreSQL's dialect."};
 constexpr SinkTraits kUnknownSink = {};
 
-struct KnownSinks {
-  std::vector<const SinkTraits*> traits;
-  std::vector<ConnectorOptions> factories;
-};
-
-KnownSinks& registered_sinks() {
-  static KnownSinks sinks;
-  return sinks;
-}
-
 // The parts of the id that the sink uses.
 std::vector<std::string_view> used_parts(const SinkTraits& traits, std::string_view id) {
   std::vector<std::string_view> parts = split(id, '.');
@@ -57,15 +47,15 @@ struct Breach {
 };
 
 bool is_in(std::string_view characters, char32_t c) {
-  return c < 0x80 && characters.find(static_cast<char>(c)) != std::string_view::npos;
+  return c < 0x80 && contains(characters, static_cast<char>(c));
 }
 
 std::optional<Breach> check_name(const NameRule& rule, std::string_view name) {
   if (name.empty()) return Breach{"is empty", "Give every part of the sink id a name."};
   const bool many_bytes = name.size() > rule.max_bytes;
   if (many_bytes || count_chars(name) > rule.max_chars) {
-    const std::string limit = many_bytes ? std::to_string(rule.max_bytes) + " bytes"
-                                         : std::to_string(rule.max_chars) + " characters";
+    const std::string limit = many_bytes ? fmt::format("{} bytes", rule.max_bytes)
+                                         : fmt::format("{} characters", rule.max_chars);
     return Breach{"is longer than " + limit,
                   fmt::format("Route the table to a name of at most {}.", limit)};
   }
@@ -95,12 +85,10 @@ std::optional<Breach> check_name(const NameRule& rule, std::string_view name) {
   return std::nullopt;
 }
 
-std::string quote_names(const std::vector<std::string_view>& names, const std::string& mark) {
+std::string quote_names(const std::vector<std::string_view>& names, sqltext::Syntax syntax) {
   std::string result;
-  for (std::string_view name : names) {
-    if (!result.empty()) result += '.';
-    result.append(mark).append(replace_all(name, mark, mark + mark)).append(mark);
-  }
+  for (std::string_view name : names)
+    result.append(result.empty() ? "" : ".").append(quote_name(name, syntax));
   return result;
 }
 
@@ -123,16 +111,13 @@ Release end_of_limits(const SinkTraits& traits, Release release, const ArrivingC
 
 }  // namespace
 
-Registration::Registration(const SinkTraits& sink) {
-  registered_sinks().traits.push_back(&sink);
-  registered_sinks().factories.push_back(sink.factory);
+std::span<const ConnectorOptions> known_sinks() {
+  return Registration<SinkTraits>::known().factories;
 }
-
-std::span<const ConnectorOptions> known_sinks() { return registered_sinks().factories; }
 
 const SinkTraits& traits_of(std::string_view type) {
   if (type.empty()) return kNoSink;
-  for (const SinkTraits* traits : registered_sinks().traits) {
+  for (const SinkTraits* traits : Registration<SinkTraits>::known().traits) {
     if (traits->factory.type == type) return *traits;
   }
   return kUnknownSink;
@@ -222,6 +207,7 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
                                             std::string_view from, std::string_view to) {
   const SinkTraits& traits = traits_of(sink);
   const SinkStatementForms& forms = traits.statements;
+  if (forms.rename == kNone) return std::nullopt;
   if (sink && forms.can_rename != nullptr && !forms.can_rename(*sink)) return std::nullopt;
   const bool postgres = forms.rename == kPostgres;
   const std::vector<std::string_view> before = used_parts(traits, from);
@@ -234,23 +220,14 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
       std::any_of(before.begin(), before.end(), is_unusable) || is_unusable(after.back())) {
     return std::nullopt;
   }
-  const std::string mark = postgres ? "\"" : "`";
-  const std::string old_name = quote_names(before, mark);
-  const std::string new_name = quote_names(after, mark);
-  const std::string new_table = quote_names({after.back()}, mark);
-  switch (forms.rename) {
-    case kPostgres:
-      return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_table);
-    case kBare:
-      return fmt::format("ALTER TABLE {} RENAME {};", old_name, new_table);
-    case kQualified:
-      return fmt::format("ALTER TABLE {} RENAME TO {};", old_name, new_name);
-    case kRenameTable:
-      return fmt::format("RENAME TABLE {} TO {};", old_name, new_name);
-    case kNone:
-      break;
+  const auto syntax = postgres ? sqltext::Syntax::kPostgres : sqltext::Syntax::kMySql;
+  const std::string old_name = quote_names(before, syntax);
+  if (forms.rename == kRenameTable) {
+    return fmt::format("RENAME TABLE {} TO {};", old_name, quote_names(after, syntax));
   }
-  return std::nullopt;
+  return fmt::format(
+      "ALTER TABLE {} RENAME {}{};", old_name, forms.rename == kBare ? "" : "TO ",
+      forms.rename == kQualified ? quote_names(after, syntax) : quote_name(after.back(), syntax));
 }
 
 std::optional<std::string_view> RestatedOptions::read(const Connector& sink, std::string_view key) {

@@ -62,7 +62,6 @@ SinkAddress::SinkAddress(const std::optional<Connector>& sink) {
   if (!contains(sink->type, "${")) type_ = sink->type;
   // A vendor's sink is taken to mean by a key what the known connectors do.
   for (const auto& [key, content] : kept_keys()) {
-    using enum KeptKey::Content;
     const std::string_view value = known_option(*sink, key);
     if (content == kTenant) tenant_ += value;
     if (value.empty() || (content != kServers && content != kDirectory)) continue;

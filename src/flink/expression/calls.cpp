@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "flink/expression/functions.h"
 #include "flink/expression/gates.h"
-#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {
@@ -18,8 +17,7 @@ using enum Expression::Kind;
 
 // Whether the class extends Number.
 bool is_number_class(Root root, const Traits& traits) {
-  return root > Root::kBoolean && root <= Root::kDouble &&
-         (root != Root::kDecimal || traits.has_big_decimal);
+  return Type{root}.is_number() && (root != Root::kDecimal || traits.has_big_decimal);
 }
 
 // Without intervals of its own, a version adds the bare count.

@@ -54,12 +54,10 @@ void check_function(const Expression& call, Context& context) {
     leave_unchecked("whose types are not known here", "Try the transform on a few rows.");
   } else if (language.may_have_more_functions) {
     leave_unchecked("which is not built in", "Give the whole pipeline file, with its functions.");
-  } else if (is_in_some_release(name)) {
-    context.fail(call, fmt::format("calls {}, which this version lacks", quote(name)),
-                 hint_at_function(name));
   } else {
-    context.fail(call, fmt::format("calls {}, which is no function of Flink CDC", quote(name)),
-                 hint_at_function(name));
+    const char* why =
+        is_in_some_release(name) ? "this version lacks" : "is no function of Flink CDC";
+    context.fail(call, fmt::format("calls {}, which {}", quote(name), why), hint_at_function(name));
   }
 }
 

@@ -7,7 +7,6 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {

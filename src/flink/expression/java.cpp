@@ -20,10 +20,9 @@ using enum Expression::Kind;
 using Names = std::multiset<std::string_view>;
 
 bool is_true_of_null(const Expression& condition) {
-  return condition.is_call("<>") || condition.is_call("IS NULL") ||
-         condition.is_call("IS UNKNOWN") || condition.is_call("IS NOT TRUE") ||
-         condition.is_call("IS NOT FALSE") ||
-         (condition.kind == kCall && condition.text.starts_with("NOT "));
+  return condition.kind == kCall &&
+         (condition.text.starts_with("NOT ") ||
+          is_listed(condition.text, "<>,IS NULL,IS UNKNOWN,IS NOT TRUE,IS NOT FALSE", ','));
 }
 
 // The columns that cannot be NULL where the condition came out as `outcome`. In doubt a column

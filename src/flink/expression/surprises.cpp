@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "flink/expression/gates.h"
-#include "flink/expression/words.h"
 #include "regex/parser.h"
 
 namespace route_router::expression {
@@ -151,12 +150,11 @@ bool check_format(const Expression& call, std::string_view format, const Value& 
   bool is_quoted = false;
   for (const char c : format) {
     is_quoted = is_quoted != (c == '\'');
-    if (is_simple && !is_quoted && is_ascii_letter(c) &&
-        !contains("GyMdkHmsSEDFwWahKzZYuXL", {&c, 1})) {
+    if (is_simple && !is_quoted && is_ascii_letter(c) && !contains("GyMdkHmsSEDFwWahKzZYuXL", c)) {
       context.fail(call, has(call, "whose format has a letter that Java does not know"), hint);
       return false;
     }
-    if (!is_quoted && root == Root::kDate && contains("HhKkmsSa", {&c, 1})) {
+    if (!is_quoted && root == Root::kDate && contains("HhKkmsSa", c)) {
       context.fail(call, has(call, "whose format asks a DATE for the time of day"), hint);
       return false;
     }
@@ -306,7 +304,7 @@ bool check_string(const Expression& string, Context& context) {
       return refuse("a double quote, which ends it in Java", R"(Write \" for it.)");
     }
     if (text[at] != '\\') continue;
-    if (++at == text.size() || !contains("btnfru\"'\\01234567", {&text[at], 1})) {
+    if (++at == text.size() || !contains("btnfru\"'\\01234567", text[at])) {
       return refuse("a backslash that Java cannot read", "Double the backslash.");
     }
     context.note_quirk(string, "a backslash begins an escape");
@@ -391,8 +389,7 @@ Value value_of_cast(const Expression& cast, const Value& operand, Context& conte
       return refuse("which reads only text like '2024-12-31T23:59:59'");
     }
   } else if (to.root == Root::kBoolean) {
-    if (!traits.casts_leniently && from > Root::kBoolean && from <= Root::kDouble &&
-        from != Root::kInt) {
+    if (!traits.casts_leniently && operand.type.is_number() && from != Root::kInt) {
       context.warn(cast, what + ", which is always true", "Compare it with 0.");
     }
   } else if (to.root != Root::kTimestamp) {

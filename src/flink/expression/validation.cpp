@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "flink/expression/functions.h"
 #include "flink/expression/gates.h"
-#include "flink/expression/words.h"
 
 namespace route_router::expression {
 namespace {
@@ -20,7 +19,6 @@ using Operands = std::vector<Expression*>;
 constexpr int kMaxFractionDigits = 3;
 constexpr int kMaxLength = 65536;
 
-bool is_numeric(const Type& type) { return type.is_exact() || type.is_approximate(); }
 bool is_datetime(const Type& type) {
   return type.root >= Root::kDate && type.root <= Root::kTimestampTz;
 }
@@ -28,7 +26,7 @@ bool is_datetime(const Type& type) {
 bool is_in_family(const Type& type, std::string_view family) {
   return family == "any" || (type.is_text() && is_listed(family, "text string")) ||
          (type.is_binary() && is_listed(family, "binary string")) ||
-         (type.is_integer() && family == "integer") || (is_numeric(type) && family == "number") ||
+         (type.is_integer() && family == "integer") || (type.is_number() && family == "number") ||
          (is_datetime(type) && family == "datetime") ||
          (type.is_timestamp() && family == "timestamp") ||
          (type.root == Root::kDate && family == "date") ||
@@ -36,14 +34,7 @@ bool is_in_family(const Type& type, std::string_view family) {
          (type.root == Root::kBoolean && family == "boolean");
 }
 
-// The digits of an exact number, and those of them before the point.
-int digits_of(const Type& type) {
-  constexpr int kOfIntegers[] = {3, 5, 10, 19};
-  return type.is_integer()
-             ? kOfIntegers[static_cast<int>(type.root) - static_cast<int>(Root::kTinyInt)]
-             : type.size;
-}
-int whole_digits_of(const Type& type) { return digits_of(type) - type.scale; }
+int digits_of(const Type& exact) { return whole_digits(exact) + exact.scale; }
 
 Type type_of_number(std::string_view text) {
   if (text.find_first_of("eE") != std::string_view::npos) return {Root::kDouble};
@@ -81,12 +72,12 @@ class Validator {
     for (Expression& operand : part.operands) validate(operand);
     Type type = within_limits(type_of(part));
     if (part.kind != kColumn && !part.is_call("IFNULL")) {
-      type.nullable = part.is_null() || is_listed(part.text, "CASE NULLIF TRY_CAST") ||
+      type.nullable = part.is_null() ||
+                      (part.kind == kCall && is_listed(part.text, "CASE NULLIF TRY_CAST")) ||
                       std::ranges::any_of(
                           part.operands, [](const Expression& each) { return each.type.nullable; });
     }
     // A refused cast keeps its target.
-
     if (part.kind != kCast || type.is_known()) part.type = std::move(type);
   }
 
@@ -225,13 +216,13 @@ class Validator {
 
   // RelDataTypeFactory.leastRestrictive, for two types. Unknown if they are of two families.
   Type wider_of(const Type& a, const Type& b) const {
-    if (is_numeric(a) && is_numeric(b)) {
+    if (a.is_number() && b.is_number()) {
       const bool has_decimal = a.root == Root::kDecimal || b.root == Root::kDecimal;
       if (a.is_approximate() || b.is_approximate()) {
         return has_decimal ? Type{Root::kDouble} : a.is_approximate() ? a : b;
       }
       if (!has_decimal) return {std::max(a.root, b.root)};
-      const int whole = std::min(std::max(whole_digits_of(a), whole_digits_of(b)), most_digits_);
+      const int whole = std::min(std::max(whole_digits(a), whole_digits(b)), most_digits_);
       const int scale = std::min(std::max(a.scale, b.scale), most_digits_ - whole);
       return {Root::kDecimal, whole + scale, scale};
     }
@@ -285,9 +276,9 @@ class Validator {
     Expression& second = call.operands[2];
     if (!are_typed({&first, &second})) return {};
     Type type = wider_of(first.type, second.type);
-    if (type.is_known()) return is_numeric(type) ? type : first.type;
+    if (type.is_known()) return type.is_number() ? type : first.type;
     const Type& other = first.is_null() ? second.type : first.type;
-    if ((first.is_null() || second.is_null()) && !is_numeric(other)) return first.type;
+    if ((first.is_null() || second.is_null()) && !other.is_number()) return first.type;
     for (Expression* value : {&first, &second}) {
       if (!value->type.is_binary()) cast(*value, schema::string_type());
     }
@@ -330,7 +321,7 @@ class Validator {
     }
     if (!left.type.is_known() || !right.type.is_known()) return {};
     for (const auto& [text, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
-      if (!text->type.is_text() || !(other->type.is_text() || is_numeric(other->type))) continue;
+      if (!text->type.is_text() || !(other->type.is_text() || other->type.is_number())) continue;
       const bool is_word =
           text->kind == kString && text->text.find_first_of("0123456789") == std::string::npos;
       const bool fails =
@@ -344,7 +335,7 @@ class Validator {
     }
     const Type& a = left.type;
     const Type& b = right.type;
-    if (!is_numeric(a) || !is_numeric(b)) {
+    if (!a.is_number() || !b.is_number()) {
       return refuse(call,
                     "Compute with numbers. For times there are TIMESTAMPADD and TIMESTAMPDIFF.");
     }
@@ -353,9 +344,9 @@ class Validator {
         return refuse(call, "Cast both to INT, or both to BIGINT.");
       }
       const int scale = std::max(a.scale, b.scale);
-      return scale == 0 ? b
-                        : Type{Root::kDecimal,
-                               std::min(whole_digits_of(a), whole_digits_of(b)) + scale, scale};
+      return scale == 0
+                 ? b
+                 : Type{Root::kDecimal, std::min(whole_digits(a), whole_digits(b)) + scale, scale};
     }
     Type wider = wider_of(a, b);
     if (wider.root != Root::kDecimal) return wider;
@@ -364,12 +355,12 @@ class Validator {
               std::min(a.scale + b.scale, most_digits_)};
     }
     if (call.is_call("/")) {
-      const int whole = std::min(whole_digits_of(a) + b.scale, most_digits_);
+      const int whole = std::min(whole_digits(a) + b.scale, most_digits_);
       const int scale = std::min(std::max(6, a.scale + digits_of(b) + 1), most_digits_ - whole);
       return {Root::kDecimal, whole + scale, scale};
     }
     const int scale = std::max(a.scale, b.scale);
-    return {Root::kDecimal, std::max(whole_digits_of(a), whole_digits_of(b)) + scale + 1, scale};
+    return {Root::kDecimal, std::max(whole_digits(a), whole_digits(b)) + scale + 1, scale};
   }
 
   // TypeCoercion.commonTypeForBinaryComparison. Unknown if Calcite casts neither.
@@ -391,7 +382,7 @@ class Validator {
       const Type right = widest_of(list).is_known() ? widest_of(list) : common_type_of(list);
       common = comparison_type(left, right);
       if (!common.is_known() && left.root != Root::kDecimal && right.root != Root::kDecimal &&
-          is_numeric(left)) {
+          left.is_number()) {
         common = wider_of(left, right);
       }
     } else {
@@ -411,7 +402,7 @@ class Validator {
     if (common.is_known()) {
       for (Expression* operand : operands) cast(*operand, common);
     } else if (const Type& right = operands[1]->type;
-               is_datetime(left) ? is_numeric(right) : is_numeric(left) && is_datetime(right)) {
+               is_datetime(left) ? right.is_number() : left.is_number() && is_datetime(right)) {
       refuse(call, "Compare a time with a time, which TO_DATE or TO_TIMESTAMP makes from text.");
     }
   }
@@ -420,7 +411,7 @@ class Validator {
   // number.
   void equate_boolean(Expression& left, Expression& right) const {
     for (const auto& [boolean, number] : {std::pair(&left, &right), std::pair(&right, &left)}) {
-      if (boolean->type.root != Root::kBoolean || !is_numeric(number->type)) continue;
+      if (boolean->type.root != Root::kBoolean || !number->type.is_number()) continue;
       if (number->kind != kNumber) return cast(*boolean, number->type);
       if (context_.role == Role::kFilter) return;
       *number = {

@@ -58,16 +58,6 @@ bool is_plain_name(std::string_view name, bool (*is_other_letter)(char)) {
 
 }  // namespace
 
-bool is_listed(std::string_view word, std::string_view list) {
-  if (word.empty()) return false;
-  for (std::size_t at = list.find(word); at != std::string_view::npos;
-       at = list.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
-  }
-  return false;
-}
-
 bool is_reserved_word(std::string_view word) {
   return is_listed(ascii_upper(word), kReservedWords);
 }

@@ -6,9 +6,6 @@
 
 namespace route_router::expression {
 
-// Whether the word is in the list, whose entries are set apart by blanks.
-bool is_listed(std::string_view word, std::string_view list);
-
 // Whether Calcite takes the word for a name only in backticks.
 bool is_reserved_word(std::string_view word);
 

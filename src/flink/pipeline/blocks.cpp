@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -60,12 +57,8 @@ constexpr auto kNoteNames =
 
 std::optional<int> positive_number(const Value* value) {
   if (value == nullptr || value->type != Value::Type::kNumber) return std::nullopt;
-  int number = 0;
-  const char* end = value->text.data() + value->text.size();
-  if (std::from_chars(value->text.data(), end, number).ptr != end || number < 1) {
-    return std::nullopt;
-  }
-  return number;
+  const std::optional<int> number = connectors::parse_java_int(value->text);
+  return number >= 1 ? number : std::nullopt;
 }
 
 std::optional<int> line_of(const Value& block) {

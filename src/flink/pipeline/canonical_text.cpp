@@ -73,7 +73,7 @@ class CanonicalWriter {
 
 }  // namespace
 
-std::string canonical_text(const pipeline::Document& document) {
+std::string canonical_text(const Document& document) {
   CanonicalWriter writer;
   if (document.is_routing_only) writer.add("partly known", "");
   writer.add_connector("source", document.source);

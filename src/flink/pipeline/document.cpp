@@ -1,14 +1,12 @@
 #include "flink/pipeline/document.h"
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/yaml/credentials.h"
-#include "flink/pipeline/blocks.h"
 #include "flink/pipeline/keys.h"
 
 namespace route_router::pipeline {
@@ -19,21 +17,9 @@ constexpr const char* kShapeHint =
     R"(rule, or a pipeline with a "route" block. Read YAML with route_from_yaml().)";
 
 const char* shape_of(const Value& value) {
-  switch (value.type) {
-    case Value::Type::kNull:
-      return "null";
-    case Value::Type::kBoolean:
-      return "a boolean";
-    case Value::Type::kNumber:
-      return "a number";
-    case Value::Type::kString:
-      return "a string";
-    case Value::Type::kArray:
-      return "a list";
-    case Value::Type::kObject:
-      break;
-  }
-  return "a mapping";
+  constexpr const char* kShapes[] = {"null",     "a boolean", "a number",
+                                     "a string", "a list",    "a mapping"};
+  return kShapes[static_cast<int>(value.type)];
 }
 
 // Calls visit(key, value) for each member that is present.
@@ -316,6 +302,12 @@ class DocumentReader {
 };
 
 }  // namespace
+
+void Document::check_structure() const {
+  for (const StructureFault& fault : faults) {
+    if (fault.fatal) throw Error(fault.error);
+  }
+}
 
 Error too_many_rules() {
   return {ErrorKind::kLimit, fmt::format("more than {} rules", kMaxRules),

@@ -23,6 +23,9 @@ struct StructureFault {
 };
 
 struct Document {
+  // Throws the first fatal fault.
+  void check_structure() const;
+
   std::vector<routing::RuleSpec> rules;
   std::optional<std::string> route_mode;  // `pipeline.route-mode` as typed
   std::optional<int> route_mode_line;

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
-#include <string>
 #include <string_view>
 
 #include "base/keys.h"
 #include "flink/connectors/connector.h"
+#include "flink/routing/rule.h"
+#include "flink/version.h"
 
 namespace route_router::pipeline {
 
@@ -34,17 +34,13 @@ inline constexpr std::string_view kModelsKey = "model";
 
 inline constexpr auto kBlockKeys =
     std::to_array<std::string_view>({"source", "sink", "route", "transform", "pipeline"});
-inline constexpr auto kRuleKeys = std::to_array<std::string_view>(
-    {"source-table", "sink-table", "replace-symbol", "description"});
+using routing::kRuleKeys;
 inline constexpr std::string_view kTableOptionsKey = "table-options";
 inline constexpr std::string_view kDelimiterKey = "table-options.delimiter";
 
 // All keys of a transform but its `description`.
 inline bool is_kept_of_transform(std::string_view key) {
-  constexpr auto kKept = std::to_array<std::string_view>(
-      {"source-table", "projection", "filter", "primary-keys", "partition-keys",
-       "converter-after-transform", kTableOptionsKey, kDelimiterKey});
-  return is_one_of(key, kKept);
+  return key != "description" && std::ranges::count(kTransformKeys, key, &KnownName::name) > 0;
 }
 
 // Of a function or a model only the name is kept: a model's other keys hold its API key.
@@ -63,19 +59,15 @@ inline bool lists_schema_changes(std::string_view key) {
 }
 
 inline bool means_table(std::string_view key) {
-  const std::string loose = loose_key(key);
-  return loose == "sourcetable" || loose == "sinktable";
+  return is_listed(loose_key(key), "sourcetable sinktable");
 }
 
 inline bool means_route(std::string_view key) {
-  constexpr auto kSpellings = std::to_array<std::string_view>(
-      {"route", "routes", "router", "routers", "routing", "rules", "routerules"});
-  return is_one_of(loose_key(key), kSpellings);
+  return is_listed(loose_key(key), "route routes router routers routing rules routerules");
 }
 
 inline bool means_route_mode(std::string_view key) {
-  const std::string loose = loose_key(key);
-  return loose == "routemode" || loose == "pipelineroutemode";
+  return is_listed(loose_key(key), "routemode pipelineroutemode");
 }
 
 }  // namespace route_router::pipeline

@@ -31,14 +31,8 @@ const connectors::Selection& RuleSet::selection() const {
   return *selection_;
 }
 
-void RuleSet::check_structure() const {
-  for (const StructureFault& fault : document_.faults) {
-    if (fault.fatal) throw Error(fault.error);
-  }
-}
-
 void RuleSet::check_selection() const {
-  check_structure();
+  document_.check_structure();
   if (!selection().faults().empty()) throw Error(selection().faults().front().error);
 }
 
@@ -48,7 +42,7 @@ bool RuleSet::is_readable() const {
 }
 
 void RuleSet::check() const {
-  check_structure();
+  document_.check_structure();
   if (!router_.faults().empty()) throw routing::RuleError(router_.faults().front());
 }
 

@@ -47,8 +47,6 @@ class RuleSet {
   bool is_readable() const;
 
  private:
-  void check_structure() const;
-
   Document document_;
   routing::Router router_;
   mutable std::unique_ptr<connectors::Selection> selection_;

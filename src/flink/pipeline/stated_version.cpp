@@ -29,13 +29,6 @@ std::string_view leading_name(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_key_char)};
 }
 
-std::string known_versions() {
-  const Version& first = find_version(Version().release.name);
-  const Version* last = &first;
-  while (const Version* next = next_version(*last)) last = next;
-  return fmt::format("{} to {}", first.name, last->name);
-}
-
 // Nothing for any other comment, such as "# flink-cdc: copies the orders".
 std::optional<VersionComment> read_version_comment(const yaml::Comment& comment) {
   const std::string_view text = trim(comment.text);
@@ -79,15 +72,14 @@ std::vector<VersionComment> version_comments(const std::vector<yaml::Comment>& c
 
 // The version in a comment that says nothing else, such as "# Flink CDC version 3.5".
 std::optional<std::string_view> nearly_stated_version(std::string_view comment) {
-  constexpr std::string_view kNames[] = {"flinkcdc", "flinkcdcv", "flinkcdcversion",
-                                         "flinkcdcversionv"};
+  constexpr std::string_view kNames = "flinkcdc flinkcdcv flinkcdcversion flinkcdcversionv";
   const auto digit = std::ranges::find_if(comment, is_digit);
   std::string name = ascii_lower(std::string_view(comment.begin(), digit));
   std::erase_if(name, [](char c) { return !is_ascii_letter(c); });
   const std::string_view rest(digit, comment.end());
   const std::string_view version = leading_name(rest);
   const bool is_all = skip_any_of(rest.substr(version.size()), " \t'\"#").empty();
-  if (!is_all || !is_one_of(name, kNames) || !is_known_version(version)) return std::nullopt;
+  if (!is_all || !is_listed(name, kNames) || !is_known_version(version)) return std::nullopt;
   return version;
 }
 
@@ -103,19 +95,15 @@ void remove_member(Value& object, std::string_view key) {
 
 Value with_version(Value rules, std::string_view version) {
   find_version(version);
-  if (is_single_rule(rules)) {
-    Value list = Value::array();
-    list.items.push_back(std::move(rules));
-    rules = std::move(list);
-  }
+  if (is_single_rule(rules)) rules = Value::array_of(std::move(rules));
   if (rules.is_array()) rules = std::move(Value::object().add("route", std::move(rules)));
   if (!rules.is_object()) return rules;  // read_document says what is wrong with it
   if (const Value* block = rules.find(kVersionKey); block != nullptr && !block->is_scalar()) {
-    rules.add(std::string(kDisplacedBlockKey), *block);
+    rules.add(kDisplacedBlockKey, *block);
   }
   remove_member(rules, kVersionKey);
   remove_member(rules, kKeysKey);
-  return std::move(rules.add(std::string(kVersionKey), Value::of(version)));
+  return std::move(rules.add(kVersionKey, Value::of(version)));
 }
 
 std::string restate_version(std::string_view file_text, std::string_view version) {
@@ -150,8 +138,7 @@ void read_version_comments(const std::vector<yaml::Comment>& comments, Value& pi
                            std::vector<FileNote>& notes) {
   if (const std::vector<VersionComment> stated = version_comments(comments); !stated.empty()) {
     pipeline = with_version(std::move(pipeline), stated.front().version);
-    pipeline.add(std::string(kKeysKey),
-                 Value::object().add(std::string(kVersionKey), Value::of(stated.front().line)));
+    pipeline.add(kKeysKey, Value::object().add(kVersionKey, Value::of(stated.front().line)));
     return;
   }
   for (const yaml::Comment& comment : comments) {

@@ -1,7 +1,6 @@
 #include "flink/pipeline/transforms.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/interrupt.h"
 #include "base/meter.h"
@@ -39,13 +38,10 @@ bool is_refused(const std::optional<ParsedText>& text) {
   return text && text->fault && text->fault->is_refused;
 }
 
-// Java's split drops the empty pieces at the end.
-std::vector<std::string> split_keys(std::string_view text) {
-  std::vector<std::string_view> pieces = split(text, ',');
-  while (!pieces.empty() && pieces.back().empty()) pieces.pop_back();
+std::vector<std::string> split_keys(const std::optional<std::string>& text) {
   std::vector<std::string> keys;
-  keys.reserve(pieces.size());
-  for (const std::string_view piece : pieces) keys.emplace_back(trim(piece));
+  if (!text || trim(*text).empty()) return keys;
+  for (const std::string_view piece : split_as_java(*text, ',')) keys.emplace_back(trim(piece));
   return keys;
 }
 
@@ -123,8 +119,8 @@ Transform Transforms::compile(const TransformSpec& spec) const {
     error.message = fmt::format("transform {}: {}", rules_.size() + 1, error.message);
     throw;
   }
-  if (has_text(spec.primary_keys)) rule.primary_keys = split_keys(*spec.primary_keys);
-  if (has_text(spec.partition_keys)) rule.partition_keys = split_keys(*spec.partition_keys);
+  rule.primary_keys = split_keys(spec.primary_keys);
+  rule.partition_keys = split_keys(spec.partition_keys);
   rule.has_unknown_converter =
       traits().has_converter && has_text(spec.converter) && spec.converter != kSoftDelete &&
       (rule.projection || rule.filter || traits().several_rules == SeveralRules::kFirstRule);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,7 +15,6 @@
 #include "base/yaml/variables.h"
 #include "flink/connectors/options.h"
 #include "flink/pipeline/blocks.h"
-#include "flink/pipeline/document.h"
 #include "flink/pipeline/keys.h"
 #include "flink/pipeline/stated_version.h"
 #include "flink/version.h"
@@ -121,33 +118,19 @@ std::vector<Member> checked_members(const yaml::Node& mapping, const Place& path
   return members_of(mapping, path, notes);
 }
 
-Value block_at(int line) {
-  Value block = Value::object();
-  block.add(std::string(kLineKey), Value::number(line));
-  return block;
-}
+Value block_at(int line) { return std::move(Value::object().add(kLineKey, Value::number(line))); }
 
-Value list_of(Value item) {
-  Value list = Value::array();
-  list.items.push_back(std::move(item));
-  return list;
-}
-
-const yaml::Node* first_rule_in(const yaml::Node& node) {
-  if (!node.is_list()) return nullptr;
-  const auto rule = std::find_if(node.items.begin(), node.items.end(), [](const yaml::Node& item) {
-    return item.find("sink-table") != nullptr;
-  });
-  return rule == node.items.end() ? nullptr : &*rule;
+bool lists_rules(const yaml::Node& node) {
+  return node.is_list() && std::ranges::any_of(node.items, [](const yaml::Node& item) {
+           return item.find("sink-table") != nullptr;
+         });
 }
 
 // All that read_document needs to report a member that is out of place.
 Value stand_in(const Member& member) {
-  const yaml::Node* rule = first_rule_in(*member.value);
-  if (rule == nullptr) return block_at(member.line);
   Value block = block_at(member.line);
-  block.add("sink-table", Value::string(""));
-  return list_of(std::move(block));
+  if (!lists_rules(*member.value)) return block;
+  return Value::array_of(block.add("sink-table", Value::string("")));
 }
 
 // Text where a block belongs most often lacks the space after a colon.
@@ -180,7 +163,7 @@ std::optional<Value> empty_of_same_shape(const yaml::Node& node) {
 Value block_with_keys(int line, const std::vector<Member>& members) {
   Value keys = Value::object();
   for (const Member& member : members) keys.add(member.name, Value::number(member.line));
-  return std::move(block_at(line).add(std::string(kKeysKey), std::move(keys)));
+  return std::move(block_at(line).add(kKeysKey, std::move(keys)));
 }
 
 class PipelineReader {
@@ -198,7 +181,7 @@ class PipelineReader {
       notes_.push_back({FileNote::Kind::kUnreadDocument, {}, file_.unread_line});
     }
     read_version_comments(file_.comments, pipeline, notes_);
-    if (!notes_.empty()) pipeline.add(std::string(kNotesKey), write_notes(notes_));
+    if (!notes_.empty()) pipeline.add(kNotesKey, write_notes(notes_));
     return pipeline;
   }
 
@@ -211,14 +194,11 @@ class PipelineReader {
     Value pipeline = Value::object();
     if (root_.is_list()) return std::move(pipeline.add("route", read_route(root_)));
     const std::vector<Member> members = checked_members(root_, {}, notes_);
-    const auto any_name = [&](auto test) {
-      return std::any_of(members.begin(), members.end(),
-                         [&](const Member& member) { return test(member.name); });
-    };
-    if (any_name(means_table) &&
-        !any_name([](std::string_view name) { return is_one_of(name, kBlockKeys); })) {
+    const auto is_block = [](std::string_view name) { return is_one_of(name, kBlockKeys); };
+    if (std::ranges::any_of(members, means_table, &Member::name) &&
+        std::ranges::none_of(members, is_block, &Member::name)) {
       notes_.clear();
-      return std::move(pipeline.add("route", list_of(read_rule(root_, 0))));
+      return std::move(pipeline.add("route", Value::array_of(read_rule(root_, 0))));
     }
     for (const Member& member : members) read_block(member, pipeline);
     return pipeline;
@@ -275,7 +255,7 @@ class PipelineReader {
     if (is_one_of(name, needed)) {
       return node.is_null() ? Value() : Value::string(read_needed_value(name, node, variables_));
     }
-    if (means_route(name) || means_table(name) || first_rule_in(node) != nullptr) {
+    if (means_route(name) || means_table(name) || lists_rules(node)) {
       return stand_in(member);
     }
     if (block == "pipeline" && (name == kFunctionsKey || name == kModelsKey) && !node.is_null()) {
@@ -353,8 +333,8 @@ class PipelineReader {
 
   Value read_route(const yaml::Node& route) {
     if (route.is_mapping()) {
-      checked_members(route, {},
-                      notes_);  // names the cause better if "-" lacks its space or is a lookalike
+      // This names the cause better if "-" lacks its space or is a lookalike.
+      checked_members(route, {}, notes_);
       throw yaml::error_at(route.line, R"(a dash is missing: "route" is a mapping, not a list)",
                            kDashHint);
     }
@@ -398,13 +378,8 @@ void append_rule(std::string& yaml, const routing::RuleSpec& rule) {
   const auto append = [&](std::string_view key, const std::optional<std::string>& value) {
     if (!value) return;
     const char* tag = value->empty() && key == "replace-symbol" ? "!!str " : "";
-    yaml.append(indent)
-        .append(key)
-        .append(": ")
-        .append(tag)
-        .append(yaml::spell(*value))
-        .append("\n");
-    indent = "    ";
+    yaml +=
+        fmt::format("{}{}: {}{}\n", std::exchange(indent, "    "), key, tag, yaml::spell(*value));
   };
   append("source-table", rule.source_table);
   append("sink-table", rule.sink_table);
@@ -420,9 +395,7 @@ Value read_yaml(std::string_view yaml, const Value& variables) {
 }
 
 std::string write_route_block(const Document& document) {
-  for (const StructureFault& fault : document.faults) {
-    if (fault.fatal) throw fault.error;
-  }
+  document.check_structure();
   std::string yaml;
   if (document.version) {
     find_version(*document.version);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
-#include <string>
-#include <vector>
 
 #include "base/interrupt.h"
 #include "base/limits.h"
@@ -25,7 +23,7 @@ Entry read_entry(std::string_view text, std::string_view ends) {
     const bool escaped = text[at] == '\\' && at + 1 < text.size();
     const char c = text[escaped ? ++at : at];
     const char bracket = open.empty() ? '\0' : open.back();
-    if (!escaped && open.empty() && contains(ends, {&c, 1})) {
+    if (!escaped && open.empty() && contains(ends, c)) {
       entry.text = text.substr(0, at);
       entry.end = c;
       break;
@@ -33,7 +31,7 @@ Entry read_entry(std::string_view text, std::string_view ends) {
     if (c == ',') {
       entry.commas.push_back({begin, escaped, bracket});
     } else if (c == '.' && bracket != '[') {
-      const bool repeated = at + 1 < text.size() && contains("*+?{", text.substr(at + 1, 1));
+      const bool repeated = at + 1 < text.size() && contains("*+?{", text[at + 1]);
       entry.dots.push_back({begin, at + 1, escaped, repeated, !open.empty()});
     } else if (escaped) {
       if (c == 'Q') at = std::min(text.find("\\E", at), text.size()) + 1;
@@ -138,8 +136,7 @@ std::string_view lead_of(const Entry& entry, const Dot& dot) {
 
 bool ends_in_name(std::string_view lead) {
   lead = trim(lead);
-  return !lead.empty() && !lead.ends_with("(?i)") &&
-         !contains("._-^|", lead.substr(lead.size() - 1));
+  return !lead.empty() && !lead.ends_with("(?i)") && !contains("._-^|", lead.back());
 }
 
 std::string mend_entry_dots(const Entry& entry, PartCount parts) {

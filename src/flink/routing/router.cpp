@@ -1,9 +1,7 @@
 #include "flink/routing/router.h"
 
-#include <string>
 #include <utility>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace route_router::routing {

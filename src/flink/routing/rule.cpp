@@ -10,8 +10,6 @@
 namespace route_router::routing {
 namespace {
 
-constexpr const char* kDollarHint = R"(Write "\$" for a dollar sign.)";
-
 // Reads a replacement string from the left. Each method throws the Error that Java would.
 class ReplacementReader {
  public:
@@ -32,7 +30,8 @@ class ReplacementReader {
   int reference() {
     start_ = at_++;
     if (!done() && text_[at_] == '{') return named();
-    if (done() || !is_digit(text_[at_])) fail("\"$\" that names no group", kDollarHint);
+    if (done() || !is_digit(text_[at_]))
+      fail("\"$\" that names no group", R"(Write "\$" for a dollar sign.)");
     int group = text_[at_++] - '0';
     while (!done() && is_digit(text_[at_]) &&
            group * 10 + (text_[at_] - '0') <= pattern_.group_count()) {
@@ -55,7 +54,7 @@ class ReplacementReader {
     auto group = pattern_.group_names().find(name);
     bool closed = !done() && text_[at_++] == '}';
     if (closed && group != pattern_.group_names().end()) return group->second;
-    if (closed && !name.empty() && std::all_of(name.begin(), name.end(), is_digit)) {
+    if (closed && consists_of(name, kDecimalDigits)) {
       fail("group number in braces", fmt::format("Write {}.", quote("$" + std::string(name))));
     }
     fail(closed ? "reference to missing group " + quote(name) : "\"${\" that names no group",
@@ -150,9 +149,6 @@ void SinkTemplate::expand(const TableId& id, const regex::Captures& captures,
 
 namespace {
 
-constexpr std::string_view kKeys[] = {"source-table", "sink-table", "replace-symbol",
-                                      "description"};
-
 constexpr OtherName kShortKeys[] = {{"source", "source-table"},
                                     {"src-table", "source-table"},
                                     {"sink", "sink-table"},
@@ -162,10 +158,10 @@ constexpr OtherName kShortKeys[] = {{"source", "source-table"},
 std::string hint_for_keys(const RuleSpec& spec) {
   std::vector<std::string> corrections;
   for (const std::string& key : spec.unknown_keys) {
-    if (const auto meant = nearest_name(key, kKeys, kShortKeys)) {
+    if (const auto meant = nearest_name(key, kRuleKeys, kShortKeys)) {
       corrections.push_back(fmt::format("{} instead of {}", quote(*meant), quote(key)));
     }
-    if (corrections.size() == std::size(kKeys)) break;
+    if (corrections.size() == std::size(kRuleKeys)) break;
   }
   if (!corrections.empty()) return fmt::format("Write {}.", join(corrections, ", and "));
   return "A rule has source-table and sink-table, and may have replace-symbol and description.";

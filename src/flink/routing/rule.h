@@ -19,6 +19,9 @@
 
 namespace route_router::routing {
 
+inline constexpr std::string_view kRuleKeys[] = {"source-table", "sink-table", "replace-symbol",
+                                                 "description"};
+
 // One rule as it was written, before any version has judged it.
 struct RuleSpec {
   std::optional<std::string> source_table;

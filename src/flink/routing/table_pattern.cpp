@@ -10,8 +10,6 @@
 #include "base/text.h"
 #include "base/text_pool.h"
 #include "flink/routing/respell.h"
-#include "regex/automaton/filter.h"
-#include "regex/literal_index.h"
 #include "regex/parser.h"
 
 namespace route_router::routing {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
-#include <string>
 #include <unordered_set>
 #include <utility>
 
@@ -181,13 +179,12 @@ Value to_value(const Definition& definition) {
   json.add("dialect", Value::of(name_of(shape.dialect)));
   if (shape.primary_key) json.add("primary_key", Value::of(*shape.primary_key));
   if (!shape.unique_key.empty()) json.add("unique_key", Value::of(shape.unique_key));
-  if (!shape.other_keys.empty()) json.add(std::string(kOtherKeys), Value::of(shape.other_keys));
+  if (!shape.other_keys.empty()) json.add(kOtherKeys, Value::of(shape.other_keys));
   if (const auto is_logged = shape.logging.is_logged) {
-    json.add(std::string(kLogged), Value::boolean(*is_logged));
+    json.add(kLogged, Value::boolean(*is_logged));
   }
   if (const auto identity = shape.logging.replica_identity) {
-    json.add(std::string(kReplicaIdentity),
-             Value::of(kIdentityNames[static_cast<std::size_t>(*identity)]));
+    json.add(kReplicaIdentity, Value::of(kIdentityNames[static_cast<std::size_t>(*identity)]));
   }
   Value columns = Value::array();
   columns.items.reserve(shape.columns.size());
@@ -199,11 +196,11 @@ Value to_value(const Definition& definition) {
         .add("type", Value::of(column.type))
         .add("nullable", Value::of(column.nullable))
         .add("generated", Value::of(column.generated));
-    if (!column.sequence.empty()) item.add(std::string(kSequence), Value::of(column.sequence));
+    if (!column.sequence.empty()) item.add(kSequence, Value::of(column.sequence));
     if (!column.default_value.empty()) {
-      item.add(std::string(kDefault), Value::of(column.default_value));
+      item.add(kDefault, Value::of(column.default_value));
     }
-    if (column.is_enum) item.add(std::string(kEnum), Value::boolean(*column.is_enum));
+    if (column.is_enum) item.add(kEnum, Value::boolean(*column.is_enum));
   }
   json.add("columns", std::move(columns));
   return json;

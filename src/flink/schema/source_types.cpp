@@ -4,7 +4,6 @@
 #include <charconv>
 #include <utility>
 
-#include "base/text.h"
 #include "flink/connectors/sources.h"
 
 namespace route_router::schema {
@@ -69,16 +68,6 @@ TypeText::TypeText(std::string_view text) {
       name.append(name.empty() ? "" : " ").append(word);
     }
   }
-}
-
-bool TypeText::is(std::string_view names) const {
-  for (std::size_t at = names.find(name); at != std::string_view::npos;
-       at = names.find(name, at + 1)) {
-    const std::size_t end = at + name.size();
-    if ((at == 0 || names[at - 1] == ',') && (end == names.size() || names[end] == ','))
-      return true;
-  }
-  return false;
 }
 
 Type look_up_type(const TypeText& text, std::span<const TypeRow> rows) {

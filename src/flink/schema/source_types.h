@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
 #include "flink/connectors/connector.h"
 #include "flink/schema/definition.h"
 #include "flink/schema/type.h"
@@ -42,7 +43,7 @@ struct TypeText {
   }
 
   // `names` are separated by commas.
-  bool is(std::string_view names) const;
+  bool is(std::string_view names) const { return is_listed(name, names, ','); }
 
   std::string name;
   std::vector<int> numbers;

@@ -14,13 +14,6 @@ constexpr int kMaxSecondDigits = 9;
 constexpr int kFloatDigits = 7;
 constexpr int kDoubleDigits = 15;
 
-// The digits before the point, of an exact type.
-int whole_digits(const Type& type) {
-  constexpr int kOfInteger[] = {3, 5, 10, 19};
-  if (type.root == kDecimal) return type.size - type.scale;
-  return kOfInteger[static_cast<int>(type.root) - static_cast<int>(kTinyInt)];
-}
-
 // Both are exact, and one at least is a decimal.
 std::optional<Type> merge_decimals(const Type& a, const Type& b, const Version::Merge& traits) {
   const int whole = std::max(whole_digits(a), whole_digits(b));
@@ -70,6 +63,12 @@ Coercion coerce_to_number(const Type& from, const Type& to) {
 }
 
 }  // namespace
+
+int whole_digits(const Type& type) {
+  constexpr int kOfInteger[] = {3, 5, 10, 19};
+  if (type.root == kDecimal) return type.size - type.scale;
+  return kOfInteger[static_cast<int>(type.root) - static_cast<int>(kTinyInt)];
+}
 
 std::string name_of(const Type& type) {
   constexpr std::string_view kNames[] = {
@@ -130,7 +129,7 @@ Coercion coerce(const Type& from, const Type& to, const Version& version) {
 
   if (to.is_text() || to.is_binary()) return kKept;
   if (to.root == kBoolean) return from.root == kBoolean ? kKept : kLosesDigits;
-  if (to.is_exact() || to.is_approximate()) return coerce_to_number(from, to);
+  if (to.is_number()) return coerce_to_number(from, to);
   if (to.is_timestamp()) {
     const bool fits = from.is_timestamp() || (from.root == kDate && traits.converts_dates);
     return fits ? kKept : kBecomesNull;

@@ -45,6 +45,7 @@ struct Type {
   bool is_integer() const { return root >= Root::kTinyInt && root <= Root::kBigInt; }
   bool is_exact() const { return is_integer() || root == Root::kDecimal; }
   bool is_approximate() const { return root == Root::kFloat || root == Root::kDouble; }
+  bool is_number() const { return is_exact() || is_approximate(); }
   bool is_text() const { return root == Root::kChar || root == Root::kVarChar; }
   bool is_binary() const { return root == Root::kBinary || root == Root::kVarBinary; }
   bool is_timestamp() const { return root >= Root::kTimestamp && root <= Root::kTimestampTz; }
@@ -68,6 +69,9 @@ inline Type bytes_type() { return {Root::kVarBinary, kUnboundedLength}; }
 inline bool equal_but_for_null(const Type& a, const Type& b) {
   return a.with_nullable(b.nullable) == b;
 }
+
+// The digits before the point, of an exact type.
+int whole_digits(const Type& type);
 
 // As Flink CDC prints it, without NOT NULL. Empty for an unknown type.
 std::string name_of(const Type& type);

@@ -10,11 +10,6 @@
 namespace route_router::connectors::doris {
 namespace {
 
-using schema::Root;
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"fenodes", kText, "3.0", kRequired},
     {"username", kText, "3.0", kCredential},

@@ -4,10 +4,6 @@
 namespace route_router::connectors::elasticsearch {
 namespace {
 
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"hosts", kText, "3.2", kRequired},
     // It has a default, but the factory also checks that the key is there.

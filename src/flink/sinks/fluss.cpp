@@ -4,11 +4,6 @@
 namespace route_router::connectors::fluss {
 namespace {
 
-using schema::Root;
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"bootstrap.servers", kText, "3.5", kRequired},
     {"bucket.key", kBucketKeys},

@@ -4,10 +4,6 @@
 namespace route_router::connectors::hudi {
 namespace {
 
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"path", kText, "3.6", kRequired},
     {"hoodie.table.type"},

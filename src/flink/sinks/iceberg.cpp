@@ -5,10 +5,6 @@
 namespace route_router::connectors::iceberg {
 namespace {
 
-using schema::Root;
-using enum KeptKey::Content;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"catalog.properties.type"},
     {"catalog.properties.warehouse"},

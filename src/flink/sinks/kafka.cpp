@@ -13,11 +13,6 @@
 namespace route_router::connectors::kafka {
 namespace {
 
-using schema::Root;
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     // Not declared, but KafkaDataSink cannot do without it.
     {"properties.bootstrap.servers", kText, "3.1", kRequired},
@@ -83,14 +78,6 @@ const Registration kRegistration(kTraits);
 }  // namespace route_router::connectors::kafka
 
 namespace route_router::connectors {
-namespace {
-
-// As Java's String.split.
-std::vector<std::string_view> split_dropping_tail(std::string_view text, char separator) {
-  return split(text.substr(0, text.find_last_not_of(separator) + 1), separator);
-}
-
-}  // namespace
 
 const Version& TopicMapping::reading() { return find_version("3.3"); }
 
@@ -115,10 +102,10 @@ bool TopicMapping::compile() {
   const Version& version = reading();
   const CompiledSizeLimit limit;
   try {
-    for (std::string_view entry : split_dropping_tail(text_, ';')) {
+    for (std::string_view entry : split_as_java(text_, ';')) {
       poll_interrupt();
       limit.check();
-      const std::vector<std::string_view> sides = split_dropping_tail(entry, ':');
+      const std::vector<std::string_view> sides = split_as_java(entry, ':');
       if (sides.size() != 2) return false;
       entries_.push_back({sides[0], sides[1]});
       patterns_.emplace_back(sides[0], version);

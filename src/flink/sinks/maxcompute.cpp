@@ -4,10 +4,6 @@
 namespace route_router::connectors::maxcompute {
 namespace {
 
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"access-id", kText, "3.3", kCredential},
     {"access-key", kText, "3.3", kCredential},

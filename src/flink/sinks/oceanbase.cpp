@@ -4,11 +4,6 @@
 namespace route_router::connectors::oceanbase {
 namespace {
 
-using schema::Root;
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 // The factory hands all options to OceanBase's own library, which reads their values.
 constexpr Option kOptions[] = {
     {"url", kText, "3.3", kRequired},

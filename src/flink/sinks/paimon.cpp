@@ -5,11 +5,6 @@
 namespace route_router::connectors::paimon {
 namespace {
 
-using schema::Root;
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"catalog.properties.metastore"},
     {"catalog.properties.metastore", kText, "3.2", kRequired},

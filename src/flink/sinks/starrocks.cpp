@@ -9,11 +9,6 @@
 namespace route_router::connectors::starrocks {
 namespace {
 
-using schema::Root;
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"jdbc-url", kText, "3.0", kRequired},
     {"load-url", kText, "3.0", kRequired},

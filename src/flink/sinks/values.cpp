@@ -8,12 +8,12 @@ namespace {
 
 constexpr Option kOptions[] = {
     {"event-set.id"},
-    {"failure.injection.index", Syntax::kInt},
-    {"materialized.in.memory", Syntax::kBoolean},
-    {"print.enabled", Syntax::kBoolean},
-    {"sink.api", Syntax::kText, "3.1"},
-    {"error.on.schema.change", Syntax::kBoolean, "3.2"},
-    {"batch-mode.enabled", Syntax::kBoolean, "3.4"},
+    {"failure.injection.index", kInt},
+    {"materialized.in.memory", kBoolean},
+    {"print.enabled", kBoolean},
+    {"sink.api", kText, "3.1"},
+    {"error.on.schema.change", kBoolean, "3.2"},
+    {"batch-mode.enabled", kBoolean, "3.4"},
 };
 constexpr ConnectorOptions kFactory = {.type = "values", .options = kOptions};
 

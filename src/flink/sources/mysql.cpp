@@ -6,12 +6,6 @@
 namespace route_router::connectors::mysql {
 namespace {
 
-using enum KeptKey::Content;
-using enum OptionPair::Kind;
-using enum Presence;
-using enum Syntax;
-
-using schema::Root;
 using schema::Type;
 using schema::TypeOptions;
 using schema::TypeRow;

@@ -5,10 +5,6 @@
 namespace route_router::connectors::oracle {
 namespace {
 
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"database", kText, "3.6", kRequired},
     {"jdbc.url"},

@@ -8,11 +8,6 @@
 namespace route_router::connectors::postgres {
 namespace {
 
-using enum KeptKey::Content;
-using enum Presence;
-using enum Syntax;
-
-using schema::Root;
 using schema::Type;
 using schema::TypeOptions;
 using schema::TypeRow;

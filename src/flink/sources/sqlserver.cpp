@@ -5,11 +5,6 @@
 namespace route_router::connectors::sqlserver {
 namespace {
 
-using enum KeptKey::Content;
-using enum OptionPair::Kind;
-using enum Presence;
-using enum Syntax;
-
 constexpr Option kOptions[] = {
     {"tables.exclude"},
     {"schema-change.enabled", kBoolean},

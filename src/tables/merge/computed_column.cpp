@@ -68,13 +68,6 @@ void add_pieces(const Expression& expression, const Scope& scope, std::vector<Pi
   }
 }
 
-int whole_digits(const Type& type) {
-  constexpr int kOfIntegers[] = {3, 5, 10, 19};
-  return type.is_integer()
-             ? kOfIntegers[static_cast<int>(type.root) - static_cast<int>(Root::kTinyInt)]
-             : type.size - type.scale;
-}
-
 Keeping keeping_of_cast(const Type& from, const Type& to) {
   if (!from.is_known() || !to.is_known()) return Keeping::kPerhaps;
   bool fits = to.is_text() || equal_but_for_null(from, to) || from.root == Root::kBoolean;
