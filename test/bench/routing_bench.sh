@@ -37,10 +37,11 @@ compare_plain() {
   ratio "  in a java.util.regex loop" "$(awk "BEGIN { print $ms * 200000 / $sample }")" "$base"
 }
 
+# The join's key is octet_length, since a join on length costs three scans before anything is routed.
 compare_others() {
   local base old leaky join workers parallel
   read -r base old leaky join < <(best_ms '' "$scan" "$(resolve "$rules, version => '3.5'")" \
-    "$(resolve "$rules, version => '3.6'")" "$(resolve rules) JOIN pipelines ON n = length(id) % 2")
+    "$(resolve "$rules, version => '3.6'")" "$(resolve rules) JOIN pipelines ON n = octet_length(id) % 2")
   ratio "  on 3.5" "$old" "$base"
   ratio "  on 3.6" "$leaky" "$base"
   ratio "  in a join that alternates two rule sets" "$join" "$base" 3.5
