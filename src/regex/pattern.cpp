@@ -1,7 +1,6 @@
 #include "regex/pattern.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 #include <vector>
 

@@ -1,6 +1,5 @@
 #include "flink/connectors/columns.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/text.h"

@@ -1,7 +1,6 @@
 #include "flink/connectors/selection.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <utility>
 
 #include "base/interrupt.h"

@@ -1,6 +1,5 @@
 #include "flink/expression/functions.h"
 
-#include <algorithm>
 #include <map>
 #include <span>
 #include <utility>

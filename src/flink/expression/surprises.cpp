@@ -1,7 +1,6 @@
 // What runs otherwise than in SQL: lost parentheses, strings, casts, and the arguments whose text a
 // function reads as a pattern, a format or a time.
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "flink/expression/gates.h"

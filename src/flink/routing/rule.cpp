@@ -1,6 +1,5 @@
 #include "flink/routing/rule.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/keys.h"
