@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <charconv>
 #include <exception>
+#include <filesystem>
 #include <new>
 #include <optional>
 #include <string>
@@ -75,22 +76,14 @@ std::optional<std::string_view> cut_tail(std::string_view& text, std::size_t sep
   return std::exchange(text, text.substr(0, separator)).substr(separator + 1);
 }
 
-std::optional<TlsMode> parse_tls_mode(std::string_view text) {
-  const std::string mode = replace_all(ascii_upper(text), "-", "_");
-  if (mode == "DISABLED") return TlsMode::kDisabled;
-  if (mode == "PREFERRED") return TlsMode::kPreferred;
-  if (mode == "REQUIRED") return TlsMode::kRequired;
-  if (mode == "VERIFY_IDENTITY") return TlsMode::kVerifyIdentity;
-  return std::nullopt;
-}
-
 // The library cannot check a certificate without its host name, so VERIFY_CA checks both.
-std::optional<TlsMode> tls_mode_in_files(const std::string& only_file) {
-  const std::optional<std::string> text = find_client_option("ssl-mode", only_file);
-  if (!text) return std::nullopt;
-  if (loose_key(*text) == "verifyca") return TlsMode::kVerifyIdentity;
-  if (const std::optional<TlsMode> mode = parse_tls_mode(*text)) return mode;
-  throw Error(ErrorKind::kInvalidValue, "a MySQL option file has an unknown ssl-mode",
+TlsMode parse_tls_mode(std::string_view text, std::string_view place) {
+  const std::string mode = loose_key(text);
+  if (mode == "disabled") return TlsMode::kDisabled;
+  if (mode == "preferred") return TlsMode::kPreferred;
+  if (mode == "required") return TlsMode::kRequired;
+  if (mode == "verifyca" || mode == "verifyidentity") return TlsMode::kVerifyIdentity;
+  throw Error(ErrorKind::kInvalidValue, fmt::format("{} has an unknown ssl-mode", place),
               "Write DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY.");
 }
 
@@ -109,11 +102,7 @@ void set_parameter(MySqlUrl& url, std::string_view parameter) {
     }
   }
   if (name == "ssl-mode") {
-    url.tls = parse_tls_mode(value);
-    if (!url.tls) {
-      throw unreadable_target(
-          "has an ssl-mode other than DISABLED, PREFERRED, REQUIRED and VERIFY_IDENTITY");
-    }
+    url.tls = parse_tls_mode(value, "the connection string");
   } else if (name == "connect-timeout") {
     const auto seconds = number_in(value, 10);
     if (!seconds) throw unreadable_target("has a connect-timeout that is not a number of seconds");
@@ -387,7 +376,15 @@ std::unique_ptr<live::Connection> connect_to_mysql(std::string_view url_rest) {
   if (!url.defaults_file.empty() && access(url.defaults_file.c_str(), R_OK) != 0) {
     throw unreadable_target("names a defaults-file that cannot be read");
   }
-  if (!url.tls) url.tls_in_files = tls_mode_in_files(url.defaults_file);
+  if (!url.tls) {
+    // Looking for the mode would empty a pipe before the library reads it.
+    if (std::error_code absent; std::filesystem::is_fifo(url.defaults_file, absent)) {
+      throw unreadable_target("names a pipe as its defaults-file, and so needs an ssl-mode");
+    }
+    if (const auto mode = find_client_option("ssl-mode", url.defaults_file)) {
+      url.tls_in_files = parse_tls_mode(*mode, "a MySQL option file");
+    }
+  }
   MySqlHandle handle = open_mysql(url);
   if (mysql_errno(handle.get()) == ER_ACCESS_DENIED_ERROR && !url.password) {
     url.password = ask_password();
