@@ -95,6 +95,12 @@ TEST(TableList, TellsKindsAndKeepsItsHash) {
   EXPECT_EQ(sketch("d.t\nd.\xE9"), "line 2 is not UTF-8 text");
 }
 
+TEST(TableList, TakesNoRowForAnIdAfterAStraySemicolon) {
+  EXPECT_EQ(sketch("shop,a\nshop,b;\n"),
+            "line 1 of the table list: \"shop,a\" is not one table id");
+  EXPECT_EQ(sketch("shop.a\nshop.b;\n"), "shop.a / shop.b");
+}
+
 // The window is of 8 MB.
 TEST(Inventory, ReadsRepeatsThroughItsWindow) {
   const std::string note = std::string(100000, 'x');

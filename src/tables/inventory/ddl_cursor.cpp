@@ -10,6 +10,16 @@ namespace route_router::inventory {
 
 using sqltext::Token;
 
+namespace {
+
+// As in DDL that was pasted from a web page. A server takes such a space for a letter.
+bool has_odd_space(const Token& token) {
+  return token.kind == Token::Kind::kWord &&
+         (contains(token.text, "\u00A0") || contains(token.text, "\u3000"));
+}
+
+}  // namespace
+
 const Token& Cursor::peek(std::size_t distance) const {
   static const Token kPastTheEnd;
   return distance < tokens_.size() ? tokens_[distance] : kPastTheEnd;
@@ -100,7 +110,8 @@ std::string Cursor::name() {
   constexpr std::size_t kLongestPostgresName = 63;
   // Under ANSI_QUOTES, MySQL has names in double quotes.
   const Token& token = peek();
-  if ((!token.is_name() && token.quote != '"') || token.text.empty()) fail();
+  if ((!token.is_name() && token.quote != '"') || token.text.empty() || has_odd_space(token))
+    fail();
   if (!is_postgres() && token.text.size() > kLongestMySqlName) {
     throw NotUnderstood{fmt::format("a name on line {} is too long for MySQL", token.line)};
   }
@@ -124,6 +135,9 @@ std::vector<std::string> Cursor::dotted_name() {
 void Cursor::fail() const {
   if (done()) throw NotUnderstood{fmt::format("something is missing on line {}", line_)};
   const Token& token = peek();
+  if (has_odd_space(token)) {
+    throw NotUnderstood{fmt::format("line {} has a non-breaking or full-width space", token.line)};
+  }
   const bool can_show = (token.is_name() || token.kind == Token::Kind::kSymbol) &&
                         valid_utf8_prefix(token.text) == token.text.size();
   throw NotUnderstood{fmt::format("{} on line {} is not understood",

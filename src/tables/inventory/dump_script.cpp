@@ -364,6 +364,7 @@ void Script::read_sql(Statement& statement) {
 }
 
 void Script::skip_copied_rows(const Statement& statement) {
+  constexpr std::size_t kLongestEndMark = 15;  // with the blanks that an editor may leave around it
   const std::vector<sqltext::Token>& tokens = statement.tokens;
   const auto reads_stdin = [](const sqltext::Token& first, const sqltext::Token& second) {
     return first.is("FROM") && second.is("stdin");
@@ -373,7 +374,7 @@ void Script::skip_copied_rows(const Statement& statement) {
     return;
   }
   while (!input_.at_end()) {
-    if (input_.take_line(3) == "\\.") return;
+    if (trim(input_.take_line(kLongestEndMark)) == "\\.") return;
   }
   throw cut_short(statement.line, "the rows of COPY never end");
 }

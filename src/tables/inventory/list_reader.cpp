@@ -314,7 +314,8 @@ void check_name(const ListLayout& layout, const Row& row, std::string_view name)
 
 std::string whole_id(const ListLayout& layout, const Row& row) {
   const std::string& cell = row.cells[layout.columns.front()];
-  if (layout.delimiter == kNoDelimiter && !row.quoted) check_one_id(row, cell);
+  // Without a header, a stray semicolon may have been taken for the delimiter.
+  if ((layout.delimiter == kNoDelimiter || !layout.header) && !row.quoted) check_one_id(row, cell);
   const bool has_quotes = contains(cell, "\"") || contains(cell, "`");
   return has_quotes ? unquote_id(cell) : cell;
 }
