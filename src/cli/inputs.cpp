@@ -3,7 +3,6 @@
 #include "cli/database.h"
 #include "cli/files.h"
 #include "cli/streams.h"
-#include "flink/connectors/sources.h"
 #include "flink/pipeline/yaml.h"
 #include "tables/inventory/change_reader.h"
 #include "tables/inventory/inventory.h"
@@ -69,11 +68,7 @@ const inventory::Inventory* Inputs::tables(const std::string& path, const std::s
 
 const inventory::AppliedChange& Inputs::change(const audit::Pipeline& pipeline,
                                                const inventory::Inventory& tables) {
-  const connectors::SourceTraits& source = connectors::source_traits_of(pipeline.document().source);
-  if (!source.dialect && source.ids != connectors::SourceTraits::Ids::kAsListed) {
-    throw Error(ErrorKind::kInvalidValue, "--change is for a MySQL or PostgreSQL source");
-  }
-  inventory::ChangeReader reader(tables, source.dialect, options_.default_database);
+  inventory::ChangeReader reader(tables, pipeline.rules, options_.default_database);
   for (const std::string& path : options_.changes) {
     read_file(path,
               [&](std::istream& stream) { reader.read(read_text(stream, kMaxRowFileBytes)); });

@@ -94,8 +94,12 @@ expect_eq "if it is NOT NULL, in a dump and in its definitions" "1 1 0 0" \
 tables=(unique.sql)
 gives '' 'ALTER TABLE users ADD note text;'
 gives 1:key_collision 'DROP INDEX name ON users;' 'ALTER TABLE users ADD note text;'
-tables=(mysql.sql)
+doubts() { audit --format json | jq '[.findings[] | select(.message | test("may drop"))] | length'; }
+echo 'DROP INDEX uk_name ON users;' >change.sql
+expect_eq "another name may be that key's" 1 "$(doubts)"
 mv plain.yaml pipeline.yaml
+expect_eq "which matters only to such a transform" 0 "$(doubts)"
+tables=(mysql.sql)
 
 # The statement's place, in every format, and in a file as Windows saves it.
 printf '\xef\xbb\xbf-- V2\r\nSTART TRANSACTION;\r\n\r\ntruncate table shop.users;\r\nCOMMIT;\r\n' >change.sql
@@ -142,6 +146,10 @@ for source in postgres.sql "--dbname=$PGDATABASE"; do
   gives '' 'ALTER TABLE old.middle NO INHERIT old.base;' 'TRUNCATE old.base;'
   gives 1:keeps_rows 'TRUNCATE old.whole;' 'TRUNCATE old.like_whole;'
 done
+echo 'DROP INDEX by_code;' >change.sql
+expect_eq "no table rests on an index" 0 "$(doubts)"
+sql 'CREATE TABLE codes (code int NOT NULL); CREATE UNIQUE INDEX by_code ON codes (code)'
+expect_eq "one without a primary key does" 1 "$(doubts)"
 sql "SELECT route_definition('heir')" >heir.json
 tables=(heir.json) && echo 'CREATE INDEX ON heir (id);' >change.sql
 expect_contains "definitions do not tell the parents, and the report says so" INHERITS "$(audit)"

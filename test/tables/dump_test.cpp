@@ -206,6 +206,25 @@ TEST(Dump, KeepsTheOtherKeysThatHoldForAllRows) {
                        "CREATE UNIQUE INDEX ON t (a) WHERE b > 0; CREATE UNIQUE INDEX ON t (b);"
                        "CREATE TABLE u (LIKE t INCLUDING ALL);"),
             R"([["b"],["b","a"]])");
+  EXPECT_EQ(
+      other_keys("SET search_path = s;" + table +
+                 "CREATE UNIQUE INDEX i ON t (a); ALTER TABLE t ADD CONSTRAINT k UNIQUE USING "
+                 "INDEX i; ALTER TABLE t DROP CONSTRAINT k;"),
+      R"([["b","a"]])");
+  EXPECT_EQ(other_keys("CREATE TABLE p (a int NOT NULL, b int, UNIQUE (a)) PARTITION BY LIST (a);"
+                       "CREATE TABLE q (a int NOT NULL, b int PRIMARY KEY, UNIQUE (b, a));"
+                       "ALTER TABLE ONLY p ATTACH PARTITION q DEFAULT;"),
+            R"([["a"],["b","a"]])");
+}
+
+TEST(Dump, CopesWithTheSpacesThatEditorsLeave) {
+  EXPECT_EQ(sketch("COPY t FROM stdin; \n1 \n\\.  \nCREATE TABLE t (); \n"), "public.t ()");
+  for (const char* columns : {"\u00A0a int", "a\u00A0int NOT NULL", "a int NOT\u3000NULL"}) {
+    EXPECT_EQ(all_of_dump(fmt::format("CREATE TABLE t (\n{});", columns)),
+              R"({"id":"t","kind":"table"}line 1, about "t": the statement was not read, as )"
+              "line 2 has a non-breaking or full-width space");
+  }
+  EXPECT_EQ(sketch("CREATE TABLE t (`a\u00A0b` int);"), "t (a\u00A0b int)");
 }
 
 TEST(Dump, RefusesWhatIsPastALimit) {

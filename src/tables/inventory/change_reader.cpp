@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "flink/connectors/sources.h"
 #include "tables/inventory/script_runner.h"
 
 namespace route_router::inventory {
@@ -14,7 +15,11 @@ namespace {
 using schema::Dialect;
 
 // Without a definition or a source, only PostgreSQL's ids have three parts.
-Dialect dialect_of(const Inventory& tables, std::optional<Dialect> of_source) {
+Dialect dialect_of(const Inventory& tables, const pipeline::Document& document) {
+  const connectors::SourceTraits& source = connectors::source_traits_of(document.source);
+  if (!source.dialect && source.ids != connectors::SourceTraits::Ids::kAsListed) {
+    throw Error(ErrorKind::kInvalidValue, "--change is for a MySQL or PostgreSQL source");
+  }
   std::optional<Dialect> dialect;
   for (std::size_t table = 0; table < tables.size(); ++table) {
     poll_interrupt();
@@ -28,7 +33,8 @@ Dialect dialect_of(const Inventory& tables, std::optional<Dialect> of_source) {
     dialect = shape->dialect;
   }
   const bool has_schemas = tables.size() > 0 && split_id(tables.id(0)).size() > 2;
-  return dialect.value_or(of_source.value_or(has_schemas ? Dialect::kPostgres : Dialect::kMySql));
+  return dialect.value_or(
+      source.dialect.value_or(has_schemas ? Dialect::kPostgres : Dialect::kMySql));
 }
 
 // Turns offsets that never decrease into lines and columns.
@@ -101,11 +107,11 @@ std::string_view hidden_effect(const Statement& statement) {
 
 }  // namespace
 
-ChangeReader::ChangeReader(const Inventory& before, std::optional<Dialect> of_source,
+ChangeReader::ChangeReader(const Inventory& before, const pipeline::RuleSet& rules,
                            std::string_view default_database)
-    : change_{&before, dialect_of(before, of_source)},
+    : change_{&before, dialect_of(before, rules.document())},
       session_(change_.dialect),
-      loaded_(load_tables(before, session_)),
+      loaded_(load_tables(before, {rules.document(), rules.version()}, session_)),
       first_database_(default_database.empty() ? session_.database : default_database),
       first_search_path_(session_.search_path) {
   session_.tables.journal.emplace();
@@ -139,6 +145,15 @@ void ChangeReader::read(std::string_view text) {
       if (const std::string_view effect = hidden_effect(statement); !effect.empty()) {
         add_doubt(false, fmt::format("the statement {}, and that was not checked", effect),
                   "Check by hand what that statement does to the tables that the job reads.");
+      }
+      // PostgreSQL's DROP INDEX names no table.
+      if (statement.cursor().is_postgres() && statement.cursor().at("DROP INDEX") &&
+          session_.tables.journal->empty() && loaded_.with_unique_key) {
+        add_doubt(false,
+                  fmt::format("the names of unique indexes are not known, so the statement may "
+                              "drop the key of a table such as {}",
+                              quote(*loaded_.with_unique_key)),
+                  "Check by hand that the dropped index is no table's key.");
       }
     }
     for (auto& [number, touched] : *session_.tables.journal)

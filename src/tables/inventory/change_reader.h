@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "flink/pipeline/rule_set.h"
 #include "tables/inventory/applied_change.h"
 #include "tables/inventory/ddl_session.h"
 #include "tables/inventory/dump_script.h"
@@ -19,9 +20,9 @@ namespace route_router::inventory {
 
 class ChangeReader {
  public:
-  // `before` must outlive the result. `of_source` counts if its tables do not show the dialect.
-  // Throws Error if they are in neither MySQL's nor PostgreSQL's.
-  ChangeReader(const Inventory& before, std::optional<schema::Dialect> of_source,
+  // `before` must outlive the result. Throws Error if its tables, or the pipeline's source, are
+  // neither MySQL's nor PostgreSQL's.
+  ChangeReader(const Inventory& before, const pipeline::RuleSet& rules,
                std::string_view default_database);
 
   // Each file starts in the default database and schema. Throws Error for one that is cut short,

@@ -30,8 +30,7 @@ std::optional<schema::Column> parse_column_line(std::string_view line) {
     const ObjectName table;
     ElementReader reader(session, table);
     schema::Column column = reader.read_column(items[0]);
-    const bool has_key = !reader.keys.primary.empty() || !reader.keys.unique.empty();
-    if (!items[0].done() || has_key || !column.sequence.empty()) return std::nullopt;
+    if (!items[0].done() || !reader.keys.empty() || !column.sequence.empty()) return std::nullopt;
     return column;
   } catch (const NotUnderstood&) {
     return std::nullopt;

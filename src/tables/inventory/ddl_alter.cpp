@@ -1,5 +1,6 @@
 // ALTER TABLE, and the statements about an index; declared in ddl_statements.h. Each action is read
 // into a change, which is then made to the table and, in PostgreSQL, to its descendants.
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <set>
@@ -95,18 +96,14 @@ class TableChanger {
 
   // Keys pass to partitions. A table that inherits gets only the NOT NULL of a primary key.
   void add_keys(const NewKeys& keys) {
-    if (keys.primary.empty() && keys.unique.empty()) return;
+    if (keys.empty()) return;
     const bool is_partitioned = table().kind == schema::Kind::kPartitionedTable;
     change([&](Draft& draft, bool is_descendant) {
       if (!is_descendant) return NewKeys(keys).add_to(draft);
       for (const DraftKey& key : keys.primary) {
         for (const std::string& name : key.columns) draft.column(name).nullable = false;
-        if (is_partitioned && draft.keys.primary.columns.empty()) {
-          draft.add_primary_key({"", key.columns});
-        }
       }
-      if (!is_partitioned) return;
-      for (const DraftKey& key : keys.unique) draft.add_unique_key(key.unnamed());
+      if (is_partitioned) add_to_partition(keys, draft);
     });
   }
 
@@ -150,7 +147,7 @@ class TableChanger {
   }
 
   void add(Cursor action) {
-    if (Cursor key = action; key.skip_to("PRIMARY KEY USING INDEX")) return promote_index(action);
+    if (adopt_index(action)) return;
     if (elements_.read_constraint(action)) return;
     action.accept("COLUMN");
     const bool may_exist = action.accept("IF NOT EXISTS");
@@ -170,17 +167,24 @@ class TableChanger {
     }
   }
 
-  void promote_index(Cursor action) {
-    const std::string constraint = action.accept("CONSTRAINT") ? action.name() : "";
-    action.expect("PRIMARY KEY USING INDEX");
+  // Makes a unique index into a constraint. False if the action is another.
+  bool adopt_index(Cursor action) {
+    if (!action.is_postgres()) return false;
+    std::string name = action.accept("CONSTRAINT") ? action.name() : "";
+    const bool is_primary = action.accept("PRIMARY KEY USING INDEX");
+    if (!is_primary && !action.accept("UNIQUE USING INDEX")) return false;
     const std::string index = action.name();
+    if (name.empty()) name = index;
     change([&](Draft& draft, bool is_descendant) {
       if (is_descendant) return;
-      const DraftKey* key = draft.key_named(index);
+      DraftKey* key = draft.key_named(index);
+      if (key != nullptr) key->name = name;
+      if (!is_primary) return;
       if (key == nullptr) throw NotUnderstood{"the table has no unique index " + quote(index)};
-      elements_.keys.primary.push_back({constraint.empty() ? index : constraint, key->columns});
-      draft.drop_key(index);
+      elements_.keys.primary.push_back({name, key->columns});
+      draft.drop_key(name);
     });
+    return true;
   }
 
   void drop(Cursor action) {
@@ -298,16 +302,24 @@ class TableChanger {
       return;
     }
     table().children.insert(child.number);
-    const DraftKey& key = table().keys.primary;
-    if (!key.columns.empty() && child.keys.primary.columns.empty()) {
-      TableChanger(session_, child.name, false).add_keys({{{"", key.columns}}, {}});
+    NewKeys keys;
+    keys.copy(table().keys, schema::Dialect::kPostgres);
+    if (keys.empty()) return;
+    TableChanger(session_, child.name, false).change([&](Draft& draft, bool /*is_descendant*/) {
+      add_to_partition(keys, draft);
+    });
+  }
+
+  // A partition gets those of its parent's keys that it lacks.
+  static void add_to_partition(const NewKeys& keys, Draft& draft) {
+    for (const DraftKey& key : keys.primary) {
+      if (draft.keys.primary.columns.empty()) draft.add_primary_key(key.unnamed());
     }
-    if (child.keys.unique.empty()) {
-      NewKeys keys;
-      for (const DraftKey& unique : table().keys.unique) {
-        keys.unique.push_back(unique.unnamed());
-      }
-      TableChanger(session_, child.name, false).add_keys(keys);
+    for (const DraftKey& key : keys.unique) {
+      const auto is_equal = [&](const DraftKey& own) {
+        return own.columns == key.columns && own.is_partial == key.is_partial;
+      };
+      if (std::ranges::none_of(draft.keys.unique, is_equal)) draft.add_unique_key(key.unnamed());
     }
   }
 

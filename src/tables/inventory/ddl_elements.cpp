@@ -113,6 +113,13 @@ bool at_other_constraint(const Cursor& cursor) {
 
 }  // namespace
 
+void NewKeys::copy(const DraftKeys& keys, schema::Dialect dialect) {
+  if (!keys.primary.columns.empty()) primary.push_back(keys.primary.unnamed());
+  for (const DraftKey& key : keys.unique) {
+    unique.push_back(dialect == schema::Dialect::kMySql ? key : key.unnamed());
+  }
+}
+
 void NewKeys::add_to(Draft& draft) {
   for (DraftKey& key : std::exchange(primary, {})) draft.add_primary_key(std::move(key));
   for (DraftKey& key : std::exchange(unique, {})) draft.add_unique_key(std::move(key));
@@ -216,7 +223,6 @@ bool ElementReader::read_constraint(Cursor cursor) {
   }
   cursor.accept_any({"KEY", "INDEX", "NULLS DISTINCT", "NULLS NOT DISTINCT"});
   cursor.accept("IF NOT EXISTS");
-  if (!is_primary && cursor.at("USING INDEX")) return true;
   if (!cursor.at_any({"(", "USING"})) key.name = cursor.name();
   cursor.accept_any({"USING BTREE", "USING HASH"});
   key.columns = read_key_columns(cursor);

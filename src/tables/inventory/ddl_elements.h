@@ -12,6 +12,9 @@ namespace route_router::inventory {
 
 // The keys that a statement declares. They wait for its end, as they may come before their columns.
 struct NewKeys {
+  // Those of another table. PostgreSQL names the copies anew.
+  void copy(const DraftKeys& keys, schema::Dialect dialect);
+  bool empty() const { return primary.empty() && unique.empty(); }
   void add_to(Draft& draft);
 
   std::vector<DraftKey> primary;

@@ -62,14 +62,6 @@ std::vector<std::string> first_unique_key(const Draft& draft) {
   return draft.keys.unique.front().columns;
 }
 
-std::vector<std::vector<std::string>> keys_of_all_rows(const Draft& draft) {
-  std::set<std::vector<std::string>> keys;
-  for (const DraftKey& key : draft.keys.unique) {
-    if (!key.is_partial && !has_nullable_column(draft, key)) keys.insert(key.columns);
-  }
-  return {keys.begin(), keys.end()};
-}
-
 // The schema stays empty if it is not given.
 ObjectName read_object_name(Cursor& cursor, const std::string& database) {
   const std::vector<std::string> parts = cursor.dotted_name();
@@ -178,17 +170,24 @@ DraftKey* Draft::key_named(std::string_view name) {
 void Draft::drop_key(std::string_view name) {
   if (DraftKey* key = key_named(name)) {
     *key = {};
-  } else if (keys.primary.is_name_guessed) {
-    if (has_word(name, {"pkey", "pk"})) {
-      keys.primary = {};
-    } else if (!has_word(name, {"fkey", "fk", "check", "chk", "ck", "key", "unique", "uq", "uk",
-                                "excl"})) {
-      keys.is_in_doubt = true;
-    }
-  } else if (keys.primary.columns.empty()) {
-    keys.is_in_doubt |= std::ranges::any_of(keys.unique, &DraftKey::is_name_guessed);
+  } else if (keys.primary.is_name_guessed && has_word(name, {"pkey", "pk"})) {
+    keys.primary = {};
+  } else if (!has_word(name, {"fkey", "fk", "check", "chk", "ck", "excl"})) {
+    keys.is_in_doubt |=
+        (keys.primary.is_name_guessed && !has_word(name, {"key", "unique", "uq", "uk"})) ||
+        std::ranges::any_of(keys.unique, &DraftKey::is_name_guessed);
   }
   std::erase_if(keys.unique, [](const DraftKey& key) { return key.columns.empty(); });
+}
+
+void set_other_keys(schema::Shape& shape, const std::set<std::vector<std::string>>& keys) {
+  const auto is_required = [&](const std::string& name) {
+    const auto column = std::ranges::find(shape.columns, name, &schema::Column::name);
+    return column != shape.columns.end() && !column->nullable;
+  };
+  for (const std::vector<std::string>& key : keys) {
+    if (std::ranges::all_of(key, is_required)) shape.other_keys.push_back(key);
+  }
 }
 
 std::string ObjectName::id() const { return join_id({database, schema, name}); }
@@ -309,15 +308,16 @@ std::optional<schema::Shape> ScriptTables::shape_of(const ScriptTable& table) co
   if (table.kind != schema::Kind::kForeignTable && (table.is_key_known || !key.empty())) {
     shape.primary_key = key;
   }
-  if (key.empty()) {
-    shape.unique_key = first_unique_key(draft);
-  } else {
-    shape.other_keys = keys_of_all_rows(draft);
-  }
+  if (key.empty()) shape.unique_key = first_unique_key(draft);
   if (dialect_ == schema::Dialect::kPostgres && schema::holds_rows(table.kind)) {
     shape.logging = table.logging;
   }
   shape.columns = std::move(draft.columns);
+  std::set<std::vector<std::string>> others;
+  for (const DraftKey& other : draft.keys.unique) {
+    if (!key.empty() && !other.is_partial) others.insert(other.columns);
+  }
+  set_other_keys(shape, others);
   return shape;
 }
 

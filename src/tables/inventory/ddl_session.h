@@ -39,8 +39,9 @@ struct DraftKey {
 
   std::string name = {};  // of the constraint or the index; empty if none was given
   std::vector<std::string> columns = {};
-  bool is_name_guessed = false;  // the key came from an inventory, which keeps no such names
-  bool is_partial = false;       // an index with a WHERE
+  // The job rests on the key, which came from an inventory, where keys have no names.
+  bool is_name_guessed = false;
+  bool is_partial = false;  // an index with a WHERE
 };
 
 struct DraftKeys {
@@ -81,6 +82,9 @@ struct Draft {
   DraftKeys keys = {};
   ColumnEdits edits = {};
 };
+
+// Gives a shape that has a primary key those of these unique keys that have no nullable column.
+void set_other_keys(schema::Shape& shape, const std::set<std::vector<std::string>>& keys);
 
 struct ObjectName {
   auto operator<=>(const ObjectName&) const = default;

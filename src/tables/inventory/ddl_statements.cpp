@@ -113,7 +113,7 @@ class TableMaker {
 
   void read_partition(Cursor& cursor) {
     if (kind_ == schema::Kind::kTable) kind_ = schema::Kind::kPartition;
-    copy_keys(inherit_from(cursor).keys);
+    elements_.keys.copy(inherit_from(cursor).keys, draft_.dialect);
     if (cursor.at("(")) read_elements(cursor.group(), false);
   }
 
@@ -151,17 +151,7 @@ class TableMaker {
       }
       add_column(std::move(column), !parents_.empty());
     }
-    if (indexes) copy_keys(model.keys);
-  }
-
-  // PostgreSQL names the copies anew.
-  void copy_keys(const DraftKeys& keys) {
-    if (!keys.primary.columns.empty()) elements_.keys.primary.push_back({"", keys.primary.columns});
-    for (const DraftKey& key : keys.unique) {
-      elements_.keys.unique.push_back(draft_.dialect == schema::Dialect::kMySql
-                                          ? DraftKey{key.name, key.columns}
-                                          : key.unnamed());
-    }
+    if (indexes) elements_.keys.copy(model.keys, draft_.dialect);
   }
 
   Session& session_;

@@ -20,7 +20,19 @@ ObjectName object_name_of(std::string_view id, schema::Dialect dialect) {
   return {.schema = parts[0], .name = parts[1]};
 }
 
-Draft draft_of(const schema::Shape& shape, const ObjectName& name, Session& session) {
+// Whether a transform names a key that lacks a column of this one.
+bool may_replace(const std::vector<std::string>& key, const pipeline::Transforms& transforms) {
+  return std::ranges::any_of(transforms.rules(), [&](const pipeline::Transform& rule) {
+    poll_interrupt();
+    const auto lacks = [&](const auto& name) {
+      return std::ranges::count(rule.primary_keys, name) == 0;
+    };
+    return !rule.primary_keys.empty() && std::ranges::any_of(key, lacks);
+  });
+}
+
+Draft draft_of(const schema::Shape& shape, const ObjectName& name,
+               const pipeline::Transforms& transforms, Session& session) {
   Draft draft = {shape.dialect, name.name, shape.columns};
   const bool is_postgres = shape.dialect == schema::Dialect::kPostgres;
   for (DraftColumn& column : draft.columns) {
@@ -34,12 +46,15 @@ Draft draft_of(const schema::Shape& shape, const ObjectName& name, Session& sess
                           is_postgres};
   }
   if (!shape.unique_key.empty()) draft.add_unique_key({"", shape.unique_key, true});
-  for (const auto& key : shape.other_keys) draft.add_unique_key({"", key, true});
+  for (const auto& key : shape.other_keys) {
+    draft.add_unique_key({"", key, may_replace(draft.keys.primary.columns, transforms)});
+  }
   return draft;
 }
 
 // Null if no server could have it.
-ScriptTable* load_table(const Inventory& tables, std::size_t number, Session& session) {
+ScriptTable* load_table(const Inventory& tables, std::size_t number,
+                        const pipeline::Transforms& transforms, Session& session) {
   const schema::Dialect dialect = session.tables.dialect();
   const ObjectName name = object_name_of(tables.id(number), dialect);
   const schema::Shape* shape = tables.shape(number);
@@ -50,7 +65,7 @@ ScriptTable* load_table(const Inventory& tables, std::size_t number, Session& se
   table.logging = shape->logging;
   table.is_key_known = shape->primary_key.has_value();
   try {
-    session.tables.store(table, draft_of(*shape, name, session));
+    session.tables.store(table, draft_of(*shape, name, transforms, session));
     return &table;
   } catch (const NotUnderstood&) {
     session.tables.drop(table);
@@ -101,17 +116,21 @@ std::set<std::size_t> link_partitions(const std::vector<ScriptTable*>& tables) {
 
 }  // namespace
 
-LoadedTables load_tables(const Inventory& tables, Session& session) {
+LoadedTables load_tables(const Inventory& tables, const pipeline::Transforms& transforms,
+                         Session& session) {
   LoadedTables loaded;
   std::vector<ScriptTable*> partitioned;
   std::set<std::string> databases;
   std::set<std::string> schemas;
   for (std::size_t number = 0; number < tables.size(); ++number) {
     poll_interrupt();
-    ScriptTable* table = load_table(tables, number, session);
+    ScriptTable* table = load_table(tables, number, transforms, session);
     if (table == nullptr) {
       loaded.left_out.add(tables.definition(number));
       continue;
+    }
+    if (std::ranges::any_of(table->keys.unique, &DraftKey::is_name_guessed)) {
+      loaded.with_unique_key = tables.id(number);
     }
     databases.insert(table->name.database);
     schemas.insert(table->name.schema);

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <set>
 
+#include "flink/pipeline/transforms.h"
 #include "tables/inventory/ddl_session.h"
 #include "tables/inventory/inventory.h"
 
@@ -17,9 +18,12 @@ struct LoadedTables {
   InventoryBuilder left_out;
   // The numbers of the partitioned tables whose partitions could not be told.
   std::set<std::size_t> uncertain_parents;
+  // The id of a table whose rows the job tells apart by a unique key, if there is one.
+  std::optional<std::string> with_unique_key;
 };
 
 // Where the tables have only one database, or only one schema, that becomes the session's.
-LoadedTables load_tables(const Inventory& tables, Session& session);
+LoadedTables load_tables(const Inventory& tables, const pipeline::Transforms& transforms,
+                         Session& session);
 
 }  // namespace route_router::inventory

@@ -14,26 +14,6 @@
 namespace route_router::live {
 namespace {
 
-// The columns of a primary key, by their positions in it.
-using KeyColumns = std::map<int, std::string>;
-
-std::vector<std::string> in_order(const KeyColumns& key) {
-  std::vector<std::string> names;
-  for (const auto& [position, name] : key) names.push_back(name);
-  return names;
-}
-
-// Beside a primary key, a unique key tells all rows apart if none of its columns can be NULL.
-void set_other_keys(schema::Shape& shape, const std::set<std::vector<std::string>>& keys) {
-  const auto is_required = [&](const std::string& name) {
-    const auto column = std::ranges::find(shape.columns, name, &schema::Column::name);
-    return column != shape.columns.end() && !column->nullable;
-  };
-  for (const std::vector<std::string>& key : keys) {
-    if (std::ranges::all_of(key, is_required)) shape.other_keys.push_back(key);
-  }
-}
-
 // None of the queries on PostgreSQL locks a table. Those with a {} take arrays, and give the place
 // in them, from 1, of what a row is about. Each OFFSET 0, and each CASE on pg_depend, leaves the
 // planner only the right index: with stale statistics it would take another way, and quadratic
@@ -199,7 +179,7 @@ class PostgresColumns {
     for (const std::string_view key : split(table.other_keys, ' ')) {
       others.insert(names_in(key, attributes));
     }
-    set_other_keys(shape, others);
+    inventory::set_other_keys(shape, others);
     return shape;
   }
 
@@ -399,23 +379,31 @@ std::string mysql_user_tables(Connection& connection) {
                    : "TABLE_SCHEMA = DATABASE()";
 }
 
-// A table's unique indexes. A part that is an expression has an empty name.
-struct MySqlKeys {
-  void add(std::string_view index_name, int position, std::string_view column) {
-    if (!column.empty() && (main.empty() || index_name == "PRIMARY")) main = index_name;
-    by_name[std::string(index_name)][position] = column;
-  }
-
-  std::string main;  // the primary key, or else the first
-  std::map<std::string, KeyColumns> by_name;
+// A table's unique indexes, in the server's order. A part that is an expression has an empty name.
+struct MySqlIndex {
+  std::string name;
+  std::vector<std::string> columns = {};
 };
+using MySqlKeys = std::vector<MySqlIndex>;
+
+void add_key_part(MySqlKeys& keys, std::string_view index, std::size_t position,
+                  std::string_view column) {
+  auto key = std::ranges::find(keys, index, &MySqlIndex::name);
+  if (key == keys.end()) key = keys.insert(key, {std::string(index)});
+  key->columns.resize(std::max(key->columns.size(), position));
+  key->columns.at(position - 1) = column;
+}
 
 // The columns of one table, as they come.
 struct MySqlColumns {
   // An account with rights on single columns sees only those. Unset where that shows.
   std::optional<schema::Shape> shape_with(MySqlKeys keys) {
-    std::vector<std::string> names = in_order(keys.by_name[keys.main]);
-    std::erase(names, "");
+    std::erase_if(keys, [](const MySqlIndex& key) { return std::ranges::count(key.columns, ""); });
+    auto main = std::ranges::find(keys, "PRIMARY", &MySqlIndex::name);
+    const bool is_primary = main != keys.end();
+    if (!is_primary) main = keys.begin();
+    const std::vector<std::string> names =
+        keys.empty() ? std::vector<std::string>() : main->columns;
     const auto is_seen = [&](const std::string& name) {
       return std::ranges::count(seen, name, &schema::Column::name) > 0;
     };
@@ -424,16 +412,12 @@ struct MySqlColumns {
       return std::nullopt;
     }
     schema::Shape shape = {schema::Dialect::kMySql, std::move(seen), std::vector<std::string>()};
-    if (keys.main != "PRIMARY") {
-      shape.unique_key = names;
-      return shape;
-    }
-    shape.primary_key = names;
+    (is_primary ? *shape.primary_key : shape.unique_key) = names;
     std::set<std::vector<std::string>> others;
-    for (const auto& [index, columns] : keys.by_name) {
-      if (index != keys.main) others.insert(in_order(columns));
+    for (const MySqlIndex& key : keys) {
+      if (is_primary && key.name != "PRIMARY") others.insert(key.columns);
     }
-    set_other_keys(shape, others);
+    inventory::set_other_keys(shape, others);
     return shape;
   }
 
@@ -466,7 +450,8 @@ void read_mysql(Connection& connection, const TableHandler& on_table) {
   select("INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
          "AND NON_UNIQUE = 0", [&](Row row) {
            const auto found = waiting.find(Name(row[0], row[1]));
-           if (found != waiting.end()) found->second.add(row[2], integer_in(row[3]), row[4]);
+           if (found != waiting.end())
+             add_key_part(found->second, row[2], integer_in(row[3]), row[4]);
          });
 
   Name current;

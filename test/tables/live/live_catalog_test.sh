@@ -100,6 +100,33 @@ expect_eq "and none that is out of date" '{2,3,2}' "$(sql "
   ROLLBACK TO s; SELECT ARRAY[:old, :wider, width()]; COMMIT")"
 expect_eq "an index has no definition" t "$(sql "SELECT route_definition('shop.orders_1_pkey') IS NULL")"
 
+# kept_apart SOURCE: those tables of `uniq` whose rows the columns a and b tell apart.
+kept_apart() {
+  echo "transform: [{source-table: 'uniq.\\.*', projection: '*', primary-keys: 'a, b'}]" >keys.yaml
+  route-audit keys.yaml "$1" --format json | jq -r '
+    [.tables[].source_table | select(startswith("uniq."))] - [.findings[] | select(.code == "key_collision").table_id]
+    | map(ltrimstr("uniq.")) | join(" ")'
+}
+# keyed NAME ELEMENTS
+keyed() { echo "CREATE TABLE uniq.$1 (id int PRIMARY KEY, a int NOT NULL, b varchar(9) NOT NULL$2);"; }
+in_both=$(
+  keyed plain ', UNIQUE (b, a)' && keyed one ', UNIQUE (a)' && keyed wider ', UNIQUE (a, b, id)' && keyed nothing ''
+  echo 'CREATE TABLE uniq.nullable (id int PRIMARY KEY, a int NOT NULL, b int, UNIQUE (a, b));'
+)
+sql "CREATE SCHEMA uniq; SET search_path = uniq; $in_both
+  $(keyed partial '') CREATE UNIQUE INDEX ON partial (a) WHERE id > 0;
+  $(keyed computed '') CREATE UNIQUE INDEX ON computed (a, (id % 2));
+  $(keyed covering '') CREATE UNIQUE INDEX ON covering (b text_pattern_ops DESC) INCLUDE (id);
+  $(keyed failed '') INSERT INTO failed VALUES (1, 1, ''), (2, 1, '');
+  CREATE TABLE keyless (a int NOT NULL, b int NOT NULL, c int NOT NULL); CREATE UNIQUE INDEX ON keyless (a, (c + 1))"
+expect_status "an index that fails to build stays, as invalid" 3 sql 'CREATE UNIQUE INDEX CONCURRENTLY ON uniq.failed (a)'
+pg_dump --schema-only --schema=uniq >keys.sql
+for source in "-d$PGDATABASE" keys.sql; do
+  expect_eq "PostgreSQL's other keys, by $source" 'covering keyless one plain' "$(kept_apart "$source")"
+done
+expect_eq "and the definitions are equal" "$(sql "SELECT route_definitions(:'dump')" -v dump="$(<keys.sql)")" \
+  "$(sql "SELECT route_definition(relid) FROM route_catalog WHERE table_id LIKE 'uniq.%' ORDER BY table_id COLLATE \"C\"")"
+
 mariadb_start || exit
 mariadb_sql '
 CREATE DATABASE shop; CREATE DATABASE `a.b`; USE shop;
@@ -125,4 +152,18 @@ mariadb_sql 'CREATE USER partial@localhost; GRANT SELECT ON shop.pairs_2 TO part
 # The one warning is for the nullable key of pairs_2.
 expect_eq "a table of which an account sees a part is a mere name" '[2,1]' "$(route-audit mysql.yaml \
   -d "${MARIADB_URL/root/partial}" --format json | jq -c '[.inputs.tables.count, .counts.errors + .counts.warnings]')"
+
+mariadb_sql "CREATE DATABASE uniq; $in_both $(keyed prefix ', UNIQUE (b(3))')" || exit
+expected='one plain prefix'
+if [[ -n ${MYSQL_PREFIX:-} ]]; then
+  mariadb_sql "$(keyed computed ', UNIQUE (a, (id % 2))')
+    CREATE TABLE uniq.keyless (a int NOT NULL, b int NOT NULL, c int NOT NULL, UNIQUE (c, (a + 1)))" || exit
+  expected="keyless $expected"
+else
+  not_run "keys on expressions, which MariaDB lacks"
+fi
+as_mariadb_root "$dump" --databases uniq >keys.sql
+for source in "-d$MARIADB_URL" keys.sql; do
+  expect_eq "MySQL's other keys, by ${source%%:*}" "$expected" "$(kept_apart "$source")"
+done
 finish
