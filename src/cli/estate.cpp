@@ -96,6 +96,8 @@ EstateValue checked_as_version(EstateValue version) {
   return version;
 }
 
+// Paths come back as seen from the working directory, and two that lead to one file come back
+// equal. An Error names the line, and never quotes a `database`.
 class EstateReader {
  public:
   explicit EstateReader(const std::string& path) : directory_(fs::path(path).parent_path()) {}
@@ -206,16 +208,6 @@ Node parse_estate(std::string_view text) {
   return std::move(*root);
 }
 
-// Paths come back as seen from the working directory, and two that lead to one file come back
-// equal. Throws Error, which names the file and the line and never quotes a `database`.
-EstateFile read_estate_file(const std::string& path) {
-  EstateFile estate;
-  read_file(path, [&](std::istream& stream) {
-    estate = EstateReader(path).read(parse_estate(read_text(stream)));
-  });
-  return estate;
-}
-
 class JobReader {
  public:
   JobReader(const Options& options, Inputs& inputs) : options_(options), inputs_(inputs) {}
@@ -302,7 +294,10 @@ void tell_of_versions(const Options& options, const EstateFile& file,
 }  // namespace
 
 GivenJobs read_estate(const Options& options, Inputs& inputs) {
-  const EstateFile file = read_estate_file(options.estate);
+  EstateFile file;
+  read_file(options.estate, [&](std::istream& stream) {
+    file = EstateReader(options.estate).read(parse_estate(read_text(stream)));
+  });
   const auto has_database = [](const EstateFile::Job& job) { return !job.database.text.empty(); };
   if ((options.check_keys || options.check_server) &&
       std::ranges::none_of(file.jobs, has_database)) {

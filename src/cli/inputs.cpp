@@ -5,18 +5,17 @@
 #include "cli/streams.h"
 #include "flink/pipeline/yaml.h"
 #include "tables/inventory/change_reader.h"
-#include "tables/inventory/inventory.h"
+#include "tables/inventory/file_errors.h"
 #include "tables/inventory/reader.h"
 #include "tables/live/catalog.h"
 
 namespace route_router::cli {
 
-// For the files that can have a line for each table.
-constexpr std::size_t kMaxRowFileBytes = std::size_t{240} << 20;
+using inventory::kMaxListBytes;
 
 const PipelineFile& Inputs::pipeline_file(const std::string& path) {
   if (!pipeline_files_.contains(path)) {
-    read_file(path, [&](std::istream& stream) { set_pipeline_text(path, read_text(stream)); });
+    read_file(path, [&](std::istream& file) { set_pipeline_text(path, read_text(file)); });
   }
   return pipeline_files_.at(path);
 }
@@ -54,8 +53,8 @@ const inventory::Inventory* Inputs::tables(const std::string& path, const std::s
   if (!is_new) return &tables;
   const Progress progress("Reading the tables");
   if (!path.empty()) {
-    read_file(path, [&](std::istream& stream) {
-      tables = inventory::read_inventory(stream, qualifier);
+    read_file(path, [&](std::istream& file) {
+      tables = inventory::read_inventory(file, qualifier);
       if (tables.size() == 0) throw Error(ErrorKind::kInvalidValue, "lists no tables");
     });
   } else if (tables = live::read_catalog(*server); count_tables(tables) == 0) {
@@ -68,18 +67,18 @@ const inventory::Inventory* Inputs::tables(const std::string& path, const std::s
 
 const inventory::AppliedChange& Inputs::change(const audit::Pipeline& pipeline,
                                                const inventory::Inventory& tables) {
-  inventory::ChangeReader reader(tables, pipeline.rules, options_.default_database);
-  for (const std::string& path : options_.changes) {
-    read_file(path,
-              [&](std::istream& stream) { reader.read(read_text(stream, kMaxRowFileBytes)); });
-  }
-  return change_.emplace(std::move(reader).finish());
+  const auto for_each_file = [&](const inventory::CarryOut& carry_out) {
+    for (const std::string& path : options_.changes) {
+      read_file(path, [&](std::istream& file) { carry_out(read_text(file, kMaxListBytes)); });
+    }
+  };
+  return change_.emplace(
+      inventory::read_change(tables, pipeline.rules, options_.default_database, for_each_file));
 }
 
 const inventory::Inventory* Inputs::existing(const std::string& path) {
   if (!existing_ && !path.empty()) {
-    read_file(path,
-              [&](std::istream& stream) { existing_ = inventory::read_inventory(stream, ""); });
+    read_file(path, [&](std::istream& file) { existing_ = inventory::read_inventory(file, ""); });
   }
   return existing_ && (existing_->size() > 0 || !existing_->unread.empty()) ? &*existing_ : nullptr;
 }
@@ -87,15 +86,15 @@ const inventory::Inventory* Inputs::existing(const std::string& path) {
 const inventory::ExpectedSinks* Inputs::expected() {
   if (!expected_ && !options_.expect.empty()) {
     read_file(options_.expect,
-              [&](std::istream& stream) { expected_ = inventory::read_expected_sinks(stream); });
+              [&](std::istream& file) { expected_ = inventory::read_expected_sinks(file); });
   }
   return expected_ ? &*expected_ : nullptr;
 }
 
 const Baseline* Inputs::baseline() {
   if (!baseline_ && !options_.baseline.empty()) {
-    read_file(options_.baseline, [&](std::istream& stream) {
-      baseline_ = read_baseline(read_text(stream, kMaxRowFileBytes));
+    read_file(options_.baseline, [&](std::istream& file) {
+      baseline_ = read_baseline(read_text(file, kMaxListBytes));
     });
   }
   return baseline_ ? &*baseline_ : nullptr;

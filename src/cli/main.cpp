@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <exception>
@@ -24,7 +23,6 @@
 #include "cli/mending.h"
 #include "cli/options.h"
 #include "cli/streams.h"
-#include "cli/suggest.h"
 #include "output/answers.h"
 #include "output/formats.h"
 #include "output/wording.h"
@@ -102,45 +100,40 @@ void answer_question(const GivenJobs& given, const Options& options) {
   }
 }
 
-std::optional<live::KeyOptions> key_options(const Options& options, Progress& progress) {
-  if (!options.check_keys) return std::nullopt;
-  live::KeyOptions keys = {.shows_values = options.show_keys};
-  if (options.key_budget) keys.budget = std::chrono::duration<double>(*options.key_budget);
-  keys.on_progress = [&progress](std::uint64_t count) {
-    progress.set(fmt::format("Comparing keys: {} read", with_commas(count)));
-  };
-  return keys;
-}
-
 audit::Result run_audit(const GivenJobs& given, const Options& options, Inputs& inputs) {
   Progress progress("Routing");
-  const audit::Options settings = {.ignored = options.ignored,
-                                   .fail_on = options.fail_on,
-                                   .existing = given.existing,
-                                   .existing_extent = migration::Extent::kComplete,
-                                   .check_keys = key_options(options, progress),
-                                   .check_server = options.check_server,
-                                   .expected = inputs.expected(),
-                                   .baseline = inputs.baseline(),
-                                   .new_only = options.new_only};
+  const live::KeyOptions keys = {
+      options.key_budget.value_or(live::kDefaultKeyBudget), options.show_keys,
+      [&](std::uint64_t count) {
+        progress.set(fmt::format("Comparing keys: {} read", with_commas(count)));
+      }};
+  const audit::Options settings = {
+      .ignored = options.ignored,
+      .fail_on = options.fail_on,
+      .existing = given.existing,
+      .existing_extent = migration::Extent::kComplete,
+      .check_keys = options.check_keys ? std::optional(keys) : std::nullopt,
+      .check_server = options.check_server,
+      .expected = inputs.expected(),
+      .baseline = inputs.baseline(),
+      .new_only = options.new_only};
   return audit::run(given.jobs, settings);
 }
 
-void refuse_to_overwrite_input(const Options& options, const audit::Result& result) {
+// A file that is there must be a baseline. It could be the table list, if a name was forgotten.
+void refuse_to_overwrite(const Options& options, const audit::Result& result) {
+  const std::string& path = options.write_baseline;
+  const auto refusal = [](const std::string& what) {
+    return Error(ErrorKind::kInvalidValue, "--write-baseline would overwrite " + what,
+                 "Give the baseline a file of its own.");
+  };
   std::vector<std::string> inputs = {options.tables, options.old, options.existing, options.expect,
                                      options.estate};
   for (const audit::JobResult& job : result.jobs) inputs.push_back(job.job.file);
   for (const std::string& input : inputs) {
-    if (std::error_code absent;
-        std::filesystem::equivalent(input, options.write_baseline, absent)) {
-      throw Error(ErrorKind::kInvalidValue, "--write-baseline would overwrite " + input,
-                  "Give the baseline a file of its own.");
-    }
+    if (std::error_code absent; std::filesystem::equivalent(input, path, absent))
+      throw refusal(input);
   }
-}
-
-// Such as the table list, if the baseline's own name was forgotten.
-void refuse_to_overwrite_other_file(const std::string& path) {
   if (!std::filesystem::is_regular_file(path)) return;
   try {
     read_file(path, [](std::istream& file) {
@@ -149,16 +142,13 @@ void refuse_to_overwrite_other_file(const std::string& path) {
       read_baseline(std::string_view(text).substr(0, text.find("<<<<<<<")));
     });
   } catch (const Error&) {
-    throw Error(ErrorKind::kInvalidValue,
-                fmt::format("--write-baseline would overwrite {}, which is no baseline", path),
-                "Give the baseline a file of its own.");
+    throw refusal(path + ", which is no baseline");
   }
 }
 
 // Does what --write-baseline asks, after which the result is no failure.
 void record_baseline(const Options& options, audit::Result& result) {
-  refuse_to_overwrite_input(options, result);
-  refuse_to_overwrite_other_file(options.write_baseline);
+  refuse_to_overwrite(options, result);
   const Baseline baseline = audit::baseline_of(result);
   replace_file(options.write_baseline, baseline.text());
   tell(fmt::format("recorded {} in {}", amount(baseline.count_findings(), "finding"),
@@ -219,24 +209,28 @@ void write_result(audit::Result& result, const std::string& format) {
   print(output::markdown_report(result));
 }
 
-// Returns the exit status. Throws Error if the command cannot do its work.
-int run(const Options& options) {
+// Does what the options ask for in place of an audit. False if they ask for one.
+bool answer(const Options& options, Inputs& inputs) {
   if (!options.help.empty()) {
     print(options.help);
-    return 0;
+  } else if (options.suggest) {
+    print_suggestion(options, inputs);
+  } else if (options.asks_question()) {
+    answer_question(read_jobs(options, inputs), options);
+  } else if (!options.rewrite.empty()) {
+    rewrite_rules(read_jobs(options, inputs).jobs.front(), options, inputs);
+  } else {
+    return false;
   }
-  if (options.suggest) return print_suggestion(options);
-  if (!options.write_plan.empty()) check_new_folder(options.write_plan);
+  return true;
+}
+
+// Returns the exit status. Throws Error if the command cannot do its work.
+int run(const Options& options) {
   Inputs inputs(options);
+  if (answer(options, inputs)) return 0;
+  if (!options.write_plan.empty()) check_new_folder(options.write_plan);
   GivenJobs given = read_jobs(options, inputs);
-  if (options.asks_question()) {
-    answer_question(given, options);
-    return 0;
-  }
-  if (!options.rewrite.empty()) {
-    rewrite_rules(given.jobs.front(), options, inputs);
-    return 0;
-  }
   if (options.mends() && mend_files(given.jobs, options, inputs))
     given = read_jobs(options, inputs);
   audit::Result result = run_audit(given, options, inputs);

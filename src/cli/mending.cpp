@@ -1,6 +1,5 @@
 #include "cli/mending.h"
 
-#include <chrono>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -8,13 +7,15 @@
 
 #include "audit/fix/file_edits.h"
 #include "audit/fix/mend.h"
+#include "audit/rewrite/fragment.h"
 #include "audit/rewrite/rewrite.h"
 #include "base/text.h"
+#include "base/yaml/scalar.h"
 #include "cli/files.h"
 #include "cli/streams.h"
 #include "flink/pipeline/yaml.h"
 #include "output/excerpt.h"
-#include "output/wording.h"
+#include "output/visible.h"
 
 namespace route_router::cli {
 namespace {
@@ -78,7 +79,35 @@ bool apply_fixes(const std::string& path, const fix::Request& request, const Opt
   return written;
 }
 
+std::string fragment_yaml(const rewrite::Fragment& fragment) {
+  std::string yaml;
+  for (const std::string& note : fragment.notes) yaml += "# " + output::visible(note) + "\n";
+  pipeline::Document document;
+  document.rules = fragment.rules;
+  yaml += pipeline::write_route_block(document);
+  if (!fragment.transforms.empty()) yaml += "transform:\n";
+  for (const merge::CuredRule& rule : fragment.transforms) {
+    yaml += fmt::format(
+        "  - source-table: {}\n    projection: {}\n    primary-keys: {}\n"
+        "    description: Keep the keys of merged tables apart\n",
+        yaml::spell(rule.pattern), yaml::spell("\\*" + rule.columns), yaml::spell(rule.key));
+  }
+  return yaml;
+}
+
 }  // namespace
+
+void print_suggestion(const Options& options, Inputs& inputs) {
+  const inventory::Inventory& tables = *inputs.tables(options.tables, options.database);
+  const inventory::ExpectedSinks* expected = inputs.expected();
+  rewrite::Fragment fragment;
+  {
+    const Progress progress("Writing the rules");
+    fragment = expected != nullptr ? rewrite::suggest_for_sinks(tables, *expected)
+                                   : rewrite::suggest_for_database(tables, options.sink_database);
+  }
+  print(fragment_yaml(fragment));
+}
 
 void rewrite_rules(const audit::Job& job, const Options& options, Inputs& inputs) {
   const PipelineFile& file = inputs.pipeline_file(job.file);
@@ -108,8 +137,7 @@ bool mend_files(std::span<const audit::Job> jobs, const Options& options, Inputs
   std::map<std::string, fix::Request> requests;
   for (const audit::Job& job : jobs) {
     fix::Request empty = {options.variables, {}, options.ignored, options.unsafe_fixes};
-    if (options.key_budget)
-      empty.key_options.budget = std::chrono::duration<double>(*options.key_budget);
+    if (options.key_budget) empty.key_options.budget = *options.key_budget;
     std::vector<fix::Use>& uses = requests.try_emplace(job.file, empty).first->second.uses;
     uses.push_back(
         {&version_of(job.pipeline), job.tables, true, options.check_keys ? job.source : nullptr});

@@ -1,4 +1,4 @@
-// --fix, --diff and --rewrite: the options that make new text for a pipeline file.
+// --suggest, --rewrite, --fix and --diff: the options that make new text for a pipeline file.
 #pragma once
 
 #include <span>
@@ -8,6 +8,9 @@
 #include "cli/options.h"
 
 namespace route_router::cli {
+
+// Prints the routes and transforms for a source's tables.
+void print_suggestion(const Options& options, Inputs& inputs);
 
 // Makes the rules that do on one version what the job's do on the other. With neither --fix nor
 // --diff, they are printed as a `route:` block.

@@ -11,8 +11,11 @@
 #include <charconv>
 #include <exception>
 #include <filesystem>
+#include <fstream>
+#include <map>
 #include <new>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,7 +24,6 @@
 #include "base/keys.h"
 #include "base/text.h"
 #include "cli/database.h"
-#include "cli/option_files.h"
 #include "tables/live/catalog.h"
 
 namespace route_router::cli {
@@ -87,21 +89,84 @@ TlsMode parse_tls_mode(std::string_view text, std::string_view place) {
               "Write DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY.");
 }
 
+// The group that is read beside the client's own.
+constexpr char kOptionGroup[] = "route-audit";
+
+// Finds the last ssl-mode in the option files. The library reads them too, but drops the options
+// that only MySQL's own client has, and gives no way to see those.
+struct TlsModeSearch {
+  using path = std::filesystem::path;
+
+  void read(const path& file) {
+    constexpr std::string_view kGroups[] = {"client", "client-server", "client-mariadb",
+                                            kOptionGroup};
+    if (!open_files.insert(file).second) return;
+    std::ifstream lines(file);
+    bool is_in_group = false;
+    for (std::string text; std::getline(lines, text);) {
+      text = replace_all(text, "\uFEFF", "");
+      const std::string_view line = trim(std::string_view(text).substr(0, text.find('#')));
+      if (line.starts_with("!include")) {
+        include(line);
+      } else if (line.starts_with('[')) {
+        is_in_group = is_one_of(ascii_lower(trim(line.substr(1, line.find(']') - 1))), kGroups);
+      } else if (const std::size_t equals = line.find('='); is_in_group && equals < line.size()) {
+        // "loose" tells a client that lacks the option to pass over it.
+        const std::string key = loose_key(trim(line.substr(0, equals)));
+        if (key != "sslmode" && key != "loosesslmode") continue;
+        value = trim(line.substr(equals + 1));
+        std::erase_if(*value, [](char c) { return c == '"' || c == '\''; });
+      }
+    }
+    open_files.erase(file);
+  }
+
+  void include(std::string_view line) {
+    const path target = trim(line.substr(std::min(line.find_first_of(" \t"), line.size())));
+    if (!line.starts_with("!includedir")) return read(target);
+    std::error_code unreadable;
+    for (const path& file :
+         std::set<path>(std::filesystem::directory_iterator(target, unreadable), {})) {
+      if (file.extension() == ".cnf") read(file);
+    }
+  }
+
+  std::optional<std::string> value = {};
+  std::set<path> open_files = {};  // a file may include itself
+};
+
+// `only_file`, unless empty, takes the place of the usual files.
+std::optional<TlsMode> tls_mode_in_files(const std::string& only_file) {
+  // Looking for the mode would empty a pipe before the library reads it.
+  if (std::error_code absent; std::filesystem::is_fifo(only_file, absent)) {
+    throw unreadable_target("names a pipe as its defaults-file, and so needs an ssl-mode");
+  }
+  TlsModeSearch search;
+  if (only_file.empty()) {
+    const char* server_home = std::getenv("MARIADB_HOME");
+    if (server_home == nullptr) server_home = std::getenv("MYSQL_HOME");
+    for (const char* folder : {"/etc", "/etc/mysql", server_home}) {
+      if (folder != nullptr) search.read(fmt::format("{}/my.cnf", folder));
+    }
+    if (const char* home = std::getenv("HOME")) search.read(fmt::format("{}/.my.cnf", home));
+  } else {
+    search.read(only_file);
+  }
+  if (!search.value) return std::nullopt;
+  return parse_tls_mode(*search.value, "a MySQL option file");
+}
+
 void set_parameter(MySqlUrl& url, std::string_view parameter) {
   const std::string value = percent_decoded(cut_tail(parameter, parameter.find('=')).value_or(""));
   const std::string name = replace_all(parameter, "_", "-");
-  const std::pair<std::string_view, std::string*> paths[] = {{"socket", &url.socket},
-                                                             {"ssl-ca", &url.ssl_ca},
-                                                             {"ssl-cert", &url.ssl_cert},
-                                                             {"ssl-key", &url.ssl_key},
-                                                             {"defaults-file", &url.defaults_file}};
-  for (const auto& [known, path] : paths) {
-    if (name == known) {
-      *path = value;
-      return;
-    }
-  }
-  if (name == "ssl-mode") {
+  const std::map<std::string, std::string*> paths = {{"socket", &url.socket},
+                                                     {"ssl-ca", &url.ssl_ca},
+                                                     {"ssl-cert", &url.ssl_cert},
+                                                     {"ssl-key", &url.ssl_key},
+                                                     {"defaults-file", &url.defaults_file}};
+  if (paths.contains(name)) {
+    *paths.at(name) = value;
+  } else if (name == "ssl-mode") {
     url.tls = parse_tls_mode(value, "the connection string");
   } else if (name == "connect-timeout") {
     const auto seconds = number_in(value, 10);
@@ -270,20 +335,16 @@ class MySqlConnection final : public live::Connection {
   // every statement behind that.
   void query(const std::string& sql, const live::RowHandler& on_row,
              live::Clock::time_point deadline) override {
-    run(sql, on_row, deadline);
+    execute(sql, on_row, deadline);
     execute("ROLLBACK TO SAVEPOINT unlocked");
   }
 
  private:
   MYSQL* get() const { return handle_.get(); }
 
-  void execute(const std::string& sql) {
-    run(
-        sql, [](live::Row) {}, live::kNoDeadline);
-  }
-
-  void run(const std::string& sql, const live::RowHandler& on_row,
-           live::Clock::time_point deadline) {
+  void execute(
+      const std::string& sql, const live::RowHandler& on_row = [](live::Row) {},
+      live::Clock::time_point deadline = live::kNoDeadline) {
     const HeldSignals held;
     check_signal_and_deadline(deadline);
     // Once the query is cancelled, the library still has to read what the server sends.
@@ -376,15 +437,7 @@ std::unique_ptr<live::Connection> connect_to_mysql(std::string_view url_rest) {
   if (!url.defaults_file.empty() && access(url.defaults_file.c_str(), R_OK) != 0) {
     throw unreadable_target("names a defaults-file that cannot be read");
   }
-  if (!url.tls) {
-    // Looking for the mode would empty a pipe before the library reads it.
-    if (std::error_code absent; std::filesystem::is_fifo(url.defaults_file, absent)) {
-      throw unreadable_target("names a pipe as its defaults-file, and so needs an ssl-mode");
-    }
-    if (const auto mode = find_client_option("ssl-mode", url.defaults_file)) {
-      url.tls_in_files = parse_tls_mode(*mode, "a MySQL option file");
-    }
-  }
+  if (!url.tls) url.tls_in_files = tls_mode_in_files(url.defaults_file);
   MySqlHandle handle = open_mysql(url);
   if (mysql_errno(handle.get()) == ER_ACCESS_DENIED_ERROR && !url.password) {
     url.password = ask_password();

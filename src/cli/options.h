@@ -1,6 +1,7 @@
 // The command's arguments.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <set>
 #include <string>
@@ -50,7 +51,7 @@ struct Options {
   std::string explain;
   std::string who_writes;
   bool check_keys = false;
-  std::optional<double> key_budget;  // in seconds
+  std::optional<std::chrono::duration<double>> key_budget;
   bool show_keys = false;
   bool check_server = false;
   // If set, the arguments ask only for this text.

@@ -49,7 +49,7 @@ class PostgresConnection final : public live::Connection {
   void query(const std::string& sql, const live::RowHandler& on_row,
              live::Clock::time_point deadline) override {
     try {
-      run(sql + "; ROLLBACK TO unlocked", on_row, deadline);
+      execute(sql + "; ROLLBACK TO unlocked", on_row, deadline);
     } catch (const Error&) {
       if (PQtransactionStatus(get()) == PQTRANS_INERROR) execute("ROLLBACK TO unlocked");
       throw;
@@ -59,13 +59,9 @@ class PostgresConnection final : public live::Connection {
  private:
   PGconn* get() const { return handle_.get(); }
 
-  void execute(const std::string& sql) {
-    run(
-        sql, [](live::Row) {}, live::kNoDeadline);
-  }
-
-  void run(const std::string& sql, const live::RowHandler& on_row,
-           live::Clock::time_point deadline) {
+  void execute(
+      const std::string& sql, const live::RowHandler& on_row = [](live::Row) {},
+      live::Clock::time_point deadline = live::kNoDeadline) {
     const HeldSignals held;
     check_signal_and_deadline(deadline);
     if (PQsendQuery(get(), sql.c_str()) == 0) fail(nullptr);
