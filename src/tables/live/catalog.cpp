@@ -1,5 +1,7 @@
 #include "tables/live/catalog.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -114,6 +116,10 @@ AND NOT EXISTS (
   WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
 )sql";
 
+void query(Connection& connection, const std::string& sql, const RowHandler& on_row) {
+  connection.query(sql, on_row, kNoDeadline);
+}
+
 // 0 for NULL.
 std::uint32_t oid_in(std::string_view cell) { return integer_in<std::uint32_t>(cell); }
 
@@ -124,15 +130,9 @@ schema::Kind postgres_kind(std::string_view relkind, bool is_partition) {
   return is_partition ? schema::Kind::kPartition : schema::Kind::kTable;
 }
 
-// Integers, as a query takes them.
-class SqlArray {
- public:
-  void add(std::string_view number) { items_.append(items_.empty() ? "" : ",") += number; }
-  std::string literal() const { return "'{" + items_ + "}'"; }
-
- private:
-  std::string items_;
-};
+std::string sql_array(const auto& integers) {
+  return fmt::format("'{{{}}}'", fmt::join(integers, ","));
+}
 
 struct PostgresTable {
   TableName name;
@@ -150,15 +150,13 @@ class PostgresColumns {
   PostgresColumns(Connection& connection, std::span<const PostgresTable> tables)
       : connection_(connection) {
     std::vector<std::uint32_t> oids;
-    SqlArray roots;
     for (const PostgresTable& table : tables) oids.push_back(table.name.oid);
     for (const PostgresTable& table : tables) {
       if (table.root == 0 || !place_of_root_.emplace(table.root, oids.size()).second) continue;
       oids.push_back(table.root);
-      roots.add(std::to_string(table.root));
     }
     read_attributes(oids);
-    if (!place_of_root_.empty()) read_identities(roots);
+    if (!place_of_root_.empty()) read_identities(std::span(oids).subspan(tables.size()));
   }
 
   // `place` is the table's among those that were given.
@@ -204,24 +202,18 @@ class PostgresColumns {
     return names;
   }
 
-  void query(const std::string& sql, const RowHandler& on_row) {
-    connection_.query(sql, on_row, kNoDeadline);
-  }
-
   void read_attributes(std::span<const std::uint32_t> oids) {
-    SqlArray tables;
-    for (const std::uint32_t oid : oids) tables.add(std::to_string(oid));
     attributes_.resize(oids.size());
     TextPool types;
-    SqlArray type_oids;
-    SqlArray modifiers;
+    std::vector<std::string> type_oids;
+    std::vector<std::string> modifiers;
     TextPool defaults;
-    SqlArray default_tables;
-    SqlArray default_numbers;
+    std::vector<std::uint32_t> default_tables;
+    std::vector<int> default_numbers;
     defaults.add("");
     std::string type;
     enum { kPlace, kNumber, kName, kType, kModifier, kNotNull, kIdentity, kDefault };
-    query(fmt::format(kPostgresColumns, tables.literal()), [&](Row row) {
+    query(connection_, fmt::format(kPostgresColumns, sql_array(oids)), [&](Row row) {
       const std::size_t place = integer_in(row[kPlace]) - 1;
       const Attribute attribute = {
           integer_in(row[kNumber]),
@@ -231,24 +223,26 @@ class PostgresColumns {
           types.add(type.assign(row[kType]).append(1, ' ').append(row[kModifier])),
           row[kDefault].empty() ? 0 : defaults.add(row[kDefault])};
       attributes_[place].push_back(attribute);
-      if (attribute.type == types_.size()) {
-        types_.emplace_back();
-        type_oids.add(row[kType]);
-        modifiers.add(row[kModifier]);
+      if (attribute.type == type_oids.size()) {
+        type_oids.emplace_back(row[kType]);
+        modifiers.emplace_back(row[kModifier]);
       }
-      if (attribute.default_value == defaults_.size()) {
-        defaults_.emplace_back();
-        default_tables.add(std::to_string(oids[place]));
-        default_numbers.add(row[kNumber]);
+      if (attribute.default_value > default_tables.size()) {
+        default_tables.push_back(oids[place]);
+        default_numbers.push_back(attribute.number);
       }
     });
     for (std::vector<Attribute>& own : attributes_) std::ranges::sort(own, {}, &Attribute::number);
-    read_types(type_oids, modifiers);
-    if (defaults_.size() > 1) read_defaults(default_tables, default_numbers);
+    types_.resize(types.size());
+    defaults_.resize(defaults.size());
+    read_types(fmt::format(kPostgresTypes, sql_array(type_oids), sql_array(modifiers)));
+    if (default_tables.empty()) return;
+    read_defaults(
+        fmt::format(kPostgresDefaults, sql_array(default_tables), sql_array(default_numbers)));
   }
 
-  void read_types(const SqlArray& oids, const SqlArray& modifiers) {
-    query(fmt::format(kPostgresTypes, oids.literal(), modifiers.literal()), [&](Row row) {
+  void read_types(const std::string& sql) {
+    query(connection_, sql, [&](Row row) {
       schema::Column& column = types_[integer_in(row[0]) - 1];
       column.type = row[1];
       column.nullable = row[2] != "t";
@@ -257,16 +251,16 @@ class PostgresColumns {
   }
 
   // One column answers for all with that default: if two tables have it, neither owns its sequence.
-  void read_defaults(const SqlArray& tables, const SqlArray& numbers) {
-    query(fmt::format(kPostgresDefaults, tables.literal(), numbers.literal()), [&](Row row) {
+  void read_defaults(const std::string& sql) {
+    query(connection_, sql, [&](Row row) {
       schema::Column& column = defaults_[integer_in(row[0])];
       inventory::set_listed_default(column, row[1], "", session_);
       column.generated = row[2] == "t";
     });
   }
 
-  void read_identities(const SqlArray& roots) {
-    query(fmt::format(kPostgresIdentities, roots.literal()), [&](Row row) {
+  void read_identities(std::span<const std::uint32_t> roots) {
+    query(connection_, fmt::format(kPostgresIdentities, sql_array(roots)), [&](Row row) {
       std::vector<Attribute>& root = attributes_[place_of_root_.at(oid_in(row[0]))];
       const auto column = std::ranges::find(root, integer_in(row[1]), &Attribute::number);
       if (column == root.end() || !column->is_identity) return;
@@ -305,43 +299,29 @@ class PostgresColumns {
   TextArena names_;
   // Each has what a column takes from its type, or from its default. The first default is none.
   std::vector<schema::Column> types_;
-  std::vector<schema::Column> defaults_ = std::vector<schema::Column>(1);
+  std::vector<schema::Column> defaults_;
 };
 
 void read_postgres(Connection& connection, std::string_view condition,
                    const TableHandler& on_table) {
   constexpr std::size_t kBatch = 2000;
-  enum {
-    kOid,
-    kSchema,
-    kName,
-    kKind,
-    kPartition,
-    kPersistence,
-    kIdentity,
-    kPrimary,
-    kKey,
-    kOtherKeys,
-    kRoot
-  };
+  enum { kOid, kSchema, kName, kKind, kPartition, kLog, kIdentity, kPrimary, kKey, kOthers, kRoot };
   std::string database;
-  connection.query(
-      "SELECT current_database()", [&](Row row) { database = row[0]; }, kNoDeadline);
+  query(connection, "SELECT current_database()", [&](Row row) { database = row[0]; });
   std::vector<PostgresTable> tables;
   const auto on_row = [&](Row row) {
     const schema::Kind kind = postgres_kind(row[kKind], row[kPartition] == "t");
-    const schema::Logging logging = {row[kPersistence] == "p",
-                                     schema::replica_identity_of(row[kIdentity])};
+    const schema::Logging logging = {row[kLog] == "p", schema::replica_identity_of(row[kIdentity])};
     tables.push_back(
         {{std::string(row[kSchema]), std::string(row[kName]), database, oid_in(row[kOid])},
          kind,
          schema::holds_rows(kind) ? logging : schema::Logging(),
          row[kPrimary] == "t",
          std::string(row[kKey]),
-         std::string(row[kOtherKeys]),
+         std::string(row[kOthers]),
          oid_in(row[kRoot])});
   };
-  connection.query(fmt::format(kPostgresRelations, condition), on_row, kNoDeadline);
+  query(connection, fmt::format(kPostgresRelations, condition), on_row);
   for (std::size_t first = 0; first < tables.size(); first += kBatch) {
     const auto batch = std::span(tables).subspan(first, std::min(kBatch, tables.size() - first));
     const PostgresColumns columns(connection, batch);
@@ -356,7 +336,8 @@ void read_postgres(Connection& connection, std::string_view condition,
 // The ids of each parent and child.
 std::vector<std::pair<std::string, std::string>> read_inheritance(Connection& connection) {
   std::vector<std::pair<std::string, std::string>> links;
-  connection.query(
+  query(
+      connection,
       "SELECT pn.nspname, p.relname, cn.nspname, c.relname FROM pg_inherits "
       "JOIN pg_class AS p ON p.oid = inhparent JOIN pg_namespace AS pn ON pn.oid = p.relnamespace "
       "JOIN pg_class AS c ON c.oid = inhrelid JOIN pg_namespace AS cn ON cn.oid = c.relnamespace "
@@ -364,64 +345,67 @@ std::vector<std::pair<std::string, std::string>> read_inheritance(Connection& co
       [&](Row row) {
         links.emplace_back(inventory::join_id({row[0], row[1]}),
                            inventory::join_id({row[2], row[3]}));
-      },
-      kNoDeadline);
+      });
   return links;
 }
 
 // The condition that picks the tables to read from a view of information_schema.
 std::string mysql_user_tables(Connection& connection) {
   bool reads_all = true;
-  connection.query(
-      "SELECT DATABASE()", [&](Row row) { reads_all = row[0] == kAllMySqlDatabases; }, kNoDeadline);
+  query(connection, "SELECT DATABASE()",
+        [&](Row row) { reads_all = row[0] == kAllMySqlDatabases; });
   return reads_all ? "CAST(TABLE_SCHEMA AS BINARY) NOT IN "
                      "('information_schema', 'mysql', 'performance_schema', 'sys')"
                    : "TABLE_SCHEMA = DATABASE()";
 }
 
-// A table's unique indexes, in the server's order. A part that is an expression has an empty name.
-struct MySqlIndex {
-  std::string name;
-  std::vector<std::string> columns = {};
-};
-using MySqlKeys = std::vector<MySqlIndex>;
+// What the views of information_schema say of one table.
+struct MySqlTable {
+  // A part that is an expression has an empty name.
+  struct UniqueKey {
+    std::string name;
+    std::vector<std::string> columns = {};
+  };
 
-void add_key_part(MySqlKeys& keys, std::string_view index, std::size_t position,
-                  std::string_view column) {
-  auto key = std::ranges::find(keys, index, &MySqlIndex::name);
-  if (key == keys.end()) key = keys.insert(key, {std::string(index)});
-  key->columns.resize(std::max(key->columns.size(), position));
-  key->columns.at(position - 1) = column;
-}
+  void add_key_part(std::string_view index, std::size_t position, std::string_view column) {
+    auto key = std::ranges::find(keys, index, &UniqueKey::name);
+    if (key == keys.end()) key = keys.insert(key, {std::string(index)});
+    key->columns.resize(std::max(key->columns.size(), position));
+    key->columns.at(position - 1) = column;
+  }
 
-// The columns of one table, as they come.
-struct MySqlColumns {
-  // An account with rights on single columns sees only those. Unset where that shows.
-  std::optional<schema::Shape> shape_with(MySqlKeys keys) {
-    std::erase_if(keys, [](const MySqlIndex& key) { return std::ranges::count(key.columns, ""); });
-    auto main = std::ranges::find(keys, "PRIMARY", &MySqlIndex::name);
-    const bool is_primary = main != keys.end();
-    if (!is_primary) main = keys.begin();
-    const std::vector<std::string> names =
-        keys.empty() ? std::vector<std::string>() : main->columns;
-    const auto is_seen = [&](const std::string& name) {
-      return std::ranges::count(seen, name, &schema::Column::name) > 0;
-    };
-    if (last_position > seen.size() || (has_key && names.empty()) ||
-        !std::ranges::all_of(names, is_seen)) {
-      return std::nullopt;
-    }
-    schema::Shape shape = {schema::Dialect::kMySql, std::move(seen), std::vector<std::string>()};
-    (is_primary ? *shape.primary_key : shape.unique_key) = names;
+  // An account with rights on single columns sees only those, or none. Unset where that shows.
+  std::optional<schema::Shape> shape(const inventory::SequenceUsers& sequences) const {
+    if (columns.empty() || last_position > columns.size()) return std::nullopt;
+    schema::Shape shape = {schema::Dialect::kMySql, {}, std::vector<std::string>()};
+    for (const schema::Column* column : columns)
+      sequences.resolve(shape.columns.emplace_back(*column));
+    std::vector<std::string>& primary = *shape.primary_key;
     std::set<std::vector<std::string>> others;
-    for (const MySqlIndex& key : keys) {
-      if (is_primary && key.name != "PRIMARY") others.insert(key.columns);
+    for (const auto& [name, parts] : keys) {
+      if (name == "PRIMARY") {
+        primary = parts;
+      } else if (std::ranges::count(parts, "") == 0) {
+        if (others.empty()) shape.unique_key = parts;
+        others.insert(parts);
+      }
     }
-    inventory::set_other_keys(shape, others);
+    if (!primary.empty()) {
+      shape.unique_key.clear();
+      inventory::set_other_keys(shape, others);
+    }
+    const std::vector<std::string>& key = primary.empty() ? shape.unique_key : primary;
+    const auto is_seen = [&](const std::string& name) {
+      return std::ranges::count(shape.columns, name, &schema::Column::name) > 0;
+    };
+    if ((has_key && key.empty()) || !std::ranges::all_of(key, is_seen)) return std::nullopt;
     return shape;
   }
 
-  std::vector<schema::Column> seen;
+  std::size_t number;
+  bool is_view;
+  std::vector<UniqueKey> keys = {};  // in the server's order
+  std::vector<const schema::Column*> columns = {};
   std::size_t last_position = 0;
   bool has_key = false;
 };
@@ -429,84 +413,53 @@ struct MySqlColumns {
 // The views of information_schema are joined here. The server would join them slowly, and would
 // take two names that differ in letter case for one.
 void read_mysql(Connection& connection, const TableHandler& on_table) {
-  using Name = std::pair<std::string, std::string>;
   const std::string user_tables = mysql_user_tables(connection);
-  const auto select = [&](const std::string& what, const std::string& rest, const RowHandler& on) {
-    connection.query(
-        fmt::format("SELECT TABLE_SCHEMA, TABLE_NAME, {} WHERE {} {}", what, user_tables, rest), on,
-        kNoDeadline);
+  const auto select = [&](std::string_view what, std::string_view rest, const RowHandler& on_row) {
+    query(connection,
+          fmt::format("SELECT TABLE_SCHEMA, TABLE_NAME, {} WHERE {} {}", what, user_tables, rest),
+          on_row);
   };
-
-  std::map<Name, MySqlKeys> waiting;  // the tables whose columns have not come yet
+  std::map<std::pair<std::string, std::string>, MySqlTable> tables;
+  const auto table_of = [&](Row row) {
+    const auto found = tables.find({std::string(row[0]), std::string(row[1])});
+    return found == tables.end() || found->second.is_view ? nullptr : &found->second;
+  };
   select("TABLE_TYPE FROM information_schema.TABLES",
          "AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')", [&](Row row) {
-           const TableName table = {std::string(row[0]), std::string(row[1])};
-           if (row[2] == "VIEW") {
-             on_table(table, {table.id(), schema::Kind::kView});
-           } else {
-             waiting[Name(table.schema, table.name)];
-           }
+           tables.emplace(std::pair(row[0], row[1]), MySqlTable{tables.size(), row[2] == "VIEW"});
          });
   select("INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS",
          "AND NON_UNIQUE = 0", [&](Row row) {
-           const auto found = waiting.find(Name(row[0], row[1]));
-           if (found != waiting.end())
-             add_key_part(found->second, row[2], integer_in(row[3]), row[4]);
+           if (auto* table = table_of(row)) table->add_key_part(row[2], integer_in(row[3]), row[4]);
          });
 
-  Name current;
-  MySqlColumns columns;
+  std::set<schema::Column> distinct_columns;
   inventory::Session names(schema::Dialect::kMySql);
-  // A table that draws on one of MariaDB's sequences waits until all its users are known.
-  std::vector<std::pair<TableName, schema::Shape>> with_sequence;
-  inventory::SequenceUsers sequences;
-  const auto finish_table = [&] {
-    MySqlColumns read = std::exchange(columns, {});
-    const auto node = waiting.extract(current);
-    if (!node) return;
-    const TableName table = {current.first, current.second};
-    bool has_sequence = false;
-    for (const schema::Column& column : read.seen) {
-      if (column.sequence.empty()) continue;
-      sequences.add(column.sequence, waiting.size());  // a number that no other table gets
-      has_sequence = true;
-    }
-    std::optional<schema::Shape> shape = read.shape_with(std::move(node.mapped()));
-    if (shape && has_sequence) {
-      with_sequence.emplace_back(table, std::move(*shape));
-    } else {
-      on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
-    }
-  };
+  inventory::SequenceUsers sequences;  // MariaDB's
   enum { kSchema, kTable, kColumn, kType, kNullable, kExtra, kKey, kPosition, kDefault };
   select(
       "COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, EXTRA, COLUMN_KEY, ORDINAL_POSITION, COLUMN_DEFAULT "
       "FROM information_schema.COLUMNS",
       "ORDER BY CAST(TABLE_SCHEMA AS BINARY), CAST(TABLE_NAME AS BINARY), ORDINAL_POSITION",
       [&](Row row) {
-        if (current.first != row[kSchema] || current.second != row[kTable]) {
-          finish_table();
-          current = Name(row[kSchema], row[kTable]);
-          names.database = row[kSchema];
-        }
-        columns.seen.push_back({.name = std::string(row[kColumn]),
-                                .type = std::string(row[kType]),
-                                .nullable = row[kNullable] == "YES",
-                                .generated = contains(row[kExtra], "auto_increment")});
-        inventory::set_listed_default(columns.seen.back(), row[kDefault], row[kExtra], names);
-        columns.has_key |= row[kKey] == "PRI";
-        columns.last_position = integer_in(row[kPosition]);
+        MySqlTable* table = table_of(row);
+        if (table == nullptr) return;
+        schema::Column column = {.name = std::string(row[kColumn]),
+                                 .type = std::string(row[kType]),
+                                 .nullable = row[kNullable] == "YES",
+                                 .generated = contains(row[kExtra], "auto_increment")};
+        names.database = row[kSchema];
+        inventory::set_listed_default(column, row[kDefault], row[kExtra], names);
+        if (!column.sequence.empty()) sequences.add(column.sequence, table->number);
+        table->columns.push_back(&*distinct_columns.insert(std::move(column)).first);
+        table->has_key |= row[kKey] == "PRI";
+        table->last_position = integer_in(row[kPosition]);
       });
-  finish_table();
-  for (auto& [table, shape] : with_sequence) {
-    for (schema::Column& column : shape.columns) sequences.resolve(column);
-    on_table(table, {table.id(), schema::Kind::kTable, std::move(shape)});
-  }
-  // An account may have a right on a table that shows it no column.
-  for (const auto& [name, key] : waiting) {
+  for (const auto& [parts, table] : tables) {
     poll_interrupt();
-    const TableName table = {name.first, name.second};
-    on_table(table, {table.id()});
+    const TableName name = {parts.first, parts.second};
+    on_table(name, {name.id(), table.is_view ? schema::Kind::kView : schema::Kind::kTable,
+                    table.shape(sequences)});
   }
 }
 
@@ -555,12 +508,10 @@ std::vector<schema::Definition> read_definitions(Connection& connection,
                                                  const std::vector<std::uint32_t>& oids) {
   std::vector<schema::Definition> definitions;
   if (oids.empty()) return definitions;
-  std::string list;
-  for (const std::uint32_t oid : oids) list += fmt::format(",{}", oid);
   connection.in_snapshot([&] {
     read_postgres(
         connection,
-        fmt::format("c.oid = ANY ('{{{}}}'::oid[]) AND {}", list.substr(1), kPostgresUserTables),
+        fmt::format("c.oid = ANY ({}::oid[]) AND {}", sql_array(oids), kPostgresUserTables),
         [&](const TableName&, const schema::Definition& table) { definitions.push_back(table); });
   });
   return definitions;
@@ -573,11 +524,11 @@ std::vector<ListedTable> list_tables(Connection& connection) {
                       postgres_kind(row[3], row[4] == "t")});
   };
   connection.in_snapshot([&] {
-    connection.query(
-        fmt::format("SELECT c.oid, nspname, relname, relkind, relispartition FROM pg_class AS c "
-                    "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE {}",
-                    kPostgresUserTables),
-        on_row, kNoDeadline);
+    query(connection,
+          fmt::format("SELECT c.oid, nspname, relname, relkind, relispartition FROM pg_class AS c "
+                      "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE {}",
+                      kPostgresUserTables),
+          on_row);
   });
   return tables;
 }

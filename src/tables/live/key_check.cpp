@@ -28,9 +28,12 @@ using KeyNames = std::vector<std::string>;
 
 KeyNames key_of(const Contribution& table) { return sink_key(table).value_or(KeyNames()); }
 
-bool is_hidden(const Contribution& table, const TableName& name) {
-  return name.name.empty() || table.output().shape == nullptr;
-}
+// A table's rows on their way to a sink, and the server's name for it: empty if it lacks the table.
+struct ServedTable : Contribution {
+  bool is_hidden() const { return name->name.empty() || output().shape == nullptr; }
+
+  const TableName* name;
+};
 
 // Whether the column is a text joined from names, literals, and columns whose values the server
 // spells as Java does.
@@ -55,10 +58,10 @@ bool has_quoted_text(const pipeline::Expression& expression) {
 }
 
 // Why the keys of one table cannot be read, if they cannot.
-std::optional<std::string> why_unreadable(const Contribution& table, const TableName& name) {
+std::optional<std::string> why_unreadable(const ServedTable& table) {
   const merge::Output& output = table.output();
   const std::string subject = "table " + quote(table.table_id());
-  if (is_hidden(table, name)) {
+  if (table.is_hidden()) {
     return fmt::format("the server does not show {} to this account", subject);
   }
   if (!output.faults.empty()) return "a transform stops the job at " + subject;
@@ -148,13 +151,14 @@ std::optional<Order> order_of(const OutputColumn& column) {
 // One table's KeySource, built a column at a time.
 class KeySourceBuilder {
  public:
-  KeySourceBuilder(const Contribution& table, const TableName& name)
+  explicit KeySourceBuilder(const ServedTable& table)
       : table_(table),
         is_mysql_(table.output().shape->dialect == schema::Dialect::kMySql),
         syntax_(is_mysql_ ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres),
         own_key_(table.output().shape->primary_key.value_or(KeyNames())),
         // A table that inherits from this one is captured as itself.
-        source_{std::string(table.table_id()), (is_mysql_ ? "" : "ONLY ") + name.in_sql(syntax_)} {}
+        source_{std::string(table.table_id()),
+                (is_mysql_ ? "" : "ONLY ") + table.name->in_sql(syntax_)} {}
 
   void add(const OutputColumn& column, CompareAs compare_as) {
     KeyPart& part =
@@ -216,8 +220,7 @@ class KeySourceBuilder {
   std::set<std::string_view> whole_columns_;  // whose different values stay different in the sink
 };
 
-std::optional<CompareAs> way_to_compare(std::span<const Contribution> tables,
-                                        std::string_view key) {
+std::optional<CompareAs> way_to_compare(std::span<const ServedTable> tables, std::string_view key) {
   std::set<Type> types;
   bool has_constants = false;
   for (const Contribution& table : tables) {
@@ -235,12 +238,9 @@ std::optional<CompareAs> way_to_compare(std::span<const Contribution> tables,
   return way_to_compare(types, *tables.front().job);
 }
 
-// The server's name for a table; an empty one if the server lacks it.
-using ServerNameOf = std::function<const TableName&(const Contribution&)>;
-
 // Where reading the keys could not show what the sink does, the outcome has the reason. Otherwise
 // the result's tables are in step with `tables`.
-SinkComparison plan_comparison(std::span<const Contribution> tables, const ServerNameOf& name_of) {
+SinkComparison plan_comparison(std::span<const ServedTable> tables) {
   SinkComparison sink = {{std::string(tables.front().sink())}, {}};
   const auto undecided = [&](std::string reason) {
     sink.outcome.reason = std::move(reason);
@@ -250,10 +250,10 @@ SinkComparison plan_comparison(std::span<const Contribution> tables, const Serve
   const auto with_other_key = std::ranges::find_if(
       tables, [&](const Contribution& table) { return !has_same_columns(key, key_of(table)); });
   if (with_other_key == tables.end()) sink.outcome.key = key;
-  for (const Contribution& table : tables) {
+  for (const ServedTable& table : tables) {
     poll_interrupt();
-    sink.outcome.was_prevented = is_hidden(table, name_of(table));
-    if (auto obstacle = why_unreadable(table, name_of(table))) return undecided(*obstacle);
+    sink.outcome.was_prevented = table.is_hidden();
+    if (auto obstacle = why_unreadable(table)) return undecided(*obstacle);
   }
   if (with_other_key != tables.end()) {
     return undecided(fmt::format(
@@ -269,9 +269,9 @@ SinkComparison plan_comparison(std::span<const Contribution> tables, const Serve
     }
     ways.push_back(*way);
   }
-  for (const Contribution& table : tables) {
+  for (const ServedTable& table : tables) {
     poll_interrupt();
-    KeySourceBuilder builder(table, name_of(table));
+    KeySourceBuilder builder(table);
     for (std::size_t i = 0; i < key.size(); ++i) {
       builder.add(*table.output().columns.find(key[i]), ways[i]);
     }
@@ -285,7 +285,7 @@ bool is_shared(std::span<const inventory::Delivery> arrivals) {
 }
 
 // The ids of the tables that share a sink, or have a transform that may change their key.
-inventory::Inventory tables_to_look_up(const inventory::RoutedTables& routed) {
+std::vector<std::string_view> tables_to_look_up(const inventory::RoutedTables& routed) {
   const merge::TransformedTables job(routed);
   std::vector<std::string_view> ids;
   for (std::size_t sink = 0; sink < routed.arrivals().size(); ++sink) {
@@ -295,11 +295,9 @@ inventory::Inventory tables_to_look_up(const inventory::RoutedTables& routed) {
         (!is_shared(arrivals) && job.output(arrivals.front().table).rules.matching.empty())) {
       continue;
     }
-    for (const auto& delivery : arrivals) {
-      ids.push_back(routed.tables.id(delivery.table));
-    }
+    for (const auto& delivery : arrivals) ids.push_back(routed.tables.id(delivery.table));
   }
-  return inventory::Inventory(ids);
+  return ids;
 }
 
 // Gives the tables the server's definitions, and returns its names for them.
@@ -317,56 +315,56 @@ std::vector<TableName> look_up(Connection& connection, inventory::Inventory& tab
   return names;
 }
 
-std::vector<SinkComparison> plan_sinks(const inventory::RoutedTables& routed,
-                                       std::span<const TableName> names) {
-  const merge::TransformedTables job(routed);
-  const auto name_of = [&](const Contribution& table) -> const TableName& {
-    return names[table.delivery.table];
-  };
+// Some tables of one job, as its server defines them.
+struct ServedTables {
+  ServedTables(const inventory::RoutedTables& all, Connection& server,
+               std::span<const std::string_view> ids)
+      : tables(ids),
+        names(look_up(server, tables)),
+        routed(tables, all.rules, all.mode),
+        job(routed) {}
+
+  ServedTable at(const inventory::Delivery& delivery) const {
+    return {{&job, delivery}, &names[delivery.table]};
+  }
+
+  // Unset if the server's table is of a kind that is not read.
+  std::optional<ServedTable> find(std::string_view id, std::optional<std::uint32_t> rule) const {
+    const std::optional<std::size_t> table = tables.find(id);
+    if (!table) return std::nullopt;
+    for (const inventory::Delivery& delivery : routed.deliveries(*table)) {
+      if (delivery.rule == rule) return at(delivery);
+    }
+    return std::nullopt;
+  }
+
+  inventory::Inventory tables;
+  std::vector<TableName> names;
+  inventory::RoutedTables routed;
+  merge::TransformedTables job;
+};
+
+std::vector<SinkComparison> plan_sinks(const ServedTables& served) {
   std::vector<SinkComparison> sinks;
-  for (std::size_t sink = 0; sink < routed.arrivals().size(); ++sink) {
-    const std::span<const inventory::Delivery> arrivals = routed.arrivals()[sink];
+  for (std::size_t sink = 0; sink < served.routed.arrivals().size(); ++sink) {
+    const std::span<const inventory::Delivery> arrivals = served.routed.arrivals()[sink];
     if (arrivals.empty() ||
-        (!is_shared(arrivals) && !changes_key(job.output(arrivals.front().table)))) {
+        (!is_shared(arrivals) && !changes_key(served.job.output(arrivals.front().table)))) {
       continue;
     }
-    std::vector<Contribution> tables = merge::contributions_of(job, arrivals);
-    // A table that arrives under two spellings of the sink writes the same rows twice.
-    const auto is_same = [](const auto& a, const auto& b) { return a.table_id() == b.table_id(); };
-    tables.erase(std::unique(tables.begin(), tables.end(), is_same), tables.end());
-    sinks.push_back(plan_comparison(tables, name_of));
+    std::vector<ServedTable> tables;
+    for (const inventory::Delivery& delivery : arrivals) {
+      // A table that arrives under two spellings of the sink writes the same rows twice.
+      if (tables.empty() || tables.back().delivery.table != delivery.table)
+        tables.push_back(served.at(delivery));
+    }
+    sinks.push_back(plan_comparison(tables));
   }
   std::ranges::sort(sinks, {}, [](const SinkComparison& sink) -> const std::string& {
     return sink.outcome.sink_table;
   });
   return sinks;
 }
-
-// Some tables of one job, as its server defines them.
-struct ServedTables {
-  ServedTables(const KeyedJob& job, Connection& server, std::span<const std::string_view> ids)
-      : job(job),
-        tables(ids),
-        names(look_up(server, tables)),
-        routed(tables, job.routed->rules, job.routed->mode),
-        transformed(routed) {}
-
-  // Unset if the server's table is of a kind that is not read.
-  std::optional<Contribution> find(const inventory::Delivery& wanted) const {
-    const std::optional<std::size_t> table = tables.find(job.routed->tables.id(wanted.table));
-    if (!table) return std::nullopt;
-    for (const inventory::Delivery& delivery : routed.deliveries(*table)) {
-      if (delivery.rule == wanted.rule) return Contribution{&transformed, delivery};
-    }
-    return std::nullopt;
-  }
-
-  const KeyedJob& job;
-  inventory::Inventory tables;
-  std::vector<TableName> names;
-  inventory::RoutedTables routed;
-  merge::TransformedTables transformed;
-};
 
 SinkComparison plan_across(std::span<const KeyedJob> jobs,
                            const std::map<std::uint32_t, ServedTables>& served,
@@ -378,8 +376,7 @@ SinkComparison plan_across(std::span<const KeyedJob> jobs,
          .reason = std::move(reason)},
         {}};
   };
-  std::vector<Contribution> tables;
-  std::map<const merge::TransformedTables*, const ServedTables*> owners;
+  std::vector<ServedTable> tables;
   for (const auto& [number, delivery] : sink) {
     poll_interrupt();
     const KeyedJob& job = jobs[number];
@@ -389,18 +386,12 @@ SinkComparison plan_across(std::span<const KeyedJob> jobs,
     if (job.server->dialect() != first.server->dialect()) {
       return undecided("the values of MySQL and of PostgreSQL are not compared");
     }
-    const ServedTables& own = served.at(number);
-    const std::optional<Contribution> table = own.find(delivery);
-    if (!table) {
-      return undecided(quote(job.routed->tables.id(delivery.table)) + " is no table on the server");
-    }
+    const std::string_view id = job.routed->tables.id(delivery.table);
+    const std::optional<ServedTable> table = served.at(number).find(id, delivery.rule);
+    if (!table) return undecided(quote(id) + " is no table on the server");
     tables.push_back(*table);
-    owners[table->job] = &own;
   }
-  const auto name_of = [&](const Contribution& table) -> const TableName& {
-    return owners[table.job]->names[table.delivery.table];
-  };
-  SinkComparison plan = plan_comparison(tables, name_of);
+  SinkComparison plan = plan_comparison(tables);
   for (std::size_t i = 0; i < plan.tables.size(); ++i) {
     plan.tables[i].server = jobs[sink[i].job].server;
     plan.tables[i].job = jobs[sink[i].job].name;
@@ -418,13 +409,11 @@ void in_snapshots(std::span<Connection* const> servers, const std::function<void
 
 std::vector<KeyOutcome> check_keys(Connection& connection, const inventory::RoutedTables& routed,
                                    const KeyOptions& options) {
-  inventory::Inventory tables = tables_to_look_up(routed);
+  const std::vector<std::string_view> ids = tables_to_look_up(routed);
   std::vector<KeyOutcome> outcomes;
-  if (tables.size() == 0) return outcomes;
+  if (ids.empty()) return outcomes;
   connection.in_snapshot([&] {
-    const std::vector<TableName> names = look_up(connection, tables);
-    std::vector<SinkComparison> sinks =
-        plan_sinks(inventory::RoutedTables(tables, routed.rules, routed.mode), names);
+    std::vector<SinkComparison> sinks = plan_sinks(ServedTables(routed, connection, ids));
     compare_keys(connection, sinks, options);
     for (SinkComparison& sink : sinks) outcomes.push_back(std::move(sink.outcome));
   });
@@ -448,7 +437,8 @@ std::vector<KeyOutcome> check_keys_across(std::span<const KeyedJob> jobs,
   std::vector<KeyOutcome> outcomes;
   in_snapshots(servers, [&] {
     std::map<std::uint32_t, ServedTables> served;
-    for (const auto& [job, own] : ids) served.try_emplace(job, jobs[job], *jobs[job].server, own);
+    for (const auto& [job, own] : ids)
+      served.try_emplace(job, *jobs[job].routed, *jobs[job].server, own);
     std::vector<SinkComparison> plans;
     for (const std::vector<JobDelivery>& sink : sinks) {
       plans.push_back(plan_across(jobs, served, sink));

@@ -32,7 +32,7 @@ struct Bound {
 };
 
 // Tables that differ in a part which is constant in them all, such as their name, share no key.
-std::vector<TableNumbers> group_by_constants(std::span<const KeySource> tables) {
+auto group_by_constants(std::span<const KeySource> tables) {
   std::vector<std::size_t> constant_parts;
   for (std::size_t part = 0; part < tables.front().parts.size(); ++part) {
     const auto is_constant = [&](const KeySource& t) { return t.parts[part].expression.empty(); };
@@ -46,10 +46,7 @@ std::vector<TableNumbers> group_by_constants(std::span<const KeySource> tables) 
     for (std::size_t part : constant_parts) constants.push_back(tables[table].parts[part].constant);
     by_constants[constants].push_back(table);
   }
-  std::vector<TableNumbers> groups;
-  groups.reserve(by_constants.size());
-  for (auto& [constants, group] : by_constants) groups.push_back(std::move(group));
-  return groups;
+  return by_constants;
 }
 
 // Uses ORDER BY, as PostgreSQL has no min() of a uuid or a bytea. An empty table has no bounds.
@@ -337,7 +334,7 @@ std::string_view canonical(std::string_view value, Reading reading) {
 std::vector<std::size_t> tables_to_read(Connection& connection, std::span<const KeySource> tables,
                                         Clock::time_point deadline) {
   std::vector<bool> must_read(tables.size());
-  for (const TableNumbers& group : group_by_constants(tables)) {
+  for (const auto& [constants, group] : group_by_constants(tables)) {
     if (group.size() > 1) mark_group(connection, tables, group, deadline, must_read);
   }
   TableNumbers numbers;

@@ -7,8 +7,10 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <memory_resource>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
@@ -58,41 +60,6 @@ Fingerprint Fingerprint::of(std::string_view key) {
   return fingerprint;
 }
 
-// The table in which each key of one bucket came first: a hash table with open addressing, which
-// for millions of entries is several times as fast as the standard one.
-class KeyCounter::FirstTables {
- public:
-  // The table of an earlier entry with the same key, if there is one.
-  std::optional<std::uint32_t> add(const Entry& entry) {
-    Entry& slot = slot_of(entry.key);
-    if (slot.table != kFree.table) return slot.table;
-    slot = entry;
-    if (++size_ * 2 > slots_.size()) grow();
-    return std::nullopt;
-  }
-
-  std::size_t size() const { return size_; }
-
- private:
-  static constexpr Entry kFree = {{}, UINT32_MAX};
-
-  Entry& slot_of(const Fingerprint& key) {
-    for (std::size_t at = key.words[1];; ++at) {
-      Entry& slot = slots_[at & (slots_.size() - 1)];
-      if (slot.table == kFree.table || slot.key == key) return slot;
-    }
-  }
-
-  void grow() {
-    for (const Entry& entry : std::exchange(slots_, std::vector(slots_.size() * 4, kFree))) {
-      if (entry.table != kFree.table) slot_of(entry.key) = entry;
-    }
-  }
-
-  std::vector<Entry> slots_ = std::vector(4, kFree);  // a power of two, at most half in use
-  std::size_t size_ = 0;
-};
-
 KeyCounter::~KeyCounter() {
   if (file_ >= 0) close(file_);
 }
@@ -119,14 +86,16 @@ KeyCount KeyCounter::finish() {
   std::vector<Entry> block(keys_per_bucket_);
   for (const Bucket& bucket : buckets_) {
     if (bucket.entries.empty()) continue;
-    FirstTables first_tables;
+    const auto hash = [](const Fingerprint& key) noexcept { return key.words[1]; };
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::unordered_map<Fingerprint, std::uint32_t, decltype(hash)> first_tables(&memory);
     const auto count_entries = [&](const std::vector<Entry>& entries) {
       poll_interrupt();
       count.rows += entries.size();
       for (const Entry& entry : entries) {
-        const std::optional<std::uint32_t> first = first_tables.add(entry);
-        if (!first) continue;
-        const Repeat repeat = {*first, entry.table, entry.key};
+        const auto [first, is_new] = first_tables.try_emplace(entry.key, entry.table);
+        if (is_new) continue;
+        const Repeat repeat = {first->second, entry.table, entry.key};
         if (!count.example || is_better_example(repeat, *count.example)) count.example = repeat;
       }
     };

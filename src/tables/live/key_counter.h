@@ -61,8 +61,6 @@ class KeyCounter {
     std::vector<Entry> entries;
   };
 
-  class FirstTables;
-
   void spill(Bucket& bucket);
 
   std::size_t keys_per_bucket_;

@@ -136,9 +136,7 @@ Keeping keeping_of_arithmetic(const Expression& call) {
 }
 
 Keeping keeping_of_call(const Expression& call, const Scope& scope) {
-  if (call.is_arithmetic() || call.is_sign()) {
-    return keeping_of_arithmetic(call);
-  }
+  if (call.is_arithmetic() || call.is_sign()) return keeping_of_arithmetic(call);
   if (call.is_call("TO_BASE64")) return Keeping::kSurely;
   if (call.text.starts_with("DATE_FORMAT") && call.operands.size() > 1) {
     const bool is_date = type_of(call.operands.front(), scope).root == Root::kDate;

@@ -288,17 +288,6 @@ bool is_hidden_by_copy(const pipeline::Transform& rule, const Version::Transform
          (traits.several_rules == SeveralRules::kReachedEqual && !rule.filter);
 }
 
-// How many of the sink's tables each transform matches.
-std::map<std::uint32_t, std::size_t> count_rule_matches(std::span<const std::uint32_t> tables,
-                                                        const TransformedTables& job) {
-  std::map<std::uint32_t, std::size_t> counts;
-  for (const std::uint32_t table : tables) {
-    poll_interrupt();
-    for (const std::uint32_t rule : job.output(table).rules.matching) ++counts[rule];
-  }
-  return counts;
-}
-
 }  // namespace
 
 KeyCures::KeyCures(const TransformedTables& job)
@@ -383,8 +372,14 @@ KeyCure KeyCures::cure(std::span<const std::size_t> sinks) {
 std::optional<std::string> KeyCures::widened_pattern(std::uint32_t rule,
                                                      std::span<const Variant> variants) {
   const std::vector<std::uint32_t> tables = distinct_tables(variants);
-  const auto counts = count_rule_matches(tables, job_);
-  if (counts.size() != 1 || counts.at(rule) != matches_[rule]) return std::nullopt;
+  std::size_t matched = 0;
+  for (const std::uint32_t table : tables) {
+    poll_interrupt();
+    const RuleList& matching = job_.output(table).rules.matching;
+    if (!matching.empty() && matching != RuleList{rule}) return std::nullopt;
+    matched += matching.size();
+  }
+  if (matched == 0 || matched != matches_[rule]) return std::nullopt;
   return pattern_for(tables);
 }
 

@@ -76,7 +76,6 @@ class OutputMaker {
  private:
   void make_columns() {
     const pipeline::RuleList& rules = output_.rules.for_columns;
-
     for (const std::uint32_t rule : rules) projections_.emplace(rule, project(rule));
     if (!output_.is_understood) return;
     Projection all =
