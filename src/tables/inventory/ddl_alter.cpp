@@ -354,7 +354,7 @@ void alter_table(Session& session, Cursor cursor) {
   const ObjectName name = session.table_name(cursor);
   cursor.accept("*");
   if (!is_qualified && session.temporary_tables.contains(name.name)) return;
-  if (session.tables.find(name) == nullptr) {
+  if (!session.tables.contains(name)) {
     if (may_lack) return;
     // PostgreSQL's ALTER TABLE also gives a sequence its owner.
     if (session.is_migration() && !cursor.at("OWNER TO")) session.table(name);
@@ -388,8 +388,7 @@ void create_unique_index(Session& session, Cursor cursor) {
   cursor.skip_to("(");
   key.columns = ElementReader::read_key_columns(cursor);
   key.is_partial = cursor.skip_to("WHERE");
-  if (key.columns.empty() || (!session.is_migration() && session.tables.find(table) == nullptr))
-    return;
+  if (key.columns.empty() || (!session.is_migration() && !session.tables.contains(table))) return;
   session.target_table = table;
   if (cursor.is_postgres()) {
     if (key.name.empty()) key.name = Draft::key_name(table.name, key, "idx");

@@ -43,12 +43,6 @@ void refuse_repeated_names(const std::vector<schema::Column>& columns, schema::D
   }
 }
 
-bool has_nullable_column(const Draft& draft, const DraftKey& key) {
-  return std::ranges::any_of(key.columns, [&](const std::string& name) {
-    return draft.columns[draft.position_of(name)].nullable;
-  });
-}
-
 // PostgreSQL's unique keys are in the order of their names. MySQL's are in that of SHOW CREATE
 // TABLE, where the keys without a nullable column come first.
 std::vector<std::string> first_unique_key(const Draft& draft) {
@@ -56,8 +50,11 @@ std::vector<std::string> first_unique_key(const Draft& draft) {
   if (draft.dialect == schema::Dialect::kPostgres) {
     return std::ranges::min_element(draft.keys.unique, {}, &DraftKey::name)->columns;
   }
+  const auto is_nullable = [&](const auto& name) {
+    return draft.columns[draft.position_of(name)].nullable;
+  };
   for (const DraftKey& key : draft.keys.unique) {
-    if (!has_nullable_column(draft, key)) return key.columns;
+    if (std::ranges::none_of(key.columns, is_nullable)) return key.columns;
   }
   return draft.keys.unique.front().columns;
 }
@@ -73,8 +70,7 @@ ObjectName read_object_name(Cursor& cursor, const std::string& database) {
 }
 
 // Fills in the first schema of the path in which the name exists, or else the path's first.
-template <typename Exists>
-ObjectName resolve_schema(ObjectName name, const Session& session, const Exists& exists) {
+ObjectName resolve_schema(ObjectName name, const Session& session, const auto& objects) {
   if (name.database.empty() && session.has_several_databases) {
     throw NotUnderstood{fmt::format(
         "{} could be in several databases; name one in the file, or with --default-database",
@@ -84,7 +80,7 @@ ObjectName resolve_schema(ObjectName name, const Session& session, const Exists&
   for (const std::string& schema : session.search_path) {
     poll_interrupt();
     name.schema = schema;
-    if (exists(name)) return name;
+    if (objects.contains(name)) return name;
   }
   name.schema = session.search_path.empty() ? "public" : session.search_path.front();
   return name;
@@ -273,22 +269,18 @@ void ScriptTables::store(ScriptTable& table, Draft draft) {
     bytes += sizeof(std::string) + sequence.size();
     table.sequences.emplace_back(position, std::exchange(sequence, {}));
   }
-  table.columns = share(std::move(draft.columns));
+  auto list = column_lists_.find(draft.columns);
+  if (list == column_lists_.end()) {
+    refuse_repeated_names(draft.columns, dialect_);
+    bytes_ += bytes_of(draft.columns);
+    list = column_lists_.emplace(std::move(draft.columns), 0).first;
+  }
+  ++list->second;
+  table.columns = &*list;
   table.keys = std::move(draft.keys);
   table.own_bytes = bytes;
   bytes_ += bytes;
   check_definition_limits(tables_.size(), bytes_);
-}
-
-ColumnLists::value_type* ScriptTables::share(std::vector<schema::Column> columns) {
-  auto list = column_lists_.find(columns);
-  if (list == column_lists_.end()) {
-    refuse_repeated_names(columns, dialect_);
-    bytes_ += bytes_of(columns);
-    list = column_lists_.emplace(std::move(columns), 0).first;
-  }
-  ++list->second;
-  return &*list;
 }
 
 TouchedTable* ScriptTables::touch(ScriptTable& table) {
@@ -378,23 +370,19 @@ Inventory ScriptTables::finish(InventoryBuilder builder) && {
 }
 
 ObjectName Session::new_name(Cursor& cursor) const {
-  return resolve_schema(read_object_name(cursor, database), *this,
-                        [](const ObjectName& /*name*/) { return true; });
+  return resolve_schema(read_object_name(cursor, database), *this, std::set<ObjectName>());
 }
 
-ObjectName Session::table_name(Cursor& cursor) {
-  return resolve_schema(read_object_name(cursor, database), *this,
-                        [this](const ObjectName& name) { return tables.find(name) != nullptr; });
+ObjectName Session::table_name(Cursor& cursor) const {
+  return resolve_schema(read_object_name(cursor, database), *this, tables);
 }
 
 ObjectName Session::type_name(Cursor& cursor) const {
-  return resolve_schema(read_object_name(cursor, database), *this,
-                        [this](const ObjectName& name) { return types.contains(name); });
+  return resolve_schema(read_object_name(cursor, database), *this, types);
 }
 
 ObjectName Session::index_name(Cursor& cursor) const {
-  return resolve_schema(read_object_name(cursor, database), *this,
-                        [this](const ObjectName& name) { return unique_indexes.contains(name); });
+  return resolve_schema(read_object_name(cursor, database), *this, unique_indexes);
 }
 
 ScriptTable& Session::table(const ObjectName& name) {
@@ -405,10 +393,7 @@ ScriptTable& Session::table(const ObjectName& name) {
 
 const schema::Column* Session::domain(const std::string& schema, const std::string& name) const {
   if (domains.empty()) return nullptr;
-  const auto found =
-      domains.find(resolve_schema({database, schema, name}, *this, [this](const ObjectName& each) {
-        return domains.contains(each);
-      }));
+  const auto found = domains.find(resolve_schema({database, schema, name}, *this, domains));
   return found == domains.end() ? nullptr : &found->second;
 }
 

@@ -23,6 +23,10 @@
 
 namespace route_router::inventory {
 
+inline sqltext::Syntax syntax_of(schema::Dialect dialect) {
+  return dialect == schema::Dialect::kMySql ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres;
+}
+
 // In a draft, `sequence` is any sequence that the column draws on, and `generated` marks an
 // identity or AUTO_INCREMENT. Only the script's end shows which sequences are shared.
 using DraftColumn = schema::Column;
@@ -138,6 +142,7 @@ class ScriptTables {
   // How many tables were created, dropped ones included.
   std::size_t created() const { return tables_.size(); }
 
+  bool contains(const ObjectName& name) const { return numbers_.contains(name); }
   // Null if there is none. A table stays at its address, even once it is dropped.
   ScriptTable* find(const ObjectName& name);
   // The table, and then all its descendants.
@@ -171,7 +176,6 @@ class ScriptTables {
 
  private:
   void pass_sequences_to_partitions(ScriptTable& parent);
-  ColumnLists::value_type* share(std::vector<schema::Column> columns);
 
   schema::Dialect dialect_;
   std::deque<ScriptTable> tables_;
@@ -189,7 +193,7 @@ struct Session {
   // created. The others are for one that should exist, which PostgreSQL seeks along the search
   // path.
   ObjectName new_name(Cursor& cursor) const;
-  ObjectName table_name(Cursor& cursor);
+  ObjectName table_name(Cursor& cursor) const;
   ObjectName type_name(Cursor& cursor) const;
   ObjectName index_name(Cursor& cursor) const;
 

@@ -228,14 +228,6 @@ WrittenType read_postgres_type(Cursor& cursor) {
   return written;
 }
 
-}  // namespace
-
-WrittenType read_type(Cursor& cursor) {
-  return cursor.is_postgres() ? read_postgres_type(cursor) : read_mysql_type(cursor);
-}
-
-namespace {
-
 bool is_plain_name(std::string_view name) {
   return !name.empty() &&
          std::ranges::all_of(name, [](char c) { return c == '_' || is_ascii_alnum(c); });
@@ -313,6 +305,10 @@ std::string mysql_default_as_sql(const schema::Column& column, std::string_view 
 
 }  // namespace
 
+WrittenType read_type(Cursor& cursor) {
+  return cursor.is_postgres() ? read_postgres_type(cursor) : read_mysql_type(cursor);
+}
+
 void set_default(schema::Column& column, Cursor expression, const Session& names) {
   if (Cursor rest = expression; rest.accept("NULL") && rest.done()) {
     column.sequence.clear();
@@ -334,8 +330,8 @@ void set_default(schema::Column& column, Cursor expression, const Session& names
 void set_listed_default(schema::Column& column, std::string_view listed, std::string_view extra,
                         const Session& names) {
   if (listed.empty()) return;
-  const bool is_mysql = names.tables.dialect() == schema::Dialect::kMySql;
-  const sqltext::Syntax syntax = is_mysql ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres;
+  const sqltext::Syntax syntax = syntax_of(names.tables.dialect());
+  const bool is_mysql = syntax == sqltext::Syntax::kMySql;
   std::vector<sqltext::Token> tokens = sqltext::tokenize(
       is_mysql ? mysql_default_as_sql(column, listed, extra) : std::string(listed), syntax);
   tokens.pop_back();

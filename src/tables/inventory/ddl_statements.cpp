@@ -166,7 +166,7 @@ void create_table(Session& session, Cursor cursor, schema::Kind kind, const Modi
                   FirstColumns first = {}) {
   const bool may_exist = cursor.accept("IF NOT EXISTS");
   const ObjectName name = session.new_name(cursor);
-  const bool exists = session.tables.find(name) != nullptr;
+  const bool exists = session.tables.contains(name);
   if (exists && may_exist) return;
   session.target_table = name;
   if (exists && !modifiers.or_replace) {
@@ -198,15 +198,6 @@ const Phrases kOtherObjects = {
     "CONVERSION",   "DEFAULT",   "FOREIGN DATA",  "LANGUAGE",    "PROCEDURAL",   "TRUSTED",
     "LARGE OBJECT", "OPERATOR",  "POLICY",        "PUBLICATION", "SUBSCRIPTION", "STATISTICS",
     "TEXT SEARCH",  "TRANSFORM", "ACCESS METHOD", "SYSTEM"};
-
-void expect_other_object(const Cursor& cursor) {
-  if (!cursor.at_any(kOtherObjects)) cursor.fail();
-}
-
-void create_view(Session& session, Cursor cursor) {
-  cursor.accept("IF NOT EXISTS");
-  session.tables.create(session.new_name(cursor), schema::Kind::kView);
-}
 
 void create_domain(Session& session, Cursor cursor) {
   const ObjectName name = session.new_name(cursor);
@@ -243,16 +234,16 @@ void run_create(Session& session, Cursor cursor, FirstColumns first) {
     create_table(session, cursor, schema::Kind::kTable, modifiers, first);
   } else if (cursor.accept("FOREIGN TABLE")) {
     create_table(session, cursor, schema::Kind::kForeignTable, modifiers);
-  } else if (cursor.accept("VIEW")) {
-    create_view(session, cursor);
+  } else if (cursor.accept_any({"VIEW IF NOT EXISTS", "VIEW"})) {
+    session.tables.create(session.new_name(cursor), schema::Kind::kView);
   } else if (cursor.accept("UNIQUE INDEX")) {
     create_unique_index(session, cursor);
   } else if (cursor.accept("DOMAIN")) {
     create_domain(session, cursor);
   } else if (cursor.accept("TYPE")) {
     create_type(session, cursor);
-  } else {
-    expect_other_object(cursor);
+  } else if (!cursor.at_any(kOtherObjects)) {
+    cursor.fail();
   }
 }
 
@@ -277,8 +268,8 @@ void run_alter(Session& session, Cursor cursor) {
     // The columns of the type, or the tables of the database, are not traced.
     if (cursor.is_postgres()) cursor.dotted_name();
     if (cursor.at_any({"RENAME TO", "SET NOT NULL", "DROP NOT NULL"})) cursor.fail();
-  } else {
-    expect_other_object(cursor);
+  } else if (!cursor.at_any(kOtherObjects)) {
+    cursor.fail();
   }
 }
 
@@ -306,7 +297,8 @@ void drop_tables(Session& session, Cursor cursor, bool views, bool only_temporar
   if (missing && !may_lack) session.table(*missing);
 }
 
-void drop_databases_or_schemas(Session& session, Cursor cursor, bool schemas) {
+void drop_databases_or_schemas(Session& session, Cursor cursor) {
+  const bool schemas = cursor.take().is("SCHEMA") && cursor.is_postgres();
   cursor.accept("IF EXISTS");
   for (Cursor item : cursor.items()) {
     const std::string name = item.name();
@@ -335,16 +327,14 @@ void run_drop(Session& session, Cursor cursor) {
     drop_tables(session, cursor, false, temporary);
   } else if (cursor.accept("VIEW")) {
     drop_tables(session, cursor, true, false);
-  } else if (cursor.accept("DATABASE")) {
-    drop_databases_or_schemas(session, cursor, false);
-  } else if (cursor.accept("SCHEMA")) {
-    drop_databases_or_schemas(session, cursor, cursor.is_postgres());
+  } else if (cursor.at_any({"DATABASE", "SCHEMA"})) {
+    drop_databases_or_schemas(session, cursor);
   } else if (cursor.accept("INDEX")) {
     drop_index(session, cursor);
   } else if (cursor.accept_any({"TYPE", "DOMAIN"})) {
     drop_types(session, cursor);
-  } else {
-    expect_other_object(cursor);
+  } else if (!cursor.at_any(kOtherObjects)) {
+    cursor.fail();
   }
 }
 
@@ -355,7 +345,7 @@ void rename_tables(Session& session, Cursor cursor) {
     item.expect("TO");
     const ObjectName to = session.new_name(item);
     item.expect_end();
-    if (may_lack && session.tables.find(from) == nullptr) continue;
+    if (may_lack && !session.tables.contains(from)) continue;
     session.tables.rename(session.table(from), to);
   }
 }

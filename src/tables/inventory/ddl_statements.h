@@ -1,7 +1,6 @@
 // Carries out CREATE, ALTER, DROP and RENAME, for each kind of object that bears on tables.
 #pragma once
 
-#include "tables/inventory/ddl_cursor.h"
 #include "tables/inventory/ddl_session.h"
 #include "tables/inventory/dump_script.h"
 

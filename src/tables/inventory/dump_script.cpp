@@ -12,6 +12,7 @@ namespace route_router::inventory {
 namespace {
 
 using sqltext::Syntax;
+using TokenKind = sqltext::Token::Kind;
 
 constexpr std::uint64_t kNowhere = UINT64_MAX;
 
@@ -74,12 +75,11 @@ DialectSigns signs_of(std::string_view head, Syntax syntax) {
     const bool is_first = i == 0 || before.line != tokens[i].line;
     // A semicolon may also be part of a cell in an export.
     if (is_first) is_sql_line = cursor.at_any({"SET", "USE", "BEGIN", "START", "CREATE", "DROP"});
-    const bool starts_line =
-        is_first || (is_sql_line && before.kind == sqltext::Token::Kind::kDelimiter);
+    const bool starts_line = is_first || (is_sql_line && before.kind == TokenKind::kDelimiter);
     // A list may have a title such as "Create table list", but no bracket or semicolon follows.
     has_start = has_start || (starts_line && starts_script(cursor));
     signs.is_script |= has_start && (cursor.at("(") || cursor.at_any({"LIKE", "AS"}) ||
-                                     tokens[i].kind == sqltext::Token::Kind::kDelimiter);
+                                     tokens[i].kind == TokenKind::kDelimiter);
     if (signs.first_sure == kNowhere && is_sure_sign(cursor, before, starts_line)) {
       signs.first_sure = tokens[i].begin;
     }
@@ -107,35 +107,6 @@ std::optional<Syntax> syntax_of_dump(std::string_view head) {
   }
   return std::nullopt;
 }
-
-}  // namespace
-
-bool is_dump_title(std::string_view comment) {
-  comment = trim(comment);
-  return comment.starts_with("MySQL dump ") || comment.starts_with("MariaDB dump ") ||
-         comment == "PostgreSQL database dump" || comment == kClusterTitle;
-}
-
-std::optional<Syntax> script_syntax(std::string_view head) {
-  if (const std::optional<Syntax> syntax = syntax_of_dump(head)) return syntax;
-  // Most table lists have none of these words, and need not be tokenized.
-  const std::string lower = ascii_lower(head);
-  if (std::ranges::none_of(Phrases{"create", "drop", "alter", "insert"},
-                           [&](std::string_view word) { return contains(lower, word); })) {
-    return std::nullopt;
-  }
-  const DialectSigns mysql = signs_of(head, Syntax::kMySql);
-  const DialectSigns postgres =
-      signs_of(head.substr(0, mysql.is_script ? mysql.first_sure : kNowhere), Syntax::kPostgres);
-  if (!mysql.is_script && !postgres.is_script) return std::nullopt;
-  const bool is_postgres = postgres.first_sure < mysql.first_sure ||
-                           (mysql.first_sure == kNowhere && postgres.has_likely);
-  return is_postgres ? Syntax::kPostgres : Syntax::kMySql;
-}
-
-namespace {
-
-using TokenKind = sqltext::Token::Kind;
 
 // Enough to tell what a statement is, even after DEFINER=`user`@`host` and its like.
 constexpr std::size_t kOpeningTokens = 24;
@@ -206,6 +177,29 @@ class Nesting {
 };
 
 }  // namespace
+
+bool is_dump_title(std::string_view comment) {
+  comment = trim(comment);
+  return comment.starts_with("MySQL dump ") || comment.starts_with("MariaDB dump ") ||
+         comment == "PostgreSQL database dump" || comment == kClusterTitle;
+}
+
+std::optional<Syntax> script_syntax(std::string_view head) {
+  if (const std::optional<Syntax> syntax = syntax_of_dump(head)) return syntax;
+  // Most table lists have none of these words, and need not be tokenized.
+  const std::string lower = ascii_lower(head);
+  if (std::ranges::none_of(Phrases{"create", "drop", "alter", "insert"},
+                           [&](std::string_view word) { return contains(lower, word); })) {
+    return std::nullopt;
+  }
+  const DialectSigns mysql = signs_of(head, Syntax::kMySql);
+  const DialectSigns postgres =
+      signs_of(head.substr(0, mysql.is_script ? mysql.first_sure : kNowhere), Syntax::kPostgres);
+  if (!mysql.is_script && !postgres.is_script) return std::nullopt;
+  const bool is_postgres = postgres.first_sure < mysql.first_sure ||
+                           (mysql.first_sure == kNowhere && postgres.has_likely);
+  return is_postgres ? Syntax::kPostgres : Syntax::kMySql;
+}
 
 Script::Script(sqltext::Input& input, sqltext::Syntax syntax, CommentHandler on_comment)
     : input_(input),

@@ -1,6 +1,7 @@
 #include "tables/inventory/expected_sinks.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -37,17 +38,10 @@ Error pair_error(const Row& row, const std::string& problem) {
 }
 
 std::optional<PairLayout> layout_under(const Row& row, char delimiter) {
-  const auto column = [&](std::string_view name) -> std::size_t {
-    return std::ranges::find_if(row.cells,
-                                [&](const std::string& cell) {
-                                  const std::string key = loose_key(cell);
-                                  return key == name || key == std::string(name) + "table";
-                                }) -
-           row.cells.begin();
-  };
-  const PairLayout layout = {delimiter, row, column("source"), column("sink")};
-  if (std::max(layout.source, layout.sink) == row.cells.size()) return std::nullopt;
-  return layout;
+  const auto source = find_column(row, std::to_array<std::string_view>({"sourcetable", "source"}));
+  const auto sink = find_column(row, std::to_array<std::string_view>({"sinktable", "sink"}));
+  if (!source || !sink) return std::nullopt;
+  return PairLayout{delimiter, row, *source, *sink};
 }
 
 // The layout of the delimiter that gives a header, or else of the first that splits a row.
@@ -55,9 +49,7 @@ PairLayout find_pair_layout(std::string_view text) {
   PairLayout layout;
   int first_split_line = INT32_MAX;
   for (const char delimiter : kPairDelimiters) {
-    RowReader reader(text, delimiter);
-    Row row;
-    for (int rows = 0; rows <= kRowsAboveHeader && reader.next(row); ++rows) {
+    for (const Row& row : sample_rows(text, delimiter, kRowsAboveHeader + 1)) {
       if (row.cells.size() < 2) continue;
       // Pairs above a header are data too: two exports were joined.
       const bool follows_pairs = first_split_line < row.line && layout.delimiter == delimiter;

@@ -1,67 +1,67 @@
-#include "tables/inventory/export_reader.h"
-
+// Reads definitions from an export of information_schema.columns, MySQL's or PostgreSQL's.
+//
+// The export has a row for each column, in any order and in any layout of a table list. The file is
+// streamed, and a row is kept as a few numbers.
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstddef>
-#include <cstdint>
-#include <deque>
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "base/interrupt.h"
-#include "base/keys.h"
 #include "base/sqltext/quoting.h"
-#include "base/sqltext/tokenizer.h"
 #include "base/text.h"
-#include "base/text_pool.h"
-#include "flink/schema/definition.h"
-#include "tables/inventory/ddl_session.h"
 #include "tables/inventory/ddl_spelling.h"
 #include "tables/inventory/file_errors.h"
-#include "tables/inventory/list_rows.h"
+#include "tables/inventory/list_reader.h"
 
 namespace route_router::inventory {
 namespace {
 
-std::optional<std::size_t> find_heading(const Row& header, Phrases headings) {
-  return find_column(header, {headings.begin(), headings.size()});
-}
+// One column of the export, which may lack it.
+class Field {
+ public:
+  Field(const Row& header, std::string_view heading)
+      : heading_(heading),
+        index_(find_column(header, std::to_array<std::string_view>({loose_key(heading)}))) {}
 
-// Empty for a NULL, however the client prints it.
-std::string_view value_at(const Row& row, std::optional<std::size_t> index) {
-  if (!index || *index >= row.cells.size()) return {};
-  const std::string_view cell = row.cells[*index];
-  return cell == "NULL" || cell == "\\N" || cell == "(null)" ? std::string_view() : cell;
-}
+  explicit operator bool() const { return index_.has_value(); }
 
-Error bad_cell(const Row& row, std::string_view heading) {
-  return list_error(row.line, fmt::format("{} is missing or has a wrong value", heading),
-                    "Export the rows again, as CSV, and check that the export succeeds.");
-}
+  std::string_view cell(const Row& row) const {
+    return index_ && *index_ < row.cells.size() ? row.cells[*index_] : std::string_view();
+  }
 
-// A spreadsheet may have made 3 into 3.0.
-std::optional<int> number_at(const Row& row, std::optional<std::size_t> index,
-                             std::string_view heading) {
-  std::string_view text = value_at(row, index);
-  if (text.empty()) return std::nullopt;
-  if (text.ends_with(".0")) text.remove_suffix(2);
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end()) throw bad_cell(row, heading);
-  return number;
-}
+  // Empty for a NULL, however the client prints it.
+  std::string_view text(const Row& row) const {
+    const std::string_view value = cell(row);
+    return value == "NULL" || value == "\\N" || value == "(null)" ? std::string_view() : value;
+  }
 
-bool boolean_at(const Row& row, std::size_t index, std::string_view heading) {
-  const std::string text = ascii_lower(value_at(row, index));
-  if (text == "yes" || text == "true" || text == "t" || text == "y" || text == "1") return true;
-  if (text == "no" || text == "false" || text == "f" || text == "n" || text == "0") return false;
-  throw bad_cell(row, heading);
-}
+  // A spreadsheet may have made 3 into 3.0.
+  std::optional<int> number(const Row& row) const {
+    std::string_view digits = text(row);
+    if (digits.empty()) return std::nullopt;
+    if (digits.ends_with(".0")) digits.remove_suffix(2);
+    int value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    if (error != std::errc() || end != digits.end()) fail(row);
+    return value;
+  }
+
+  bool flag(const Row& row) const {
+    const std::string word = ascii_lower(text(row));
+    if (word == "yes" || word == "true" || word == "t" || word == "y" || word == "1") return true;
+    if (word == "no" || word == "false" || word == "f" || word == "n" || word == "0") return false;
+    fail(row);
+  }
+
+  [[noreturn]] void fail(const Row& row) const {
+    throw list_error(row.line, fmt::format("{} is missing or has a wrong value", heading_),
+                     "Export the rows again, as CSV, and check that the export succeeds.");
+  }
+
+ private:
+  std::string_view heading_;
+  std::optional<std::size_t> index_;
+};
 
 bool is_postgres_only_type(std::string_view data_type) {
   constexpr auto kTypes = std::to_array<std::string_view>(
@@ -83,179 +83,162 @@ struct ExportedColumn {
 class ExportRowReader {
  public:
   // The dialect is taken from the first rows if the header does not show it.
-  ExportRowReader(const Row& header, const std::vector<Row>& first_rows);
+  ExportRowReader(const Row& header, const std::vector<Row>& first_rows) : header_(header) {
+    const auto is_postgres_row = [&](const Row& row) {
+      return is_postgres_only_type(data_type_.text(row)) ||
+             is_postgres_only_type(full_type_.text(row)) ||
+             (!full_type_ && !extra_ && schema_.text(row) == "public");
+    };
+    if (udt_name_ || identity_ || std::ranges::any_of(first_rows, is_postgres_row)) {
+      dialect_ = schema::Dialect::kPostgres;
+    }
+  }
 
+  // Whether the header names a column and its type, as no list of tables does.
+  bool is_export() const { return name_ && (full_type_ || data_type_ || udt_name_); }
   schema::Dialect dialect() const { return dialect_; }
   bool has_keys() const { return key_ || key_position_; }
-  bool has_positions() const { return position_.has_value(); }
+  bool has_positions() const { return bool(position_); }
+
   // A sentence for each useful column that this export lacks.
-  std::vector<std::string> caveats() const;
+  std::vector<std::string> caveats() const {
+    std::vector<std::string> caveats;
+    const auto lacks = [&](bool is_there, const std::string& what, const char* consequence) {
+      if (!is_there) {
+        caveats.push_back(fmt::format("The export has no {}, so {}.", what, consequence));
+      }
+    };
+    const bool mysql = dialect_ == schema::Dialect::kMySql;
+    lacks(has_positions(), "ordinal_position", "columns are in the order of its rows");
+    lacks(bool(nullable_), "is_nullable", "only a key's columns count as NOT NULL");
+    lacks(has_keys(), mysql ? "column_key" : "key_position", "the tables' keys are not known");
+    lacks(mysql ? bool(extra_) : default_ && identity_,
+          mysql ? "extra" : "column_default or is_identity",
+          "generated values, and the keys that collide by them, may be missed");
+    lacks(full_type_ || (!mysql && udt_name_ && length_ && precision_ && scale_),
+          mysql ? "column_type" : "udt_name, length, precision or scale", "types are not exact");
+    lacks(mysql || !has_keys() || unique_position_, "unique_position",
+          "a table without a primary key counts as having no unique index either");
+    lacks(mysql || (persistence_ && replica_identity_), "relpersistence or relreplident",
+          "it does not show whether the tables' changes can be captured");
+    return caveats;
+  }
 
   // `names` resolves the name of a sequence. Throws Error, which names the line.
-  ExportedColumn read(const Row& row, const Session& names);
+  ExportedColumn read(const Row& row, const Session& names) {
+    const auto is_control = [](unsigned char c) { return c < ' '; };
+    const std::string name(name_.cell(row));
+    if (name.empty() || std::ranges::any_of(name, is_control)) name_.fail(row);
+    ExportedColumn read = {{name, spelled_type(row)}};
+    read.position = position_.number(row);
+    if (position_ && !read.position) position_.fail(row);
+
+    const std::string key = ascii_upper(key_.text(row));
+    if (!key.empty() && key != "PRI" && key != "UNI" && key != "MUL") key_.fail(row);
+    read.unique_position = key == "UNI" ? 0 : unique_position_.number(row);
+    if (key_position_) {
+      read.key_position = key_position_.number(row);
+    } else if (key == "PRI") {
+      read.key_position = 0;
+    }
+    read.column.nullable = nullable_ ? nullable_.flag(row) : !read.key_position;
+    read.column.generated = contains(ascii_lower(extra_.text(row)), "auto_increment") ||
+                            (identity_ && identity_.flag(row));
+    set_listed_default(read.column, default_.text(row), extra_.text(row), names);
+    if (const std::string_view sequence = root_sequence_.text(row); !sequence.empty()) {
+      try {
+        read.column.sequence = sequence_id(sequence, names);
+      } catch (const NotUnderstood&) {
+        root_sequence_.fail(row);
+      }
+    }
+    if (const std::string_view persistence = persistence_.text(row); !persistence.empty()) {
+      read.logging.is_logged = persistence == "p";
+    }
+    read.logging.replica_identity = schema::replica_identity_of(replica_identity_.text(row));
+    return read;
+  }
 
  private:
-  using CellIndex = std::optional<std::size_t>;  // of a cell in the row
+  // The type as DDL would have it, put together from its parts if need be.
+  std::string written_type(const Row& row) const {
+    if (full_type_) return std::string(full_type_.text(row));
+    std::string type(data_type_.text(row));
+    const std::string_view udt = udt_name_.text(row);
+    const auto name = [](std::string_view text) {
+      return sqltext::quote_name(text, sqltext::Syntax::kPostgres);
+    };
+    if (type == "ARRAY" || (!data_type_ && udt.starts_with('_'))) {
+      if (udt == "_bpchar") return "bpchar[]";
+      return name(udt.size() > 1 ? udt.substr(1) : "text") + "[]";
+    }
+    if (type == "USER-DEFINED") return "unknown." + name(udt.empty() ? type : udt);
+    if (!data_type_) type = udt;
 
-  std::string written_type(const Row& row) const;
-  const std::string& spelled_type(const Row& row);
+    const bool mysql = dialect_ == schema::Dialect::kMySql;
+    std::optional<int> size;
+    std::optional<int> scale;
+    std::size_t size_at = type.size();
+    if (type == "numeric" || type == "decimal") {
+      size = precision_.number(row);
+      scale = scale_.number(row);
+    } else if (contains(type, "char") || contains(type, "binary") || contains(type, "bit")) {
+      size = (mysql && type == "bit" ? precision_ : length_).number(row);
+      if (type == "character" && !size) return "bpchar";
+    } else if (contains(type, "time") || type == "interval") {
+      size = time_precision_.number(row);
+      size_at = std::min(type.find(' '), type.size());
+      if (const auto fields = interval_.text(row); !fields.empty()) {
+        return fmt::format("{} {}", type, fields);
+      }
+      // PostgreSQL gives 6 where no precision was written.
+      if (size == 6 && !mysql) return type;
+    }
+    if (!size || contains(type, "(")) return type;
+    return type.insert(size_at,
+                       scale ? fmt::format("({},{})", *size, *scale) : fmt::format("({})", *size));
+  }
 
-  CellIndex name_, position_, nullable_, default_, key_, key_position_, extra_, identity_;
-  CellIndex full_type_, data_type_, udt_name_, length_, precision_, scale_, time_precision_,
-      interval_;
-  CellIndex unique_position_, root_sequence_, persistence_, replica_identity_;
+  const std::string& spelled_type(const Row& row) {
+    constexpr std::size_t kMaxCachedTypes = 10000;
+    if (spellings_.size() > kMaxCachedTypes) spellings_.clear();
+    const auto [entry, is_new] = spellings_.try_emplace(written_type(row));
+    if (!is_new) return entry->second;
+    const sqltext::Syntax syntax = syntax_of(dialect_);
+    const std::vector<sqltext::Token> tokens = sqltext::tokenize(entry->first, syntax);
+    Cursor cursor(tokens, syntax, row.line);
+    try {
+      return entry->second = read_type(cursor).spelling;
+    } catch (const NotUnderstood&) {
+      (full_type_ ? full_type_ : data_type_ ? data_type_ : udt_name_).fail(row);
+    }
+  }
+
+  const Row& header_;
+  const Field schema_{header_, "table_schema"};
+  const Field name_{header_, "column_name"};
+  const Field position_{header_, "ordinal_position"};
+  const Field nullable_{header_, "is_nullable"};
+  const Field default_{header_, "column_default"};
+  const Field key_{header_, "column_key"};
+  const Field key_position_{header_, "key_position"};
+  const Field extra_{header_, "extra"};
+  const Field identity_{header_, "is_identity"};
+  const Field full_type_{header_, "column_type"};
+  const Field data_type_{header_, "data_type"};
+  const Field udt_name_{header_, "udt_name"};
+  const Field length_{header_, "character_maximum_length"};
+  const Field precision_{header_, "numeric_precision"};
+  const Field scale_{header_, "numeric_scale"};
+  const Field time_precision_{header_, "datetime_precision"};
+  const Field interval_{header_, "interval_type"};
+  const Field unique_position_{header_, "unique_position"};
+  const Field root_sequence_{header_, "root_sequence"};
+  const Field persistence_{header_, "relpersistence"};
+  const Field replica_identity_{header_, "relreplident"};
   schema::Dialect dialect_ = schema::Dialect::kMySql;
   std::map<std::string, std::string> spellings_;
 };
-
-ExportRowReader::ExportRowReader(const Row& header, const std::vector<Row>& first_rows)
-    : name_(find_heading(header, {"columnname"})),
-      position_(find_heading(header, {"ordinalposition"})),
-      nullable_(find_heading(header, {"isnullable"})),
-      default_(find_heading(header, {"columndefault"})),
-      key_(find_heading(header, {"columnkey"})),
-      key_position_(find_heading(header, {"keyposition"})),
-      extra_(find_heading(header, {"extra"})),
-      identity_(find_heading(header, {"isidentity"})),
-      full_type_(find_heading(header, {"columntype"})),
-      data_type_(find_heading(header, {"datatype"})),
-      udt_name_(find_heading(header, {"udtname"})),
-      length_(find_heading(header, {"charactermaximumlength"})),
-      precision_(find_heading(header, {"numericprecision"})),
-      scale_(find_heading(header, {"numericscale"})),
-      time_precision_(find_heading(header, {"datetimeprecision"})),
-      interval_(find_heading(header, {"intervaltype"})),
-      unique_position_(find_heading(header, {"uniqueposition"})),
-      root_sequence_(find_heading(header, {"rootsequence"})),
-      persistence_(find_heading(header, {"relpersistence"})),
-      replica_identity_(find_heading(header, {"relreplident"})) {
-  const CellIndex schema = find_heading(header, {"tableschema"});
-  const auto is_postgres_row = [&](const Row& row) {
-    return is_postgres_only_type(value_at(row, data_type_)) ||
-           is_postgres_only_type(value_at(row, full_type_)) ||
-           (!full_type_ && !extra_ && value_at(row, schema) == "public");
-  };
-  if (udt_name_ || identity_ || std::ranges::any_of(first_rows, is_postgres_row)) {
-    dialect_ = schema::Dialect::kPostgres;
-  }
-}
-
-std::vector<std::string> ExportRowReader::caveats() const {
-  std::vector<std::string> caveats;
-  const auto lacks = [&](bool is_there, const std::string& what, const char* consequence) {
-    if (!is_there) {
-      caveats.push_back(fmt::format("The export has no {}, so {}.", what, consequence));
-    }
-  };
-  const bool mysql = dialect_ == schema::Dialect::kMySql;
-  lacks(position_.has_value(), "ordinal_position", "columns are in the order of its rows");
-  lacks(nullable_.has_value(), "is_nullable", "only a key's columns count as NOT NULL");
-  lacks(has_keys(), mysql ? "column_key" : "key_position", "the tables' keys are not known");
-  lacks(mysql ? extra_.has_value() : default_ && identity_,
-        mysql ? "extra" : "column_default or is_identity",
-        "generated values, and the keys that collide by them, may be missed");
-  lacks(full_type_ || (!mysql && udt_name_ && length_ && precision_ && scale_),
-        mysql ? "column_type" : "udt_name, length, precision or scale", "types are not exact");
-  lacks(mysql || !has_keys() || unique_position_, "unique_position",
-        "a table without a primary key counts as having no unique index either");
-  lacks(mysql || (persistence_ && replica_identity_), "relpersistence or relreplident",
-        "it does not show whether the tables' changes can be captured");
-  return caveats;
-}
-
-// The type as DDL would have it, put together from its parts if need be.
-std::string ExportRowReader::written_type(const Row& row) const {
-  if (full_type_) return std::string(value_at(row, full_type_));
-  std::string type(value_at(row, data_type_));
-  const std::string_view udt = value_at(row, udt_name_);
-  const auto name = [](std::string_view text) {
-    return sqltext::quote_name(text, sqltext::Syntax::kPostgres);
-  };
-  if (type == "ARRAY" || (!data_type_ && udt.starts_with('_'))) {
-    if (udt == "_bpchar") return "bpchar[]";
-    return name(udt.size() > 1 ? udt.substr(1) : "text") + "[]";
-  }
-  if (type == "USER-DEFINED") return "unknown." + name(udt.empty() ? type : udt);
-  if (!data_type_) type = udt;
-
-  const bool mysql = dialect_ == schema::Dialect::kMySql;
-  std::optional<int> size;
-  std::optional<int> scale;
-  std::size_t size_at = type.size();
-  if (type == "numeric" || type == "decimal") {
-    size = number_at(row, precision_, "numeric_precision");
-    scale = number_at(row, scale_, "numeric_scale");
-  } else if (contains(type, "char") || contains(type, "binary") || contains(type, "bit")) {
-    size = number_at(row, mysql && type == "bit" ? precision_ : length_, "the length");
-    if (type == "character" && !size) return "bpchar";
-  } else if (contains(type, "time") || type == "interval") {
-    size = number_at(row, time_precision_, "datetime_precision");
-    size_at = std::min(type.find(' '), type.size());
-    if (const auto fields = value_at(row, interval_); !fields.empty()) {
-      return fmt::format("{} {}", type, fields);
-    }
-    // PostgreSQL gives 6 where no precision was written.
-    if (size == 6 && !mysql) return type;
-  }
-  if (!size || contains(type, "(")) return type;
-  return type.insert(size_at,
-                     scale ? fmt::format("({},{})", *size, *scale) : fmt::format("({})", *size));
-}
-
-const std::string& ExportRowReader::spelled_type(const Row& row) {
-  constexpr std::size_t kMaxCachedTypes = 10000;
-  if (spellings_.size() > kMaxCachedTypes) spellings_.clear();
-  const auto [entry, is_new] = spellings_.try_emplace(written_type(row));
-  if (!is_new) return entry->second;
-  const sqltext::Syntax syntax =
-      dialect_ == schema::Dialect::kMySql ? sqltext::Syntax::kMySql : sqltext::Syntax::kPostgres;
-  const std::vector<sqltext::Token> tokens = sqltext::tokenize(entry->first, syntax);
-  Cursor cursor(tokens, syntax, row.line);
-  try {
-    return entry->second = read_type(cursor).spelling;
-  } catch (const NotUnderstood&) {
-    throw bad_cell(row, "the column's type");
-  }
-}
-
-ExportedColumn ExportRowReader::read(const Row& row, const Session& names) {
-  const auto is_control = [](unsigned char c) { return c < ' '; };
-  if (!name_ || *name_ >= row.cells.size() || row.cells[*name_].empty() ||
-      std::ranges::any_of(row.cells[*name_], is_control)) {
-    throw bad_cell(row, "column_name");
-  }
-  ExportedColumn read = {{row.cells[*name_], spelled_type(row)}};
-  read.position = number_at(row, position_, "ordinal_position");
-  if (position_ && !read.position) throw bad_cell(row, "ordinal_position");
-
-  const std::string key = ascii_upper(value_at(row, key_));
-  if (!key.empty() && key != "PRI" && key != "UNI" && key != "MUL") {
-    throw bad_cell(row, "column_key");
-  }
-  read.unique_position = key == "UNI" ? 0 : number_at(row, unique_position_, "unique_position");
-  if (key_position_) {
-    read.key_position = number_at(row, key_position_, "key_position");
-  } else if (key == "PRI") {
-    read.key_position = 0;
-  }
-  read.column.nullable =
-      nullable_ ? boolean_at(row, *nullable_, "is_nullable") : !read.key_position;
-  read.column.generated = contains(ascii_lower(value_at(row, extra_)), "auto_increment") ||
-                          (identity_ && boolean_at(row, *identity_, "is_identity"));
-  set_listed_default(read.column, value_at(row, default_), value_at(row, extra_), names);
-  if (const std::string_view sequence = value_at(row, root_sequence_); !sequence.empty()) {
-    try {
-      read.column.sequence = sequence_id(sequence, names);
-    } catch (const NotUnderstood&) {
-      throw bad_cell(row, "root_sequence");
-    }
-  }
-  if (const std::string_view persistence = value_at(row, persistence_); !persistence.empty()) {
-    read.logging.is_logged = persistence == "p";
-  }
-  read.logging.replica_identity = schema::replica_identity_of(value_at(row, replica_identity_));
-  return read;
-}
 
 // The servers' own tables, which an export without a WHERE has too.
 bool is_catalog_table(std::string_view id) {
@@ -406,20 +389,19 @@ void refuse_joined_rows(const Row& row, char delimiter) {
 
 }  // namespace
 
-bool is_export_header(const Row& header) {
-  return find_heading(header, {"columnname"}) &&
-         find_heading(header, {"columntype", "datatype", "udtname"});
-}
-
-Inventory read_export(sqltext::Input& input, const ListLayout& layout, const Row& header,
-                      std::string_view default_database) {
+std::optional<Inventory> read_if_export(sqltext::Input& input, std::string_view head,
+                                        std::string_view default_database) {
   constexpr std::size_t kFirstRows = 1000;
-  ExportRowReader row_reader(header, sample_rows(input.ahead(), layout.delimiter, kFirstRows));
+  if (!contains(loose_key(head), "columnname")) return std::nullopt;
+  const ListLayout layout = detect_layout(head, !default_database.empty());
+  if (!layout.header) return std::nullopt;
+  ExportRowReader row_reader(*layout.header, sample_rows(head, layout.delimiter, kFirstRows));
+  if (!row_reader.is_export()) return std::nullopt;
   const std::size_t own_parts = row_reader.dialect() == schema::Dialect::kPostgres ? 2 : 1;
   ExportedTables tables(row_reader);
-  RowReader rows(input, layout.delimiter, UINT64_MAX);
+  RowReader rows(input, layout.delimiter);
   for (Row row; rows.next(row);) {
-    if (row.line <= header.line || row.cells == header.cells) continue;
+    if (!layout.is_data(row)) continue;
     refuse_joined_rows(row, layout.delimiter);
     const std::string id = id_in_row(layout, row, rows.aligned());
     if (id.empty() || is_catalog_table(id)) continue;

@@ -45,12 +45,11 @@ std::optional<std::string> shown_database(std::string_view cell) {
 }
 
 std::size_t count_filled(const Row& row) {
-  return std::count_if(row.cells.begin(), row.cells.end(),
-                       [](const std::string& cell) { return !cell.empty(); });
+  return std::ranges::count_if(row.cells, [](const std::string& cell) { return !cell.empty(); });
 }
 
 bool is_count(std::string_view cell) {
-  return !cell.empty() && std::all_of(cell.begin(), cell.end(), is_digit);
+  return !cell.empty() && std::ranges::all_of(cell, is_digit);
 }
 
 // The layout that the row announces if it is a header.
@@ -94,7 +93,7 @@ bool looks_like_data(const Row& row, const Row& header) {
   const std::string& last = row.cells.back();
   return (count_filled(row) > 1 || contains(last, ".")) &&
          last.find_first_not_of("0123456789-/.") != std::string::npos &&
-         std::none_of(row.cells.begin(), row.cells.end(), [](const std::string& cell) {
+         std::ranges::none_of(row.cells, [](const std::string& cell) {
            return contains(cell, " ") || contains(cell, ":");
          });
 }
@@ -127,7 +126,7 @@ std::optional<ListLayout> find_header(const std::vector<Row>& rows, char delimit
 void check_id_column(const ListLayout& layout, const Row& header, const std::vector<Row>& rows) {
   if (layout.columns.size() > 1 || !layout.database.empty() || count_filled(header) == 1) return;
   const std::size_t column = layout.columns.front();
-  if (rows.back().line == header.line || std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
+  if (rows.back().line == header.line || std::ranges::any_of(rows, [&](const Row& row) {
         return row.line > header.line && column < row.cells.size() &&
                contains(row.cells[column], ".");
       })) {
@@ -145,9 +144,8 @@ bool separates(const std::vector<Row>& rows, char delimiter) {
   };
   const auto ends_row = [&](const Row& row) { return row.text.ends_with(delimiter); };
   const bool common_in_names = delimiter == '|' || delimiter == ';';
-  return std::any_of(rows.begin(), rows.end(), splits_early) ||
-         std::any_of(rows.begin(), rows.end(), ends_row) ||
-         ((!common_in_names || rows.size() > 1) && std::all_of(rows.begin(), rows.end(), splits));
+  return std::ranges::any_of(rows, splits_early) || std::ranges::any_of(rows, ends_row) ||
+         ((!common_in_names || rows.size() > 1) && std::ranges::all_of(rows, splits));
 }
 
 // Takes only the headings that no database is likely to be called.
@@ -160,9 +158,8 @@ bool names_schema_column(const Row& row) {
 // Throws Error unless columns without known headings are clearly the parts of an id.
 void check_bare_columns(const ListLayout& layout, const std::vector<Row>& rows) {
   const auto always = [&](std::size_t column, auto test) {
-    return std::all_of(rows.begin(), rows.end(), [&](const Row& row) {
-      return column < row.cells.size() && test(row.cells[column]);
-    });
+    return std::ranges::all_of(
+        rows, [&](const Row& row) { return column < row.cells.size() && test(row.cells[column]); });
   };
   const auto has_dot = [](const std::string& cell) { return contains(cell, "."); };
   const auto is_detail = [](const std::string& cell) {
@@ -221,7 +218,8 @@ ListLayout layout_by_position(std::vector<Row> rows, char delimiter) {
 
 std::vector<Row> sample_rows(std::string_view text, char delimiter, std::size_t count) {
   std::vector<Row> rows;
-  RowReader reader(text, delimiter);
+  sqltext::Input input(text);
+  RowReader reader(input, delimiter);
   for (Row row; rows.size() < count && reader.next(row);) rows.push_back(row);
   return rows;
 }
@@ -279,9 +277,8 @@ std::optional<std::string> take_quoted_part(std::string_view& text) {
 
 // A name may hold a space or a delimiter, but not so that the line reads as columns or a list.
 void check_one_id(const Row& row, std::string_view line) {
-  const auto mark = std::find_if(line.begin(), line.end(), [](char c) {
-    return c == ' ' || c == ',' || c == ';' || c == '|';
-  });
+  const auto mark = std::ranges::find_if(
+      line, [](char c) { return c == ' ' || c == ',' || c == ';' || c == '|'; });
   if (mark == line.end()) return;
   const std::string_view before(line.begin(), mark);
   const std::string_view after(mark + 1, line.end());
@@ -297,7 +294,7 @@ void check_one_id(const Row& row, std::string_view line) {
 }
 
 void check_name(const ListLayout& layout, const Row& row, std::string_view name) {
-  if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' '; })) {
+  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
     throw list_error(row.line, "a name holds a tab, a line break or a control character",
                      "Close any open quote, and use one delimiter throughout.");
   }
@@ -316,8 +313,7 @@ std::string whole_id(const ListLayout& layout, const Row& row) {
   const std::string& cell = row.cells[layout.columns.front()];
   // Without a header, a stray semicolon may have been taken for the delimiter.
   if ((layout.delimiter == kNoDelimiter || !layout.header) && !row.quoted) check_one_id(row, cell);
-  const bool has_quotes = contains(cell, "\"") || contains(cell, "`");
-  return has_quotes ? unquote_id(cell) : cell;
+  return contains(cell, "\"") || contains(cell, "`") ? unquote_id(cell) : cell;
 }
 
 }  // namespace
@@ -375,15 +371,15 @@ std::string id_in_row(const ListLayout& layout, const Row& row, bool aligned) {
   const auto is_blank = [&](std::size_t i) {
     return i >= row.cells.size() || row.cells[i].empty();
   };
-  if (aligned && std::all_of(columns.begin(), columns.end(), is_blank)) return {};
-  if (std::any_of(columns.begin(), columns.end(), is_blank)) {
+  if (aligned && std::ranges::all_of(columns, is_blank)) return {};
+  if (std::ranges::any_of(columns, is_blank)) {
     throw list_error(row.line, "a schema or table name is missing in " + quote(row.text),
                      "Fill in every cell, use one delimiter throughout, and remove notes.");
   }
   for (std::size_t column : columns) check_name(layout, row, row.cells[column]);
   if (columns.size() == 1 && layout.database.empty()) return whole_id(layout, row);
   std::string id;
-  if (!layout.database.empty()) append_part(id, layout.database);
+  append_part(id, layout.database);
   for (std::size_t column : columns) {
     const std::string& name = row.cells[column];
     if (layout.catalog_is_first && column == columns.front() && name == "def") continue;
@@ -412,10 +408,7 @@ void read_list(sqltext::Input& input, std::string_view default_database,
   RowReader reader(input, layout.delimiter, kMaxListBytes);
   for (Row row; reader.next(row);) {
     refuse_pipeline(row.text, row.line);
-    // Exports that were joined repeat their header.
-    if (layout.header && (row.line <= layout.header->line || row.cells == layout.header->cells)) {
-      continue;
-    }
+    if (!layout.is_data(row)) continue;
     if (!layout.database.empty() && layout.columns.front() < row.cells.size()) {
       if (auto database = shown_database(row.cells[layout.columns.front()])) {
         layout.database = std::move(*database);

@@ -14,13 +14,18 @@
 #include <vector>
 
 #include "base/keys.h"
-#include "flink/schema/definition.h"
+#include "tables/inventory/inventory.h"
 #include "tables/inventory/list_rows.h"
 
 namespace route_router::inventory {
 
 // Where the rows of a list have the parts of an id.
 struct ListLayout {
+  // Exports that were joined repeat their header.
+  bool is_data(const Row& row) const {
+    return !header || (row.line > header->line && row.cells != header->cells);
+  }
+
   char delimiter = kNoDelimiter;
   std::optional<Row> header;  // the rows up to it are not data
   std::size_t width = 1;      // the most cells that a row may have
@@ -45,6 +50,11 @@ std::optional<std::size_t> find_column(const Row& row, Keys headings);
 // quotes, as in db."a.b". Throws Error, naming the line, where the text is ambiguous.
 void read_list(sqltext::Input& input, std::string_view default_database,
                const std::function<void(std::string id, schema::Kind)>& on_table);
+
+// Reads an export of information_schema.columns (export_reader.cpp), if the header in the input's
+// first lines, `head`, names a column and its type. Throws Error, which names the line.
+std::optional<Inventory> read_if_export(sqltext::Input& input, std::string_view head,
+                                        std::string_view default_database);
 
 // What one row says of its table. The id is empty for a row that only continues the text of
 // another.

@@ -49,6 +49,11 @@ bool is_remark(std::string_view line) {
          (line.starts_with("sep=") && line.size() <= 5);
 }
 
+void check_text(std::string_view text, int line) {
+  if (text.size() >= kMaxEntryBytes) throw entry_too_large("row", line);
+  check_utf8(text, line);
+}
+
 }  // namespace
 
 Error list_error(int line, const std::string& problem, std::string hint) {
@@ -66,18 +71,12 @@ std::string_view lines_ahead(sqltext::Input& input, std::size_t size) {
 // The window always holds the whole of the next row.
 void RowReader::move_window() {
   if (!has_more_ || text_.size() - at_ > kMaxEntryBytes) return;
-  input_->skip(std::exchange(at_, 0));
-  text_ = input_->ahead(2 * kMaxEntryBytes);
+  input_.skip(std::exchange(at_, 0));
+  text_ = input_.ahead(2 * kMaxEntryBytes);
   has_more_ = text_.size() >= 2 * kMaxEntryBytes;
-  if (input_->offset() + text_.size() > most_bytes_) {
+  if (input_.offset() + text_.size() > most_bytes_) {
     throw Error(ErrorKind::kLimit, fmt::format("the list is larger than {} MB", most_bytes_ >> 20));
   }
-}
-
-void RowReader::check_text(std::string_view text, int line) const {
-  if (input_ == nullptr) return;
-  if (text.size() >= kMaxEntryBytes) throw entry_too_large("row", line);
-  check_utf8(text, line);
 }
 
 bool RowReader::next(Row& row) {
@@ -116,7 +115,8 @@ bool RowReader::skip_decoration(Row& row) {
   for (move_window(); at_ < text_.size(); move_window()) {
     poll_interrupt();
     if (text_.substr(at_).starts_with("\uFEFF")) at_ += 3;
-    const std::string_view line = peek_line();
+    const std::string_view line(text_.begin() + at_,
+                                std::find_if(text_.begin() + at_, text_.end(), is_line_end));
     check_text(line, line_);
     row.line = line_;
     row.text = trim_blanks(line);
@@ -137,11 +137,6 @@ bool RowReader::skip_decoration(Row& row) {
     skip_line_end();
   }
   return false;
-}
-
-std::string_view RowReader::peek_line() const {
-  const std::string_view rest = text_.substr(at_);
-  return rest.substr(0, std::find_if(rest.begin(), rest.end(), is_line_end) - rest.begin());
 }
 
 void RowReader::skip_line_end() {

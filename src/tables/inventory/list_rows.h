@@ -28,11 +28,10 @@ std::string_view lines_ahead(sqltext::Input& input, std::size_t size);
 
 class RowReader {
  public:
-  RowReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
-  // Reads a file of any size through a window. `next` then throws Error for a row that is not UTF-8
-  // or is larger than kMaxEntryBytes, and once the file proves larger than `most_bytes`.
-  RowReader(sqltext::Input& input, char delimiter, std::uint64_t most_bytes)
-      : input_(&input), most_bytes_(most_bytes), has_more_(true), delimiter_(delimiter) {}
+  // Reads a file of any size through a window. `next` throws Error for a row that is not UTF-8 or
+  // is larger than kMaxEntryBytes, and once the file proves larger than `most_bytes`.
+  RowReader(sqltext::Input& input, char delimiter, std::uint64_t most_bytes = UINT64_MAX)
+      : input_(input), most_bytes_(most_bytes), delimiter_(delimiter) {}
 
   // Reads the next row that has content; false at the end. Its views last until the next call.
   bool next(Row& row);
@@ -43,16 +42,14 @@ class RowReader {
 
  private:
   void move_window();
-  void check_text(std::string_view text, int line) const;
   bool skip_decoration(Row& row);
-  std::string_view peek_line() const;
   void skip_line_end();
   bool read_quoted(std::string& cell);
   void read_bare(std::string& cell);
 
-  sqltext::Input* input_ = nullptr;
-  std::uint64_t most_bytes_ = 0;
-  bool has_more_ = false;  // the input goes on after `text_`
+  sqltext::Input& input_;
+  std::uint64_t most_bytes_;
+  bool has_more_ = true;  // the input goes on after `text_`
   std::string_view text_;
   char delimiter_;
   std::size_t at_ = 0;

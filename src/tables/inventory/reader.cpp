@@ -7,13 +7,13 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "base/keys.h"
 #include "base/sqltext/tokenizer.h"
+#include "base/text.h"
 #include "base/value.h"
 #include "flink/schema/definition.h"
-#include "tables/inventory/export_reader.h"
 #include "tables/inventory/file_errors.h"
 #include "tables/inventory/list_reader.h"
+#include "tables/inventory/script_runner.h"
 
 namespace route_router::inventory {
 namespace {
@@ -125,13 +125,7 @@ std::optional<Inventory> read_if_definitions(sqltext::Input& input,
 
   head = lines_ahead(input, kHeadBytes);
   refuse_pipeline(head);
-  if (contains(loose_key(head), "columnname")) {
-    const ListLayout layout = detect_layout(head, !default_database.empty());
-    if (layout.header && is_export_header(*layout.header)) {
-      return read_export(input, layout, *layout.header, default_database);
-    }
-  }
-  return std::nullopt;
+  return read_if_export(input, head, default_database);
 }
 
 Inventory read_input(sqltext::Input& input, std::string_view default_database) {

@@ -1,8 +1,8 @@
 // Reads the tables from a file of any format that docs/inputs.md describes.
 //
 // The start of the file tells its format, whatever its name. Definitions in JSON are read here. A
-// SQL script goes to dump_reader.h, an export of information_schema.columns to export_reader.h, and
-// anything else is a list of tables, for list_reader.h.
+// SQL script goes to dump_reader.cpp, an export of information_schema.columns to export_reader.cpp,
+// and anything else is a list of tables, for list_reader.h.
 #pragma once
 
 #include <istream>
@@ -10,10 +10,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/text.h"
-#include "tables/inventory/ddl_cursor.h"
-#include "tables/inventory/dump_reader.h"
-#include "tables/inventory/dump_script.h"
 #include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {

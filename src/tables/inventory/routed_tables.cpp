@@ -1,7 +1,6 @@
 #include "tables/inventory/routed_tables.h"
 
 #include <algorithm>
-#include <string>
 
 #include "base/interrupt.h"
 #include "base/limits.h"
@@ -54,8 +53,7 @@ const Failure* RoutedTables::failure(std::size_t table) const {
 const Groups<Delivery>& RoutedTables::arrivals() const {
   if (arrivals_) return *arrivals_;
   // Sinks are grouped by their downstream key. That is mostly the sink's own id, and the id's
-  // number
-  // then stands for the key without a lookup.
+  // number then stands for the key without a lookup.
   TextPool other_keys;
   std::vector<std::uint32_t> key_of(sinks_.size());
   std::vector<std::uint32_t> group_of(2 * sinks_.size(), UINT32_MAX);

@@ -31,18 +31,18 @@ bool is_shift_jis_lead(unsigned char byte) {
 
 }  // namespace
 
-std::optional<std::string> ScriptRunner::carry_out(const Statement& statement) {
+std::optional<UnreadStatement> ScriptRunner::carry_out(const Statement& statement) {
   session_.target_table.reset();
   try {
     run(statement);
     return std::nullopt;
   } catch (const NotUnderstood& failure) {
+    if (!session_.target_table) return UnreadStatement{statement.line, failure.reason, {}};
     ScriptTables& tables = session_.tables;
-    if (ScriptTable* table =
-            session_.target_table ? tables.find(*session_.target_table) : nullptr) {
+    if (ScriptTable* table = tables.find(*session_.target_table)) {
       for (ScriptTable* each : tables.with_descendants(*table)) tables.forget_columns(*each);
     }
-    return failure.reason;
+    return UnreadStatement{statement.line, failure.reason, session_.target_table->id()};
   }
 }
 

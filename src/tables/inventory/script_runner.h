@@ -17,9 +17,8 @@ class ScriptRunner {
   // Both are borrowed.
   ScriptRunner(Script& script, Session& session) : script_(script), session_(session) {}
 
-  // Returns why the statement was not understood, if so. The columns of the session's
-  // `target_table` are then no longer known.
-  std::optional<std::string> carry_out(const Statement& statement);
+  // Says why if the statement was not understood. The columns of its table are then not known.
+  std::optional<UnreadStatement> carry_out(const Statement& statement);
 
   // How many tables had been created at the last USE.
   std::optional<std::size_t> created_before_use() const { return created_before_use_; }
@@ -39,5 +38,10 @@ class ScriptRunner {
   std::set<std::string> defining_routines_;
   bool has_prepared_definition_ = false;
 };
+
+// Runs a whole script on an empty server (dump_reader.cpp). Throws Error for a file that is cut
+// short, a name that is not UTF-8, and past a limit.
+Inventory read_dump(sqltext::Input& input, sqltext::Syntax syntax,
+                    std::string_view default_database);
 
 }  // namespace route_router::inventory
