@@ -8,11 +8,8 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
-#include <memory>
-#include <string>
 #include <utility>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace route_router::cli {

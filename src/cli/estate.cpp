@@ -9,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "audit/across_jobs.h"
 #include "base/keys.h"

@@ -3,7 +3,6 @@
 #include <postgresql/libpq-fe.h>
 
 #include <cstdlib>
-#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>

@@ -1,7 +1,5 @@
 #include "tables/inventory/ddl_cursor.h"
 
-#include <algorithm>
-
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "tables/inventory/file_errors.h"

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <functional>
-#include <utility>
 
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "base/text_pool.h"
 
 namespace route_router::inventory {
 namespace {

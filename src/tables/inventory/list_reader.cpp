@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "flink/pipeline/keys.h"
 #include "tables/inventory/file_errors.h"
-#include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
 namespace {

@@ -7,7 +7,6 @@
 #include "base/groups.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/schema/type.h"
 #include "tables/merge/sink_key.h"
 
 namespace route_router::merge {

@@ -5,7 +5,6 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "flink/pipeline/transforms.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::merge {

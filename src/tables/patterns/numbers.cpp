@@ -1,7 +1,6 @@
 #include "tables/patterns/numbers.h"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <unordered_set>
 #include <utility>

@@ -1,7 +1,6 @@
 #include "tables/patterns/writer.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/interrupt.h"
 #include "base/text.h"
