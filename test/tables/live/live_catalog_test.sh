@@ -135,16 +135,17 @@ CREATE TABLE orders_2 (id bigint unsigned AUTO_INCREMENT PRIMARY KEY, paid tinyi
 CREATE TABLE Orders_2 (other text); CREATE VIEW orders_9 AS SELECT 1 AS id;
 CREATE TABLE pairs_1 (a int, b varchar(9), PRIMARY KEY (b, a), UNIQUE (a));
 CREATE TABLE pairs_2 (a int, b varchar(9), UNIQUE z (b, a), UNIQUE y (a));
-CREATE SEQUENCE s_1; CREATE TABLE drawn_1 (id bigint DEFAULT nextval(s_1) PRIMARY KEY);
-CREATE SEQUENCE s_2; CREATE TABLE drawn_2 (id bigint DEFAULT nextval(s_2) PRIMARY KEY);
 CREATE TABLE `订单 "``` (`编号` int PRIMARY KEY); CREATE TABLE `a.b`.`c.d` (id int)' || exit
+[[ -n ${MYSQL_PREFIX:-} ]] || mariadb_sql 'USE shop;
+CREATE SEQUENCE s_1; CREATE TABLE drawn_1 (id bigint DEFAULT nextval(s_1) PRIMARY KEY);
+CREATE SEQUENCE s_2; CREATE TABLE drawn_2 (id bigint DEFAULT nextval(s_2) PRIMARY KEY)' || exit
 pipeline mysql >mysql.yaml
 dump=mariadb-dump
 [[ -z ${MYSQL_PREFIX:-} ]] || dump=$MYSQL_PREFIX/bin/mysqldump
 as_mariadb_root "$dump" --databases shop a.b >mysql.sql
 live=$(result mysql.yaml -d "$MARIADB_URL")
 expect_contains "the MySQL tables have findings" key_collision "$live"
-expect_eq "also through sequences" 1 \
+[[ -n ${MYSQL_PREFIX:-} ]] || expect_eq "also through MariaDB's sequences" 1 \
   "$(jq '[.findings[] | select(.code == "key_collision" and .sink_table == "ods.drawn")] | length' <<<"$live")"
 expect_eq "equal to those of the dump" "$(result mysql.yaml mysql.sql)" "$live"
 mariadb_sql 'CREATE USER partial@localhost; GRANT SELECT ON shop.pairs_2 TO partial@localhost;
