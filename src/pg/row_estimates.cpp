@@ -34,43 +34,41 @@ constexpr double kNominalTables = 10000;
 // Up to here, every function is taken to give a row for each table.
 constexpr double kFewTables = 10;
 
+// Null past the end. The planner's lists of subplans can also hold nulls.
 template <typename T>
 T* item(const List* list, int index) {
-  return static_cast<T*>(list_nth(list, index));
+  return index >= 0 && index < list_length(list) ? static_cast<T*>(list_nth(list, index)) : nullptr;
 }
 
-// How many rows go into each value of an aggregate of this query.
-Estimate rows_per_group(const PlannerInfo* root) {
+// How many rows the query's FROM and WHERE give.
+Estimate count_input_rows(const PlannerInfo* query) {
   Estimate rows;
   const auto consider = [&](const RelOptInfo* rel) {
-    if (rel != nullptr && bms_is_subset(root->all_baserels, rel->relids)) rows = rel->rows;
+    if (rel != nullptr && bms_is_subset(query->all_baserels, rel->relids)) rows = rel->rows;
   };
-  for (int n = 1; n < root->simple_rel_array_size; ++n) consider(root->simple_rel_array[n]);
-  for (int n = 0; n < list_length(root->join_rel_list); ++n) {
-    consider(item<RelOptInfo>(root->join_rel_list, n));
+  for (int n = 1; n < query->simple_rel_array_size; ++n) consider(query->simple_rel_array[n]);
+  for (int n = 0; n < list_length(query->join_rel_list); ++n) {
+    consider(item<RelOptInfo>(query->join_rel_list, n));
   }
-  if (!rows || root->parse->groupClause == NIL) return rows;
-  const List* grouped = root->upper_rels[UPPERREL_GROUP_AGG];
-  const Path* path = grouped == NIL ? nullptr : item<RelOptInfo>(grouped, 0)->cheapest_total_path;
-  return path == nullptr ? Estimate() : *rows / std::max(path->rows, 1.0);
+  return rows;
 }
 
-Estimate count_elements(PlannerInfo* root, Node* array);
+Estimate count_elements(const PlannerInfo* root, const void* array);
 
-Estimate count_in_column(PlannerInfo* subquery, int column) {
+// `subquery` is null if it has not been planned yet, or the column is a table's.
+Estimate count_in_column(const PlannerInfo* subquery, int column) {
   if (subquery == nullptr || subquery->parse->setOperations != nullptr) return {};
   const TargetEntry* target = get_tle_by_resno(subquery->parse->targetList, column);
-  if (target == nullptr) return {};
-  return count_elements(subquery, reinterpret_cast<Node*>(target->expr));
+  return target == nullptr ? Estimate() : count_elements(subquery, target->expr);
 }
 
 Estimate count_in_subplan(const PlannerInfo* root, const SubPlan* subplan) {
   const int index = subplan->plan_id - 1;
-  if (subplan->subLinkType == ARRAY_SUBLINK) {
-    return item<Plan>(root->glob->subplans, index)->plan_rows;
+  if (subplan->subLinkType == EXPR_SUBLINK) {
+    return count_in_column(item<PlannerInfo>(root->glob->subroots, index), 1);
   }
-  if (subplan->subLinkType != EXPR_SUBLINK) return {};
-  return count_in_column(item<PlannerInfo>(root->glob->subroots, index), 1);
+  const Plan* plan = item<Plan>(root->glob->subplans, index);
+  return subplan->subLinkType == ARRAY_SUBLINK && plan != nullptr ? plan->plan_rows : Estimate();
 }
 
 // A subquery that refers to nothing around it has become a parameter.
@@ -86,41 +84,36 @@ Estimate count_in_parameter(const PlannerInfo* root, const Param* parameter) {
   return {};
 }
 
-Estimate count_elements(PlannerInfo* root, Node* array) {
+// `array` is an expression of the query `root`.
+Estimate count_elements(const PlannerInfo* root, const void* array) {
   check_stack_depth();
   switch (nodeTag(array)) {
     case T_Const: {
-      if (castNode(Const, array)->constisnull) return 0;
-      const ArrayType* value = DatumGetArrayTypeP(castNode(Const, array)->constvalue);
+      const auto* constant = static_cast<const Const*>(array);
+      if (constant->constisnull) return 0;
+      if (!type_is_array_domain(constant->consttype)) return {};
+      const ArrayType* value = DatumGetArrayTypeP(constant->constvalue);
       return ArrayGetNItems(ARR_NDIM(value), ARR_DIMS(value));
     }
-    case T_ArrayExpr:
-      if (castNode(ArrayExpr, array)->multidims) return {};
-      return list_length(castNode(ArrayExpr, array)->elements);
-    case T_ArrayCoerceExpr:
-      return count_elements(root, reinterpret_cast<Node*>(castNode(ArrayCoerceExpr, array)->arg));
-    case T_RelabelType:
-      return count_elements(root, reinterpret_cast<Node*>(castNode(RelabelType, array)->arg));
-    case T_OpExpr: {
-      const OpExpr* both = castNode(OpExpr, array);
-      if (both->opfuncid != F_ARRAY_CAT) return {};
-      const Estimate left = count_elements(root, item<Node>(both->args, 0));
-      const Estimate right = count_elements(root, item<Node>(both->args, 1));
-      return left && right ? *left + *right : Estimate();
+    case T_ArrayExpr: {
+      const auto* list = static_cast<const ArrayExpr*>(array);
+      return list->multidims ? Estimate() : list_length(list->elements);
     }
+    case T_ArrayCoerceExpr:
+      return count_elements(root, static_cast<const ArrayCoerceExpr*>(array)->arg);
     case T_Aggref:
-      if (castNode(Aggref, array)->aggfnoid != F_ARRAY_AGG_ANYNONARRAY) return {};
-      return rows_per_group(root);
+      if (static_cast<const Aggref*>(array)->aggfnoid != F_ARRAY_AGG_ANYNONARRAY) return {};
+      return root->parse->groupClause == NIL ? count_input_rows(root) : Estimate();
     case T_SubPlan:
-      return count_in_subplan(root, castNode(SubPlan, array));
+      return count_in_subplan(root, static_cast<const SubPlan*>(array));
     case T_Param:
-      return count_in_parameter(root, castNode(Param, array));
+      return count_in_parameter(root, static_cast<const Param*>(array));
     case T_Var: {
-      const Var* column = castNode(Var, array);
+      const auto* column = static_cast<const Var*>(array);
       const auto number = static_cast<int>(column->varno);
-      if (column->varlevelsup != 0 || number <= 0 || number >= root->simple_rel_array_size)
-        return {};
-      const RelOptInfo* rel = root->simple_rel_array[number];
+      const bool is_own =
+          column->varlevelsup == 0 && number > 0 && number < root->simple_rel_array_size;
+      const RelOptInfo* rel = is_own ? root->simple_rel_array[number] : nullptr;
       return rel == nullptr ? Estimate() : count_in_column(rel->subroot, column->varattno);
     }
     default:
@@ -128,7 +121,8 @@ Estimate count_elements(PlannerInfo* root, Node* array) {
   }
 }
 
-// The statistics of pg_class would not do: they count indexes too, and lag behind a restore.
+// The statistics of pg_class would not do: they count indexes too, and lag behind a restore. The
+// scan costs about a hundredth of what the function then spends on reading the same catalog.
 double count_own_tables() {
   double count = 0;
   Relation classes = table_open(RelationRelationId, AccessShareLock);
@@ -163,7 +157,9 @@ Estimate count_in_content(const Const* content) {
   const text* value = DatumGetTextPP(content->constvalue);
   const std::string_view file(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value));
   double count = 0;
-  for (std::size_t at = 0; (at = file.find("CREATE TABLE", at)) != file.npos; ++at) ++count;
+  for (std::size_t at = 0; (at = file.find("CREATE TABLE", at)) != file.npos; ++at, ++count) {
+    CHECK_FOR_INTERRUPTS();
+  }
   return count > 0 ? count : static_cast<double>(std::ranges::count(file, '\n') + 1);
 }
 

@@ -41,13 +41,13 @@ v|u|route_guard(text,jsonb,text,text[])" \
   "$(sql "SELECT provolatile, proparallel, string_agg(oid::regprocedure::text, ' ' ORDER BY proname)
           FROM function WHERE proname !~ '^_' AND (provolatile, proparallel) <> ('i', 's')
           GROUP BY 1, 2 ORDER BY 1, 2")"
-# The labels sort as i < s < v, and s > r > u.
 none "no function promises more than one of the extension's that it calls" "
   SELECT caller.proname, callee.proname
   FROM pg_depend
   JOIN function AS caller ON classid = 'pg_proc'::regclass AND objid = caller.oid
   JOIN function AS callee ON refclassid = 'pg_proc'::regclass AND refobjid = callee.oid
-  WHERE caller.provolatile < callee.provolatile OR caller.proparallel > callee.proparallel"
+  WHERE strpos('isv', caller.provolatile::text) < strpos('isv', callee.provolatile::text)
+     OR strpos('sru', caller.proparallel::text) < strpos('sru', callee.proparallel::text)"
 none "no immutable function reads a table" "
   SELECT proname FROM function WHERE provolatile = 'i' AND prosqlbody::text ~ ':rtekind 0 '"
 
