@@ -1,5 +1,5 @@
 #!/bin/bash
-# route_plan and route_audit on 100,000 and 1,000,000 tables in random order, with 100 rules.
+# route_plan and route_audit on 3.7, for 100,000 and 1,000,000 tables in random order and 100 rules.
 # shellcheck source=test/bench/lib.sh
 source test/bench/lib.sh
 
@@ -36,10 +36,10 @@ for name in 'a sink per rule' 'a sink per table' 'all unrouted' 'all in one sink
   read -r small_plan plan small_audit audit < <(best_ms '' \
     "$(query route_plan 100000 "$name")" "$(query route_plan 1000000 "$name")" \
     "$(query route_audit 100000 "$name")" "$(query route_audit 1000000 "$name")")
-  ratio "$name: plan, 1M to 100k" "$plan" "$small_plan" 13
-  ratio "$name: audit, 1M to 100k" "$audit" "$small_audit" 13
-  ratio "$name: audit to plan, 100k" "$small_audit" "$small_plan" 5
-  ratio "$name: audit to plan, 1M" "$audit" "$plan" 5
+  ratio "3.7, $name: plan, 1M to 100k" "$plan" "$small_plan" 13
+  ratio "3.7, $name: audit, 1M to 100k" "$audit" "$small_audit" 13
+  ratio "3.7, $name: audit to plan, 100k" "$small_audit" "$small_plan" 5
+  ratio "3.7, $name: audit to plan, 1M" "$audit" "$plan" 5
 done
 
 # Each table has an entry of its own in the topic mapping. A migration asks two mappings in turn.

@@ -26,6 +26,6 @@ read -r columns_ms audit_ms check_ms < <(best_ms '' "
   FROM pg_attribute JOIN pg_class ON oid = attrelid
   WHERE relnamespace = 'app'::regnamespace AND relkind = 'r' AND attnum > 0 AND NOT attisdropped" \
   "SELECT count(*) $audit" "SELECT count(*) $check")
-ratio "route_audit(rules), to reading the columns" "$audit_ms" "$columns_ms" 4
+ratio "route_audit(rules) on 3.7, to reading the columns" "$audit_ms" "$columns_ms" 4
 ratio "route_check and route_definition, to the same" "$check_ms" "$columns_ms" 8
 finish

@@ -1,6 +1,6 @@
 #!/bin/bash
-# route_suggest on 100,000 tables in random order, against route_plan with the rules that it gives,
-# and against a tenth of the tables. TABLES makes it smaller.
+# route_suggest on 100,000 tables in random order, against route_plan on 3.7 with the rules that
+# it gives, and against a tenth of the tables. TABLES makes it smaller.
 # shellcheck source=test/bench/lib.sh
 source test/bench/lib.sh
 
@@ -21,7 +21,7 @@ estate() {
       CREATE TEMP TABLE input AS SELECT array_agg(id) AS ids, route_suggest(id, sink) AS rules FROM large" \
     'SELECT count(*) FROM input, route_plan(ids, rules)' \
     'SELECT route_suggest(id, sink) FROM small' 'SELECT route_suggest(id, sink) FROM large')
-  ratio "$1: $tables tables to their plan" "$ms" "$plan_ms" 10
+  ratio "$1: $tables tables to their plan on 3.7" "$ms" "$plan_ms" 10
   ratio "$1: $tables tables to a tenth" "$ms" "$small_ms" 13
 }
 
