@@ -55,11 +55,6 @@ std::vector<std::uint32_t> jobs_where(const estate::Estate& estate, const Test& 
   return jobs;
 }
 
-// False if the later jobs only repeat tables of the first.
-bool merges_across_jobs(const estate::SharedSink& sink) {
-  return sink.tables.front().job != sink.tables.back().job;
-}
-
 std::vector<live::KeyOutcome> compare_shared_keys(const estate::Estate& estate,
                                                   std::span<const estate::SharedSink* const> sinks,
                                                   const live::KeyOptions& options) {
@@ -127,7 +122,8 @@ std::vector<live::KeyOutcome> check_shared_merges(const estate::Estate& estate,
                                                   Result& result, const JobReport& report) {
   std::vector<const estate::SharedSink*> merged;
   for (const estate::SharedSink& sink : sinks) {
-    if (merges_across_jobs(sink)) merged.push_back(&sink);
+    // The later jobs may only repeat tables of the first.
+    if (sink.tables.front().job != sink.tables.back().job) merged.push_back(&sink);
   }
   std::vector<live::KeyOutcome> keys;
   if (merged.empty()) return keys;

@@ -7,12 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "audit/change_findings.h"
 #include "audit/checks/all.h"
 #include "audit/checks/source_ready.h"
-#include "audit/checks/unstated_version.h"
 #include "audit/known.h"
 #include "audit/migration/sink_changes.h"
+#include "audit/worsening.h"
 #include "base/text.h"
 #include "flink/connectors/sinks.h"
 #include "tables/inventory/inventory.h"
@@ -21,59 +20,47 @@
 namespace route_router::audit {
 namespace {
 
-std::vector<std::string> live_caveats(const JobResult& result, const Options& options) {
-  const live::Connection* source = result.job.source;
-  std::vector<std::string> sentences;
-  if (std::ranges::any_of(result.key_outcomes(), [](const live::KeyOutcome& outcome) {
-        return outcome.result == live::KeyResult::kDisjoint;
-      })) {
-    sentences.push_back(fmt::format(
-        "Key values were compared in one snapshot of {}. Rows that are written later may collide.",
-        source->description()));
-  }
-  if (options.check_server && source != nullptr) {
-    sentences.push_back(
-        fmt::format("Settings and privileges were checked on {}, for this connection's account. "
-                    "The pipeline's own host and account were not tried.",
-                    source->description()));
-  }
-  return sentences;
-}
-
 // What even a clean verdict does not promise. A check that more input would allow is the finding
 // not_checked instead.
 std::vector<std::string> list_unchecked(const JobResult& result, const Options& options) {
   const Job& job = result.job;
   std::vector<std::string> sentences;
-  const auto add = [&](const std::vector<std::string>& more) {
-    sentences.insert(sentences.end(), more.begin(), more.end());
-  };
+  const auto add = [&](std::string sentence) { sentences.push_back(std::move(sentence)); };
   if (job.tables != nullptr) {
-    add({job.pipeline.refusal
-             ? "The rules have errors, so no destinations are shown. Findings on tables leave out "
-               "the refused rules."
-             : "Tables that are not in the inventory, or are created later, were not routed."});
-    add(job.tables->caveats);
+    add(job.pipeline.refusal
+            ? "The rules have errors, so no destinations are shown. Findings on tables leave out "
+              "the refused rules."
+            : "Tables that are not in the inventory, or are created later, were not routed.");
+    std::ranges::for_each(job.tables->caveats, add);
   }
   if (job.change != nullptr) {
+    add("Only what the change makes worse is reported. Findings that were there before it are "
+        "not.");
+  }
+  if (std::ranges::count(result.key_outcomes(), live::KeyResult::kDisjoint,
+                         &live::KeyOutcome::result) > 0) {
+    add(fmt::format(
+        "Key values were compared in one snapshot of {}. Rows that are written later may collide.",
+        job.source->description()));
+  }
+  if (options.check_server && job.source != nullptr) {
     add(
-        {"Only what the change makes worse is reported. Findings that were there before it are "
-         "not."});
+        fmt::format("Settings and privileges were checked on {}, for this connection's account. "
+                    "The pipeline's own host and account were not tried.",
+                    job.source->description()));
   }
-  add(live_caveats(result, options));
   if (job.old && job.old->document().is_routing_only) {
-    add({"The old rules value keeps no transforms, so changes to them were not looked for."});
+    add("The old rules value keeps no transforms, so changes to them were not looked for.");
   }
-  add({"No Flink job was run."});
+  add("No Flink job was run.");
   if (result.is_migration()) {
     if (options.existing == nullptr) {
-      add(
-          {"No list of the sink's tables was given. A new name is taken to be free unless the old "
-           "routing writes to it."});
+      add("No list of the sink's tables was given. A new name is taken to be free unless the old "
+          "routing writes to it.");
     }
-    add({"No statement was run, and no savepoint was read."});
+    add("No statement was run, and no savepoint was read.");
   }
-  add(connectors::unchecked_for(job.pipeline.document().sink));
+  std::ranges::for_each(connectors::unchecked_for(job.pipeline.document().sink), add);
   std::erase(sentences, "");
   return sentences;
 }
@@ -113,6 +100,10 @@ Report collector(Result& result, std::size_t job) {
       result.findings.add(finding, job, checks::line_of(finding, pipeline.document()));
     }
   };
+}
+
+JobReport collector(Result& result) {
+  return [&result](std::size_t job, const Finding& finding) { collector(result, job)(finding); };
 }
 
 // An Error gets the name of an estate's job in front.
@@ -165,29 +156,21 @@ void check_job(JobResult& own, Options& options, const Report& report) {
   if (options.check_keys && job.source != nullptr && own.routing() != nullptr) {
     own.keys = check_own_keys(own, *options.check_keys);
   }
-  std::optional<checks::UnstatedVersion> unstated;
-  if (!states_version(job)) {
-    unstated.emplace(checks::UnstatedVersion::Audited{job.pipeline.rules, job.pipeline.asked_mode,
-                                                      own.routed.get(), own.key_outcomes(),
-                                                      options.ignored});
+  const Pipeline& pipeline = job.pipeline;
+  if (states_version(job)) {
+    checks::check_all(pipeline.rules, pipeline.asked_mode, own.transformed.get(), report,
+                      own.key_outcomes());
+  } else {
+    checks::check_all_unstated(pipeline.rules, pipeline.asked_mode, own.transformed.get(), report,
+                               own.key_outcomes(), options.ignored);
   }
-  checks::check_all(
-      job.pipeline.rules, job.pipeline.asked_mode, own.transformed.get(),
-      [&](const Finding& finding) {
-        if (unstated) unstated->note(finding);
-        report(finding);
-      },
-      own.key_outcomes());
   if (options.check_server && job.source != nullptr && own.routed != nullptr) {
     checks::check_source_ready(*job.source, *own.routed, report);
   }
-  if (unstated) unstated->check(report);
   checks::check_input_suffices(job.pipeline.rules, own.routed.get(), report);
   if ((options.check_keys || options.check_server) && job.source == nullptr) {
-    Finding finding = checks::not_checked("server", "the job has no database, so none was checked",
-                                          "Give the job a \"database\".");
-    finding.severity = Severity::kWarning;
-    report(finding);
+    report(checks::not_checked("server", "the job has no database, so none was checked",
+                               "Give the job a \"database\".", {}, Severity::kWarning));
   }
 }
 
@@ -251,9 +234,7 @@ void check_expected_sinks(Result& result, const inventory::ExpectedSinks& expect
     if (own.routed == nullptr) listed.push_back(route(expected.tables, own.job.pipeline));
     jobs.push_back(own.routed != nullptr ? own.routed.get() : listed.back().get());
   }
-  checks::check_expectations(expected, jobs, [&](std::size_t job, const Finding& finding) {
-    collector(result, job)(finding);
-  });
+  checks::check_expectations(expected, jobs, collector(result));
 }
 
 std::vector<std::string> all_unchecked(const Result& result) {
@@ -312,10 +293,7 @@ void conclude(Result& result) {
 Result run(std::span<const Job> jobs, const Options& options) {
   Result result = route_jobs(jobs, options);
   for_each_job(result, [&](JobResult& /*own*/, std::size_t number) { audit_job(result, number); });
-  if (result.across) {
-    result.across->check(
-        result, [&](std::size_t job, const Finding& finding) { collector(result, job)(finding); });
-  }
+  if (result.across) result.across->check(result, collector(result));
   if (options.existing != nullptr)
     checks::check_unread_sinks(*options.existing, collector(result, 0));
   if (options.expected != nullptr) check_expected_sinks(result, *options.expected);

@@ -1,11 +1,9 @@
-#include "audit/change_findings.h"
-
+// The findings on migration files, each at the statement that causes it.
 #include <algorithm>
 #include <string>
 #include <vector>
 
 #include "audit/checks/all.h"
-#include "audit/checks/schema_change.h"
 #include "audit/worsening.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -75,7 +73,7 @@ void check_change(const Pipeline& pipeline, const inventory::AppliedChange& chan
                   const Report& report) {
   const Report at_statement = [&](Finding finding) {
     finding.line = change.statements[finding.statement.value()].line;
-    if (finding.code == "unread_statement") finding.details.add("line", Value::of(finding.line));
+    if (finding.code == "unread_statement") finding.with("line", finding.line);
     report(finding);
   };
   if (const auto& unread = change.before->unread; !unread.empty()) {

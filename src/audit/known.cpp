@@ -1,13 +1,11 @@
 #include "audit/known.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstdint>
 #include <vector>
 
 #include "audit/audit.h"
-#include "audit/move_findings.h"
 #include "base/interrupt.h"
 
 namespace route_router::audit {
@@ -121,17 +119,20 @@ std::string ListedIdentities::next(const ListedFinding& finding) {
 std::string ListedIdentities::next_of_all(const ListedFinding& finding) {
   poll_interrupt();
   const Job& job = result_.jobs[finding.job].job;
-  return identities_.next(finding, job.name, job.pipeline.document());
+  std::string identity = identity_of(finding, job.name, job.pipeline.document());
+  const std::uint32_t number = seen_.add(identity);
+  repeats_.resize(seen_.size());
+  if (++repeats_[number] > 1) identity += " repeat=" + std::to_string(repeats_[number]);
+  return identity;
 }
 
 bool ListedIdentities::is_known(const ListedFinding& finding, const std::string& identity) {
   const auto covers = [&](std::string_view entry, std::uint64_t lost_rows) {
     poll_interrupt();
-    return std::ranges::any_of(
-        std::array<const Baseline*, 2>{result_.options.baseline, result_.known.old_side.get()},
-        [&](const Baseline* each) {
-          return each != nullptr && each->covers(finding.severity, entry, lost_rows);
-        });
+    const auto has_it = [&](const Baseline* each) {
+      return each != nullptr && each->covers(finding.severity, entry, lost_rows);
+    };
+    return has_it(result_.options.baseline) || has_it(result_.known.old_side.get());
   };
   return can_be_known(finding, result_) && covers(identity, lost_rows_of(finding)) &&
          std::ranges::all_of(members_.of(finding), [&](const std::string& member) {

@@ -35,7 +35,9 @@ class ListedIdentities {
 
  private:
   const Result& result_;
-  Identities identities_;
+  // Findings with the same objects, as on two equal rules, are told apart by ` repeat=2` and so on.
+  TextPool seen_;
+  std::vector<std::uint32_t> repeats_;  // in step with `seen_`
   FindingMembers members_;
 };
 

@@ -3,7 +3,8 @@
 #include <deque>
 #include <utility>
 
-#include "audit/move_findings.h"
+#include "audit/algorithms.h"
+#include "audit/checks/all.h"
 #include "base/interrupt.h"
 #include "base/text_pool.h"
 #include "tables/inventory/family.h"
@@ -49,10 +50,8 @@ class SinkTally {
 
 // Sorted and distinct.
 std::vector<std::string_view> sink_set(const RoutedTables& side, std::size_t table) {
-  std::vector<std::string_view> sinks =
-      migration::sinks_of(side, table).value_or(std::vector<std::string_view>());
-  std::ranges::sort(sinks);
-  sinks.erase(std::unique(sinks.begin(), sinks.end()), sinks.end());
+  std::vector<std::string_view> sinks = checks::sorted_sinks(side, table);
+  sort_distinct(sinks);
   return sinks;
 }
 
@@ -272,6 +271,26 @@ const connectors::SourceTraits& JobResult::source_traits() const {
   if (source && !source->type.empty()) return connectors::source_traits_of(source);
   return connectors::source_traits_of(job.source != nullptr ? job.source->dialect()
                                                             : schema::Dialect::kPostgres);
+}
+
+FindingList list_moves(const Result& result) {
+  FindingList list;
+  const std::vector<bool>& is_known = result.known.is_known_move;
+  std::size_t number = 0;
+  for (std::size_t job = 0; result.warns_of_moves() && job < result.jobs.size(); ++job) {
+    const std::optional<Migration>& migration = result.jobs[job].migration;
+    if (!migration) continue;
+    std::vector<migration::Move> moves;
+    for (const migration::Move& move : migration->moves) {
+      poll_interrupt();
+      if (is_known.empty() || !is_known[number++]) moves.push_back(move);
+    }
+    const pipeline::Document& document = migration->change.after.rules.document();
+    checks::check_moves(migration->change, moves, [&](const Finding& finding) {
+      list.add(finding, job, checks::line_of(finding, document));
+    });
+  }
+  return list;
 }
 
 const FindingList& Result::move_findings() const {

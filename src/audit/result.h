@@ -197,4 +197,7 @@ struct Result {
   mutable std::optional<FindingList> built_move_findings = {};  // use move_findings()
 };
 
+// What Result::move_findings() gives, built afresh.
+FindingList list_moves(const Result& result);
+
 }  // namespace route_router::audit

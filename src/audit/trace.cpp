@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "audit/checks/all.h"
+#include "audit/checks/support.h"
 #include "base/keys.h"
 #include "base/text.h"
 #include "flink/connectors/sinks.h"
@@ -23,10 +23,8 @@ using connectors::kTablesKey;
 // The row, as decided by that option.
 TraceRow by_option(TraceRow row, const std::optional<Connector>& connector, std::string_view key) {
   if (!connector || !connector->options.contains(key)) return row;
-  const auto given = connector->keys.find(key);
   row.option = key;
-  row.line =
-      given != connector->keys.end() && given->second.line ? given->second.line : connector->line;
+  row.line = checks::line_of_key(connector->keys, key, connector->line);
   return row;
 }
 

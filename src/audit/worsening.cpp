@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "audit/algorithms.h"
 #include "audit/audit.h"
 #include "audit/checks/all.h"
 #include "audit/finding_members.h"
@@ -153,10 +154,9 @@ class Comparison {
       finding.hint = "Keep the name, or first add a rule that sends the new name to the old sink.";
     }
     finding.sink_table = (sinks.empty() ? old_sinks : sinks).front();
-    finding.details.add("old_table", Value::of(changed.before))
-        .add("old_sinks", Value::of(old_sinks))
-        .add("sinks", Value::of(sinks));
-    return finding;
+    return finding.with("old_table", changed.before)
+        .with("old_sinks", old_sinks)
+        .with("sinks", sinks);
   }
 
   // The tables before the change, without those that it drops for good. One that is renamed and
@@ -242,28 +242,20 @@ class Comparison {
   // A finding on a sink or a rule names one table of many, which need not be the changed one.
   std::optional<std::size_t> cause_of(const ListedFinding& finding, FindingMembers& members) const {
     if (!finding.table_id && !finding.sink_table) return std::nullopt;
-    if (const auto newcomer = newcomer_of_sink_.find(finding.sink_table.value_or(""));
-        newcomer != newcomer_of_sink_.end() &&
+    const std::string_view sink = finding.sink_table.value_or("");
+    if (newcomer_of_sink_.contains(sink) &&
         (finding.code == "key_collision" || finding.code == "mixed_merge")) {
-      return newcomer->second;
+      return newcomer_of_sink_.at(sink);
     }
-    for (const std::string& member : members.of(finding)) {
+    std::vector<std::string> tables = members.of(finding);
+    tables.emplace_back(finding.table_id.value_or(""));
+    for (const std::string& table : tables) {
       poll_interrupt();
-      const auto changed = cause_of_table_.find(member);
-      if (changed != cause_of_table_.end()) return changed->second;
+      if (cause_of_table_.contains(table)) return cause_of_table_.at(table);
     }
-    if (const auto own = cause_of_table_.find(finding.table_id.value_or(""));
-        own != cause_of_table_.end()) {
-      return own->second;
-    }
-    if (const auto sink = causes_of_sink_.find(finding.sink_table.value_or(""));
-        sink != causes_of_sink_.end()) {
-      return sink->second.back();
-    }
-    if (const auto rule = cause_of_rule_.find(finding.rule.value_or(UINT32_MAX));
-        rule != cause_of_rule_.end()) {
-      return rule->second;
-    }
+    if (causes_of_sink_.contains(sink)) return causes_of_sink_.at(sink).back();
+    if (finding.rule && cause_of_rule_.contains(*finding.rule))
+      return cause_of_rule_.at(*finding.rule);
     if (!causes_of_sink_.empty()) return causes_of_sink_.begin()->second.back();
     if (cause_of_table_.empty()) return std::nullopt;
     return cause_of_table_.rbegin()->second;
@@ -315,11 +307,7 @@ void for_each_worsening(const Pipeline& pipeline, const SchemaChange& change,
 
 bool may_concern(const Pipeline& pipeline, std::string_view id) {
   const auto is_read = [&](std::string_view candidate) {
-    try {
-      return pipeline.rules.selection().selects(candidate);
-    } catch (const Error&) {
-      return true;
-    }
+    return answer_or(true, [&] { return pipeline.rules.selection().selects(candidate); });
   };
   if (is_read(id)) return true;
   // `tables` may have outgrown several of the numbers at once, so all of them are replaced too.

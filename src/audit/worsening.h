@@ -36,6 +36,12 @@ using WorseningReport = std::function<void(const Finding&, std::size_t cause)>;
 void for_each_worsening(const Pipeline& pipeline, const SchemaChange& change,
                         const std::set<Code>& ignored, const WorseningReport& report);
 
+// The findings on migration files, each at its statement: those that were not read or checked, what
+// the running job does with the others, and what they make worse as a whole. The pipeline must not
+// be refused.
+void check_change(const Pipeline& pipeline, const inventory::AppliedChange& change,
+                  const Report& report);
+
 // A quick test that needs no other table. False if the source reads neither this table nor one that
 // differs from it in a number, so that nothing done to it can make the job worse.
 bool may_concern(const Pipeline& pipeline, std::string_view id);

@@ -100,12 +100,9 @@ std::set<Code> ignored_codes(const Call& call, int argument) {
     if (const std::optional<Code> code = Code::find(name)) {
       codes.insert(*code);
     } else if (!trim(name).empty()) {
-      const std::string shown(from_utf8(quote(name)));
-      pg_call([&] {
-        ereport(WARNING, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("unknown code %s in ignored_codes", shown.c_str()),
-                errhint("The view route_finding_codes lists the codes."));
-      });
+      tell_client(WARNING, ERRCODE_INVALID_PARAMETER_VALUE,
+                  fmt::format("unknown code {} in ignored_codes", quote(name)),
+                  "The view route_finding_codes lists the codes.");
     }
   }
   return codes;
@@ -166,11 +163,11 @@ SQL_FUNCTION(route_findings) {
     const CompiledPipeline compiled(stored.rules);
     const audit::Job job = {compiled.pipeline, &tables};
     if (stored.level != StoredPipeline::Level::kOff && !is_guard_on()) {
-      Finding finding = checks::not_checked(
+      const Finding finding = checks::not_checked(
           "guard", "changes of schema are not guarded, as the event trigger is missing or disabled",
           "As a superuser, call route_guard again, or enable the event trigger "
-          "route_router_guard.");
-      finding.severity = Severity::kWarning;
+          "route_router_guard.",
+          {}, Severity::kWarning);
       add_finding(rows, job, finding, relids, stored.name);
     }
     audit::for_each_finding(job, [&](const Finding& finding) {

@@ -56,6 +56,13 @@ class Call {
     return {rules, site.checked_mode(fcinfo)};
   }
 
+  // The same, for a function that also needs the source's selection.
+  Routing selecting(RuleArguments arguments) {
+    const Routing checked = routing(arguments);
+    checked.rules.check_selection();
+    return checked;
+  }
+
   FunctionCallInfo fcinfo;
 
  private:

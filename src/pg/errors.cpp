@@ -29,14 +29,13 @@ Datum run_with_encodable_errors(Datum (*body)(FunctionCallInfo), FunctionCallInf
   }
 }
 
-void report(const Error& error) {
-  const char* state = sqlstate(error.kind);
-  const char* message = in_server_encoding(error.message);
-  const char* detail = in_server_encoding(error.detail);
-  const char* hint = in_server_encoding(error.hint);
-  ereport(ERROR, errcode(MAKE_SQLSTATE(state[0], state[1], state[2], state[3], state[4])),
-          errmsg_internal("%s", message), *detail != '\0' ? errdetail_internal("%s", detail) : 0,
-          *hint != '\0' ? errhint("%s", hint) : 0);
+void send_message(int level, int code, const std::string& message, const std::string& hint,
+                  const std::string& detail) {
+  const char* texts[] = {in_server_encoding(message), in_server_encoding(hint),
+                         in_server_encoding(detail)};
+  ereport(level, errcode(code), errmsg_internal("%s", texts[0]),
+          hint.empty() ? 0 : errhint("%s", texts[1]),
+          detail.empty() ? 0 : errdetail_internal("%s", texts[2]));
 }
 
 }  // namespace
@@ -53,6 +52,12 @@ void catch_longjmp(void (*action)(const void*), const void* argument) {
   // The error stays on PostgreSQL's stack while C++ unwinds: copying it could fail in turn.
   MemoryContextSwitchTo(context);
   throw PostgresError{};
+}
+
+void tell_client(int level, int code, const std::string& message, const std::string& hint,
+                 const std::string& detail) {
+  const std::string texts[] = {encodable(message), encodable(hint), encodable(detail)};
+  pg_call([&] { send_message(level, code, texts[0], texts[1], texts[2]); });
 }
 
 Datum run_body(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo) {
@@ -73,7 +78,11 @@ Datum run_body(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo) {
     strlcpy(what, "unknown exception", sizeof what);
   }
   if (failure == kPostgres) PG_RE_THROW();
-  if (failure == kInput) report(last_error);
+  if (failure == kInput) {
+    const char* state = sqlstate(last_error.kind);
+    send_message(ERROR, MAKE_SQLSTATE(state[0], state[1], state[2], state[3], state[4]),
+                 last_error.message, last_error.hint, last_error.detail);
+  }
   if (failure == kMemory) ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
   elog(ERROR, "internal error in route_router: %s", what);
   pg_unreachable();

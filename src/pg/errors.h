@@ -1,6 +1,7 @@
 // The two borders between C++ exceptions and PostgreSQL's longjmp.
 #pragma once
 
+#include <string>
 #include <type_traits>
 
 #include "pg/postgres_api.h"
@@ -25,6 +26,10 @@ auto pg_call(const Action& action) {
     return result;
   }
 }
+
+// Sends a warning to the client, or raises an error as pg_call does. The texts are UTF-8.
+void tell_client(int level, int code, const std::string& message, const std::string& hint = {},
+                 const std::string& detail = {});
 
 // Runs `body`, and turns any exception into ereport once every C++ frame is gone.
 Datum run_body(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo);

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "audit/algorithms.h"
 #include "audit/worsening.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -265,16 +266,8 @@ class TransactionChange {
   std::vector<live::ListedTable> untouched_;
 };
 
-void raise(int level, const std::string& message, const std::string& detail,
-           const std::string& hint = {}) {
-  const std::string texts[] = {encodable(message), encodable(detail), encodable(hint)};
-  const std::string shown[] = {std::string(from_utf8(texts[0])), std::string(from_utf8(texts[1])),
-                               std::string(from_utf8(texts[2]))};
-  pg_call([&] {
-    ereport(level, errcode(level == ERROR ? ERRCODE_CHECK_VIOLATION : ERRCODE_WARNING),
-            errmsg_internal("%s", shown[0].c_str()), errdetail_internal("%s", shown[1].c_str()),
-            shown[2].empty() ? 0 : errhint("%s", shown[2].c_str()));
-  });
+void warn(const std::string& message, const std::string& detail) {
+  tell_client(WARNING, ERRCODE_WARNING, message, "", detail);
 }
 
 // A finding's own words may quote the pipeline, unless its cure is a statement on the table.
@@ -294,30 +287,23 @@ void judge(Touched seen, Oid table, const Snapshots& snapshots) {
   if (change.is_empty()) return;
   // To wait for whoever alters the pipelines could deadlock.
   if (!pg_call([table] { return ConditionalLockRelationOid(table, AccessShareLock); })) {
-    return raise(WARNING, "route_router did not check this change",
-                 "Its table of pipelines is locked.");
+    return warn("route_router did not check this change", "Its table of pipelines is locked.");
   }
   std::vector<std::string> refusals;
   std::vector<std::string> reasons;
   for (const StoredPipeline& stored : read_pipelines(table, snapshots.after)) {
     if (stored.level == Level::kOff) continue;
     std::optional<CompiledPipeline> compiled;
-    try {
-      compiled.emplace(stored.rules);
-    } catch (const Error&) {
-      compiled.reset();
-    }
-    if (!compiled || compiled->pipeline.refusal) {
-      raise(WARNING, fmt::format("pipeline {} did not check this change", quote(stored.name)),
-            "Its rules cannot be read. The view route_findings says why.");
+    if (error_from([&] { compiled.emplace(stored.rules); }) || compiled->pipeline.refusal) {
+      warn(fmt::format("pipeline {} did not check this change", quote(stored.name)),
+           "Its rules cannot be read. The view route_findings says why.");
       continue;
     }
     std::map<Code, std::pair<Finding, std::size_t>> first_and_count;
     change.for_each_worsening(compiled->pipeline, stored.ignored, [&](const Finding& finding) {
       if (stored.level == Level::kWarn) {
-        return raise(WARNING,
-                     fmt::format("pipeline {}: {}", quote(stored.name), code_and_table(finding)),
-                     explain(finding, may_read_pipelines(table)));
+        return warn(fmt::format("pipeline {}: {}", quote(stored.name), code_and_table(finding)),
+                    explain(finding, may_read_pipelines(table)));
       }
       ++first_and_count.try_emplace(finding.code, finding, 0).first->second.second;
     });
@@ -334,9 +320,10 @@ void judge(Touched seen, Oid table, const Snapshots& snapshots) {
                                    join(offences, ", ")));
   }
   if (refusals.empty()) return;
-  raise(ERROR, join(refusals, "; "), join(reasons, "\n"),
-        "To let it through, the database's owner can set the pipeline's level to 'warn' in "
-        "route_router.pipelines, or add the code to its ignored_codes.");
+  tell_client(ERROR, ERRCODE_CHECK_VIOLATION, join(refusals, "; "),
+              "To let it through, the database's owner can set the pipeline's level to 'warn' in "
+              "route_router.pipelines, or add the code to its ignored_codes.",
+              join(reasons, "\n"));
 }
 
 // The end of the subtransaction gives back the snapshots and the lock.

@@ -14,9 +14,7 @@ namespace {
 // An Error says which side it is about.
 Call::Routing side_of(Call& call, const std::string& label, RuleArguments arguments) {
   try {
-    const Call::Routing side = call.routing(arguments);
-    side.rules.check_selection();
-    return side;
+    return call.selecting(arguments);
   } catch (Error& error) {
     error.message.insert(0, label + ": ");
     throw;
@@ -67,8 +65,7 @@ SQL_FUNCTION(route_migration_plan) {
 }
 
 SQL_FUNCTION(route_rewrite) {
-  auto [rules, mode] = call.routing({.rules = 1, .mode = 4, .version = 2});
-  rules.check_selection();
+  auto [rules, mode] = call.selecting({.rules = 1, .mode = 4, .version = 2});
   const inventory::Inventory tables = call.tables(0);
   const Datum result = json_datum(
       rewrite::for_version(read_json(call.datum(1)), {tables, rules, mode},

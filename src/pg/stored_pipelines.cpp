@@ -120,12 +120,8 @@ void execute(const std::string& sql, Datum* values = nullptr) {
   });
 }
 
-[[noreturn]] void deny(const char* message, const char* hint) {
-  pg_call([=] {
-    ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE), errmsg("%s", message),
-            errhint("%s", hint));
-  });
-  pg_unreachable();
+void deny(const char* message, const char* hint) {
+  tell_client(ERROR, ERRCODE_INSUFFICIENT_PRIVILEGE, message, hint);
 }
 
 // Whoever owns the table, or its schema, can stop everybody's DDL.

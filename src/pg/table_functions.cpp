@@ -27,22 +27,21 @@ extern "C" {
 namespace route_router::pg {
 namespace {
 
-void warn_of(const inventory::UnreadStatement& statement) {
-  const std::string message(from_utf8(inventory::describe(statement)));
-  pg_call([&] { ereport(WARNING, errmsg_internal("%s", message.c_str())); });
+void warn_of(std::span<const inventory::UnreadStatement> unread) {
+  for (const auto& statement : unread) tell_client(WARNING, ERRCODE_WARNING, describe(statement));
 }
 
 }  // namespace
 
 SQL_FUNCTION(route_inventory) {
   const auto [ids, unread] = inventory::read_table_ids(call.text(0));
-  for (const inventory::UnreadStatement& statement : unread) warn_of(statement);
+  warn_of(unread);
   return text_array_datum(std::vector<std::string_view>(ids.begin(), ids.end()));
 }
 
 SQL_FUNCTION(route_definitions) {
   const inventory::Inventory tables = inventory::read_inventory(call.text(0), call.text(1));
-  for (const inventory::UnreadStatement& statement : tables.unread) warn_of(statement);
+  warn_of(tables.unread);
   Rows rows(call.fcinfo);
   for (std::size_t table = 0; table < tables.size(); ++table) {
     rows.add(schema::to_value(tables.definition(table)));
@@ -58,8 +57,7 @@ SQL_FUNCTION(route_selects) {
 
 SQL_FUNCTION(route_plan) {
   const OnePipeline given(call);
-  auto [rules, mode] = call.routing(given.rules);
-  rules.check_selection();
+  auto [rules, mode] = call.selecting(given.rules);
   Rows rows(call.fcinfo);
   inventory::for_each_plan_row({given.tables, rules, mode}, [&](const inventory::PlanRow& row) {
     const auto add = [&](const auto&... relid) {
@@ -73,8 +71,7 @@ SQL_FUNCTION(route_plan) {
 
 SQL_FUNCTION(route_sinks) {
   const OnePipeline given(call, read_definitions);
-  const auto [rules, mode] = call.routing(given.rules);
-  rules.check_selection();
+  const auto [rules, mode] = call.selecting(given.rules);
   const inventory::RoutedTables routed(given.tables, rules, mode);
   Rows rows(call.fcinfo);
   merge::for_each_sink(merge::TransformedTables(routed), 1, [&](const merge::SinkRow& row) {
@@ -95,8 +92,7 @@ SQL_FUNCTION(route_key_collisions) {
   if (options.budget <= Seconds(0)) {
     throw Error(ErrorKind::kInvalidValue, "time_budget must be more than zero");
   }
-  const auto [rules, mode] = call.routing({.rules = 0, .mode = 1, .version = 2});
-  rules.check_selection();
+  const auto [rules, mode] = call.selecting({.rules = 0, .mode = 1, .version = 2});
   ThisDatabase database;
   const inventory::Inventory tables = live::read_catalog(database);
   const auto outcomes =

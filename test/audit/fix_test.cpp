@@ -50,6 +50,12 @@ std::string rewritten(std::string_view text, const char* like, const char* run,
   });
 }
 
+TEST(Fixes, CorrectsAMisspeltRouteMode) {
+  const std::string start = "route:\n  - {source-table: a.b, sink-table: o.t}\npipeline:\n";
+  EXPECT_EQ(mended(start + "  route-mode: FIRST-MATCH\n", "3.7", {"a.b"}, true).text,
+            start + "  route-mode: FIRST_MATCH\n");
+}
+
 TEST(Edits, KeepAValuesQuotes) {
   EXPECT_EQ(with_pattern("a.b  # why", R"(a.\.*)"), R"(a.\.*  # why)");
   EXPECT_EQ(with_pattern("'a.b'", "a.it's"), "'a.it''s'");

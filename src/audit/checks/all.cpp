@@ -1,38 +1,18 @@
-#include "audit/checks/all.h"
 
-#include <algorithm>
-#include <optional>
-#include <span>
-#include <vector>
 
 #include "audit/checks/column_types.h"
 #include "audit/checks/source_ready.h"
-#include "base/interrupt.h"
+#include "audit/checks/support.h"
 
 namespace route_router::checks {
-namespace {
 
-bool selects_any_table(const inventory::RoutedTables& routed) {
-  for (std::size_t table = 0; table < routed.size(); ++table) {
-    poll_interrupt();
-    if (routed.status(table) != pipeline::Status::kExcluded) return true;
-  }
-  return false;
-}
-
-}  // namespace
-
-routing::Mode lenient_mode(const pipeline::RuleSet& rules,
-                           std::optional<routing::Mode> asked_mode) {
-  try {
+routing::Mode lenient_mode(const RuleSet& rules, std::optional<routing::Mode> asked_mode) {
+  return answer_or(routing::Mode::kAllMatch, [&] {
     return routing::effective_mode(asked_mode, rules.document().route_mode, rules.version());
-  } catch (const Error&) {
-    return routing::Mode::kAllMatch;
-  }
+  });
 }
 
-std::vector<Finding> lint_rules(const pipeline::RuleSet& rules,
-                                std::optional<routing::Mode> asked_mode) {
+std::vector<Finding> lint_rules(const RuleSet& rules, std::optional<routing::Mode> asked_mode) {
   std::vector<Finding> findings;
   const Report report = append_to(findings);
   check_file(rules.document(), rules.version(), report);
@@ -43,15 +23,14 @@ std::vector<Finding> lint_rules(const pipeline::RuleSet& rules,
   lint_transforms(rules, report);
   check_route_rules(rules, report);
   prove_rules(rules.router(), lenient_mode(rules, asked_mode), report);
-  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-    poll_interrupt();
-    return a.rule < b.rule;
-  });
+  std::ranges::stable_sort(findings, kPolledLess, &Finding::rule);
   return findings;
 }
 
-void check_inventory(const inventory::RoutedTables& routed, const Report& report) {
-  if (!selects_any_table(routed)) return report_nothing_selected(routed, report);
+void check_inventory(const RoutedTables& routed, const Report& report) {
+  std::size_t table = 0;
+  while (table < routed.size() && routed.status(table) == Status::kExcluded) ++table;
+  if (table == routed.size()) return report(nothing_selected(routed));
   check_table_routes(routed, report);
   check_selectors(routed, report);
   check_missed_shards(routed, report);
@@ -60,8 +39,8 @@ void check_inventory(const inventory::RoutedTables& routed, const Report& report
   check_work_tables(routed, report);
 }
 
-void check_all(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
-               const merge::TransformedTables* tables, const Report& report,
+void check_all(const RuleSet& rules, std::optional<routing::Mode> asked_mode,
+               const TransformedTables* tables, const Report& report,
                std::span<const live::KeyOutcome> keys) {
   std::ranges::for_each(lint_rules(rules, asked_mode), report);
   if (tables == nullptr) return check_written_sinks(rules, report);

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@
 #include "audit/migration/change.h"
 #include "audit/migration/sink_changes.h"
 #include "flink/pipeline/rule_set.h"
+#include "tables/inventory/applied_change.h"
 #include "tables/inventory/expected_sinks.h"
 #include "tables/inventory/routed_tables.h"
 #include "tables/live/key_comparison.h"
@@ -48,6 +50,14 @@ routing::Mode lenient_mode(const pipeline::RuleSet& rules, std::optional<routing
 inline std::optional<int> line_of(const Finding& finding, const pipeline::Document& document) {
   return finding.line || !finding.rule ? finding.line : document.rules[*finding.rule].line;
 }
+
+// unstated_version.cpp: version_unstated.
+
+// check_all() for rules that state no version. Then says whether the versions that most users run
+// would give other sinks, or findings that are not `ignored`.
+void check_all_unstated(const pipeline::RuleSet& rules, std::optional<routing::Mode> asked_mode,
+                        const merge::TransformedTables* tables, const Report& report,
+                        std::span<const live::KeyOutcome> keys, const std::set<Code>& ignored);
 
 // pipeline_structure.cpp: pipeline_structure, duplicate_key, ignored_setting, incomplete_pipeline.
 
@@ -102,7 +112,7 @@ void check_table_routes(const inventory::RoutedTables& routed, const Report& rep
 void check_selectors(const inventory::RoutedTables& routed, const Report& report);
 
 // For a source that selects no table: one finding, with what the entries show of the cause.
-void report_nothing_selected(const inventory::RoutedTables& routed, const Report& report);
+Finding nothing_selected(const inventory::RoutedTables& routed);
 
 // not_read.cpp: not_read.
 
@@ -125,32 +135,32 @@ void check_altered_ids(const inventory::RoutedTables& routed, const Report& repo
 // Reports once, if `tables` would take a further shard and the running job would miss it.
 void check_later_tables(const inventory::RoutedTables& routed, const Report& report);
 
-// Whether the job ends after its snapshot.
-bool reads_only_snapshot(const pipeline::Document& document, const connectors::Connector& source);
-
-// source_ready_mysql.cpp, source_ready_postgres.cpp: source_not_ready. See source_ready.h.
+// source_ready.cpp: source_not_ready. See source_ready.h.
 
 // sink_collision.cpp: sink_collision, mixed_merge.
 
 // Reports in the order of the tables.
 void check_sink_clashes(const inventory::RoutedTables& routed, const Report& report);
 
-// transforms.cpp: invalid_transform, unused_transform, shadowed_transform.
+// transforms.cpp: invalid_transform, unused_transform, shadowed_transform, missing_column,
+// stale_rows, and the doubts about expressions.
 
 // What shows without tables.
 void lint_transforms(const pipeline::RuleSet& rules, const Report& report);
 
-// Transforms that match no table, or never count for one.
-void check_transform_use(const merge::TransformedTables& job, const Report& report);
+// Expressions that fail on some table's columns, and transforms that match no table or never count.
+void check_transforms(const merge::TransformedTables& job, const Report& report);
 
-// outputs.cpp: missing_column, filter_type, no_primary_key. See transforms.h.
+// table_keys.cpp: no_primary_key, and some of missing_column and merge_key.
+
+void check_table_keys(const merge::TransformedTables& job, const Report& report);
 
 // column_types.cpp: column_type. See column_types.h.
 
 // merges.cpp: merge_columns, merge_key, transform_gap. key_collision.cpp: key_collision.
 
 // As much as the tables' names, and their definitions if there are any, can show. Includes
-// check_transform_use(), check_outputs(), and check_shared_sink() for each table downstream. `keys`
+// check_transforms(), check_table_keys(), and check_shared_sink() for each table downstream. `keys`
 // is empty unless real key values were compared.
 void check_merges(const merge::TransformedTables& job, std::span<const live::KeyOutcome> keys,
                   const Report& report);
@@ -166,7 +176,8 @@ void check_shared_sink(std::span<const merge::Contribution> tables, const live::
 // not_checked.cpp: not_checked, incomplete_pipeline, unread_statement.
 
 // Every not_checked finding starts here. `check` names what was not checked, for programs.
-Finding not_checked(std::string check, std::string message, std::string hint, Place place = {});
+Finding not_checked(std::string_view check, std::string message, std::string hint, Place place = {},
+                    Severity severity = Severity::kInfo);
 
 // `routed` is null if no tables were given.
 void check_input_suffices(const pipeline::RuleSet& rules, const inventory::RoutedTables* routed,
@@ -195,18 +206,23 @@ std::vector<std::string_view> sorted_sinks(const inventory::RoutedTables& side, 
 // `"a" and "b"`, or `no sink`.
 std::string sinks_in_words(std::span<const std::string_view> sinks);
 
-// transform_changes.cpp: transform_changes.
+// migrations.cpp: transform_changes, sink_changes.
 
 // For the tables that both read. They have the same inventory.
 void check_transform_changes(const migration::TransformChanges& changes,
                              const merge::TransformedTables& before,
                              const merge::TransformedTables& after, const Report& report);
 
-// sink_changes.cpp: sink_changes.
-
 // Without tables `change` is null, and only the options are compared.
 void check_sink_changes(const migration::SinkChange& sinks, const migration::Change* change,
                         const Report& report);
+
+// schema_change.cpp: schema_change.
+
+// What the running job does with the statements of migration files. Each finding has its
+// `statement`. The rules must not be refused.
+void check_schema_changes(const pipeline::RuleSet& rules, routing::Mode mode,
+                          const inventory::AppliedChange& change, const Report& report);
 
 // estate_sinks.cpp: shared_across_jobs, read_twice, stale_sink.
 

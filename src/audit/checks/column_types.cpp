@@ -1,16 +1,9 @@
 #include "audit/checks/column_types.h"
 
-#include <algorithm>
-#include <map>
-#include <optional>
-#include <span>
 #include <unordered_map>
-#include <utility>
 
-#include "audit/checks/all.h"
-#include "base/interrupt.h"
+#include "audit/checks/support.h"
 #include "base/sqltext/quoting.h"
-#include "base/text.h"
 #include "flink/connectors/sinks.h"
 #include "flink/connectors/sources.h"
 #include "tables/merge/key_demands.h"
@@ -20,7 +13,10 @@ namespace {
 
 using connectors::ColumnFault;
 using connectors::Harm;
-using TableNumbers = std::span<const std::uint32_t>;
+// Clauses, which follow those that a fault has itself. Few columns need them, so they are worded
+// late.
+using Cures = std::vector<std::string>;
+using MoreCures = std::function<Cures()>;
 
 constexpr std::size_t kColumnsInMessage = 3;
 constexpr std::size_t kColumnsInDetails = 100;
@@ -48,11 +44,9 @@ class FaultList {
  public:
   explicit FaultList(const inventory::Inventory& tables) : tables_(tables) {}
 
-  // `block` is "source" or "sink". `cures` are clauses, after those that the fault has itself; they
-  // are asked for only for the first column that has the fault.
-  template <typename Cures>
+  // `block` is "source" or "sink". `cures` may be null.
   void add(const char* block, std::string_view connector, const ColumnFault& fault,
-           std::string_view column, bool is_key, TableNumbers tables, const Cures& cures) {
+           std::string_view column, bool is_key, TableNumbers tables, const MoreCures& cures) {
     constexpr const char* kCauses[] = {"type", "key", "default", "name"};
     // A key column has other cures, and so has a fault that another release mends.
     std::string name =
@@ -66,7 +60,7 @@ class FaultList {
       std::vector<std::string> all = {fault.cure};
       if (fault.mended_in != connectors::kNever)
         all.push_back(fmt::format("run {} or later", fault.mended_in.name));
-      for (std::string& cure : cures()) all.push_back(std::move(cure));
+      if (cures) std::ranges::move(cures(), std::back_inserter(all));
       found_.push_back({start_finding(block, name, fault.harm), {}});
       found_.back().finding.message =
           fmt::format("{} {}{}", connector, fault.problem, is_type_of_key ? ", also in a key" : "");
@@ -92,8 +86,7 @@ class FaultList {
                        : harm == Harm::kSpoilsData || harm == Harm::kMayStopJob ? Severity::kWarning
                                                                                 : Severity::kInfo;
     if (harm == Harm::kNotKnown) finding = not_checked("types", "", "", finding.place);
-    finding.details.add("fault", Value::of(fault));
-    return finding;
+    return finding.with("fault", fault);
   }
 
   void name_columns(FaultyColumns& faulty) const {
@@ -101,16 +94,11 @@ class FaultList {
     Value listed = Value::array();
     for (FaultyColumns::Column& column : faulty.columns) {
       poll_interrupt();
-      std::ranges::sort(column.tables);
-      column.tables.erase(std::unique(column.tables.begin(), column.tables.end()),
-                          column.tables.end());
+      sort_distinct(column.tables);
       const std::string_view table = tables_.id(column.tables.front());
       if (named.size() < kColumnsInMessage) {
-        std::string& words = named.emplace_back(
-            column.name.empty() ? "table " + quote(table)
-                                : fmt::format("{} of {}", quote(column.name), quote(table)));
-        if (column.tables.size() > 1)
-          words += " and " + amount(column.tables.size() - 1, "more table");
+        const std::string what = column.name.empty() ? "table " : quote(column.name) + " of ";
+        named.push_back(what + quote(table) + and_more(column.tables.size(), "table"));
       }
       if (listed.items.size() == kColumnsInDetails) continue;
       listed.items.push_back(
@@ -126,7 +114,7 @@ class FaultList {
     finding.table_id = tables_.id(faulty.columns.front().tables.front());
     finding.message += fmt::format(": {}{}", faulty.columns.front().name.empty() ? "" : "column ",
                                    join(named, "; "));
-    finding.details.add("affected", std::move(listed));
+    finding.with("affected", listed);
   }
 
   const inventory::Inventory& tables_;
@@ -191,7 +179,7 @@ class LikeMatches {
 
 class ColumnCheck {
  public:
-  explicit ColumnCheck(const merge::TransformedTables& job)
+  explicit ColumnCheck(const TransformedTables& job)
       : job_(job),
         source_block_(job.document().source),
         sink_block_(job.document().sink),
@@ -220,7 +208,6 @@ class ColumnCheck {
 
  private:
   using Cause = ColumnFault::Cause;
-  using Cures = std::vector<std::string>;
 
   static constexpr const char* kLeaveTableOut = "leave the table out";
 
@@ -232,19 +219,17 @@ class ColumnCheck {
     return source.dialect == shape.dialect ? &source : nullptr;
   }
 
-  template <typename MoreCures>
   void blame_source(const connectors::SourceTraits& source, const ColumnFault& fault,
                     std::string_view column, bool is_key, TableNumbers tables,
-                    const MoreCures& cures) {
+                    const MoreCures& cures = nullptr) {
     const std::string name = source.factory.type.empty()
                                  ? "Flink CDC"
                                  : fmt::format("the {} source", source.factory.type);
     list_.add("source", name, fault, column, is_key, tables, cures);
   }
 
-  template <typename MoreCures>
   void blame_sink(const ColumnFault& fault, std::string_view column, bool is_key,
-                  TableNumbers tables, const MoreCures& cures) {
+                  TableNumbers tables, const MoreCures& cures = nullptr) {
     list_.add("sink", sink_.product, fault, column, is_key, tables, cures);
   }
 
@@ -275,9 +260,9 @@ class ColumnCheck {
         blame_source({},
                      {.harm = Harm::kNotKnown,
                       .subject = "unknown",
-                      .problem = "is not known to read a type"},
-                     column.source_name, false, tables,
-                     [] { return Cures{"check the type against the source's manual"}; });
+                      .problem = "is not known to read a type",
+                      .cure = "check the type against the source's manual"},
+                     column.source_name, false, tables);
       }
       return;
     }
@@ -318,8 +303,12 @@ class ColumnCheck {
     if (column == shape.columns.end()) return;
     const auto blame = [&](Harm harm, const char* subject, const char* problem, const char* cure) {
       blame_source(source,
-                   {.cause = Cause::kKey, .harm = harm, .subject = subject, .problem = problem},
-                   name, true, tables, [&] { return Cures{cure}; });
+                   {.cause = Cause::kKey,
+                    .harm = harm,
+                    .subject = subject,
+                    .problem = problem,
+                    .cure = cure},
+                   name, true, tables);
     };
     if (source.can_split_by != nullptr && verdict_on(*column, source).has_type &&
         !source.can_split_by(*column)) {
@@ -327,8 +316,7 @@ class ColumnCheck {
             "cannot split its snapshot by the type of a key's first column",
             "give the table a key that starts with a number, a text, a uuid or a time, or leave "
             "the table out");
-    } else if (!key.empty() && !is_among(name, key) &&
-               !reads_only_snapshot(job_.document(), *source_block_)) {
+    } else if (!key.empty() && !is_among(name, key) && !reads_only_snapshot(job_.document())) {
       blame(Harm::kSpoilsData, "chunk outside key",
             "can lose an update that changes a chunk key during the snapshot",
             "name a column of the primary key in scan.incremental.snapshot.chunk.key-column, "
@@ -438,9 +426,9 @@ class ColumnCheck {
       if (names[at].first != names[at - 1].first) continue;
       blame_sink({.cause = Cause::kName,
                   .subject = "letter case",
-                  .problem = "refuses two names that differ only in letter case"},
-                 names[at].second, false, tables,
-                 [] { return Cures{"give one of them another name"}; });
+                  .problem = "refuses two names that differ only in letter case",
+                  .cure = "give one of them another name"},
+                 names[at].second, false, tables);
     }
   }
 
@@ -454,7 +442,7 @@ class ColumnCheck {
     std::vector<std::uint32_t> others;
     for (const std::uint32_t& table : tables) {
       poll_interrupt();
-      for (const inventory::Delivery& delivery : job_.routed.deliveries(table)) {
+      for (const Delivery& delivery : job_.routed.deliveries(table)) {
         const auto found = named.find(job_.routed.sink(delivery.sink));
         if (found == named.end()) {
           others.push_back(table);
@@ -470,8 +458,8 @@ class ColumnCheck {
                        TableNumbers tables) {
     const auto blame = [&](std::string_view column, const char* subject, const char* problem,
                            const char* cure) {
-      blame_sink({.cause = Cause::kKey, .subject = subject, .problem = problem}, column, true,
-                 tables, [&] { return Cures{cure}; });
+      blame_sink({.cause = Cause::kKey, .subject = subject, .problem = problem, .cure = cure},
+                 column, true, tables);
     };
     for (const std::string& name : partition) {
       if (name.empty() || contains(name, "${")) return;
@@ -522,25 +510,24 @@ class ColumnCheck {
       if (!own.read.empty()) matches.walk(own.read, own.all, 0);
     }
     if (matches.matched.empty()) return;
-    blame_source(
-        source,
-        {.cause = Cause::kName,
-         .harm = Harm::kMayStopJob,
-         .subject = "wildcard",
-         .problem =
-             R"(takes "_" in a name for any character, and so adds the columns of another table)"},
-        "", false, matches.matched, [&] {
-          return Cures{release < source.escapes_table_names_since
-                           ? fmt::format("run {} or later if the two are in one schema",
-                                         source.escapes_table_names_since.name)
-                           : "",
-                       R"(rename the table or the schema whose name differs only at a "_")"};
-        });
+    ColumnFault fault = {
+        .cause = Cause::kName,
+        .harm = Harm::kMayStopJob,
+        .subject = "wildcard",
+        .problem =
+            R"(takes "_" in a name for any character, and so adds the columns of another table)"};
+    if (release < source.escapes_table_names_since) {
+      fault.cure = fmt::format("run {} or later if the two are in one schema",
+                               source.escapes_table_names_since.name);
+    }
+    blame_source(source, fault, "", false, matches.matched, [] {
+      return Cures{R"(rename the table or the schema whose name differs only at a "_")"};
+    });
   }
 
-  const merge::TransformedTables& job_;
-  const std::optional<connectors::Connector>& source_block_;
-  const std::optional<connectors::Connector>& sink_block_;
+  const TransformedTables& job_;
+  const std::optional<Connector>& source_block_;
+  const std::optional<Connector>& sink_block_;
   const connectors::SinkTraits& sink_;
   const merge::ChunkKeys chunk_keys_;
   std::map<std::pair<const connectors::SourceTraits*, std::optional<bool>>,
@@ -564,7 +551,7 @@ std::vector<std::string> FaultyColumns::members(const inventory::Inventory& tabl
   return names;
 }
 
-std::vector<FaultyColumns> find_faulty_columns(const merge::TransformedTables& job) {
+std::vector<FaultyColumns> find_faulty_columns(const TransformedTables& job) {
   if (!job.routed.rules.is_readable()) return {};
   return ColumnCheck(job).run();
 }

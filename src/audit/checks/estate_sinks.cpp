@@ -1,15 +1,6 @@
 // Sinks that several jobs write, and sinks that a job's past has left stale.
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/places.h"
-#include "base/interrupt.h"
-#include "base/text.h"
+#include "audit/checks/support.h"
 #include "flink/connectors/systems.h"
 
 namespace route_router::checks {
@@ -22,7 +13,7 @@ using estate::SharedSink;
 using estate::SinkState;
 
 Finding finding_at(Code code, const Estate& estate, const JobDelivery& arrival) {
-  const inventory::Delivery& delivery = arrival.delivery;
+  const Delivery& delivery = arrival.delivery;
   return {.severity = Severity::kWarning,
           .code = code,
           .rule = delivery.rule,
@@ -43,12 +34,9 @@ Finding describe_sharing(const Estate& estate, const SharedSink& sink) {
         fmt::format(" This job calls it {}, which is or may be the same name downstream.",
                     quote(finding.sink_table.value_or("")));
   }
-  Value names = Value::array();
-  for (const std::uint32_t job : sink.jobs) {
-    names.items.push_back(Value::of(estate.jobs()[job].name));
-  }
-  finding.details.add("jobs", std::move(names));
-  return finding;
+  std::vector<std::string_view> names;
+  for (const std::uint32_t job : sink.jobs) names.push_back(estate.jobs()[job].name);
+  return finding.with("jobs", names);
 }
 
 bool name_different_hosts(const estate::Job& a, const estate::Job& b) {
@@ -65,7 +53,7 @@ Finding describe_repeat(const Estate& estate, const SharedSink& sink,
   const std::string_view table = job.routed->tables.id(repeat.again.delivery.table);
   Finding finding = finding_at("read_twice", estate, repeat.again);
   finding.table_id = table;
-  finding.place = source_place(connectors::kTablesKey);
+  finding.place = source_place(kTablesKey);
   finding.message =
       fmt::format("jobs {} and {} both deliver table {} to sink {}", quote(first.name),
                   quote(job.name), quote(table), quote(sink.sink_table));
@@ -77,14 +65,11 @@ Finding describe_repeat(const Estate& estate, const SharedSink& sink,
         " The sources name different hosts, but the jobs were given the same tables. If those are "
         "not copies of one server, give each job tables of its own.";
   }
-  finding.details.add("other_job", Value::of(first.name));
-  return finding;
+  return finding.with("other_job", first.name);
 }
 
-// `"a"`, or `"a" and 3 more tables`.
 std::string some_tables(std::span<const std::string_view> ids) {
-  return quote(ids.front()) +
-         (ids.size() == 1 ? "" : " and " + amount(ids.size() - 1, "more table"));
+  return quote(ids.front()) + and_more(ids.size(), "table");
 }
 
 std::string stale_message(const ReconciledSink& sink) {
@@ -126,9 +111,9 @@ void check_stale_sink(const ReconciledSink& sink, const JobReport& report) {
                      .message = stale_message(sink),
                      .hint = advice_for(sink),
                      .place = sink.rule ? sink_table_place(*sink.rule) : Place{"sink"}};
-  finding.details.add("state", Value::of(name_of(sink.state)))
-      .add("frozen_tables", Value::of(sink.frozen_sources.size()))
-      .add("gap_tables", Value::of(sink.gap_sources.size()));
+  finding.with("state", name_of(sink.state))
+      .with("frozen_tables", sink.frozen_sources.size())
+      .with("gap_tables", sink.gap_sources.size());
   report(sink.job, finding);
 }
 

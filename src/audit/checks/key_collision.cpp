@@ -1,17 +1,7 @@
 #include "audit/checks/key_collision.h"
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string_view>
-#include <utility>
-
-#include "audit/checks/places.h"
-#include "audit/checks/transforms.h"
-#include "base/interrupt.h"
+#include "audit/checks/support.h"
 #include "base/sqltext/tokenizer.h"
-#include "base/text.h"
 #include "tables/merge/sink_key.h"
 
 namespace route_router::checks {
@@ -139,53 +129,28 @@ KeyFlaw flaw_of(const live::KeyOutcome& outcome, Variants variants) {
   return flaw;
 }
 
-std::string message_of(const KeyFlaw& flaw) {
-  const std::string key =
-      flaw.key.empty() ? "" : fmt::format("({}) ", shorten(join(flaw.key, ", ")));
-  return fmt::format("the key {}of sink {} {}", key, quote(flaw.table.sink()), flaw.message);
+Finding& add_details(Finding& finding, const Value& more) {
+  for (std::size_t n = 0; n < more.keys.size(); ++n) finding.with(more.keys[n], more.items[n]);
+  return finding;
 }
 
-// Gives the finding the flaw's details and place.
-void report_flaw(const KeyFlaw& flaw, Finding finding, const SinkReport& report) {
+// As a key_collision or, unless `is_checked`, as not_checked.
+void report_flaw(const KeyFlaw& flaw, Severity severity, bool is_checked,
+                 const SinkReport& report) {
   const Contribution& table = flaw.table;
-  for (std::size_t index = 0; index < flaw.details.keys.size(); ++index) {
-    finding.details.add(flaw.details.keys[index], flaw.details.items[index]);
-  }
-  finding.details.add("key", Value::of(flaw.key));
+  const std::string key =
+      flaw.key.empty() ? "" : fmt::format("({}) ", shorten(join(flaw.key, ", ")));
+  Finding finding = is_checked ? Finding{.code = "key_collision"} : not_checked("keys", "", "");
+  finding.severity = severity;
+  finding.message = fmt::format("the key {}of sink {} {}", key, quote(table.sink()), flaw.message);
+  finding.hint = flaw.hint;
+  add_details(finding, flaw.details).with("key", flaw.key);
   if (flaw.transform) {
     finding = about_transform(std::move(finding), table.job->transforms, *flaw.transform,
                               table.output().rules.for_key ? "primary-keys" : "projection");
   }
   locate(finding, table);
   report(table, finding);
-}
-
-void report_collision(const KeyFlaw& flaw, Severity severity, const SinkReport& report) {
-  report_flaw(flaw,
-              {.severity = severity,
-               .code = "key_collision",
-               .message = message_of(flaw),
-               .hint = flaw.hint},
-              report);
-}
-
-void report_unchecked(const KeyFlaw& flaw, Severity severity, const SinkReport& report) {
-  Finding finding = not_checked("keys", message_of(flaw), flaw.hint);
-  finding.severity = severity;
-  report_flaw(flaw, std::move(finding), report);
-}
-
-void report_undecided(const live::KeyOutcome& outcome, const Contribution& table,
-                      const SinkReport& report) {
-  report_unchecked(
-      {.table = table,
-       .key = outcome.key,
-       .message =
-           "was not checked on real values: " + outcome.reason.value_or("they were not read"),
-       .hint = outcome.was_prevented
-                   ? "Give an account that may SELECT all rows, and time enough with --key-budget."
-                   : "Give the sink a key that holds each table's own key and its name."},
-      outcome.was_prevented ? Severity::kError : Severity::kWarning, report);
 }
 
 // A hint is one line of a table. A longer cure is only in the details.
@@ -219,10 +184,6 @@ std::string shown_sql(std::string_view text) {
 bool may_end_in_comment(std::string_view text) {
   const std::string_view last_line = trim(text).substr(trim(text).rfind('\n') + 1);
   return contains(last_line, "--") || contains(last_line, "//");
-}
-
-const pipeline::Transform* model_of(const CuredRule& rule, const pipeline::Transforms& transforms) {
-  return rule.model ? &transforms.rules()[*rule.model] : nullptr;
 }
 
 Value shown_rule(const CuredRule& rule, const pipeline::Transform* model) {
@@ -294,31 +255,39 @@ void locate(Finding& finding, const Contribution& table) {
 
 void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
                          const SinkReport& report) {
-  const KeyResult result = outcome != nullptr ? outcome->result : KeyResult::kUndecided;
-  if (outcome != nullptr && result == KeyResult::kCollide) {
-    return report_collision(flaw_of(*outcome, variants), Severity::kError, report);
+  constexpr bool kChecked = true;
+  if (outcome != nullptr && outcome->result == KeyResult::kCollide) {
+    return report_flaw(flaw_of(*outcome, variants), Severity::kError, kChecked, report);
   }
   std::optional<KeyFlaw> flaw = find_flaw(variants);
-  if (result == KeyResult::kDisjoint) {
+  if (outcome != nullptr && outcome->result == KeyResult::kDisjoint) {
     if (!flaw || !flaw->is_likely || !flaw->is_lasting) return;
     flaw->message += "; the values are distinct today, but nothing known keeps them so";
-    return report_collision(*flaw, Severity::kInfo, report);
+    return report_flaw(*flaw, Severity::kInfo, kChecked, report);
   }
   if (flaw && flaw->is_likely) {
     flaw->message += "; rows with equal keys overwrite each other";
-    report_collision(*flaw, Severity::kWarning, report);
+    report_flaw(*flaw, Severity::kWarning, kChecked, report);
   } else if (flaw && outcome == nullptr) {
     flaw->message += "; the real values were not compared";
     flaw->hint = "Compare them with -d and --check-keys, or with route_key_collisions.";
-    report_unchecked(*flaw, Severity::kInfo, report);
+    report_flaw(*flaw, Severity::kInfo, !kChecked, report);
   }
   // A key that is sound by its definition needs no values.
-  if (outcome != nullptr && (flaw || outcome->was_prevented || !has_known_keys(variants))) {
-    report_undecided(*outcome, variants.front().first(), report);
-  }
+  if (outcome == nullptr || (!flaw && !outcome->was_prevented && has_known_keys(variants))) return;
+  const KeyFlaw doubt = {
+      .table = variants.front().first(),
+      .key = outcome->key,
+      .message =
+          "was not checked on real values: " + outcome->reason.value_or("they were not read"),
+      .hint = outcome->was_prevented
+                  ? "Give an account that may SELECT all rows, and time enough with --key-budget."
+                  : "Give the sink a key that holds each table's own key and its name."};
+  report_flaw(doubt, outcome->was_prevented ? Severity::kError : Severity::kWarning, !kChecked,
+              report);
 }
 
-CureAdvice::CureAdvice(const merge::KeyCure& cure, const merge::TransformedTables& job) {
+CureAdvice::CureAdvice(const merge::KeyCure& cure, const TransformedTables& job) {
   const std::optional<pipeline::ItemList>& written = job.document().written_transforms;
   Value rules = Value::array();
   Value replaced = Value::array();
@@ -329,7 +298,7 @@ CureAdvice::CureAdvice(const merge::KeyCure& cure, const merge::TransformedTable
   std::map<std::uint32_t, std::string> to_narrow = cure.patterns;
   for (const CuredRule& rule : cure.rules) {
     poll_interrupt();
-    const pipeline::Transform* model = model_of(rule, job.transforms);
+    const pipeline::Transform* model = rule.model ? &job.transforms.rules()[*rule.model] : nullptr;
     const Value& shown = rules.items.emplace_back(shown_rule(rule, model));
     block += fmt::format("  - {}\n", yaml_members_of(shown, "\n    "));
     one_liners.push_back(fmt::format("{{{}}}", yaml_members_of(shown, ", ")));
@@ -387,9 +356,7 @@ void CureAdvice::add_to(Finding& finding) {
   }
   finding.hint = hint_;
   finding.fix = edits_;
-  for (std::size_t index = 0; index < details_.keys.size(); ++index) {
-    finding.details.add(details_.keys[index], details_.items[index]);
-  }
+  add_details(finding, details_);
 }
 
 }  // namespace route_router::checks

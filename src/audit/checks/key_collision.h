@@ -2,12 +2,7 @@
 // keep them apart.
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
 #include "audit/checks/all.h"
-#include "audit/findings/finding.h"
 #include "tables/merge/key_cure.h"
 #include "tables/merge/variants.h"
 

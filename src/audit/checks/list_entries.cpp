@@ -1,14 +1,8 @@
 #include "audit/checks/list_entries.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "audit/checks/near_rules.h"
 #include "audit/checks/pattern_set.h"
-#include "base/error.h"
-#include "base/interrupt.h"
-#include "base/text.h"
-#include "base/text_pool.h"
+#include "audit/checks/support.h"
 #include "flink/routing/respell.h"
 
 namespace route_router::checks {
@@ -16,7 +10,6 @@ namespace {
 
 using routing::Dialect;
 using routing::Respelling;
-using routing::TableId;
 
 constexpr std::size_t kShortestWord = 4;
 constexpr std::size_t kShortestLongWord = 5;
@@ -92,10 +85,39 @@ class Vocabulary {
   // `_bak` is no misspelling of `_bank`.
   explicit Vocabulary(bool only_long_words) : only_long_words_(only_long_words) {}
 
-  void add(std::string_view id);
+  void add(std::string_view id) {
+    for_each_word(ascii_lower(id), !only_long_words_,
+                  [&](std::string_view word) { words_.add(word); });
+  }
+
   // The entry with one of its words replaced by a known one that is one keystroke away. Gives
   // nothing once a fixed amount of work is spent.
-  std::vector<routing::Respelling> guess_spelling(std::string_view entry);
+  std::vector<Respelling> guess_spelling(std::string_view entry) {
+    std::vector<Respelling> guesses;
+    const std::string lower = ascii_lower(entry);
+    std::size_t own_name = 0;
+    for (const routing::Entry& each : entries_of(entry, routing::Dialect::kParts)) {
+      for (const routing::Dot& dot : each.dots) own_name = dot.is_separator() ? dot.end : own_name;
+    }
+    for_each_word(lower, !only_long_words_, [&](std::string_view word) {
+      if (comparisons_left_ < words_.size()) return;
+      comparisons_left_ -= words_.size();
+      const std::size_t at = word.data() - lower.data();
+      const bool must_be_long = only_long_words_ && at >= own_name;
+      const std::size_t most = guesses.size() + kMaxGuessesForWord;
+      for (std::size_t number = 0; number < words_.size() && guesses.size() < most; ++number) {
+        poll_interrupt();
+        const std::string_view known = words_[number];
+        const bool is_long = must_be_long ? std::min(word.size(), known.size()) >= kShortestLongWord
+                                          : std::max(word.size(), known.size()) >= kShortestWord;
+        if (!is_long || !is_one_keystroke_apart(word, known)) continue;
+        guesses.push_back({std::string(entry).replace(at, word.size(), known),
+                           fmt::format("{} is one keystroke from {}.",
+                                       quote(entry.substr(at, word.size())), quote(known))});
+      }
+    });
+    return guesses;
+  }
 
  private:
   bool only_long_words_;
@@ -147,47 +169,11 @@ std::vector<Respelling> guess_syntax(std::string_view entry, std::string_view qu
   return guesses;
 }
 
-void Vocabulary::add(std::string_view id) {
-  for_each_word(ascii_lower(id), !only_long_words_,
-                [&](std::string_view word) { words_.add(word); });
-}
-
-std::vector<Respelling> Vocabulary::guess_spelling(std::string_view entry) {
-  std::vector<Respelling> guesses;
-  const std::string lower = ascii_lower(entry);
-  std::size_t own_name = 0;
-  for (const routing::Entry& each : entries_of(entry, routing::Dialect::kParts)) {
-    for (const routing::Dot& dot : each.dots) own_name = dot.is_separator() ? dot.end : own_name;
-  }
-  for_each_word(lower, !only_long_words_, [&](std::string_view word) {
-    if (comparisons_left_ < words_.size()) return;
-    comparisons_left_ -= words_.size();
-    const std::size_t at = word.data() - lower.data();
-    const bool must_be_long = only_long_words_ && at >= own_name;
-    const std::size_t most = guesses.size() + kMaxGuessesForWord;
-    for (std::size_t number = 0; number < words_.size() && guesses.size() < most; ++number) {
-      poll_interrupt();
-      const std::string_view known = words_[number];
-      const bool is_long = must_be_long ? std::min(word.size(), known.size()) >= kShortestLongWord
-                                        : std::max(word.size(), known.size()) >= kShortestWord;
-      if (!is_long || !is_one_keystroke_apart(word, known)) continue;
-      guesses.push_back({std::string(entry).replace(at, word.size(), known),
-                         fmt::format("{} is one keystroke from {}.",
-                                     quote(entry.substr(at, word.size())), quote(known))});
-    }
-  });
-  return guesses;
-}
-
 constexpr std::size_t kMaxGuessedEntryBytes = 1000;
 
 bool add_entry(PatternSet& patterns, const TableList& list, std::size_t number,
                std::string_view entry) {
-  try {
-    return patterns.add(number, list.as_pattern(entry));
-  } catch (const Error&) {
-    return false;
-  }
+  return answer_or(false, [&] { return patterns.add(number, list.as_pattern(entry)); });
 }
 
 // Calls `visit(subject, id)` for those that `is_wanted`. An invalid id is another check's concern.
@@ -196,11 +182,9 @@ void for_each_subject(const Subjects& subjects, const Wanted& is_wanted, const V
   for (std::size_t subject = 0; subject < subjects.count; ++subject) {
     poll_interrupt();
     if (!is_wanted(subject)) continue;
-    try {
+    error_from([&] {
       if (const std::optional<TableId> id = subjects.id(subject)) visit(subject, *id);
-    } catch (const Error&) {
-      continue;
-    }
+    });
   }
 }
 

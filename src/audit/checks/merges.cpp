@@ -1,21 +1,8 @@
 // How the tables that share a sink differ in columns, key and transform. Each finding holds for any
 // order in which the tables arrive.
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
 #include "audit/checks/key_collision.h"
-#include "audit/checks/transforms.h"
-#include "base/interrupt.h"
-#include "base/text.h"
+#include "audit/checks/support.h"
 #include "tables/merge/key_demands.h"
 #include "tables/merge/sink.h"
 
@@ -25,13 +12,12 @@ namespace {
 using merge::ColumnRisk;
 using merge::Contribution;
 using merge::Output;
-using merge::TransformedTables;
 using merge::Variant;
 
 constexpr std::size_t kMostColumnsInMessage = 5;
 
 // Flink CDC merges only the tables that one job sends to one sink id.
-using Stream = std::pair<const merge::TransformedTables*, std::uint32_t>;
+using Stream = std::pair<const TransformedTables*, std::uint32_t>;
 Stream stream_of(const Variant& variant) {
   return {variant.first().job, variant.first().delivery.sink};
 }
@@ -53,7 +39,7 @@ std::string shares_with(const Variant& other) {
 
 std::optional<Finding> find_column_differences(const Variant& variant, const Variant& usual,
                                                merge::ColumnRisks& risks) {
-  const merge::TransformedTables& job = *variant.first().job;
+  const TransformedTables& job = *variant.first().job;
   std::vector<std::string> phrases;
   Value columns = Value::object();
   ColumnRisk worst;
@@ -87,9 +73,7 @@ std::optional<Finding> find_column_differences(const Variant& variant, const Var
   if (stream_of(variant) != stream_of(usual)) {
     finding.hint += " Flink CDC does not merge these two, as they differ in sink id or job.";
   }
-  finding.details.add("other_table", Value::of(usual.first().table_id()))
-      .add("columns", std::move(columns));
-  return finding;
+  return finding.with("other_table", usual.first().table_id()).with("columns", columns);
 }
 
 bool lacks_key_of(const Output& output, const Output& keyed) {
@@ -160,15 +144,15 @@ void check_merged_keys(Variants variants, const SinkReport& report) {
         (lacks_key_of(output, usual->output()) || lacks_key_of(usual->output(), output))) {
       finding.message += "; a table without the sink's key columns writes NULL keys";
     }
-    const merge::TransformedTables& job = *variant.first().job;
+    const TransformedTables& job = *variant.first().job;
     if (const auto refusal = keyless_refusal(output, job);
         refusal && !job.document().is_routing_only) {
       finding.severity = Severity::kError;
       finding.message += "; the job stops if it arrives first, as " + *refusal;
     }
-    finding.details.add("key", key.empty() ? Value() : Value::of(key))
-        .add("other_key", usual != nullptr ? Value::of(usual_key) : Value())
-        .add("other_table", usual != nullptr ? Value::of(usual->first().table_id()) : Value());
+    finding.with("key", key.empty() ? Value() : Value::of(key))
+        .with("other_key", usual != nullptr ? Value::of(usual_key) : Value())
+        .with("other_table", usual != nullptr ? Value::of(usual->first().table_id()) : Value());
     report_variant(variant, std::move(finding), report);
   }
 }
@@ -200,7 +184,7 @@ void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkRe
                                shares_with(other), lacks_key ? "key" : "columns",
                                transform_name(rule), is_own_rule ? "" : " of another job"),
         .hint = "Give every table of the sink the same transform."};
-    finding.details.add("other_table", Value::of(other.first().table_id()));
+    finding.with("other_table", other.first().table_id());
     if (is_own_rule) {
       finding =
           about_transform(std::move(finding), other.first().job->transforms, rule, "source-table");
@@ -210,7 +194,7 @@ void check_transform_gap(Variants variants, merge::KeyCures* cures, const SinkRe
     }
     if (const auto& pattern = patterns[rule]) {
       finding.hint += fmt::format(" Write {} as its source-table.", quote(*pattern));
-      finding.details.add("source-table", Value::of(*pattern));
+      finding.with("source-table", *pattern);
     }
     report_variant(variant, std::move(finding), report);
   }
@@ -223,7 +207,7 @@ void for_each_sink_to_check(const TransformedTables& job, const Visit& visit) {
   const bool trusts_unrouted = are_routes_known(job.routed.rules);
   for (std::size_t group = 0; group < job.routed.arrivals().size(); ++group) {
     poll_interrupt();
-    const std::span<const inventory::Delivery> arrivals = job.routed.arrivals()[group];
+    const std::span<const Delivery> arrivals = job.routed.arrivals()[group];
     if (arrivals.size() == 1 && job.output(arrivals.front().table).rules.matching.empty()) continue;
     std::vector<Contribution> tables = contributions_of(job, arrivals);
     if (!trusts_unrouted) {
@@ -253,9 +237,9 @@ void check_variants(std::span<const Contribution> tables, const live::KeyOutcome
 void check_merges(const TransformedTables& job, std::span<const live::KeyOutcome> keys,
                   const Report& report) {
   if (job.knows_nothing() && keys.empty()) return;
-  if (!job.document().is_routing_only) {
-    check_transform_use(job, report);
-    if (job.routed.rules.is_readable()) check_outputs(job, report);
+  if (!job.document().is_routing_only && job.routed.rules.is_readable()) {
+    check_transforms(job, report);
+    check_table_keys(job, report);
   }
   std::map<std::string_view, const live::KeyOutcome*> outcomes;
   for (const live::KeyOutcome& outcome : keys) outcomes[outcome.sink_table] = &outcome;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/interrupt.h"
+#include "audit/algorithms.h"
 #include "base/text.h"
 #include "flink/routing/respell.h"
 
@@ -100,10 +100,9 @@ NearRules::NearRules(const pipeline::RuleSet& rules) : repairs_(rules.version())
   for (std::size_t order = 0; order < sorted_.size(); ++order) {
     for (const Names& names : names_) sorted_[order].push_back(&names);
     const auto spelling = [order](const Names* names) -> std::string_view {
-      poll_interrupt();
       return names->spellings[order];
     };
-    std::ranges::stable_sort(sorted_[order], {}, spelling);
+    std::ranges::stable_sort(sorted_[order], kPolledLess, spelling);
     const auto alike = [&](const Names* a, const Names* b) { return spelling(a) == spelling(b); };
     sorted_[order].erase(std::unique(sorted_[order].begin(), sorted_[order].end(), alike),
                          sorted_[order].end());

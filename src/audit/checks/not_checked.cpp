@@ -1,22 +1,9 @@
 // What the input does not allow to be checked. `not_checked` and `incomplete_pipeline` make the
 // verdict "Partly checked", and each hint says what to give next.
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <set>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "base/interrupt.h"
-#include "base/text.h"
+#include "audit/checks/support.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"
-#include "tables/inventory/inventory.h"
 
 namespace route_router::checks {
 namespace {
@@ -34,9 +21,11 @@ void check_variables(const std::string& block, const connectors::OptionValues& o
   }
 }
 
-void check_connector_is_known(const std::string& block, const connectors::Connector& connector,
+void check_connector_is_known(const std::string& block, const std::optional<Connector>& given,
                               std::span<const connectors::ConnectorOptions> known,
                               const Report& report) {
+  if (!given) return;
+  const Connector& connector = *given;
   check_variables(block, connector.options, report);
   if (connector.type.empty() ||
       std::ranges::count(known, connector.type, &connectors::ConnectorOptions::type) > 0) {
@@ -56,25 +45,24 @@ void check_connector_is_known(const std::string& block, const connectors::Connec
 
 // Batch mode gives each sink the merged columns of all the tables of its rule. That is what
 // streaming does too, as long as a rule has one sink.
-void check_batch_merges(const inventory::RoutedTables& routed, const Report& report) {
+void check_batch_merges(const RoutedTables& routed, const Report& report) {
   if (!runs_in_batch_mode(routed.rules.document())) return;
   std::map<std::uint32_t, std::uint32_t> sink_of_rule;
   for (std::size_t table = 0; table < routed.size(); ++table) {
     poll_interrupt();
-    for (const inventory::Delivery& each : routed.deliveries(table)) {
+    for (const Delivery& each : routed.deliveries(table)) {
       if (!each.rule || sink_of_rule.emplace(*each.rule, each.sink).first->second == each.sink)
         continue;
-      report(not_checked("batch",
-                         "batch mode merges the columns of all tables of a rule, also across its "
-                         "sinks, and that was not checked",
-                         "Write a rule for each sink.",
-                         {.block = "pipeline", .key = kRuntimeModeKey}));
-      return;
+      return report(not_checked(
+          "batch",
+          "batch mode merges the columns of all tables of a rule, also across its "
+          "sinks, and that was not checked",
+          "Write a rule for each sink.", {.block = "pipeline", .key = kRuntimeModeKey}));
     }
   }
 }
 
-void check_definitions_are_known(const inventory::RoutedTables& routed, const Report& report) {
+void check_definitions_are_known(const RoutedTables& routed, const Report& report) {
   std::size_t count = 0;
   std::string_view first;
   for (std::size_t table = 0; table < routed.size(); ++table) {
@@ -89,8 +77,7 @@ void check_definitions_are_known(const inventory::RoutedTables& routed, const Re
                   fmt::format("the columns or the key of {}{} are not known", quote(first),
                               count == 1 ? "" : fmt::format(" and of {} more", count - 1)),
                   "Give the tables' columns and keys: a dump, or the database that holds them.");
-  finding.details.add("tables", Value::of(count));
-  report(finding);
+  report(finding.with("tables", count));
 }
 
 Finding unread_statement(const char* file, const inventory::UnreadStatement& statement,
@@ -107,18 +94,17 @@ Finding unread_statement(const char* file, const inventory::UnreadStatement& sta
 
 }  // namespace
 
-Finding not_checked(std::string check, std::string message, std::string hint, Place place) {
-  Finding finding = {.severity = Severity::kInfo,
-                     .code = "not_checked",
-                     .message = std::move(message),
-                     .hint = std::move(hint),
-                     .place = std::move(place)};
-  finding.details.add("check", Value::string(std::move(check)));
-  return finding;
+Finding not_checked(std::string_view check, std::string message, std::string hint, Place place,
+                    Severity severity) {
+  return {.severity = severity,
+          .code = "not_checked",
+          .message = std::move(message),
+          .hint = std::move(hint),
+          .details = Value::object().add("check", Value::of(check)),
+          .place = std::move(place)};
 }
 
-void check_input_suffices(const pipeline::RuleSet& rules, const inventory::RoutedTables* routed,
-                          const Report& report) {
+void check_input_suffices(const RuleSet& rules, const RoutedTables* routed, const Report& report) {
   if (routed == nullptr || count_tables(routed->tables) == 0) {
     report(not_checked("tables", "there are no tables, so only the pipeline itself was checked",
                        "Give the source's tables: a dump, or the database that holds them."));
@@ -126,7 +112,7 @@ void check_input_suffices(const pipeline::RuleSet& rules, const inventory::Route
     check_definitions_are_known(*routed, report);
     check_batch_merges(*routed, report);
   }
-  const pipeline::Document& document = rules.document();
+  const Document& document = rules.document();
   if (document.is_routing_only) {
     report({.severity = Severity::kInfo,
             .code = "incomplete_pipeline",
@@ -139,12 +125,8 @@ void check_input_suffices(const pipeline::RuleSet& rules, const inventory::Route
     report(not_checked("connectors", "the rules come without a source and a sink",
                        "Give the whole pipeline file."));
   }
-  if (document.source) {
-    check_connector_is_known("source", *document.source, connectors::known_sources(), report);
-  }
-  if (document.sink) {
-    check_connector_is_known("sink", *document.sink, connectors::known_sinks(), report);
-  }
+  check_connector_is_known("source", document.source, connectors::known_sources(), report);
+  check_connector_is_known("sink", document.sink, connectors::known_sinks(), report);
   check_variables("pipeline", document.settings, report);
 }
 

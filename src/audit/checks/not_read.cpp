@@ -1,29 +1,13 @@
 // Shards that are left out though others of their family are read: by one job, or by all the jobs
 // of an estate.
-#include <algorithm>
 #include <bitset>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <set>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "audit/checks/places.h"
-#include "base/interrupt.h"
-#include "base/text.h"
-#include "base/text_pool.h"
+#include "audit/checks/support.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::checks {
 namespace {
 
-using connectors::kExcludeKey;
-using connectors::kTablesKey;
 using estate::Estate;
 
 // Which of an id's numbers, from the left, `tables` has a pattern for.
@@ -59,7 +43,7 @@ std::string outline_of(std::string_view id, OpenNumbers open) {
 // Finds the shards that outgrew a pattern in one source's `tables`.
 class MissedShards {
  public:
-  MissedShards(const inventory::RoutedTables& routed, const connectors::Connector& source)
+  MissedShards(const RoutedTables& routed, const Connector& source)
       : routed_(routed), source_(source), selection_(routed.rules.selection()) {}
 
   void check(const Report& report) {
@@ -75,7 +59,7 @@ class MissedShards {
     note_spelled_numbers();
     for (std::uint32_t table = 0; table < routed_.size(); ++table) {
       poll_interrupt();
-      if (routed_.status(table) != pipeline::Status::kExcluded) note_read(table);
+      if (routed_.status(table) != Status::kExcluded) note_read(table);
     }
     for (const std::uint32_t table : missed) {
       poll_interrupt();
@@ -85,21 +69,10 @@ class MissedShards {
   }
 
  private:
-  // Nothing where the source never looks, or the pattern cannot tell.
-  std::optional<bool> lists(std::string_view key, std::string_view id) {
-    try {
-      const auto listed = selection_.listed(id, buffer_);
-      return listed ? std::optional(selection_.list_matches(key, *listed)) : std::nullopt;
-    } catch (const Error&) {
-      return std::nullopt;
-    }
-  }
-
   bool is_missed(std::size_t table) {
     const std::string_view id = routed_.tables.id(table);
-    return routed_.status(table) == pipeline::Status::kExcluded &&
-           is_captured(routed_.tables.kind(table)) && std::ranges::any_of(id, is_digit) &&
-           lists(kExcludeKey, id) == false;
+    return routed_.status(table) == Status::kExcluded && is_captured(routed_.tables.kind(table)) &&
+           std::ranges::any_of(id, is_digit) && lists(selection_, kExcludeKey, id) == false;
   }
 
   void note_spelled_numbers() {
@@ -120,7 +93,7 @@ class MissedShards {
     std::string other(id);
     char& last = other[number.data() - id.data() + number.size() - 1];
     for (last = '0'; last <= '9'; ++last) {
-      if (last != number.back() && lists(kTablesKey, other) == true) return true;
+      if (last != number.back() && lists(selection_, kTablesKey, other) == true) return true;
     }
     return false;
   }
@@ -168,10 +141,9 @@ class MissedShards {
             .place = source_place(kTablesKey)};
   }
 
-  const inventory::RoutedTables& routed_;
-  const connectors::Connector& source_;
+  const RoutedTables& routed_;
+  const Connector& source_;
   const connectors::Selection& selection_;
-  std::string buffer_;
   TextPool spelled_;                                // as with_its_word() gives them
   TextPool families_;                               // those that have a missed table
   std::vector<std::vector<OpenNumbers>> patterns_;  // in step with `families_`
@@ -198,11 +170,11 @@ std::vector<Shard> list_shards(const Estate& estate) {
   std::set<const inventory::Inventory*> listed;
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {
     if (unknown_servers.contains(estate.server_of(job))) continue;
-    const inventory::RoutedTables& routed = *jobs[job].routed;
+    const RoutedTables& routed = *jobs[job].routed;
     const bool is_new_list = listed.insert(&routed.tables).second;
     for (std::size_t table = 0; table < routed.size(); ++table) {
       poll_interrupt();
-      const bool is_read = routed.status(table) != pipeline::Status::kExcluded;
+      const bool is_read = routed.status(table) != Status::kExcluded;
       if (!is_read && !(is_new_list && is_captured(routed.tables.kind(table)))) continue;
       Shard& shard = shards[estate.source_of(job, table)];
       shard = {routed.tables.id(table), estate.server_of(job),
@@ -216,7 +188,7 @@ Finding describe_unread(const Estate& estate, const Shard& shard, const Shard& s
   Finding finding = {.severity = Severity::kWarning,
                      .code = "not_read",
                      .table_id = std::string(shard.id),
-                     .place = source_place(connectors::kTablesKey)};
+                     .place = source_place(kTablesKey)};
   const estate::Job& job = estate.jobs()[sibling.reader];
   if (const auto& source = job.routed->rules.document().source) {
     finding.line = line_of_key(source->keys, kTablesKey, source->line);
@@ -227,8 +199,7 @@ Finding describe_unread(const Estate& estate, const Shard& shard, const Shard& s
   finding.hint =
       "Add it to the \"tables\" of a job that reads its server, and see that \"tables.exclude\" "
       "does not match it. If it is left out on purpose, take it off the table list.";
-  finding.details.add("other_table", Value::of(sibling.id));
-  return finding;
+  return finding.with("other_table", sibling.id);
 }
 
 // A server that reads none of the family, and whose tables are read under the same ids elsewhere,
@@ -257,25 +228,21 @@ void check_family(const Estate& estate, std::span<const Shard> family, const Job
 
 }  // namespace
 
-void check_missed_shards(const inventory::RoutedTables& routed, const Report& report) {
-  const std::optional<connectors::Connector>& source = routed.rules.document().source;
+void check_missed_shards(const RoutedTables& routed, const Report& report) {
+  const std::optional<Connector>& source = routed.rules.document().source;
   if (source && routed.rules.is_readable() && routed.rules.selection().has_list(kTablesKey)) {
     MissedShards(routed, *source).check(report);
   }
 }
 
 void check_unread_shards(const Estate& estate, const JobReport& report) {
-  std::vector<Shard> shards = list_shards(estate);
-  std::erase_if(shards, [](const Shard& shard) { return shard.id.empty(); });
   TextPool keys;
-  std::vector<std::uint32_t> family_of;
-  for (const Shard& shard : shards) {
+  std::vector<std::pair<std::uint32_t, Shard>> shards;  // with the numbers of their families
+  for (const Shard& shard : list_shards(estate)) {
     poll_interrupt();
-    family_of.push_back(keys.add(inventory::family_key(shard.id)));
+    if (!shard.id.empty()) shards.emplace_back(keys.add(inventory::family_key(shard.id)), shard);
   }
-  const Groups<Shard> families(keys.size(), [&](const auto& put) {
-    for (std::size_t i = 0; i < shards.size(); ++i) put(family_of[i], shards[i]);
-  });
+  const Groups<Shard> families = groups_of(keys.size(), shards);
   for (std::size_t family = 0; family < families.size(); ++family) {
     poll_interrupt();
     check_family(estate, families[family], report);

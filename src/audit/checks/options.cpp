@@ -1,28 +1,11 @@
 // The options of the `source:`, `sink:` and `pipeline:` blocks: the connectors' types, and each
 // option against what that connector declares on this version.
-#include <algorithm>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <set>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "audit/checks/patterns.h"
-#include "base/interrupt.h"
-#include "base/keys.h"
-#include "base/text.h"
-#include "flink/connectors/connector.h"
-#include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"
-#include "flink/pipeline/document.h"
+#include "audit/checks/patterns.h"
+#include "audit/checks/support.h"
+#include "flink/connectors/option_values.h"
 #include "flink/pipeline/keys.h"
-#include "flink/version.h"
 
 namespace route_router::checks {
 namespace {
@@ -38,30 +21,35 @@ using routing::Mode;
 struct OptionBlock {
   // The value as written, else the default of a choice. Nothing if the version lacks the option, or
   // if its value is not known.
-  std::optional<std::string_view> value(std::string_view key, const Version& version) const;
-  std::optional<int> line_of(std::string_view key) const { return line_of_key(keys, key, line); }
+  std::optional<std::string_view> value(std::string_view key) const {
+    const Option* option = known == nullptr ? nullptr : known->find(key, version);
+    if (option == nullptr) return std::nullopt;
+    if (const auto written = values.find(key); written != values.end()) {
+      if (connectors::is_unfilled(written->second) || judge_value(*option, written->second)) {
+        return std::nullopt;
+      }
+      return written->second;
+    }
+    if (keys.contains(key) || option->syntax != connectors::Syntax::kChoice) return std::nullopt;
+    return option->choices.substr(0, option->choices.find(' '));
+  }
+
+  // An error in the key's value or, unless `is_refused`, a warning that it is ignored.
+  Finding at_value(std::string_view key, std::string message, std::string hint,
+                   Code code = "invalid_option", bool is_refused = true) const {
+    return refused_or_ignored(is_refused, code,
+                              {.block = std::string(name), .key = std::string(key)},
+                              line_of_key(keys, key, line), std::move(message), std::move(hint));
+  }
 
   std::string_view name;  // "source", "sink" or "pipeline"
   const connectors::GivenKeys& keys;
   const connectors::OptionValues& values;
   std::optional<int> line;
   // Null for a connector that is not known, of which only the shape can be checked.
-  const connectors::ConnectorOptions* known;
+  const ConnectorOptions* known;
+  const Version& version;
 };
-
-std::optional<std::string_view> OptionBlock::value(std::string_view key,
-                                                   const Version& version) const {
-  const Option* option = known == nullptr ? nullptr : known->find(key, version);
-  if (option == nullptr) return std::nullopt;
-  if (const auto written = values.find(key); written != values.end()) {
-    if (connectors::is_unfilled(written->second) || judge_value(*option, written->second)) {
-      return std::nullopt;
-    }
-    return written->second;
-  }
-  if (keys.contains(key) || option->syntax != connectors::Syntax::kChoice) return std::nullopt;
-  return option->choices.substr(0, option->choices.find(' '));
-}
 
 // What Debezium, Flink SQL or another connector calls the option.
 constexpr OtherName kOtherOptionNames[] = {
@@ -96,14 +84,13 @@ constexpr OtherName kOtherOptionNames[] = {
 // Checks the options of one block, each alone or with the one that it needs or excludes.
 class BlockChecker {
  public:
-  BlockChecker(const OptionBlock& block, const pipeline::Document& document, const Version& version,
-               const Report& report)
-      : block_(block), document_(document), version_(version), report_(report) {
+  BlockChecker(const OptionBlock& block, const Document& document, const Report& report)
+      : block_(block), document_(document), version_(block.version), report_(report) {
     if (block.known != nullptr) {
-      for (const Option* option : block.known->all(version)) note_if_absent(option->key);
+      for (const Option* option : block.known->all(version_)) note_if_absent(option->key);
     }
     if (!is_pipeline()) note_if_absent("type");
-    if (block.name == "sink" && version.parser.reads_change_lists) {
+    if (block.name == "sink" && version_.parser.reads_change_lists) {
       note_if_absent(connectors::kIncludeChangesKey);
       note_if_absent(connectors::kExcludeChangesKey);
     }
@@ -149,10 +136,9 @@ class BlockChecker {
 
   Finding at_key(Code code, bool is_refused, std::string_view key, std::string message,
                  std::string hint) const {
-    const Place place = {
-        .block = std::string(block_.name), .key = std::string(key), .blames_key = true};
-    return refused_or_ignored(is_refused, code, place, block_.line_of(key), std::move(message),
-                              std::move(hint));
+    Finding finding = block_.at_value(key, std::move(message), std::move(hint), code, is_refused);
+    finding.place.blames_key = true;
+    return finding;
   }
 
   void refuse(Code code, std::string_view key, std::string message, std::string hint) const {
@@ -213,10 +199,9 @@ class BlockChecker {
     const std::optional<connectors::ValueFault> fault = judge_value(option, value->second);
     if (!fault) return;
     Finding finding =
-        at_key(is_pipeline() ? Code("pipeline_structure") : Code("invalid_option"), true, key,
-               fmt::format("{} refuses {} {}", subject(), key, quote(value->second)),
-               fmt::format("Write {}.", fault->expected));
-    finding.place.blames_key = false;
+        block_.at_value(key, fmt::format("{} refuses {} {}", subject(), key, quote(value->second)),
+                        fmt::format("Write {}.", fault->expected),
+                        is_pipeline() ? Code("pipeline_structure") : Code("invalid_option"));
     if (fault->suggestion) suggest_text(finding, *fault->suggestion);
     report_(finding);
   }
@@ -224,7 +209,7 @@ class BlockChecker {
   bool is_in_force(const OptionPrefix& prefix) const {
     if (prefix.since > version_.release) return false;
     if (prefix.chosen_by.empty()) return true;
-    const std::optional<std::string_view> chosen = block_.value(prefix.chosen_by, version_);
+    const std::optional<std::string_view> chosen = block_.value(prefix.chosen_by);
     return !chosen || equal_ignoring_case(*chosen, prefix.text);
   }
 
@@ -321,7 +306,7 @@ class BlockChecker {
   void check_pair(const OptionPair& pair, bool is_whole) {
     const auto holds = [&](std::string_view key) {
       if (block_.known->find(key, version_) == nullptr || !is_given(key)) return false;
-      const std::optional<std::string_view> value = block_.value(key, version_);
+      const std::optional<std::string_view> value = block_.value(key);
       return value && (pair.value.empty() || equal_ignoring_case(*value, pair.value));
     };
     if (!holds(pair.key) || reported_.contains(pair.key)) return;
@@ -342,7 +327,7 @@ class BlockChecker {
   }
 
   const OptionBlock& block_;
-  const pipeline::Document& document_;
+  const Document& document_;
   const Version& version_;
   const Report& report_;
   std::vector<std::string_view> absent_;         // known keys that a misspelt one may stand for
@@ -352,7 +337,7 @@ class BlockChecker {
 
 // Reports a type that the version lacks. Returns the connector whose options the block should have,
 // which is the one meant if the type is only misspelt.
-const ConnectorOptions* check_type(const std::string& block, const connectors::Connector& given,
+const ConnectorOptions* check_type(const std::string& block, const Connector& given,
                                    std::span<const ConnectorOptions> known, const Version& version,
                                    const Report& report) {
   const std::string& type = given.written_type;
@@ -387,59 +372,49 @@ const ConnectorOptions* check_type(const std::string& block, const connectors::C
   return exists ? &*row : nullptr;
 }
 
-Finding at_option(const OptionBlock& block, std::string_view key, bool is_refused, Code code,
-                  std::string message, std::string hint) {
-  return refused_or_ignored(is_refused, code,
-                            {.block = std::string(block.name), .key = std::string(key)},
-                            block.line_of(key), std::move(message), std::move(hint));
-}
-
-void check_change_list(const OptionBlock& sink, std::string_view key, const Version& version,
-                       const Report& report) {
+void check_change_list(const OptionBlock& sink, std::string_view key, const Report& report) {
   const auto given = sink.keys.find(key);
   const auto tags = sink.values.find(key);
   if (given == sink.keys.end() || tags == sink.values.end()) return;
   if (given->second.shape == connectors::GivenKey::Shape::kText) {
-    report(at_option(sink, key, false, "ignored_setting",
-                     quote(key) + " is text, so Flink CDC reads it as an empty list",
-                     "Put the changes in brackets, as in [drop.table, truncate.table]."));
+    report(sink.at_value(key, quote(key) + " is text, so Flink CDC reads it as an empty list",
+                         "Put the changes in brackets, as in [drop.table, truncate.table].",
+                         "ignored_setting", false));
   }
   if (tags->second.empty()) return;
   std::vector<std::string_view> known;
   for (const KnownName& tag : kSchemaChanges) {
-    if (tag.since <= version.release) known.push_back(tag.name);
+    if (tag.since <= sink.version.release) known.push_back(tag.name);
   }
   for (std::string_view tag : split(tags->second, ',')) {
     poll_interrupt();
     if (is_one_of(tag, known) || connectors::is_unfilled(tag)) continue;
     const auto* newer = std::ranges::find(kSchemaChanges, tag, &KnownName::name);
     const std::optional<std::string_view> meant = nearest_name(tag, known);
-    Finding finding = at_option(
-        sink, key, true, "pipeline_structure",
-        fmt::format("{} has the unknown change {}", quote(key), quote(tag)),
+    Finding finding = sink.at_value(
+        key, fmt::format("{} has the unknown change {}", quote(key), quote(tag)),
         newer != std::end(kSchemaChanges) ? needs_release(newer->since)
         : meant                           ? fmt::format("Write {}.", quote(*meant))
-                : fmt::format("Write some of {}.", join({known.begin(), known.end()}, ", ")));
+                : fmt::format("Write some of {}.", join({known.begin(), known.end()}, ", ")),
+        "pipeline_structure");
     // An edit cannot reach into a list.
-    if (meant) finding.details.add("suggestion", Value::of(*meant));
+    if (meant) finding.with("suggestion", *meant);
     report(finding);
   }
 }
 
 // Reader n takes the n-th id of the range, and ServerIdRange lets it run over by one.
 void check_server_ids(const OptionBlock& source, const OptionBlock& settings,
-                      const Version& version, const Report& report) {
-  const auto ids = connectors::parse_server_ids(source.value("server-id", version).value_or(""));
-  const auto readers =
-      connectors::parse_java_int(settings.value("parallelism", version).value_or(""));
+                      const Report& report) {
+  const auto ids = connectors::parse_server_ids(source.value("server-id").value_or(""));
+  const auto readers = connectors::parse_java_int(settings.value("parallelism").value_or(""));
   if (!ids) return;
   const std::int64_t count = std::int64_t{ids->second} - ids->first + 1;
   const std::int64_t needed = std::max(readers.value_or(1), 1);
   if (needed <= count + 1) return;
-  Finding finding =
-      at_option(source, "server-id", true, "invalid_option",
-                fmt::format("server-id has too few ids for a parallelism of {}", needed),
-                "Give a range with an id for each reader.");
+  Finding finding = source.at_value(
+      "server-id", fmt::format("server-id has too few ids for a parallelism of {}", needed),
+      "Give a range with an id for each reader.");
   const std::string range = fmt::format("{}-{}", ids->first, ids->first + needed - 1);
   if (connectors::parse_server_ids(range)) {
     suggest_text(finding, range);
@@ -451,32 +426,31 @@ void check_server_ids(const OptionBlock& source, const OptionBlock& settings,
 }
 
 void check_batch_mode(const OptionBlock& source, const OptionBlock& settings, bool is_whole,
-                      const Version& version, const Report& report) {
+                      const Report& report) {
   constexpr std::string_view kStartupKey = "scan.startup.mode";
-  const auto runtime = settings.value(kRuntimeModeKey, version);
-  const auto startup = source.value(kStartupKey, version);
+  const auto runtime = settings.value(kRuntimeModeKey);
+  const auto startup = source.value(kStartupKey);
   if (!runtime || !startup || !source.known->is_batch_only_as_snapshot ||
       !equal_ignoring_case(*runtime, "BATCH") || equal_ignoring_case(*startup, "snapshot") ||
       (!is_whole && !source.keys.contains(kStartupKey))) {
     return;
   }
-  Finding finding =
-      at_option(source, kStartupKey, true, "invalid_option",
-                "in BATCH mode the source refuses scan.startup.mode " + quote(*startup), "");
+  Finding finding = source.at_value(
+      kStartupKey, "in BATCH mode the source refuses scan.startup.mode " + quote(*startup), "");
   suggest_text(finding, "snapshot");
   report(finding);
 }
 
 void check_partitioning(const OptionBlock& sink, const OptionBlock& settings,
-                        const Version& version, const Report& report) {
+                        const Report& report) {
   constexpr std::string_view kStrategyKey = "sink.partitioning.strategy";
-  const auto strategy = settings.value(kStrategyKey, version);
+  const auto strategy = settings.value(kStrategyKey);
   if (!strategy || sink.known == nullptr || !sink.known->hashes_rows_itself ||
       equal_ignoring_case(*strategy, "SINK_DEFINED")) {
     return;
   }
-  Finding finding = at_option(
-      settings, kStrategyKey, true, "invalid_option",
+  Finding finding = settings.at_value(
+      kStrategyKey,
       fmt::format("the {} sink refuses {} {}", sink.known->type, kStrategyKey, quote(*strategy)),
       "");
   suggest_text(finding, "SINK_DEFINED");
@@ -485,68 +459,72 @@ void check_partitioning(const OptionBlock& sink, const OptionBlock& settings,
 
 }  // namespace
 
-void check_connector_options(const pipeline::Document& document, const Version& version,
+void check_connector_options(const Document& document, const Version& version,
                              const Report& report) {
   const connectors::GivenKeys no_keys;
-  const OptionBlock settings = {
-      "pipeline", document.setting_keys ? *document.setting_keys : no_keys, document.settings,
-      document.settings_line, &connectors::pipeline_options()};
-  const auto check_connector = [&](const char* name, const connectors::Connector& given,
+  const OptionBlock settings = {"pipeline",
+                                document.setting_keys ? *document.setting_keys : no_keys,
+                                document.settings,
+                                document.settings_line,
+                                &connectors::pipeline_options(),
+                                version};
+  const auto check_connector = [&](const char* name, const Connector& given,
                                    std::span<const ConnectorOptions> known) {
-    const OptionBlock block = {name, given.keys, given.options, given.line,
-                               check_type(name, given, known, version, report)};
-    BlockChecker(block, document, version, report).check();
+    const OptionBlock block = {name,
+                               given.keys,
+                               given.options,
+                               given.line,
+                               check_type(name, given, known, version, report),
+                               version};
+    BlockChecker(block, document, report).check();
     return block;
   };
   if (document.source) {
     const auto source = check_connector("source", *document.source, connectors::known_sources());
-    check_server_ids(source, settings, version, report);
-    check_batch_mode(source, settings, is_whole_file(document), version, report);
+    check_server_ids(source, settings, report);
+    check_batch_mode(source, settings, is_whole_file(document), report);
   }
   if (document.sink) {
     const auto sink = check_connector("sink", *document.sink, connectors::known_sinks());
     if (version.parser.reads_change_lists) {
-      check_change_list(sink, connectors::kIncludeChangesKey, version, report);
-      check_change_list(sink, connectors::kExcludeChangesKey, version, report);
+      check_change_list(sink, connectors::kIncludeChangesKey, report);
+      check_change_list(sink, connectors::kExcludeChangesKey, report);
     }
-    check_partitioning(sink, settings, version, report);
+    check_partitioning(sink, settings, report);
   }
-  BlockChecker(settings, document, version, report).check();
+  BlockChecker(settings, document, report).check();
 }
 
-void check_route_mode(const pipeline::RuleSet& rules, std::optional<Mode> argument,
-                      const Report& report) {
+void check_route_mode(const RuleSet& rules, std::optional<Mode> argument, const Report& report) {
   const std::optional<std::string>& typed = rules.document().route_mode;
   const Version& version = rules.version();
-  std::optional<Finding> finding;
+  const auto placed = [&](Finding finding) {
+    finding.line = rules.document().route_mode_line;
+    finding.place = {.block = "pipeline", .key = "route-mode"};
+    return finding;
+  };
   if (version.fixed_mode) {
     const std::string fixed(name_of(*version.fixed_mode));
     const std::string asked = argument ? std::string(name_of(*argument)) : typed.value_or(fixed);
     if (equal_ignoring_case(asked, fixed)) return;
-    finding = {.severity = Severity::kWarning,
-               .code = "ignored_setting",
-               .message = fmt::format("this version ignores route-mode {}, and always routes as {}",
-                                      quote(asked), fixed),
-               .hint = "Remove the mode and let no table match two rules, or run 3.6 or later.",
-               .details = about_key("route-mode")};
-  } else if (const std::string_view variable = find_variable(typed ? *typed : std::string_view());
-             !variable.empty()) {
-    finding = unfilled_variable("route-mode", variable);
-  } else {
-    try {
-      routing::effective_mode(std::nullopt, typed, version);
-      return;
-    } catch (const Error& error) {
-      finding = finding_of("pipeline_structure", error);
-      finding->details.add("key", Value::string("route-mode"));
-      const std::string_view modes[] = {name_of(Mode::kAllMatch), name_of(Mode::kFirstMatch)};
-      if (const auto meant = nearest_name(typed.value_or(""), modes))
-        suggest_text(*finding, *meant);
-    }
+    return report(placed(
+        {.severity = Severity::kWarning,
+         .code = "ignored_setting",
+         .message = fmt::format("this version ignores route-mode {}, and always routes as {}",
+                                quote(asked), fixed),
+         .hint = "Remove the mode and let no table match two rules, or run 3.6 or later.",
+         .details = about_key("route-mode")}));
   }
-  finding->line = rules.document().route_mode_line;
-  finding->place = {.block = "pipeline", .key = "route-mode"};
-  report(*finding);
+  if (!typed) return;
+  if (const std::string_view variable = find_variable(*typed); !variable.empty()) {
+    return report(placed(unfilled_variable("route-mode", variable)));
+  }
+  const auto error = error_from([&] { routing::effective_mode(std::nullopt, typed, version); });
+  if (!error) return;
+  Finding finding = placed(finding_of("pipeline_structure", *error).with("key", "route-mode"));
+  const std::string_view modes[] = {name_of(Mode::kAllMatch), name_of(Mode::kFirstMatch)};
+  if (const auto meant = nearest_name(*typed, modes)) suggest_text(finding, *meant);
+  report(finding);
 }
 
 }  // namespace route_router::checks

@@ -1,13 +1,7 @@
 #include "audit/checks/patterns.h"
 
-#include <algorithm>
-#include <string>
-
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "audit/checks/places.h"
+#include "audit/checks/support.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "flink/connectors/options.h"
 #include "flink/pipeline/keys.h"
 #include "flink/routing/respell.h"
@@ -20,12 +14,7 @@ using connectors::Selection;
 using routing::Dialect;
 
 bool is_accepted(std::string_view typed, const Version& version) {
-  try {
-    routing::TablePattern(typed, version);
-  } catch (const Error&) {
-    return false;
-  }
-  return true;
+  return !error_from([&] { routing::TablePattern(typed, version); });
 }
 
 // Where the first comma stands that Flink CDC will misread.
@@ -114,7 +103,7 @@ class PatternCheck {
   // Reports the finding with the mended pattern, if there is one, as its hint.
   void report_with_suggestion(Finding finding) {
     if (!mended_) mended_ = respell_option(option_);
-    finding.details.add("key", Value::string(std::string(option_.key)));
+    finding.with("key", option_.key);
     finding.place = place_of(option_);
     if (mended_) {
       finding.hint = routing::write_instead(option_.typed, mended_->pattern);
@@ -174,9 +163,7 @@ void check_pattern(const PatternOption& option, const std::optional<Error>& refu
     Finding error = finding_of(code, *refusal);
     error.place = place_of(option);
     error.hint = fmt::format("Fill in {} first.", quote(variable));
-    error.details.add("key", Value::of(option.key));
-    report(error);
-    return;
+    return report(error.with("key", option.key));
   }
   PatternCheck check(option, report);
   const bool explained = (of_rule || !refusal) && option.typed.size() <= kMaxPatternBytes &&
@@ -203,12 +190,11 @@ Finding unfilled_variable(std::string_view key, std::string_view variable) {
           "Write the value itself. If the deployment fills in ${NAME}, give its value to "
           "route_from_yaml in variables, or to route-audit with --var.",
       .details = about_key(key)};
-  finding.details.add("variable", Value::string(shorten(variable)));
-  return finding;
+  return finding.with("variable", shorten(variable));
 }
 
-void check_source_patterns(const pipeline::RuleSet& rules, const Report& report) {
-  const std::optional<connectors::Connector>& source = rules.document().source;
+void check_source_patterns(const RuleSet& rules, const Report& report) {
+  const std::optional<Connector>& source = rules.document().source;
   if (!source) return;
   for (const auto& [key, typed] : source->options) {
     if (!is_one_of(key, pipeline::kSourceKeys)) continue;

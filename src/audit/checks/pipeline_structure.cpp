@@ -1,20 +1,8 @@
 // A pipeline file as a whole: blocks that are unknown, empty, repeated or missing, what Flink CDC's
 // YAML library refuses, and how the lists of transforms, functions and models are written.
-#include <algorithm>
 #include <initializer_list>
-#include <optional>
-#include <set>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "base/interrupt.h"
-#include "base/keys.h"
-#include "base/text.h"
+#include "audit/checks/support.h"
 #include "base/yaml/tree.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/options.h"
@@ -24,7 +12,6 @@
 namespace route_router::checks {
 namespace {
 
-using pipeline::Document;
 using pipeline::FileNote;
 using pipeline::Item;
 using pipeline::ItemList;
@@ -68,7 +55,7 @@ void check_unknown_block(const Document& document, const Version::Parser& parser
       (is_refused ? "unknown top-level block " : "this version ignores the top-level block ") +
           quote(name),
       where_it_belongs(name, ""));
-  if (is_refused) finding.details.add("sqlstate", Value::of(sqlstate(ErrorKind::kInvalidValue)));
+  if (is_refused) finding.with("sqlstate", sqlstate(ErrorKind::kInvalidValue));
   if (name == pipeline::kVersionKey) {
     finding.hint = fmt::format("A version is stated in a comment, as in {}.",
                                quote(pipeline::version_comment("3.5")));
@@ -98,7 +85,7 @@ Finding repeated_key(const FileNote& note) {
                                  : "Join the two values into one, or remove the first.");
   finding.code = "duplicate_key";
   if (path.block == "route") finding.rule = path.item;
-  if (note.earlier_line) finding.details.add("first_line", Value::of(note.earlier_line));
+  if (note.earlier_line) finding.with("first_line", note.earlier_line);
   return finding;
 }
 
@@ -121,23 +108,13 @@ std::optional<Finding> near_version(const FileNote& note, const Document& docume
   if (document.version || !pipeline::is_known_version(named) || &find_version(named) == &version) {
     return std::nullopt;
   }
-  Finding finding = ignored(
-      {}, note.line,
-      fmt::format("the comment at line {} names Flink CDC {}, but not in the form that is read",
-                  note.line.value_or(1), named),
-      fmt::format("Write {} on a line of its own.", quote(pipeline::version_comment(named))));
-  finding.details = about_key(pipeline::kVersionKey);
-  return finding;
-}
-
-Finding unread_document(const FileNote& note) {
-  Finding finding = ignored({}, note.line,
-                            fmt::format("part of the pipeline is in a further YAML document, at "
-                                        "line {}, and Flink CDC reads only the first",
-                                        note.line.value_or(1)),
-                            R"(Remove the "---" above it, or give each job its own file.)");
-  finding.details = about_key("---");
-  return finding;
+  return ignored(
+             {}, note.line,
+             fmt::format(
+                 "the comment at line {} names Flink CDC {}, but not in the form that is read",
+                 note.line.value_or(1), named),
+             fmt::format("Write {} on a line of its own.", quote(pipeline::version_comment(named))))
+      .with("key", pipeline::kVersionKey);
 }
 
 std::optional<Finding> judge_note(const FileNote& note, const Document& document,
@@ -148,7 +125,12 @@ std::optional<Finding> judge_note(const FileNote& note, const Document& document
     case FileNote::Kind::kEmptyBlock:
       return empty_block(note, version.parser);
     case FileNote::Kind::kUnreadDocument:
-      return unread_document(note);
+      return ignored({}, note.line,
+                     fmt::format("part of the pipeline is in a further YAML document, at "
+                                 "line {}, and Flink CDC reads only the first",
+                                 note.line.value_or(1)),
+                     R"(Remove the "---" above it, or give each job its own file.)")
+          .with("key", "---");
     case FileNote::Kind::kNearVersion:
       return near_version(note, document, version);
     case FileNote::Kind::kTooLong:
@@ -176,14 +158,13 @@ void check_completeness(const Document& document, const Version::Parser& parser,
         explained.contains("pipeline")) {
       return;
     }
-    report(refused("pipeline_structure", {.block = "pipeline"}, std::nullopt,
-                   R"(this version fails without a "pipeline" block)",
-                   R"(Add one with an option, such as "parallelism: 1".)"));
-    return;
+    return report(refused("pipeline_structure", {.block = "pipeline"}, std::nullopt,
+                          R"(this version fails without a "pipeline" block)",
+                          R"(Add one with an option, such as "parallelism: 1".)"));
   }
   if (!document.source && !document.sink) return;
   // A connector that has a type and no keys does not say what the file held.
-  const auto hides_keys = [](const std::optional<connectors::Connector>& given) {
+  const auto hides_keys = [](const std::optional<Connector>& given) {
     return given && given->keys.empty() && !given->type.empty();
   };
   if (hides_keys(document.source) || hides_keys(document.sink)) return;
@@ -273,9 +254,8 @@ class ItemChecker {
   void check_transforms(const ItemList& list) {
     list_ = {.block = "transform"};
     if (!parser_.reads_transforms) {
-      report_(ignored({.block = "transform", .blames_key = true}, list.line,
-                      "this version ignores transforms", needs_release("3.1")));
-      return;
+      return report_(ignored({.block = "transform", .blames_key = true}, list.line,
+                             "this version ignores transforms", needs_release("3.1")));
     }
     for_each_item(list, "transform", "invalid_transform", [&](const Item& item) {
       // The document has a fault for a route that stands here.
@@ -455,21 +435,6 @@ class ItemChecker {
   std::string subject_;
 };
 
-void check_item_lists(const pipeline::Document& document, const Version& version,
-                      const Report& report) {
-  ItemChecker checker(version, report);
-  if (document.written_transforms) checker.check_transforms(*document.written_transforms);
-  // On a version without functions or models, the check of the options reports the key.
-  const auto is_read = [&](std::string_view key) {
-    return connectors::pipeline_options().find(key, version) != nullptr;
-  };
-  if (document.functions && is_read(pipeline::kFunctionsKey) &&
-      (document.functions->shape != Shape::kEmpty || version.parser.is_strict)) {
-    checker.check_functions(*document.functions);
-  }
-  if (document.models && is_read(pipeline::kModelsKey)) checker.check_models(*document.models);
-}
-
 }  // namespace
 
 void check_file(const Document& document, const Version& version, const Report& report) {
@@ -484,7 +449,18 @@ void check_file(const Document& document, const Version& version, const Report& 
   check_connector_options(document, version, note_and_report);
   check_blocks(document, version, note_and_report);
   check_completeness(document, version.parser, explained, report);
-  check_item_lists(document, version, report);
+
+  ItemChecker checker(version, report);
+  if (document.written_transforms) checker.check_transforms(*document.written_transforms);
+  // On a version without functions or models, the check of the options reports the key.
+  const auto is_read = [&](std::string_view key) {
+    return connectors::pipeline_options().find(key, version) != nullptr;
+  };
+  if (document.functions && is_read(pipeline::kFunctionsKey) &&
+      (document.functions->shape != Shape::kEmpty || version.parser.is_strict)) {
+    checker.check_functions(*document.functions);
+  }
+  if (document.models && is_read(pipeline::kModelsKey)) checker.check_models(*document.models);
 }
 
 }  // namespace route_router::checks

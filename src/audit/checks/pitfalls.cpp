@@ -1,26 +1,13 @@
 // Settings that Flink CDC takes without a word, and that do something else than their authors
 // meant.
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "audit/checks/places.h"
-#include "base/interrupt.h"
-#include "base/keys.h"
-#include "base/text.h"
+#include "audit/checks/support.h"
 #include "flink/connectors/option_values.h"
 #include "flink/connectors/sinks.h"
 #include "flink/connectors/sources.h"
-#include "flink/pipeline/transforms.h"
 
 namespace route_router::checks {
 namespace {
-
-using connectors::Connector;
 
 Finding warning_at(Code code, const char* block, const Connector& connector, std::string_view key,
                    std::string message, std::string hint) {
@@ -43,8 +30,7 @@ void check_option_traps(const std::optional<Connector>& source, const Report& re
 }
 
 // YamlPipelineDefinitionParser.toSinkDef
-void check_change_lists(const pipeline::Document& document, const Version& version,
-                        const Report& report) {
+void check_change_lists(const Document& document, const Version& version, const Report& report) {
   using connectors::kExcludeChangesKey;
   using connectors::kIncludeChangesKey;
   using connectors::lists_change;
@@ -94,8 +80,7 @@ void check_change_lists(const pipeline::Document& document, const Version& versi
 }
 
 // TransformTranslator
-void check_idle_converters(const pipeline::Document& document, const Version& version,
-                           const Report& report) {
+void check_idle_converters(const Document& document, const Version& version, const Report& report) {
   if (!version.transform.has_converter || version.transform.runs_bare_converter) return;
   const auto is_blank = [](const std::optional<std::string>& text) {
     return !text || trim(*text).empty();
@@ -120,24 +105,24 @@ void check_idle_converters(const pipeline::Document& document, const Version& ve
   }
 }
 
-void check_spaced_tables(const pipeline::RuleSet& rules, const Report& report) {
+void check_spaced_tables(const RuleSet& rules, const Report& report) {
   const std::optional<Connector>& source = rules.document().source;
   if (!source || rules.version().source.binlog_tables != routing::BinlogTables::kList ||
       !rules.selection().may_select_nothing()) {
     return;
   }
-  const std::string_view typed = source->option(connectors::kTablesKey);
+  const std::string_view typed = source->option(kTablesKey);
   std::vector<std::string> entries;
   for (const std::string_view entry : split(typed, ',')) entries.emplace_back(trim(entry));
   const std::string mended = join(entries, ",");
   if (mended == trim(typed)) return;
   Finding finding =
-      warning_at("ignored_setting", "source", *source, connectors::kTablesKey,
+      warning_at("ignored_setting", "source", *source, kTablesKey,
                  fmt::format("beside {}, this version takes a space at a comma in tables for a "
                              "part of a name, so that entry matches nothing",
                              connectors::kBinlogTablesKey),
                  fmt::format("Write {}.", quote(mended)));
-  suggest_value(finding, source_place(connectors::kTablesKey), mended);
+  suggest_value(finding, source_place(kTablesKey), mended);
   report(finding);
 }
 
@@ -164,7 +149,7 @@ std::optional<std::string_view> find_bracketed_words(std::string_view pattern) {
   return std::nullopt;
 }
 
-void check_brackets(const pipeline::Document& document, const Report& report) {
+void check_brackets(const Document& document, const Report& report) {
   const auto check = [&](std::string_view pattern, const Place& place, std::optional<int> line) {
     const std::optional<std::string_view> words = find_bracketed_words(pattern);
     if (!words) return;
@@ -183,7 +168,7 @@ void check_brackets(const pipeline::Document& document, const Report& report) {
             .details = about_key(place.key),
             .place = place});
   };
-  for (const std::string_view key : {connectors::kTablesKey, connectors::kExcludeKey}) {
+  for (const std::string_view key : {kTablesKey, kExcludeKey}) {
     if (document.source)
       check(document.source->option(key), source_place(key), document.source->line);
   }
@@ -207,7 +192,7 @@ std::optional<std::string_view> original_of(std::string_view name) {
 
 }  // namespace
 
-void lint_pitfalls(const pipeline::RuleSet& rules, const Report& report) {
+void lint_pitfalls(const RuleSet& rules, const Report& report) {
   check_option_traps(rules.document().source, report);
   check_spaced_tables(rules, report);
   check_change_lists(rules.document(), rules.version(), report);
@@ -215,8 +200,8 @@ void lint_pitfalls(const pipeline::RuleSet& rules, const Report& report) {
   check_brackets(rules.document(), report);
 }
 
-void check_written_sinks(const pipeline::RuleSet& rules, const Report& report) {
-  const pipeline::Document& document = rules.document();
+void check_written_sinks(const RuleSet& rules, const Report& report) {
+  const Document& document = rules.document();
   for (std::size_t rule = 0; document.sink && rule < document.rules.size(); ++rule) {
     poll_interrupt();
     const routing::RuleSpec& spec = document.rules[rule];
@@ -238,7 +223,7 @@ void check_written_sinks(const pipeline::RuleSet& rules, const Report& report) {
   }
 }
 
-void check_work_tables(const inventory::RoutedTables& routed, const Report& report) {
+void check_work_tables(const RoutedTables& routed, const Report& report) {
   const std::optional<Connector>& source = routed.rules.document().source;
   if (!source || !connectors::source_traits_of(source).has_work_tables) return;
   for (std::size_t table = 0; table < routed.size(); ++table) {
@@ -259,7 +244,7 @@ void check_work_tables(const inventory::RoutedTables& routed, const Report& repo
             .hint = routed.rules.version().source.has_exclude
                         ? R"hint(Add "\.*._\.*_(gho|ghc|del|new|old)" to tables.exclude.)hint"
                         : "Narrow tables so that it leaves such tables out.",
-            .place = source_place(connectors::kTablesKey)});
+            .place = source_place(kTablesKey)});
   }
 }
 

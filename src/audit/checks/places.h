@@ -19,7 +19,7 @@ inline Place sink_place(std::string_view key) { return {"sink", {}, std::string(
 
 // Puts the value in the finding's details, under the place's key, and among its edits.
 inline void suggest_value(Finding& finding, const Place& place, const std::string& value) {
-  finding.details.add(place.key, Value::string(value));
+  finding.with(place.key, value);
   finding.fix.push_back({place, Edit::Kind::kSet, value});
 }
 

@@ -1,25 +1,13 @@
 // Each route rule taken alone: its keys, its `sink-table` and its `replace-symbol`. patterns.h
 // checks its `source-table`.
-#include <algorithm>
 #include <numeric>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
 #include "audit/checks/patterns.h"
-#include "audit/checks/places.h"
-#include "base/interrupt.h"
-#include "base/keys.h"
+#include "audit/checks/support.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "flink/routing/respell.h"
 #include "flink/routing/rule.h"
 #include "flink/routing/table_pattern.h"
-#include "flink/version.h"
 #include "regex/parser.h"
 
 namespace route_router::checks {
@@ -180,50 +168,34 @@ class SinkCheck {
   }
 
  private:
-  Finding about_sink(Severity severity, Code code, std::string message, std::string hint) const {
-    return {.severity = severity,
-            .code = code,
-            .sink_table = sink_,
-            .message = std::move(message),
-            .hint = std::move(hint),
-            .place = sink_table_place(rule_)};
+  Finding about_sink(Finding finding) const {
+    finding.sink_table = sink_;
+    finding.place = sink_table_place(rule_);
+    return finding;
   }
 
   // `fix` replaces the general hint, if the version accepts it.
   void report(Severity severity, Code code, std::string message, std::string hint,
               const std::optional<RuleSpec>& fix = std::nullopt) const {
-    Finding finding = about_sink(severity, code, std::move(message), std::move(hint));
-    if (fix && works(*fix)) suggest(*fix, finding);
-    report_(finding);
-  }
-
-  void suggest(const RuleSpec& fix, Finding& finding) const {
+    Finding finding =
+        about_sink({.severity = severity, .code = code, .message = std::move(message)});
+    if (fix && works(*fix)) finding.fix = edits_between(spec_, *fix, rule_);
     std::vector<std::string> steps;
-    const auto note = [&](const char* key, std::optional<std::string> RuleSpec::*member) {
-      const std::optional<std::string>& value = fix.*member;
-      if (value == spec_.*member) return;
-      finding.details.add(key, value ? Value::string(*value) : Value());
-      finding.fix.push_back({rule_place(rule_, key), value ? Edit::Kind::kSet : Edit::Kind::kRemove,
-                             value.value_or("")});
-      steps.push_back(value ? fmt::format(R"(set {} to "{}")", key, *value)
-                            : "remove " + std::string(key));
-    };
-    note("source-table", &RuleSpec::source_table);
-    note("sink-table", &RuleSpec::sink_table);
-    note("replace-symbol", &RuleSpec::replace_symbol);
-    if (steps.empty()) return;
-    finding.hint = join(steps, ", and ") + ".";
-    finding.hint[0] = ascii_upper(finding.hint[0]);
+    for (const Edit& edit : finding.fix) {
+      const std::string& key = edit.place.key;
+      const bool sets = edit.kind == Edit::Kind::kSet;
+      finding.with(key, sets ? Value::of(edit.text) : Value());
+      steps.push_back(sets ? fmt::format(R"(set {} to "{}")", key, edit.text) : "remove " + key);
+    }
+    finding.hint = steps.empty() ? std::move(hint) : join(steps, ", and ") + ".";
+    if (!steps.empty()) finding.hint[0] = ascii_upper(finding.hint[0]);
+    report_(finding);
   }
 
   bool works(RuleSpec fix) const {
     if (fix.replace_symbol && !version_.has_replace_symbol) return false;
     fix.unknown_keys.clear();
-    try {
-      return routing::Rule(fix, version_).sink().fault() == nullptr;
-    } catch (const Error&) {
-      return false;
-    }
+    return answer_or(false, [&] { return routing::Rule(fix, version_).sink().fault() == nullptr; });
   }
 
   RuleSpec with(std::string sink, std::optional<std::string_view> symbol) const {
@@ -282,10 +254,7 @@ class SinkCheck {
       if (like_group && !whole_->group_names().empty()) continue;
       if (like_group) check_template(*whole_);
       variable = reference;
-      Finding finding = unfilled_variable("sink-table", variable);
-      finding.sink_table = sink_;
-      finding.place = sink_table_place(rule_);
-      report_(finding);
+      report_(about_sink(unfilled_variable("sink-table", variable)));
       break;
     }
     if (!capture.empty() && !expands_) report_capture(capture);
@@ -318,10 +287,12 @@ class SinkCheck {
     const std::string_view lookalike = find_symbol_lookalike(without_symbols_);
     const bool has_references = !find_references(without_symbols_).empty();
     if (spec_.replace_symbol && !version_.has_replace_symbol) {
-      Finding finding = about_sink(Severity::kWarning, "ignored_setting",
-                                   "this version ignores replace-symbol", no_symbol);
-      finding.place = rule_place(rule_, "replace-symbol");
-      report_(finding);
+      report_({.severity = Severity::kWarning,
+               .code = "ignored_setting",
+               .sink_table = sink_,
+               .message = "this version ignores replace-symbol",
+               .hint = no_symbol,
+               .place = rule_place(rule_, "replace-symbol")});
     } else if (spec_.replace_symbol && (symbol_.empty() || !contains(sink_, symbol_))) {
       report(Severity::kWarning, "placeholder",
              symbol_.empty()
@@ -368,8 +339,8 @@ class SinkCheck {
   void check_template(const regex::Pattern& whole) {
     const SinkTemplate sink = SinkTemplate::replacement(sink_, whole);
     if (const Error* fault = sink.fault()) {
-      report(Severity::kError, "invalid_sink", fault->message, fault->hint, mend_template(whole));
-      return;
+      return report(Severity::kError, "invalid_sink", fault->message, fault->hint,
+                    mend_template(whole));
     }
     std::optional<regex::Tree> tree;
     std::string sample;
@@ -378,11 +349,8 @@ class SinkCheck {
       if (segment.insert < 0) continue;
       if (!tree) tree = whole.tree();
       sample += 'x';
-      for (std::size_t dots = std::min<std::size_t>(
-               count_dots(tree->root, segment.insert, segment.insert == 0), 3);
-           dots > 0; --dots) {
-        sample += ".x";
-      }
+      const std::size_t dots = count_dots(tree->root, segment.insert, segment.insert == 0);
+      for (std::size_t dot = 0; dot < dots && dot < 3; ++dot) sample += ".x";
     }
     check_parts(sample);
   }
@@ -442,12 +410,7 @@ std::optional<Error> remaining_fault(RuleSpec spec, const Version& version, bool
                                      bool sink_reported) {
   if (pattern_refused) spec.source_table = "a.b";
   if (sink_reported) spec.sink_table = "a.b";
-  try {
-    routing::Rule(spec, version);
-  } catch (const Error& error) {
-    return error;
-  }
-  return std::nullopt;
+  return error_from([&] { routing::Rule(spec, version); });
 }
 
 // Points a finding at an unknown key of a rule, and says what the key should be.
@@ -455,10 +418,9 @@ void blame_unknown_key(const RuleSpec& spec, std::size_t index, const std::strin
                        Finding& finding) {
   finding.place = {"route", index, key, true};
   std::vector<std::string_view> absent;
-  if (!spec.source_table) absent.emplace_back("source-table");
-  if (!spec.sink_table) absent.emplace_back("sink-table");
-  if (!spec.replace_symbol) absent.emplace_back("replace-symbol");
-  if (!spec.description) absent.emplace_back("description");
+  for (const auto& [name, member] : kRuleMembers) {
+    if (!(spec.*member)) absent.emplace_back(name);
+  }
   if (const auto meant = nearest_name(key, absent)) {
     const std::string hint = finding.hint;
     suggest_name(finding, *meant);
@@ -488,7 +450,7 @@ void check_unknown_keys(const RuleSpec& spec, std::size_t index, Version version
   }
 }
 
-void check_rule(const pipeline::RuleSet& rules, std::size_t index, const Report& report) {
+void check_rule(const RuleSet& rules, std::size_t index, const Report& report) {
   const RuleSpec& spec = rules.document().rules[index];
   const Version& version = rules.version();
   const routing::Rule* rule = rules.router().rule(index);
@@ -497,13 +459,11 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, const Report&
   const routing::TablePattern* source = rule != nullptr ? &rule->source() : nullptr;
   std::optional<Error> refusal;
   if (spec.source_table) {
-    try {
-      if (rule == nullptr) {
+    if (rule == nullptr) {
+      refusal = error_from([&] {
         source =
             &compiled.emplace(routing::compile_option("source-table", *spec.source_table, version));
-      }
-    } catch (const Error& error) {
-      refusal = error;
+      });
     }
     check_pattern(
         {"source-table", *spec.source_table, version, rules.selection().emitted_parts(), index},
@@ -532,7 +492,7 @@ void check_rule(const pipeline::RuleSet& rules, std::size_t index, const Report&
 
 }  // namespace
 
-void check_route_rules(const pipeline::RuleSet& rules, const Report& report) {
+void check_route_rules(const RuleSet& rules, const Report& report) {
   for (std::size_t index = 0; index < rules.document().rules.size(); ++index) {
     poll_interrupt();
     check_rule(rules, index, [&](Finding finding) {

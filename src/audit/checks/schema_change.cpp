@@ -1,21 +1,9 @@
 // The job is played through the statements. Each becomes the events that the source would send, as
 // far as the table's transforms pass them on, and each of those meets a model of the table's sinks.
 // A new name or key has no event, and is judged by where the table ends up.
-#include "audit/checks/schema_change.h"
 
-#include <algorithm>
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <utility>
-#include <vector>
-
-#include "base/interrupt.h"
-#include "base/text.h"
+#include "audit/checks/support.h"
 #include "flink/connectors/schema_events.h"
-#include "tables/inventory/routed_tables.h"
-#include "tables/merge/transformed_tables.h"
 
 namespace route_router::checks {
 namespace {
@@ -107,6 +95,9 @@ struct Mishap {
   std::string hint;
 };
 
+bool stops(const EventFate& fate) { return fate.kind == EventFate::Kind::kStopsJob; }
+bool is_applied(const EventFate& fate) { return fate.kind == EventFate::Kind::kApplied; }
+
 Mishap job_stops(const EventFate& fate) {
   return {"stops", "the job stops", fate.reason, fate.hint};
 }
@@ -115,7 +106,7 @@ Mishap job_stops(const EventFate& fate) {
 class LiveSink {
  public:
   LiveSink(std::string_view id, const connectors::SchemaEvents& events,
-           const merge::TransformedTables& job)
+           const TransformedTables& job)
       : name_("sink " + quote(id)), events_(events), job_(job) {}
 
   void add_table(const merge::Output& output) {
@@ -145,11 +136,10 @@ class LiveSink {
   // `sent` is the event's fate at the source.
   Mishap take_removal(SchemaEvent event, const EventFate& sent) const {
     EventFate fate = is_applied(sent) ? events_.at_sink(event) : sent;
-    const bool drops = event == SchemaEvent::kDropTable;
+    const char* outcome = event == SchemaEvent::kDropTable ? "dropped" : "emptied";
     if (is_applied(sent) && is_shared()) {
       if (is_applied(fate) && events_.learns_tables_late()) {
-        return {drops ? "dropped" : "emptied",
-                fmt::format("all of {} may be {}", name_, drops ? "dropped" : "emptied"),
+        return {outcome, fmt::format("all of {} may be {}", name_, outcome),
                 "a job that skips the snapshot may not know the other tables that share it",
                 exclude_hint(event)};
       }
@@ -157,9 +147,7 @@ class LiveSink {
     }
     if (stops(fate)) return job_stops(fate);
     if (!is_applied(fate)) return keeps_rows(fate.reason);
-    return {drops ? "dropped" : "emptied",
-            fmt::format("{} is {} too", name_, drops ? "dropped" : "emptied"), "",
-            exclude_hint(event)};
+    return {outcome, fmt::format("{} is {} too", name_, outcome), "", exclude_hint(event)};
   }
 
   Mishap keeps_rows(std::string reason) const {
@@ -185,8 +173,6 @@ class LiveSink {
   }
 
  private:
-  static bool stops(const EventFate& fate) { return fate.kind == EventFate::Kind::kStopsJob; }
-  static bool is_applied(const EventFate& fate) { return fate.kind == EventFate::Kind::kApplied; }
   bool is_shared() const { return tables_ > 1; }
   bool is_lenient() const { return job_.evolution.adds_as_nullable; }
 
@@ -286,7 +272,7 @@ class LiveSink {
 
   std::string name_;  // for a message
   const connectors::SchemaEvents& events_;
-  const merge::TransformedTables& job_;
+  const TransformedTables& job_;
   std::size_t tables_ = 0;
   std::set<const merge::Output*> outputs_;
   std::map<std::string, schema::Type> columns_;
@@ -308,8 +294,8 @@ inventory::Inventory with_all_names(const inventory::AppliedChange& change) {
 
 class RunningJob {
  public:
-  RunningJob(const pipeline::RuleSet& rules, routing::Mode mode,
-             const inventory::AppliedChange& change, const Report& report)
+  RunningJob(const RuleSet& rules, routing::Mode mode, const inventory::AppliedChange& change,
+             const Report& report)
       : change_(change),
         report_(report),
         names_(with_all_names(change)),
@@ -356,11 +342,9 @@ class RunningJob {
     } else if (!from.empty() && sinks_of(to).empty() && all_sinks_of(to) == sinks_of(from)) {
       tell_each(step, from, "rename.table",
                 fmt::format("table {} is renamed to {}", quote(from), quote(to)),
-                [](const LiveSink& /*sink*/) {
-                  return Mishap{"keeps_rows", "its rows in the sink stop changing",
-                                "the source lists its tables only when the job starts",
-                                "Keep the name, or restart the job so that it reads the new one."};
-                });
+                Mishap{"keeps_rows", "its rows in the sink stop changing",
+                       "the source lists its tables only when the job starts",
+                       "Keep the name, or restart the job so that it reads the new one."});
     }
   }
 
@@ -382,14 +366,11 @@ class RunningJob {
     tell_each(*blamed, id, "alter.key",
               fmt::format("the key of {} becomes ({})", quote(id),
                           shorten(join({key.begin(), key.end()}, ", "))),
-              [&](const LiveSink& /*sink*/) {
-                return Mishap{
-                    "keeps_key",
-                    fmt::format("the sink goes on telling rows apart by ({})",
-                                shorten(join(old_key, ", "))),
-                    "no event carries a new key",
-                    "Create the sink's table anew with that key, and start the job afresh."};
-              });
+              Mishap{"keeps_key",
+                     fmt::format("the sink goes on telling rows apart by ({})",
+                                 shorten(join(old_key, ", "))),
+                     "no event carries a new key",
+                     "Create the sink's table anew with that key, and start the job afresh."});
   }
 
  private:
@@ -397,8 +378,7 @@ class RunningJob {
     poll_interrupt();
     std::set<std::uint32_t> sinks;
     if (const auto table = names_.find(id)) {
-      for (const inventory::Delivery& delivery : routed_.deliveries(*table))
-        sinks.insert(delivery.sink);
+      for (const Delivery& delivery : routed_.deliveries(*table)) sinks.insert(delivery.sink);
     }
     return sinks;
   }
@@ -429,7 +409,7 @@ class RunningJob {
     }
   }
 
-  // `judge` gives a sink's mishap, if it has one.
+  // `judge` is the mishap of all the table's sinks, or gives that of a sink if it has one.
   template <typename Judge>
   void tell_each(const TableStep& step, const std::string& id, std::string_view change,
                  const std::string& action, const Judge& judge,
@@ -437,7 +417,12 @@ class RunningJob {
     for (const std::uint32_t number : sinks_of(id)) {
       LiveSink& sink =
           sinks_.try_emplace(number, routed_.sink(number), events_, job_).first->second;
-      const std::optional<Mishap> mishap = judge(sink);
+      std::optional<Mishap> mishap;
+      if constexpr (std::is_same_v<Judge, Mishap>) {
+        mishap = judge;
+      } else {
+        mishap = judge(sink);
+      }
       if (!mishap) continue;
       Finding finding = {
           .severity = mishap->outcome == "stops" || mishap->outcome == "misreads"
@@ -450,8 +435,8 @@ class RunningJob {
                                  mishap->reason.empty() ? "" : ", as " + mishap->reason),
           .hint = mishap->hint,
           .statement = step.statement};
-      finding.details.add("change", Value::of(change)).add("outcome", Value::of(mishap->outcome));
-      if (column) finding.details.add("column", Value::of(column));
+      finding.with("change", change).with("outcome", mishap->outcome);
+      if (column) finding.with("column", column);
       report_(finding);
     }
   }
@@ -496,19 +481,16 @@ class RunningJob {
     if (known && rows_fit(change_.before->shape(*known), step.shape)) return false;
     for (const ColumnEvent& event : column_events(before, after, step, false)) {
       const EventFate sent = at_source(event, step);
-      if (sent.kind == EventFate::Kind::kApplied) continue;
-      tell_each(
-          step, step.old_id, name_of(event.kind), action_of(event, step.old_id),
-          [&](const LiveSink& /*sink*/) { return misreads(sent); }, event.name);
+      if (is_applied(sent)) continue;
+      tell_each(step, step.old_id, name_of(event.kind), action_of(event, step.old_id),
+                misreads(sent), event.name);
       return true;
     }
     if (!reorders_columns(step)) return false;
     tell_each(step, step.old_id, "move.column",
               fmt::format("the columns of {} change their order", quote(step.old_id)),
-              [](const LiveSink& /*sink*/) {
-                return misreads({.reason = "no event carries the order",
-                                 .hint = "Leave the columns in their order."});
-              });
+              misreads({.reason = "no event carries the order",
+                        .hint = "Leave the columns in their order."}));
     return true;
   }
 
@@ -524,8 +506,7 @@ class RunningJob {
       tell_each(
           step, step.old_id, name_of(event.kind), action_of(event, step.old_id),
           [&](LiveSink& sink) {
-            return sent.kind == EventFate::Kind::kApplied ? sink.take(event)
-                                                          : sink.miss(event, sent);
+            return is_applied(sent) ? sink.take(event) : sink.miss(event, sent);
           },
           event.name);
     }
@@ -536,27 +517,24 @@ class RunningJob {
     const bool fits = known == nullptr || step.shape == nullptr || rows_fit(known, step.shape);
     if (step.old_id.empty()) {
       const EventFate sent = events_.at_source(SchemaEvent::kAlterColumnType, true);
-      if (fits || sent.kind == EventFate::Kind::kApplied) return;
+      if (fits || is_applied(sent)) return;
       return tell_each(step, step.id, "create.table",
                        fmt::format("table {} is created anew with other columns", quote(step.id)),
-                       [&](const LiveSink& /*sink*/) { return misreads(sent); });
+                       misreads(sent));
     }
     const EventFate fate = {.reason = "the source sends no event for a rename"};
     tell_each(step, step.id, "rename.table",
               fmt::format("table {} takes the place of {}", quote(step.old_id), quote(step.id)),
-              [&](const LiveSink& /*sink*/) {
-                return fits ? Mishap{"keeps_rows",
-                                     "the sink keeps the rows and columns of the old table",
-                                     fate.reason, kLoadAfresh}
-                            : misreads(fate);
-              });
+              fits ? Mishap{"keeps_rows", "the sink keeps the rows and columns of the old table",
+                            fate.reason, kLoadAfresh}
+                   : misreads(fate));
   }
 
   const inventory::AppliedChange& change_;
   const Report& report_;
   const inventory::Inventory names_;
-  const inventory::RoutedTables routed_;
-  const merge::TransformedTables job_;
+  const RoutedTables routed_;
+  const TransformedTables job_;
   const connectors::SchemaEvents events_;
   std::map<std::pair<const schema::Shape*, pipeline::RuleList>, merge::Output> outputs_;
   std::map<std::uint32_t, LiveSink> sinks_;  // those that a changed table reaches
@@ -564,7 +542,7 @@ class RunningJob {
 
 }  // namespace
 
-void check_schema_changes(const pipeline::RuleSet& rules, routing::Mode mode,
+void check_schema_changes(const RuleSet& rules, routing::Mode mode,
                           const inventory::AppliedChange& change, const Report& report) {
   RunningJob job(rules, mode, change, report);
   for (const TableStep& step : change.steps) job.play(step);

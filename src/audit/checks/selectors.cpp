@@ -1,51 +1,30 @@
 // The lists that select tables: the source's `tables` and `tables.exclude`, and a Kafka sink's
 // topic mapping.
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "audit/checks/all.h"
 #include "audit/checks/list_entries.h"
 #include "audit/checks/near_rules.h"
 #include "audit/checks/pattern_set.h"
-#include "audit/checks/places.h"
-#include "base/error.h"
-#include "base/interrupt.h"
-#include "base/text.h"
+#include "audit/checks/support.h"
 #include "flink/schema/definition.h"
 #include "flink/sinks/kafka.h"
 
 namespace route_router::checks {
 namespace {
 
-using connectors::kExcludeKey;
-using connectors::kTablesKey;
-using inventory::RoutedTables;
-using pipeline::Status;
-using routing::TableId;
-
 constexpr std::size_t kMaxListedSinks = 50;
 
 // A pattern for just this id, with nothing in it at which a mapping is split.
 std::string pattern_for_id(std::string_view id) {
-  constexpr std::string_view kHex = "0123456789abcdef";
   std::string pattern;
   for (char c : id) {
-    if (is_name_byte(c) || c == '.') {
-      pattern += c;
-    } else {
-      pattern += {'\\', 'x', kHex[c / 16], kHex[c % 16]};
-    }
+    pattern += is_name_byte(c) || c == '.' ? std::string(1, c) : fmt::format("\\x{:02x}", int{c});
   }
   return pattern;
 }
 
 // For each unused entry, the sinks of the source tables that it is the first to match, unless the
 // mapping has those sinks already.
-std::vector<std::vector<std::uint32_t>> sinks_behind(const inventory::RoutedTables& routed,
+std::vector<std::vector<std::uint32_t>> sinks_behind(const RoutedTables& routed,
                                                      const TableList& mapping,
                                                      const std::vector<UnusedEntry>& unused) {
   PatternSet patterns(mapping.syntax.version);
@@ -56,18 +35,14 @@ std::vector<std::vector<std::uint32_t>> sinks_behind(const inventory::RoutedTabl
   std::vector<bool> taken(routed.sinks().size());
   for (std::size_t table = 0; table < routed.size(); ++table) {
     poll_interrupt();
-    if (routed.status(table) != pipeline::Status::kRouted) continue;
-    const auto& found = patterns.match(routing::TableId(routed.emitted(table))).members;
+    if (routed.status(table) != Status::kRouted) continue;
+    const auto& found = patterns.match(TableId(routed.emitted(table))).members;
     if (found.empty()) continue;
-    for (const inventory::Delivery& delivery : routed.deliveries(table)) {
+    for (const Delivery& delivery : routed.deliveries(table)) {
       if (taken[delivery.sink]) continue;
       taken[delivery.sink] = true;
-      try {
-        if (mapping.matches(routing::TableId(routed.sink(delivery.sink)))) continue;
-      } catch (const Error&) {
-        continue;
-      }
-      sinks[found.front()->rule].push_back(delivery.sink);
+      const auto is_mapped = [&] { return mapping.matches(TableId(routed.sink(delivery.sink))); };
+      if (!answer_or(true, is_mapped)) sinks[found.front()->rule].push_back(delivery.sink);
     }
   }
   return sinks;
@@ -75,7 +50,7 @@ std::vector<std::vector<std::uint32_t>> sinks_behind(const inventory::RoutedTabl
 
 // The usual mistake in a topic mapping is to name source tables, while Kafka's sink sees the ids
 // that routing gives them. Explains each such entry, and guesses at patterns for its sinks.
-void guess_sink_ids(const inventory::RoutedTables& routed, const TableList& mapping,
+void guess_sink_ids(const RoutedTables& routed, const TableList& mapping,
                     std::vector<UnusedEntry>& unused) {
   if (unused.empty()) return;
   const auto behind = sinks_behind(routed, mapping, unused);
@@ -155,7 +130,7 @@ void explain_kinds(const RoutedTables& routed, Diagnosis& diagnosis) {
   }
 }
 
-Diagnosis diagnose_source(const RoutedTables& routed, const connectors::Connector& source,
+Diagnosis diagnose_source(const RoutedTables& routed, const Connector& source,
                           std::string_view key) {
   const connectors::Selection& selection = routed.rules.selection();
   const bool is_exclusion = key == kExcludeKey;
@@ -191,7 +166,7 @@ Diagnosis diagnose_source(const RoutedTables& routed, const connectors::Connecto
   return diagnosis;
 }
 
-Diagnosis diagnose_mapping(const RoutedTables& routed, const connectors::Connector& sink,
+Diagnosis diagnose_mapping(const RoutedTables& routed, const Connector& sink,
                            const connectors::TopicMapping& mapping) {
   const std::size_t parts = std::ranges::count(routed.sink(0), '.') + 1;
   Diagnosis diagnosis{sink_place(connectors::kTopicMappingKey),
@@ -221,9 +196,9 @@ std::string describe_kind(const RoutedTables& routed, std::size_t table) {
 void explain_entry(const RoutedTables& routed, const Diagnosis& diagnosis, const UnusedEntry& each,
                    Finding& finding) {
   const std::string_view entry = trim(diagnosis.list.entries[each.entry]);
-  finding.details.add("key", Value::string(diagnosis.place.key)).add("entry", Value::of(entry));
+  finding.with("key", diagnosis.place.key).with("entry", entry);
   if (each.unreadable) {
-    finding.details.add("kind", Value::of(schema::name_of(routed.tables.kind(*each.unreadable))));
+    finding.with("kind", schema::name_of(routed.tables.kind(*each.unreadable)));
   }
   if (!each.example) {
     finding.hint = "Correct the entry, or remove it unless its tables are yet to come.";
@@ -232,7 +207,7 @@ void explain_entry(const RoutedTables& routed, const Diagnosis& diagnosis, const
   const std::string_view example = diagnosis.place.block == "sink"
                                        ? routed.sink(*each.example)
                                        : routed.tables.id(*each.example);
-  finding.details.add("example", Value::of(example));
+  finding.with("example", example);
   finding.hint = each.cause;
   if (each.cure && !each.cure->empty()) {
     finding.hint += fmt::format(
@@ -273,6 +248,8 @@ void report_unused(const RoutedTables& routed, const Diagnosis& diagnosis, const
   }
 }
 
+}  // namespace
+
 Finding nothing_selected(const RoutedTables& routed) {
   const connectors::Selection& selection = routed.rules.selection();
   Finding finding{
@@ -281,11 +258,11 @@ Finding nothing_selected(const RoutedTables& routed) {
       .message = "the inventory is empty",
       .hint = "List the source's tables, one id in each element, such as \"db.orders\".",
       .place = source_place(kTablesKey)};
-  finding.details.add("tables", Value::of(routed.size()));
+  finding.with("tables", routed.size());
   if (routed.size() == 0) return finding;
   finding.message =
       fmt::format("the source selects no table from an inventory of {}", routed.size());
-  const std::optional<connectors::Connector>& source = routed.rules.document().source;
+  const std::optional<Connector>& source = routed.rules.document().source;
   if (!source || !selection.has_list(kTablesKey)) {
     if (!is_captured(routed.tables.kind(0))) finding.message += ": " + describe_kind(routed, 0);
   }
@@ -313,31 +290,25 @@ Finding nothing_selected(const RoutedTables& routed) {
   if (explained->cure && !explained->cure->empty()) {
     // Here the detail `tables` is the inventory's size.
     const std::string mended = mended_list(diagnosis.list, diagnosis.unused);
-    finding.details.add("suggested", Value::string(mended));
+    finding.with("suggested", mended);
     finding.fix.push_back({diagnosis.place, Edit::Kind::kSet, mended});
   }
   return finding;
 }
 
-}  // namespace
-
 void check_selectors(const RoutedTables& routed, const Report& report) {
   if (!routed.rules.is_readable()) return;
-  const pipeline::Document& document = routed.rules.document();
-  if (const std::optional<connectors::Connector>& source = document.source) {
+  const Document& document = routed.rules.document();
+  if (const std::optional<Connector>& source = document.source) {
     report_unused(routed, diagnose_source(routed, *source, kTablesKey), report);
     report_unused(routed, diagnose_source(routed, *source, kExcludeKey), report);
   }
   // Where a rule is refused, some sink ids are unknown.
-  const std::optional<connectors::Connector>& sink = document.sink;
+  const std::optional<Connector>& sink = document.sink;
   if (!sink || !routed.rules.router().faults().empty() || routed.sinks().size() == 0) return;
   if (const connectors::TopicMapping* mapping = connectors::topic_mapping_of(*sink)) {
     report_unused(routed, diagnose_mapping(routed, *sink, *mapping), report);
   }
-}
-
-void report_nothing_selected(const RoutedTables& routed, const Report& report) {
-  report(nothing_selected(routed));
 }
 
 }  // namespace route_router::checks

@@ -1,73 +1,33 @@
 // Tables and sinks that meet downstream though their names say that they should not.
-#include <algorithm>
-#include <cstdint>
 #include <iterator>
-#include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <tuple>
-#include <utility>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "audit/checks/places.h"
-#include "base/groups.h"
-#include "base/interrupt.h"
-#include "base/keys.h"
-#include "base/text.h"
-#include "base/text_pool.h"
+#include "audit/checks/support.h"
 #include "flink/connectors/sinks.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::checks {
 namespace {
 
-using inventory::Delivery;
 using inventory::own_name;
-using inventory::RoutedTables;
 
-struct UnlikePair {
-  enum class Reason : std::uint8_t {
+// A delivery that should not meet another.
+struct Clash {
+  enum Kind : std::uint8_t {
     kOtherName,           // `lead_source` beside `lead`
     kStray,               // `orders_1_20240101` beside `orders_1` to `orders_8`
     kUnrelatedDatabases,  // `billing.users` beside `crm.users`, and little else in common
+    kSameName,            // two sink ids that are one table downstream
+    kUnroutedInSink,
   };
 
-  Reason reason;
-  const inventory::Delivery* odd;
-  const inventory::Delivery* usual;
+  Kind kind;
+  const Delivery* own;
+  const Delivery* other;
+  std::size_t tables = 0;  // how many meet there
 };
 
-// Whether the tables that rules send to one sink look like shards of one table. Only their names,
-// and the names of the tables beside them, are known here.
-class UnlikeTables {
- public:
-  using Deliveries = std::span<const inventory::Delivery* const>;
-
-  explicit UnlikeTables(const inventory::RoutedTables& routed) : routed_(routed) {}
-
-  // The first sign that the deliveries to one sink, which are two or more, do not belong together.
-  std::optional<UnlikePair> find(Deliveries deliveries);
-
- private:
-  std::optional<UnlikePair> find_other_name(Deliveries deliveries) const;
-  std::optional<UnlikePair> find_stray(Deliveries deliveries) const;
-  std::optional<UnlikePair> find_unrelated(Deliveries deliveries);
-  void list_databases();
-  bool are_related(std::uint32_t larger, std::uint32_t smaller);
-
-  const inventory::RoutedTables& routed_;
-  // Built on first use. Databases of one stem count as one.
-  std::vector<std::uint32_t> database_of_;  // by table
-  Groups<std::uint32_t> stems_in_;          // by database: the stems of its tables, sorted
-  TextPool compared_;                       // pairs of databases
-  std::vector<bool> related_;               // in step with `compared_`
-};
-
-using Reason = UnlikePair::Reason;
+using Deliveries = std::span<const Delivery* const>;
 
 constexpr std::size_t kDateDigits = 6;  // as in 202401 or 240101
 constexpr std::size_t kMaxComparedStems = 256;
@@ -92,145 +52,143 @@ bool is_stray(const inventory::Inventory& tables, std::string_view id, std::size
   return is_dated || has_original || !has_year;
 }
 
-std::optional<UnlikePair> UnlikeTables::find(Deliveries deliveries) {
-  if (auto pair = find_other_name(deliveries)) return pair;
-  if (auto pair = find_stray(deliveries)) return pair;
-  return find_unrelated(deliveries);
-}
+// Whether the tables that rules send to one sink look like shards of one table. Only their names,
+// and the names of the tables beside them, are known here.
+class UnlikeTables {
+ public:
+  explicit UnlikeTables(const RoutedTables& routed) : routed_(routed) {}
 
-std::optional<UnlikePair> UnlikeTables::find_other_name(Deliveries deliveries) const {
-  const std::string stem = inventory::stem_of(routed_.emitted(deliveries.front()->table));
-  for (const Delivery* each : deliveries) {
-    poll_interrupt();
-    if (inventory::stem_of(routed_.emitted(each->table)) != stem) {
-      return UnlikePair{Reason::kOtherName, each, deliveries.front()};
-    }
+  // The first sign that the deliveries to one sink do not belong together.
+  std::optional<Clash> find(Deliveries deliveries) {
+    if (deliveries.size() < 2) return std::nullopt;
+    std::optional<Clash> clash = find_other_name(deliveries);
+    if (!clash) clash = find_stray(deliveries);
+    if (!clash) clash = find_unrelated(deliveries);
+    if (clash) clash->tables = deliveries.size();
+    return clash;
   }
-  return std::nullopt;
-}
 
-std::optional<UnlikePair> UnlikeTables::find_stray(Deliveries deliveries) const {
-  struct Alike {
-    const Delivery* first;
-    std::size_t tables = 0;
-  };
-  const auto count_of = [&](const Delivery* each) {
-    poll_interrupt();
-    return inventory::count_numbers(own_name(routed_.tables.id(each->table)));
-  };
-  std::map<std::size_t, Alike> by_count;
-  for (const Delivery* each : deliveries) {
-    ++by_count.try_emplace(count_of(each), Alike{each}).first->second.tables;
-  }
-  if (by_count.size() == 1) return std::nullopt;
-  for (const Delivery* each : deliveries) {
-    // Its siblings are the nearest shards with fewer numbers.
-    const auto own = by_count.find(count_of(each));
-    for (auto fewer = std::make_reverse_iterator(own); fewer != by_count.rend(); ++fewer) {
-      const auto& [count, siblings] = *fewer;
-      if (siblings.tables < 2) continue;
-      const bool is_rare = own->second.tables < siblings.tables;
-      if (!is_stray(routed_.tables, routed_.tables.id(each->table), count, is_rare)) break;
-      return UnlikePair{Reason::kStray, each, siblings.first};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<UnlikePair> UnlikeTables::find_unrelated(Deliveries deliveries) {
-  const auto id_of = [&](const Delivery* each) { return routed_.tables.id(each->table); };
-  if (database_of_.empty()) {
-    // Most sinks draw on one database or its shards, and need no list of the others.
-    const std::string stem = inventory::database_stem_of(id_of(deliveries.front()));
-    std::string_view last;
-    const auto is_same = [&](const Delivery* each) {
+ private:
+  std::optional<Clash> find_other_name(Deliveries deliveries) const {
+    const std::string stem = inventory::stem_of(routed_.emitted(deliveries.front()->table));
+    for (const Delivery* each : deliveries) {
       poll_interrupt();
-      const std::string_view database = inventory::database_of(id_of(each));
-      return std::exchange(last, database) == database ||
-             inventory::database_stem_of(id_of(each)) == stem;
-    };
-    if (std::ranges::all_of(deliveries, is_same)) return std::nullopt;
-    list_databases();
-  }
-  const Delivery* largest = *std::ranges::max_element(deliveries, {}, [&](const Delivery* each) {
-    return stems_in_[database_of_[each->table]].size();
-  });
-  for (const Delivery* each : deliveries) {
-    poll_interrupt();
-    if (!are_related(database_of_[largest->table], database_of_[each->table])) {
-      return UnlikePair{Reason::kUnrelatedDatabases, each, largest};
+      if (inventory::stem_of(routed_.emitted(each->table)) != stem) {
+        return Clash{Clash::kOtherName, each, deliveries.front()};
+      }
     }
+    return std::nullopt;
   }
-  return std::nullopt;
-}
 
-void UnlikeTables::list_databases() {
-  TextPool databases;
-  TextPool stems;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
-  for (std::size_t table = 0; table < routed_.size(); ++table) {
-    poll_interrupt();
-    const std::string_view id = routed_.tables.id(table);
-    const bool as_before = table > 0 && inventory::database_of(id) ==
-                                            inventory::database_of(routed_.tables.id(table - 1));
-    database_of_.push_back(as_before ? database_of_.back()
-                                     : databases.add(inventory::database_stem_of(id)));
-    if (!is_captured(routed_.tables.kind(table))) continue;
-    const std::pair pair(database_of_.back(), stems.add(inventory::stem_of(id)));
-    if (pairs.empty() || pairs.back() != pair) pairs.push_back(pair);
+  std::optional<Clash> find_stray(Deliveries deliveries) const {
+    struct Alike {
+      const Delivery* first;
+      std::size_t tables = 0;
+    };
+    const auto count_of = [&](const Delivery* each) {
+      poll_interrupt();
+      return inventory::count_numbers(own_name(routed_.tables.id(each->table)));
+    };
+    std::map<std::size_t, Alike> by_count;
+    for (const Delivery* each : deliveries) {
+      ++by_count.try_emplace(count_of(each), Alike{each}).first->second.tables;
+    }
+    if (by_count.size() == 1) return std::nullopt;
+    for (const Delivery* each : deliveries) {
+      // Its siblings are the nearest shards with fewer numbers.
+      const auto own = by_count.find(count_of(each));
+      for (auto fewer = std::make_reverse_iterator(own); fewer != by_count.rend(); ++fewer) {
+        const auto& [count, siblings] = *fewer;
+        if (siblings.tables < 2) continue;
+        const bool is_rare = own->second.tables < siblings.tables;
+        if (!is_stray(routed_.tables, routed_.tables.id(each->table), count, is_rare)) break;
+        return Clash{Clash::kStray, each, siblings.first};
+      }
+    }
+    return std::nullopt;
   }
-  std::ranges::sort(pairs, [](const auto& a, const auto& b) {
-    poll_interrupt();
-    return a < b;
-  });
-  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
-  stems_in_ = Groups<std::uint32_t>(databases.size(), [&](const auto& put) {
-    for (const auto& [database, stem] : pairs) put(database, stem);
-  });
-}
 
-// Tenants and regions repeat one set of tables, give or take a few.
-bool UnlikeTables::are_related(std::uint32_t larger, std::uint32_t smaller) {
-  if (larger == smaller) return true;
-  const std::size_t pair = compared_.add(fmt::format("{} {}", larger, smaller));
-  if (pair < related_.size()) return related_[pair];
-  const std::span<const std::uint32_t> stems = stems_in_[smaller];
-  std::size_t tried = 0;
-  std::size_t shared = 0;
-  for (std::size_t at = 0; at < stems.size(); at += stems.size() / kMaxComparedStems + 1) {
-    ++tried;
-    shared += std::ranges::binary_search(stems_in_[larger], stems[at]) ? 1 : 0;
+  std::optional<Clash> find_unrelated(Deliveries deliveries) {
+    const auto id_of = [&](const Delivery* each) { return routed_.tables.id(each->table); };
+    if (database_of_.empty()) {
+      // Most sinks draw on one database or its shards, and need no list of the others.
+      const std::string stem = inventory::database_stem_of(id_of(deliveries.front()));
+      std::string_view last;
+      const auto is_same = [&](const Delivery* each) {
+        poll_interrupt();
+        const std::string_view database = inventory::database_of(id_of(each));
+        return std::exchange(last, database) == database ||
+               inventory::database_stem_of(id_of(each)) == stem;
+      };
+      if (std::ranges::all_of(deliveries, is_same)) return std::nullopt;
+      list_databases();
+    }
+    const Delivery* largest = *std::ranges::max_element(deliveries, {}, [&](const Delivery* each) {
+      return stems_in_[database_of_[each->table]].size();
+    });
+    for (const Delivery* each : deliveries) {
+      poll_interrupt();
+      if (!are_related(database_of_[largest->table], database_of_[each->table])) {
+        return Clash{Clash::kUnrelatedDatabases, each, largest};
+      }
+    }
+    return std::nullopt;
   }
-  related_.push_back(2 * shared > tried);
-  return related_.back();
-}
 
-// A delivery that should not meet another.
-struct Clash {
-  enum class Kind : std::uint8_t { kUnlikeTables, kSameName, kUnroutedInSink };
+  void list_databases() {
+    TextPool databases;
+    TextPool stems;
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
+    for (std::size_t table = 0; table < routed_.size(); ++table) {
+      poll_interrupt();
+      const std::string_view id = routed_.tables.id(table);
+      const bool as_before = table > 0 && inventory::database_of(id) ==
+                                              inventory::database_of(routed_.tables.id(table - 1));
+      database_of_.push_back(as_before ? database_of_.back()
+                                       : databases.add(inventory::database_stem_of(id)));
+      if (!is_captured(routed_.tables.kind(table))) continue;
+      const std::pair pair(database_of_.back(), stems.add(inventory::stem_of(id)));
+      if (pairs.empty() || pairs.back() != pair) pairs.push_back(pair);
+    }
+    sort_distinct(pairs);
+    stems_in_ = groups_of(databases.size(), pairs);
+  }
 
-  Kind kind;
-  const Delivery* own;
-  const Delivery* other;
-  std::size_t tables;                                          // how many meet there
-  UnlikePair::Reason reason = UnlikePair::Reason::kOtherName;  // for kUnlikeTables
+  // Tenants and regions repeat one set of tables, give or take a few.
+  bool are_related(std::uint32_t larger, std::uint32_t smaller) {
+    if (larger == smaller) return true;
+    const std::size_t pair = compared_.add(fmt::format("{} {}", larger, smaller));
+    if (pair < related_.size()) return related_[pair];
+    const std::span<const std::uint32_t> stems = stems_in_[smaller];
+    std::size_t tried = 0;
+    std::size_t shared = 0;
+    for (std::size_t at = 0; at < stems.size(); at += stems.size() / kMaxComparedStems + 1) {
+      ++tried;
+      shared += std::ranges::binary_search(stems_in_[larger], stems[at]) ? 1 : 0;
+    }
+    related_.push_back(2 * shared > tried);
+    return related_.back();
+  }
+
+  const RoutedTables& routed_;
+  // Built on first use. Databases of one stem count as one.
+  std::vector<std::uint32_t> database_of_;  // by table
+  Groups<std::uint32_t> stems_in_;          // by database: the stems of its tables, sorted
+  TextPool compared_;                       // pairs of databases
+  std::vector<bool> related_;               // in step with `compared_`
 };
 
 // Appends the clashes among the deliveries to one sink id.
-void find_in_sink(UnlikeTables& unlike, std::span<const Delivery* const> deliveries,
-                  std::vector<Clash>& clashes) {
+void find_in_sink(UnlikeTables& unlike, Deliveries deliveries, std::vector<Clash>& clashes) {
   if (deliveries.size() < 2) return;
   std::vector<const Delivery*> by_rule;
   std::ranges::copy_if(deliveries, std::back_inserter(by_rule),
                        [](const Delivery* each) { return each->rule.has_value(); });
+  if (const std::optional<Clash> clash = unlike.find(by_rule)) clashes.push_back(*clash);
   const Delivery* owner = by_rule.empty() ? deliveries.front() : by_rule.front();
-  if (const auto pair = by_rule.size() > 1 ? unlike.find(by_rule) : std::nullopt) {
-    clashes.push_back(
-        {Clash::Kind::kUnlikeTables, pair->odd, pair->usual, by_rule.size(), pair->reason});
-  }
   for (const Delivery* each : deliveries) {
     if (each->rule || each == owner) continue;
-    clashes.push_back({Clash::Kind::kUnroutedInSink, each, owner, deliveries.size()});
+    clashes.push_back({Clash::kUnroutedInSink, each, owner, deliveries.size()});
   }
 }
 
@@ -247,44 +205,19 @@ std::vector<Clash> find_clashes(const RoutedTables& routed) {
     }
     if (met.size() < 2) continue;
     const Delivery* earliest = met.front();
-    const auto sink_of = [](const Delivery* each) {
-      poll_interrupt();
-      return each->sink;
-    };
-    if (!std::ranges::is_sorted(met, {}, sink_of)) std::ranges::stable_sort(met, {}, sink_of);
+    const auto sink_of = &Delivery::sink;
+    if (!std::ranges::is_sorted(met, {}, sink_of))
+      std::ranges::stable_sort(met, kPolledLess, sink_of);
     for (auto first = met.begin(), last = first; first != met.end(); first = last) {
       last = std::ranges::upper_bound(first, met.end(), (*first)->sink, {}, sink_of);
-      if (*first != earliest) {
-        clashes.push_back({Clash::Kind::kSameName, *first, earliest, met.size()});
-      }
+      if (*first != earliest) clashes.push_back({Clash::kSameName, *first, earliest, met.size()});
       find_in_sink(unlike, {first, last}, clashes);
     }
   }
-  std::ranges::sort(clashes, {}, [](const Clash& clash) {
-    poll_interrupt();
+  std::ranges::sort(clashes, kPolledLess, [](const Clash& clash) {
     return std::tuple(clash.own->table, clash.own->rule, clash.kind);
   });
   return clashes;
-}
-
-// The end of the message of mixed_merge, and its hint.
-std::pair<std::string, const char*> explain_unlike(UnlikePair::Reason reason, std::string_view odd,
-                                                   std::string_view usual) {
-  switch (reason) {
-    case UnlikePair::Reason::kStray:
-      return {
-          quote(odd) + ", which has more numbers in its name, with shards such as " + quote(usual),
-          "If it is a copy, its rows overwrite theirs. Narrow the pattern, or keep the source "
-          "from selecting it."};
-    case UnlikePair::Reason::kUnrelatedDatabases:
-      return {fmt::format("{} and {}, whose databases have few tables in common", quote(usual),
-                          quote(odd)),
-              "Unless they hold the same kind of rows, put the database's name in each sink's."};
-    case UnlikePair::Reason::kOtherName:
-      break;
-  }
-  return {fmt::format("unlike tables, such as {} and {}", quote(usual), quote(odd)),
-          "Narrow the pattern, or give each kind of table a sink of its own."};
 }
 
 Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
@@ -294,28 +227,41 @@ Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
   const std::string_view other_table = routed.tables.id(other.table);
   const std::string_view sink = routed.sink(own.sink);
   const std::string_view other_sink = routed.sink(other.sink);
-  Finding finding{.severity = Severity::kWarning,
-                  .code = "sink_collision",
-                  .rule = own.rule ? own.rule : other.rule,
-                  .table_id = std::string(table),
-                  .sink_table = std::string(sink)};
-  finding.details.add("other_table", Value::of(other_table))
-      .add("other_sink", Value::of(other_sink))
-      .add("other_rule", other.rule ? rule_number(*other.rule) : Value{})
-      .add("tables", Value::of(clash.tables));
-  finding.place =
-      finding.rule ? sink_table_place(*finding.rule) : source_place(connectors::kTablesKey);
+  Finding finding{
+      .severity = Severity::kWarning,
+      .code = clash.kind < Clash::kSameName ? Code("mixed_merge") : Code("sink_collision"),
+      .rule = own.rule ? own.rule : other.rule,
+      .table_id = std::string(table),
+      .sink_table = std::string(sink)};
+  finding.with("other_table", other_table)
+      .with("other_sink", other_sink)
+      .with("other_rule", other.rule ? rule_number(*other.rule) : Value())
+      .with("tables", clash.tables);
+  finding.place = finding.rule ? sink_table_place(*finding.rule) : source_place(kTablesKey);
+  const std::string merges = fmt::format("sink {} merges ", quote(sink));
   switch (clash.kind) {
-    case Clash::Kind::kUnlikeTables: {
-      const auto [what, hint] = explain_unlike(clash.reason, table, other_table);
-      finding.code = "mixed_merge";
-      finding.message = fmt::format("sink {} merges {}", quote(sink), what);
-      finding.hint = hint;
-      if (clash.reason != UnlikePair::Reason::kUnrelatedDatabases)
-        finding.place.key = "source-table";
+    case Clash::kOtherName:
+      finding.message = fmt::format("{}unlike tables, such as {} and {}", merges,
+                                    quote(other_table), quote(table));
+      finding.hint = "Narrow the pattern, or give each kind of table a sink of its own.";
+      finding.place.key = "source-table";
       break;
-    }
-    case Clash::Kind::kSameName: {
+    case Clash::kStray:
+      finding.message =
+          fmt::format("{}{}, which has more numbers in its name, with shards such as {}", merges,
+                      quote(table), quote(other_table));
+      finding.hint =
+          "If it is a copy, its rows overwrite theirs. Narrow the pattern, or keep the source "
+          "from selecting it.";
+      finding.place.key = "source-table";
+      break;
+    case Clash::kUnrelatedDatabases:
+      finding.message = fmt::format("{}{} and {}, whose databases have few tables in common",
+                                    merges, quote(other_table), quote(table));
+      finding.hint =
+          "Unless they hold the same kind of rows, put the database's name in each sink's.";
+      break;
+    case Clash::kSameName: {
       const auto& connector = routed.rules.document().sink;
       const bool equal = downstream_name(connector, sink) == downstream_name(connector, other_sink);
       finding.message = fmt::format(
@@ -325,7 +271,7 @@ Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
           "Route the tables to one sink id if they belong together, or else to distinct names.";
       break;
     }
-    case Clash::Kind::kUnroutedInSink:
+    case Clash::kUnroutedInSink:
       finding.message = fmt::format("unrouted table {} lands in {}, the sink of {}", quote(table),
                                     quote(sink), quote(other_table));
       finding.hint = "Route the table to another sink, or keep the source from selecting it.";

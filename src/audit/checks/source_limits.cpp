@@ -1,36 +1,20 @@
 // Where a source does less than its options seem to say.
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "audit/checks/all.h"
-#include "audit/checks/file_findings.h"
-#include "audit/checks/places.h"
-#include "base/interrupt.h"
-#include "base/text.h"
-#include "base/text_pool.h"
+#include "audit/checks/support.h"
 #include "tables/inventory/family.h"
 
 namespace route_router::checks {
 namespace {
 
 using connectors::kBinlogTablesKey;
-using connectors::kExcludeKey;
-using connectors::kTablesKey;
 
-bool would_select_new(const inventory::RoutedTables& routed, std::string_view id) {
-  try {
-    return !routed.tables.find(id) && routed.rules.selection().selects(id);
-  } catch (const Error&) {
-    return false;
-  }
+bool would_select_new(const RoutedTables& routed, std::string_view id) {
+  return !routed.tables.find(id) &&
+         answer_or(false, [&] { return routed.rules.selection().selects(id); });
 }
 
 // The name of a family of selected shards whose next member the source's options match.
-std::optional<std::string> find_open_family(const inventory::RoutedTables& routed) {
+std::optional<std::string> find_open_family(const RoutedTables& routed) {
   TextPool families;
   std::vector<std::string_view> first_members;
   for (std::size_t table = 0; table < routed.size(); ++table) {
@@ -49,13 +33,8 @@ std::optional<std::string> find_open_family(const inventory::RoutedTables& route
 
 }  // namespace
 
-bool reads_only_snapshot(const pipeline::Document& document, const connectors::Connector& source) {
-  return equal_ignoring_case(source.option("scan.startup.mode"), "snapshot") ||
-         runs_in_batch_mode(document);
-}
-
-void check_binlog_exclusion(const pipeline::RuleSet& rules, const Report& report) {
-  const std::optional<connectors::Connector>& source = rules.document().source;
+void check_binlog_exclusion(const RuleSet& rules, const Report& report) {
+  const std::optional<Connector>& source = rules.document().source;
   if (!source || !rules.selection().exclusion_misses_binlog()) return;
   report({.severity = Severity::kWarning,
           .code = "ignored_setting",
@@ -68,8 +47,8 @@ void check_binlog_exclusion(const pipeline::RuleSet& rules, const Report& report
           .place = source_place(kExcludeKey)});
 }
 
-void check_altered_ids(const inventory::RoutedTables& routed, const Report& report) {
-  const std::optional<connectors::Connector>& source = routed.rules.document().source;
+void check_altered_ids(const RoutedTables& routed, const Report& report) {
+  const std::optional<Connector>& source = routed.rules.document().source;
   if (!source || !routed.rules.is_readable()) return;
   TextPool row_ids;
   std::vector<std::size_t> first_tables;  // in step with `row_ids`
@@ -90,7 +69,7 @@ void check_altered_ids(const inventory::RoutedTables& routed, const Report& repo
                 "table is announced under its own name, so rules miss its rows, and they stop the "
                 "job or pass for another table's. Rename it, or keep the source from selecting it.",
         .place = source_place(kTablesKey)};
-    finding.details.add("emitted_id", Value::string(*row_id));
+    finding.with("emitted_id", *row_id);
     const std::uint32_t number = row_ids.add(*row_id);
     if (number == first_tables.size()) {
       // The inventory's ids may have a database that the emitted ones lack.
@@ -103,17 +82,17 @@ void check_altered_ids(const inventory::RoutedTables& routed, const Report& repo
     if (first_tables[number] != table) {
       const std::string_view other = routed.tables.id(first_tables[number]);
       finding.message += ", as it does those of " + quote(other);
-      finding.details.add("other_table", Value::of(other));
+      finding.with("other_table", other);
     }
     report(finding);
   }
 }
 
-void check_later_tables(const inventory::RoutedTables& routed, const Report& report) {
-  const std::optional<connectors::Connector>& source = routed.rules.document().source;
+void check_later_tables(const RoutedTables& routed, const Report& report) {
+  const std::optional<Connector>& source = routed.rules.document().source;
   const connectors::Selection& selection = routed.rules.selection();
   if (!source || !selection.lists_tables_once() || !selection.has_list(kTablesKey) ||
-      reads_only_snapshot(routed.rules.document(), *source)) {
+      reads_only_snapshot(routed.rules.document())) {
     return;
   }
   const std::optional<std::string> family = find_open_family(routed);
@@ -135,8 +114,7 @@ void check_later_tables(const inventory::RoutedTables& routed, const Report& rep
         "regex.",
         kBinlogTablesKey, has_other_option ? " in place of scan.newly-added-table.enabled" : "");
   }
-  finding.details.add("family", Value::string(*family));
-  report(finding);
+  report(finding.with("family", *family));
 }
 
 }  // namespace route_router::checks

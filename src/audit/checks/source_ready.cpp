@@ -1,17 +1,9 @@
 #include "audit/checks/source_ready.h"
 
-#include <algorithm>
 #include <cstdlib>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <utility>
 
-#include "audit/checks/all.h"
-#include "base/interrupt.h"
+#include "audit/checks/support.h"
 #include "base/sqltext/quoting.h"
-#include "base/text.h"
 #include "flink/connectors/sources.h"
 #include "tables/live/server_state.h"
 
@@ -24,14 +16,14 @@ struct Unmet {
   std::string statement = {};  // empty if no statement cures it
   std::string advice = {};
   std::optional<std::string> table_id = {};
-  std::string option = {};  // of the source, if one is at fault
+  std::string option = "type";  // of the source, if one is at fault
 };
 
 // What the checks of both servers share: the source's options, the tables that it reads, and the
 // form of a finding.
 class Readiness {
  public:
-  Readiness(const inventory::RoutedTables& routed, const Report& report, sqltext::Syntax syntax)
+  Readiness(const RoutedTables& routed, const Report& report, sqltext::Syntax syntax)
       : routed_(routed), report_(report), syntax_(syntax) {}
 
   void unmet(const Unmet& unmet) const {
@@ -39,22 +31,18 @@ class Readiness {
         .code = "source_not_ready", .table_id = unmet.table_id, .message = unmet.message};
     if (!unmet.statement.empty()) finding.hint = "Run: " + unmet.statement;
     if (!unmet.advice.empty()) finding.hint += (finding.hint.empty() ? "" : " ") + unmet.advice;
-    finding.details.add("requirement", Value::of(unmet.requirement));
-    finding.details.add("statement",
-                        unmet.statement.empty() ? Value() : Value::of(unmet.statement));
-    finding.place = {.block = "source", .key = unmet.option.empty() ? "type" : unmet.option};
+    finding.with("requirement", unmet.requirement);
+    finding.with("statement", unmet.statement.empty() ? Value() : Value::of(unmet.statement));
+    finding.place = source_place(unmet.option);
     report_(finding);
   }
 
   void unchecked(const live::Unanswered& question) const {
-    Finding finding =
-        not_checked("server",
-                    fmt::format("the server was not fully checked, as {} could not be read: {}",
-                                question.subject, question.reason),
-                    "Grant what is missing, or run the check again once the lock is gone.",
-                    {.block = "source", .key = "type"});
-    finding.severity = Severity::kError;
-    report_(finding);
+    report_(not_checked("server",
+                        fmt::format("the server was not fully checked, as {} could not be read: {}",
+                                    question.subject, question.reason),
+                        "Grant what is missing, or run the check again once the lock is gone.",
+                        source_place("type"), Severity::kError));
   }
 
   // In lower case, as the sources read their choices.
@@ -70,29 +58,25 @@ class Readiness {
   bool takes_snapshot() const {
     return startup_mode() == "initial" || startup_mode() == "snapshot";
   }
-  bool reads_changes() const {
-    const auto& document = routed_.rules.document();
-    return !document.source || !reads_only_snapshot(document, *document.source);
-  }
+  bool reads_changes() const { return !reads_only_snapshot(routed_.rules.document()); }
 
-  const inventory::RoutedTables& routed() const { return routed_; }
+  const RoutedTables& routed() const { return routed_; }
   Release release() const { return routed_.rules.version().release; }
   bool is_selected(std::size_t table) const {
     poll_interrupt();
-    return routed_.status(table) != pipeline::Status::kExcluded;
+    return routed_.status(table) != Status::kExcluded;
   }
-  // The table's id, if the source reads it.
-  std::optional<std::string> selected(const live::TableName& table) const {
+  // The table's number, if the source reads it.
+  std::optional<std::size_t> selected(const live::TableName& table) const {
     const auto number = table.find_in(routed_.tables);
-    if (!number || !is_selected(*number)) return std::nullopt;
-    return std::string(routed_.tables.id(*number));
+    return number && is_selected(*number) ? number : std::nullopt;
   }
 
   std::string in_sql(std::string_view name) const { return sqltext::quote_name(name, syntax_); }
   std::string in_sql(const live::TableName& table) const { return table.in_sql(syntax_); }
 
  private:
-  const inventory::RoutedTables& routed_;
+  const RoutedTables& routed_;
   const Report& report_;
   sqltext::Syntax syntax_;
 };
@@ -204,13 +188,14 @@ void check_mysql_privileges(const live::MySqlState& server, const Readiness& rea
   }
   if (!ready.takes_snapshot()) return;
   const auto may_not_read = [&](const live::TableName& table) {
-    if (const auto id = ready.selected(table)) {
-      ready.unmet(
-          {.requirement = "SELECT",
-           .message = fmt::format("{} may not read table {}", subject, quote(*id)),
-           .statement = fmt::format("GRANT SELECT ON {} TO {};", ready.in_sql(table), account),
-           .table_id = id});
-    }
+    const std::optional<std::size_t> number = ready.selected(table);
+    if (!number) return;
+    const std::string id(ready.routed().tables.id(*number));
+    ready.unmet(
+        {.requirement = "SELECT",
+         .message = fmt::format("{} may not read table {}", subject, quote(id)),
+         .statement = fmt::format("GRANT SELECT ON {} TO {};", ready.in_sql(table), account),
+         .table_id = id});
   };
   std::ranges::for_each(server.unreadable_tables, may_not_read);
   // A list or a dump may have tables that the account does not even see.
@@ -337,10 +322,11 @@ void check_published_table(const live::PostgresState::Table& table, const std::s
   const std::string add = fmt::format("{} ADD TABLE {};", alter, ready.in_sql(table.name));
   const std::string add_anew =
       fmt::format("BEGIN; {} DROP TABLE {}; {} COMMIT;", alter, ready.in_sql(table.name), add);
-  const auto unmet = [&](const char* requirement, const std::string& what,
-                         const std::string& statement) {
+  // `what` has {} for the table.
+  const auto unmet = [&](const char* requirement, const char* what, const std::string& statement) {
     ready.unmet({.requirement = requirement,
-                 .message = fmt::format("publication {}{}", quote(publication_of(ready)), what),
+                 .message = fmt::format("publication {} {}", quote(publication_of(ready)),
+                                        replace_all(what, "{}", quote(id))),
                  .statement = statement,
                  .table_id = id});
   };
@@ -348,21 +334,16 @@ void check_published_table(const live::PostgresState::Table& table, const std::s
     case Published::kWhole:
       return;
     case Published::kNot:
-      return unmet("publication",
-                   fmt::format(" lacks table {}, so its changes never arrive", quote(id)), add);
+      return unmet("publication", "lacks table {}, so its changes never arrive", add);
     case Published::kAsItsRoot:
-      return unmet(
-          "publish_via_partition_root",
-          fmt::format(" gives the changes of partition {} as its parent's, so they never arrive",
-                      quote(id)),
-          alter + " SET (publish_via_partition_root = false);");
+      return unmet("publish_via_partition_root",
+                   "gives the changes of partition {} as its parent's, so they never arrive",
+                   alter + " SET (publish_via_partition_root = false);");
     case Published::kSomeRows:
-      return unmet(
-          "publication",
-          fmt::format(" filters the rows of table {}, so some changes never arrive", quote(id)),
-          add_anew);
+      return unmet("publication", "filters the rows of table {}, so some changes never arrive",
+                   add_anew);
     case Published::kSomeColumns:
-      return unmet("publication", " leaves out columns of table " + quote(id), add_anew);
+      return unmet("publication", "leaves out columns of table {}", add_anew);
   }
 }
 
@@ -394,7 +375,7 @@ void check_logging(std::string_view id, const schema::Logging& logging,
 }
 
 // What the inventory tells, if the source is known to be postgres.
-schema::Logging defined_logging(const inventory::RoutedTables& routed, std::size_t table) {
+schema::Logging defined_logging(const RoutedTables& routed, std::size_t table) {
   const auto& source = routed.rules.document().source;
   const schema::Shape* shape = routed.tables.shape(table);
   return connectors::source_traits_of(source).dialect == schema::Dialect::kPostgres &&
@@ -430,8 +411,8 @@ void check_snapshot_rights(const live::PostgresState& server,
 
 void check_postgres_table(const live::PostgresState& server,
                           const live::PostgresState::Table& table, const Readiness& ready) {
-  const std::optional<std::size_t> number = table.name.find_in(ready.routed().tables);
-  if (!number || !ready.is_selected(*number)) return;
+  const std::optional<std::size_t> number = ready.selected(table.name);
+  if (!number) return;
   const std::string id(ready.routed().tables.id(*number));
   if (ready.takes_snapshot()) check_snapshot_rights(server, table, id, ready);
   if (ready.reads_changes()) {
@@ -445,7 +426,7 @@ void check_postgres_table(const live::PostgresState& server,
 
 }  // namespace
 
-void check_source_ready(const live::MySqlState& server, const inventory::RoutedTables& routed,
+void check_source_ready(const live::MySqlState& server, const RoutedTables& routed,
                         const Report& report) {
   const Readiness ready(routed, report, sqltext::Syntax::kMySql);
   check_mysql_version(server, ready);
@@ -456,7 +437,7 @@ void check_source_ready(const live::MySqlState& server, const inventory::RoutedT
   if (server.unanswered) ready.unchecked(*server.unanswered);
 }
 
-void check_tables_ready(const inventory::RoutedTables& routed, const Report& report) {
+void check_tables_ready(const RoutedTables& routed, const Report& report) {
   const Readiness ready(routed, report, sqltext::Syntax::kPostgres);
   if (!routed.tables.has_definitions() || !routed.rules.is_readable() || !ready.reads_changes()) {
     return;
@@ -467,7 +448,7 @@ void check_tables_ready(const inventory::RoutedTables& routed, const Report& rep
   }
 }
 
-void check_source_ready(const live::PostgresState& server, const inventory::RoutedTables& routed,
+void check_source_ready(const live::PostgresState& server, const RoutedTables& routed,
                         const Report& report) {
   const Readiness ready(routed, report, sqltext::Syntax::kPostgres);
   if (server.unanswered) return ready.unchecked(*server.unanswered);
@@ -477,7 +458,7 @@ void check_source_ready(const live::PostgresState& server, const inventory::Rout
   for (const auto& table : server.tables) check_postgres_table(server, table, ready);
 }
 
-void check_source_ready(live::Connection& connection, const inventory::RoutedTables& routed,
+void check_source_ready(live::Connection& connection, const RoutedTables& routed,
                         const Report& report) {
   if (connection.dialect() == schema::Dialect::kMySql) {
     check_source_ready(live::read_mysql_state(connection), routed, report);

@@ -1,11 +1,7 @@
-#include "audit/checks/unstated_version.h"
-
-#include <cstdint>
-#include <vector>
-
-#include "audit/checks/all.h"
-#include "audit/migration/change.h"
-#include "base/text.h"
+// Rules that state no version are audited for the default one, which the user may not run. So they
+// are also tried on the versions that most do run, and `version_unstated` says if that matters.
+#include "audit/checks/support.h"
+#include "audit/findings/gravest.h"
 
 namespace route_router::checks {
 namespace {
@@ -20,40 +16,43 @@ std::uint64_t subject_of(const Finding& finding) {
 
 }  // namespace
 
-void UnstatedVersion::note(const Finding& finding) {
-  if (finding.severity != Severity::kInfo) gravest_.note(subject_of(finding), finding.severity);
-}
+void check_all_unstated(const RuleSet& rules, std::optional<routing::Mode> asked_mode,
+                        const TransformedTables* tables, const Report& report,
+                        std::span<const live::KeyOutcome> keys, const std::set<Code>& ignored) {
+  Gravest on_default;
+  const auto note_and_report = [&](const Finding& finding) {
+    if (finding.severity != Severity::kInfo) on_default.note(subject_of(finding), finding.severity);
+    report(finding);
+  };
+  check_all(rules, asked_mode, tables, note_and_report, keys);
 
-// Follows "on 3.6, "; empty if the version makes no difference.
-std::string UnstatedVersion::difference_on(const Version& version) const {
-  const pipeline::RuleSet rules(audited_.rules.document(), &version);
-  std::optional<inventory::RoutedTables> routed;
-  std::optional<merge::TransformedTables> transformed;
-  if (audited_.routed != nullptr) {
-    routed.emplace(audited_.routed->tables, rules, lenient_mode(rules, audited_.asked_mode));
-    const migration::Change change = {*routed, *audited_.routed};
-    for (std::size_t table = 0; table < routed->size(); ++table) {
-      poll_interrupt();
-      if (change.moves(table)) return quote(routed->tables.id(table)) + " goes elsewhere";
+  // Follows "on 3.6, "; empty if the version makes no difference.
+  const auto difference_on = [&](const Version& version) -> std::string {
+    const RuleSet other(rules.document(), &version);
+    std::optional<RoutedTables> routed;
+    std::optional<TransformedTables> transformed;
+    if (tables != nullptr) {
+      routed.emplace(tables->routed.tables, other, lenient_mode(other, asked_mode));
+      const migration::Change change = {*routed, tables->routed};
+      for (std::size_t table = 0; table < routed->size(); ++table) {
+        poll_interrupt();
+        if (change.moves(table)) return quote(routed->tables.id(table)) + " goes elsewhere";
+      }
+      transformed.emplace(*routed);
     }
-    transformed.emplace(*routed);
-  }
-  std::optional<Finding> gravest;
-  check_all(
-      rules, audited_.asked_mode, transformed ? &*transformed : nullptr,
-      [&](const Finding& finding) {
-        if (finding.severity == Severity::kInfo || audited_.ignored.contains(finding.code) ||
-            gravest_.covers(subject_of(finding), finding.severity)) {
-          return;
-        }
-        if (!gravest || finding.severity < gravest->severity) gravest = finding;
-      },
-      audited_.keys);
-  if (!gravest) return "";
-  return fmt::format("it gets the {} {}", name_of(gravest->severity), gravest->code.name());
-}
-
-void UnstatedVersion::check(const Report& report) const {
+    Severity gravest = Severity::kInfo;
+    std::string difference;
+    const auto compare = [&](const Finding& finding) {
+      if (finding.severity >= gravest || ignored.contains(finding.code) ||
+          on_default.covers(subject_of(finding), finding.severity)) {
+        return;
+      }
+      gravest = finding.severity;
+      difference = fmt::format("it gets the {} {}", name_of(gravest), finding.code.name());
+    };
+    check_all(other, asked_mode, transformed ? &*transformed : nullptr, compare, keys);
+    return difference;
+  };
   std::vector<std::string> versions;
   std::vector<std::string> differences;
   for (const std::string_view version : kVersionsInUse) {
@@ -71,8 +70,7 @@ void UnstatedVersion::check(const Report& report) const {
       .hint = fmt::format(R"(State the version that you run in a line of the file, as in "# )"
                           R"(flink-cdc: {}". In SQL, route_on does the same.)",
                           versions.front())};
-  finding.details.add("versions", Value::of(versions));
-  report(finding);
+  report(finding.with("versions", versions));
 }
 
 }  // namespace route_router::checks

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "audit/algorithms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
@@ -157,9 +158,7 @@ void Estate::index_feeds() {
                          feed);
     }
   }
-  feeds_ = Groups<Feed>(names.size(), [&](const auto& put) {
-    for (const auto& [name, feed] : named) put(name, feed);
-  });
+  feeds_ = groups_of(names.size(), named);
 }
 
 std::vector<std::vector<Feed>> Estate::by_system(std::span<const Feed> feeds) const {
@@ -208,10 +207,7 @@ std::vector<SharedSink> find_shared_sinks(const Estate& estate) {
       if (feeds.size() > 1) sinks.push_back(gather_shared_sink(estate, feeds));
     }
   }
-  std::ranges::stable_sort(sinks, {}, [](const SharedSink& sink) {
-    poll_interrupt();
-    return sink.sink_table;
-  });
+  std::ranges::stable_sort(sinks, kPolledLess, &SharedSink::sink_table);
   return sinks;
 }
 

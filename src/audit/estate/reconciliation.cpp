@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 
+#include "audit/algorithms.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/text_pool.h"
@@ -69,22 +71,20 @@ struct JobTable {
 
 // For each source table, the jobs that once delivered it and do not read it today.
 Groups<JobTable> find_former_readers(const Estate& estate) {
-  return {estate.source_count(), [&](const auto& put) {
-            for (std::uint32_t job = 0; job < estate.jobs().size(); ++job) {
-              const auto& history = estate.jobs()[job].history;
-              if (history.empty()) continue;
-              const inventory::RoutedTables& today = *estate.periods_of(job)[history.size()].routed;
-              for (std::uint32_t table = 0; table < today.size(); ++table) {
-                poll_interrupt();
-                const auto delivers = [&](const auto* past) {
-                  return !past->deliveries(table).empty();
-                };
-                if (!delivers(&today) && std::ranges::any_of(history, delivers)) {
-                  put(estate.source_of(job, table), JobTable{job, table});
-                }
-              }
-            }
-          }};
+  std::vector<std::pair<std::uint32_t, JobTable>> readers;
+  for (std::uint32_t job = 0; job < estate.jobs().size(); ++job) {
+    const auto& history = estate.jobs()[job].history;
+    if (history.empty()) continue;
+    const inventory::RoutedTables* today = estate.periods_of(job)[history.size()].routed;
+    for (std::uint32_t table = 0; table < today->size(); ++table) {
+      poll_interrupt();
+      const auto delivers = [&](const auto* past) { return !past->deliveries(table).empty(); };
+      if (!delivers(today) && std::ranges::any_of(history, delivers)) {
+        readers.emplace_back(estate.source_of(job, table), JobTable{job, table});
+      }
+    }
+  }
+  return groups_of(estate.source_count(), readers);
 }
 
 class Reconciler {
@@ -104,10 +104,7 @@ class Reconciler {
       }
     }
     add_foreign();
-    std::ranges::stable_sort(sinks_, {}, [](const ReconciledSink& sink) {
-      poll_interrupt();
-      return sink.sink_table;
-    });
+    std::ranges::stable_sort(sinks_, kPolledLess, &ReconciledSink::sink_table);
     return std::move(sinks_);
   }
 
@@ -158,12 +155,7 @@ class Reconciler {
         flows->push_back({estate_.source_of(period.job, delivery.table), &period, &delivery});
       }
     }
-    for (auto& [name, flows] : by_name) {
-      std::ranges::stable_sort(flows, {}, [](const Flow& flow) {
-        poll_interrupt();
-        return flow.source;
-      });
-    }
+    for (auto& [name, flows] : by_name) std::ranges::stable_sort(flows, kPolledLess, &Flow::source);
     return by_name;
   }
 
@@ -196,15 +188,15 @@ class Reconciler {
   }
 
   std::vector<std::string_view> jobs_among(Flows flows, Period::Time time) const {
-    std::map<std::uint32_t, std::string_view> names;
+    std::set<std::uint32_t> numbers;
     for (const Flow& flow : flows) {
       poll_interrupt();
-      const std::string_view name = estate_.jobs()[flow.period->job].name;
-      if (flow.period->time == time && !name.empty()) names.try_emplace(flow.period->job, name);
+      if (flow.period->time == time) numbers.insert(flow.period->job);
     }
     std::vector<std::string_view> jobs;
-    jobs.reserve(names.size());
-    for (const auto& [job, name] : names) jobs.push_back(name);
+    for (const std::uint32_t job : numbers) {
+      if (!estate_.jobs()[job].name.empty()) jobs.push_back(estate_.jobs()[job].name);
+    }
     return jobs;
   }
 

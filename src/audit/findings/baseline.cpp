@@ -163,15 +163,11 @@ bool read_entry(std::string_view line, Baseline& baseline) {
 
 }  // namespace
 
-std::string Identities::next(const ListedFinding& finding, std::string_view job,
-                             const pipeline::Document& document) {
+std::string identity_of(const ListedFinding& finding, std::string_view job,
+                        const pipeline::Document& document) {
   std::string identity(finding.code.name());
   if (!job.empty()) add_name(identity, "job", Value::of(job));
-  identity += objects_of(finding, document);
-  const std::uint32_t number = seen_.add(identity);
-  repeats_.resize(seen_.size());
-  if (++repeats_[number] > 1) identity += " repeat=" + std::to_string(repeats_[number]);
-  return identity;
+  return identity + objects_of(finding, document);
 }
 
 std::string with_member(std::string identity, std::string_view member) {

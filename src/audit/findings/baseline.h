@@ -30,18 +30,9 @@
 
 namespace route_router {
 
-// Names the findings of one audit, in their order.
-class Identities {
- public:
-  // Findings with the same objects, as on two equal rules, are told apart by ` repeat=2` and so on.
-  // `job` is empty unless there are several.
-  std::string next(const ListedFinding& finding, std::string_view job,
-                   const pipeline::Document& document);
-
- private:
-  TextPool seen_;
-  std::vector<std::uint32_t> repeats_;  // in step with `seen_`
-};
+// `job` is empty unless there are several.
+std::string identity_of(const ListedFinding& finding, std::string_view job,
+                        const pipeline::Document& document);
 
 // The identity of one of the tables that a finding stands for, and the way back.
 std::string with_member(std::string identity, std::string_view member);

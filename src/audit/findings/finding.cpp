@@ -3,9 +3,34 @@
 #include <stdexcept>
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "tables/inventory/family.h"
 
 namespace route_router {
+
+std::vector<Edit> edits_between(const routing::RuleSpec& from, const routing::RuleSpec& to,
+                                std::size_t rule) {
+  std::vector<Edit> edits;
+  for (const auto& [key, member] : kRuleMembers) {
+    const std::optional<std::string>& value = to.*member;
+    if (value == from.*member) continue;
+    edits.push_back(
+        {{"route", rule, key}, value ? Edit::Kind::kSet : Edit::Kind::kRemove, value.value_or("")});
+  }
+  return edits;
+}
+
+Finding finding_of(Code code, const Error& error) {
+  const char* space = error.detail.empty() || error.hint.empty() ? "" : " ";
+  return {.code = code,
+          .message = error.message,
+          .hint = error.detail + space + error.hint,
+          .details = Value::object().add("sqlstate", Value::of(sqlstate(error.kind)))};
+}
+
+std::string and_more(std::size_t count, std::string_view noun) {
+  return count > 1 ? " and " + amount(count - 1, fmt::format("more {}", noun)) : "";
+}
 
 void FindingList::add(const Finding& finding, std::size_t job, std::optional<int> line) {
   if (!finding.code.allows(finding.severity)) {

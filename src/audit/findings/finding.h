@@ -16,6 +16,7 @@
 #include "base/text_pool.h"
 #include "base/value.h"
 #include "flink/pipeline/blocks.h"
+#include "flink/routing/rule.h"
 
 namespace route_router {
 
@@ -40,7 +41,25 @@ struct Edit {
   std::vector<Edit> changes = {};  // of their places only the key counts
 };
 
+// The keys of a route rule, in the order in which they are written.
+inline constexpr std::pair<const char*, std::optional<std::string> routing::RuleSpec::*>
+    kRuleMembers[] = {{"source-table", &routing::RuleSpec::source_table},
+                      {"sink-table", &routing::RuleSpec::sink_table},
+                      {"replace-symbol", &routing::RuleSpec::replace_symbol},
+                      {"description", &routing::RuleSpec::description}};
+
+// What turns the values of one rule into those of another.
+std::vector<Edit> edits_between(const routing::RuleSpec& from, const routing::RuleSpec& to,
+                                std::size_t rule);
+
 struct Finding {
+  // Adds a detail, of any type that Value::of takes.
+  template <typename T>
+  Finding& with(std::string key, const T& detail) {
+    details.add(std::move(key), Value::of(detail));
+    return *this;
+  }
+
   Severity severity = Severity::kError;
   Code code;
   std::optional<std::size_t> rule = {};  // from 0
@@ -70,22 +89,15 @@ inline Report append_to(std::vector<Finding>& findings) {
 }
 
 // An error that routing would raise.
-inline Finding finding_of(Code code, const Error& error) {
-  const char* space = error.detail.empty() || error.hint.empty() ? "" : " ";
-  Finding finding{
-      .code = code, .message = error.message, .hint = error.detail + space + error.hint};
-  finding.details.add("sqlstate", Value::string(sqlstate(error.kind)));
-  return finding;
-}
+Finding finding_of(Code code, const Error& error);
 
 // Details that name the key of a rule or a block.
-inline Value about_key(std::string_view key) {
-  return Value::object().add("key", Value::string(std::string(key)));
-}
+inline Value about_key(std::string_view key) { return Value::object().add("key", Value::of(key)); }
 
-inline Value rule_number(std::size_t index) {
-  return Value::number(static_cast<std::int64_t>(index) + 1);
-}
+inline Value rule_number(std::size_t index) { return Value::of(index + 1); }
+
+// What follows the first of so many things: nothing, or " and 2 more tables".
+std::string and_more(std::size_t count, std::string_view noun);
 
 // The parts of a finding that many have in common.
 struct Advice {

@@ -172,12 +172,6 @@ namespace {
 
 using routing::RuleSpec;
 
-constexpr std::pair<const char*, std::optional<std::string> RuleSpec::*> kRuleMembers[] = {
-    {"source-table", &RuleSpec::source_table},
-    {"sink-table", &RuleSpec::sink_table},
-    {"replace-symbol", &RuleSpec::replace_symbol},
-    {"description", &RuleSpec::description}};
-
 template <typename Made>
 Made or_refuse(std::optional<Made> made) {
   if (made) return std::move(*made);
@@ -204,13 +198,7 @@ class RuleListEdits {
   explicit RuleListEdits(const FileEdits& file) : file_(file) {}
 
   void change(std::size_t rule, const RuleSpec& from, const RuleSpec& to) {
-    std::vector<Edit> edits;
-    for (const auto& [key, member] : kRuleMembers) {
-      if (from.*member == to.*member) continue;
-      edits.push_back({{"route", rule, key},
-                       to.*member ? Edit::Kind::kSet : Edit::Kind::kRemove,
-                       (to.*member).value_or("")});
-    }
+    std::vector<Edit> edits = edits_between(from, to, rule);
     for (const std::string& key : from.unknown_keys) {
       if (to.unknown_keys.empty()) edits.push_back({{"route", rule, key}, Edit::Kind::kRemove});
     }

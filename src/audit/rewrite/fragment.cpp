@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "audit/findings/finding.h"
 #include "audit/rewrite/sink_names.h"
 #include "audit/rewrite/suggest.h"
 #include "base/interrupt.h"
@@ -34,14 +35,13 @@ struct Preview {
   merge::TransformedTables job;
 };
 
-// `"a"`, or `"a" and 2 more tables`.
-std::string name_some(std::string_view first, std::size_t count) {
-  return quote(first) + (count > 1 ? " and " + amount(count - 1, "more table") : "");
+std::string name_some(const Shards& ids) {
+  return quote(ids.front()) + and_more(ids.size(), "table");
 }
 
 void note_some(const Shards& tables, std::string_view what, Fragment& fragment) {
   if (tables.empty()) return;
-  fragment.notes.push_back(fmt::format("{}: {}.", what, name_some(tables.front(), tables.size())));
+  fragment.notes.push_back(fmt::format("{}: {}.", what, name_some(tables)));
 }
 
 // Those that a source can read and Flink CDC can name.
@@ -124,7 +124,7 @@ void divide_family(std::span<const merge::Contribution> family, std::vector<Shar
     if (!why || family.size() == 1) continue;
     fragment.notes.push_back(fmt::format(
         "Not merged{}: {}, as {} {}.", &kind == &usual ? "" : " with " + quote(usual.ids.front()),
-        name_some(kind.ids.front(), kind.ids.size()), kind.ids.size() > 1 ? "each" : "it", *why));
+        name_some(kind.ids), kind.ids.size() > 1 ? "each" : "it", *why));
   }
 }
 

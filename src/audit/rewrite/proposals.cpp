@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "audit/algorithms.h"
 #include "audit/migration/existing_tables.h"
 #include "audit/migration/spelling.h"
 #include "base/interrupt.h"
@@ -178,9 +179,8 @@ std::vector<routing::RuleSpec> Lister::list(std::span<const Route> routes,
 std::vector<std::string> Lister::patterns_for(std::vector<std::string_view> tables) const {
   // A name leaks only behind a shorter one that it starts with.
   const bool longest_first = run_.expansion == routing::Expansion::kReplaceAll;
-  std::ranges::sort(tables, [longest_first](std::string_view a, std::string_view b) {
-    poll_interrupt();
-    return a.size() == b.size() ? a < b : (a.size() > b.size()) == longest_first;
+  std::ranges::sort(tables, kPolledLess, [&](std::string_view table) {
+    return std::pair(longest_first ? ~table.size() : table.size(), table);
   });
   tables.erase(std::unique(tables.begin(), tables.end()), tables.end());
 

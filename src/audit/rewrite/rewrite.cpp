@@ -29,14 +29,6 @@ using routing::RuleSpec;
 // Nothing for a rule that stays as typed.
 using Replacement = std::optional<std::vector<routing::RuleSpec>>;
 
-struct Search {
-  const inventory::RoutedTables& like;
-  const Version& version;
-  routing::Mode mode;
-  std::span<const Goal> goals;
-  const Lister& lister;
-};
-
 // The search for one rule's replacement.
 struct Draft {
   // What is proposed, from the most general: the rule as typed, a translation, a translation less
@@ -56,17 +48,14 @@ using enum Draft::Stage;
 // Finds, for each rule, the most general replacement that does on the inventory what the rule did.
 class Searcher {
  public:
-  explicit Searcher(const Search& search)
-      : search_(search),
-        specs_(search.like.rules.document().rules),
-        translator_{search.like.rules.version(), search.version, {}},
-        drafts_(specs_.size() + 1) {
-    for (const Goal& goal : search.goals) {
+  Searcher(const RoutedTables& like, const Version& version, Mode mode, const Goals& goals,
+           const Lister& lister)
+      : like_(like), version_(version), mode_(mode), goals_(goals), lister_(lister) {
+    for (std::size_t goal = 0; goal < goals.ids.size(); ++goal) {
       poll_interrupt();
-      translator_.part_counts.set(routing::TableId(goal.id).part_count());
-      for (const Goal::Want& want : goal.wants) {
-        drafts_[want.rule].routes.push_back({goal.id, want.sink});
-      }
+      translator_.part_counts.set(routing::TableId(goals.ids[goal]).part_count());
+      for (const auto& [rule, sink] : goals.wants[goal])
+        drafts_[rule].routes.push_back({goals.ids[goal], sink});
     }
   }
 
@@ -81,7 +70,7 @@ class Searcher {
     }
     list(drafts_.back(), {});
     while (!open.empty()) {
-      std::vector<Score> scores = try_out(open, search_.goals, search_.version, search_.mode);
+      std::vector<Score> scores = try_out(open, goals_, version_, mode_);
       std::vector<Candidate> next;
       for (std::size_t i = 0; i < open.size(); ++i) {
         poll_interrupt();
@@ -118,8 +107,8 @@ class Searcher {
   void advance(std::size_t rule) {
     Draft& draft = drafts_[rule];
     if (draft.stage == kTyped) {
-      draft.translations = translator_.translate(
-          specs_[rule], *search_.like.rules.router().rule(rule), draft.routes);
+      draft.translations =
+          translator_.translate(specs_[rule], *like_.rules.router().rule(rule), draft.routes);
       std::ranges::reverse(draft.translations);
       // A rule whose sink has no translation must not stay to misroute the tables to come.
       if (draft.translations.empty() && !draft.routes.empty()) draft.best.reset();
@@ -148,9 +137,8 @@ class Searcher {
   // From first match to all matches: the rule leaves to earlier rules what they match.
   bool yield(Draft& draft, RuleSpec rule) const {
     const std::set<std::size_t>& earlier = draft.best_score.earlier;
-    if (search_.like.mode != routing::Mode::kFirstMatch || earlier.empty() ||
-        earlier.size() > Score::kMaxExceptions ||
-        search_.version.dialect != routing::Dialect::kWholeId) {
+    if (like_.mode != routing::Mode::kFirstMatch || earlier.empty() ||
+        earlier.size() > Score::kMaxExceptions || version_.dialect != routing::Dialect::kWholeId) {
       return false;
     }
     std::vector<std::string_view> patterns;
@@ -168,22 +156,22 @@ class Searcher {
   bool except(Draft& draft, RuleSpec rule) const {
     const std::vector<std::string_view>& wrongly_matched = draft.best_score.wrongly_matched;
     if (wrongly_matched.size() > Score::kMaxExceptions) return false;
-    rule.source_table = search_.lister.exclude(pattern_of(rule), wrongly_matched);
-    const routing::TablePattern narrowed(pattern_of(rule), search_.version);
+    rule.source_table = lister_.exclude(pattern_of(rule), wrongly_matched);
+    const routing::TablePattern narrowed(pattern_of(rule), version_);
     std::vector<Route> rest;
     for (const Route& route : draft.routes) {
       poll_interrupt();
       if (!narrowed.matches(routing::TableId(route.table))) rest.push_back(route);
     }
     if (!rest.empty() && rest.size() == draft.routes.size()) return false;
-    draft.proposal = search_.lister.list(rest, rule);
+    draft.proposal = lister_.list(rest, rule);
     draft.proposal.push_back(std::move(rule));
     draft.stage = kExcepted;
     return true;
   }
 
   void list(Draft& draft, const RuleSpec& origin) const {
-    draft.proposal = search_.lister.list(draft.routes, origin);
+    draft.proposal = lister_.list(draft.routes, origin);
     draft.stage = kListed;
   }
 
@@ -191,10 +179,14 @@ class Searcher {
     return spec.source_table ? *spec.source_table : std::string_view();
   }
 
-  Search search_;
-  const std::vector<RuleSpec>& specs_;
-  Translator translator_;
-  std::vector<Draft> drafts_;
+  const RoutedTables& like_;
+  const Version& version_;
+  Mode mode_;
+  const Goals& goals_;
+  const Lister& lister_;
+  const std::vector<RuleSpec>& specs_ = like_.rules.document().rules;
+  Translator translator_{like_.rules.version(), version_, {}};
+  std::vector<Draft> drafts_{specs_.size() + 1};
 };
 
 Value* member(Value& object, std::string_view key) { return const_cast<Value*>(object.find(key)); }
@@ -215,15 +207,16 @@ Value write_rule(const RuleSpec& spec, const Value& origin) {
 }
 
 // Tails count too, since a part-by-part pattern for db.t also matches T.
-bool has_case_twins(std::span<const Goal> goals, const Version& run) {
+bool has_case_twins(std::span<const std::string_view> ids, const Version& run) {
   const bool whole = run.dialect == routing::Dialect::kWholeId;
-  TextPool spellings;
   TextPool names;
-  return std::ranges::any_of(goals, [&](const Goal& goal) {
+  std::vector<const char*> spellings;  // the first of each
+  return std::ranges::any_of(ids, [&](std::string_view tail) {
     poll_interrupt();
-    for (std::string_view tail = goal.id;; tail.remove_prefix(tail.find('.') + 1)) {
-      // Until there is a twin, both number their texts alike.
-      if (spellings.add(tail) != names.add(ascii_lower(tail))) return true;
+    for (;; tail.remove_prefix(tail.find('.') + 1)) {
+      const std::uint32_t name = names.add(ascii_lower(tail));
+      if (name == spellings.size()) spellings.push_back(tail.data());
+      if (tail != std::string_view(spellings[name], tail.size())) return true;
       if (whole || !contains(tail, ".")) return false;
     }
   });
@@ -237,11 +230,11 @@ class Rewriter {
 
   Value run() {
     if (!set_goals()) return std::move(rules_);
-    const Lister lister(run_, has_case_twins(goals_, run_));
+    const Lister lister(run_, has_case_twins(goals_.ids, run_));
     std::vector<Replacement> replacements;
     Mismatches mismatches;
     for (bool keeps_harmless : {true, false}) {
-      replacements = Searcher({like_, run_, mode_, goals_, lister}).run(keeps_harmless);
+      replacements = Searcher(like_, run_, mode_, goals_, lister).run(keeps_harmless);
       Value result = assemble({}, replacements);
       mismatches = verify(result);
       if (mismatches.tables.empty()) return result;
@@ -286,7 +279,7 @@ class Rewriter {
     typed.check_selection();
     mode_ = routing::effective_mode(mode_argument_, typed.document().route_mode, run_);
     bool changes = !typed.router().faults().empty();
-    goals_.reserve(like_.size());
+    std::vector<std::uint32_t> tables;  // in step with the goals
     const RoutedTables as_typed(like_.tables, typed, mode_);
     for (std::size_t table = 0; table < like_.size(); ++table) {
       const bool moves = Change{like_, as_typed}.moves(table);
@@ -299,14 +292,21 @@ class Rewriter {
       const std::span<const inventory::Delivery> wanted = like_.deliveries(table);
       if (wanted.empty() || as_typed.emitted(table).empty()) continue;
       if (wanted.size() > 1 && mode_ == Mode::kFirstMatch) allow_fan_out(like_.tables.id(table));
-      Goal& goal = goals_.emplace_back(Goal{ids_.keep(as_typed.emitted(table)), {}, moves});
-      for (const inventory::Delivery& delivery : wanted) {
-        const std::string_view sink = like_.sink(delivery.sink);
-        // An unrouted table needs a rule of its own if the source emits another id for it.
-        if (!delivery.rule && sink == goal.id) continue;
-        goal.wants.push_back({delivery.rule.value_or(typed.document().rules.size()), sink});
-      }
+      const std::string_view id = as_typed.emitted(table);
+      goals_.ids.push_back(id == like_.tables.id(table) ? like_.tables.id(table) : ids_.keep(id));
+      goals_.moves.push_back(moves);
+      tables.push_back(table);
     }
+    const auto put_wants = [&](const auto& put) {
+      for (std::size_t goal = 0; goal < tables.size(); ++goal) {
+        for (const auto& [table, sink, rule] : like_.deliveries(tables[goal])) {
+          // An unrouted table needs a rule of its own if the source emits another id for it.
+          if (!rule && like_.sink(sink) == goals_.ids[goal]) continue;
+          put(goal, {rule.value_or(typed.document().rules.size()), like_.sink(sink)});
+        }
+      }
+    };
+    goals_.wants = {tables.size(), put_wants};
     return changes;
   }
 
@@ -397,7 +397,7 @@ class Rewriter {
   std::optional<Mode> mode_argument_;
   Mode mode_ = Mode::kAllMatch;  // in force on `run_`
   TextArena ids_;
-  std::vector<Goal> goals_;
+  Goals goals_;
 };
 
 }  // namespace

@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "audit/algorithms.h"
+#include "audit/findings/finding.h"
 #include "audit/migration/spelling.h"
 #include "audit/rewrite/proposals.h"
 #include "audit/rewrite/trial.h"
@@ -99,9 +101,7 @@ Mapping::Mapping(std::span<const Wish> wishes) {
     }
     pairs.emplace_back(sinks.add(sink), tables.size() - 1);
   }
-  sources = Groups<std::uint32_t>(sinks.size(), [&](const auto& put) {
-    for (const auto& [sink, table] : pairs) put(sink, table);
-  });
+  sources = groups_of(sinks.size(), pairs);
 }
 
 // From 3.6, "$" and "\" in a sink are text only beside a `replace-symbol`.
@@ -130,9 +130,7 @@ Groups<std::uint32_t> find_templates(const Mapping& mapping, TextPool& templates
       pairs.emplace_back(sink, templates.add(text));
     }
   }
-  return {mapping.sinks.size(), [&](const auto& put) {
-            for (const auto& [sink, number] : pairs) put(sink, number);
-          }};
+  return groups_of(mapping.sinks.size(), pairs);
 }
 
 // A rule for each sink, but one for all sinks that have a template in common. Each sink takes its
@@ -163,14 +161,10 @@ std::vector<Outline> outline_rules(const Mapping& mapping) {
     const std::span<const std::uint32_t> sources = mapping.sources[sink];
     outline.tables.insert(outline.tables.end(), sources.begin(), sources.end());
   }
-  const auto polled_less = [](const auto& a, const auto& b) {
-    poll_interrupt();
-    return a < b;
-  };
   for (Outline& outline : outlines) {
-    if (outline.has_symbol) std::ranges::sort(outline.tables, polled_less);
+    if (outline.has_symbol) std::ranges::sort(outline.tables, kPolledLess);
   }
-  std::ranges::sort(outlines, polled_less, [](const Outline& each) {
+  std::ranges::sort(outlines, kPolledLess, [](const Outline& each) {
     return std::tie(each.has_symbol, each.tables.front(), each.sink_table);
   });
   return outlines;
@@ -224,22 +218,16 @@ std::vector<RuleSpec> write_rules(const Outline& outline, patterns::Writer& writ
   return rules;
 }
 
-std::vector<Goal> goals_of(const Mapping& mapping, std::span<const Outline> outlines) {
-  std::vector<Goal> goals(mapping.tables.size());
-  for (std::size_t table = 0; table < goals.size(); ++table) {
-    poll_interrupt();
-    goals[table].id = mapping.tables[table];
-    goals[table].wants.reserve(1);  // now, so that they lie in the order in which they are read
-  }
-  for (std::size_t rule = 0; rule < outlines.size(); ++rule) {
-    for (const std::uint32_t sink : outlines[rule].sinks) {
-      for (const std::uint32_t table : mapping.sources[sink]) {
-        poll_interrupt();
-        goals[table].wants.push_back({rule, mapping.sinks[sink]});
+Goals goals_of(const Mapping& mapping, std::span<const Outline> outlines) {
+  const auto put_wants = [&](const auto& put) {
+    for (std::size_t rule = 0; rule < outlines.size(); ++rule) {
+      for (const std::uint32_t sink : outlines[rule].sinks) {
+        for (const std::uint32_t table : mapping.sources[sink])
+          put(table, {rule, mapping.sinks[sink]});
       }
     }
-  }
-  return goals;
+  };
+  return {mapping.tables, {mapping.tables.size(), put_wants}};
 }
 
 Error no_portable_rule(const Mapping& mapping, const Outline& outline, const Score& score) {
@@ -267,7 +255,7 @@ Error no_portable_rule(const Mapping& mapping, const Outline& outline, const Sco
 
 // The first score that is not perfect, for each of these outlines that has one on some version.
 std::map<std::size_t, Score> find_faults(std::span<const Candidate> candidates,
-                                         std::span<const Goal> goals) {
+                                         const Goals& goals) {
   std::map<std::size_t, Score> faults;
   for (const Version* version : portable_versions()) {
     std::vector<Score> scores = try_out(candidates, goals, *version, routing::Mode::kAllMatch);
@@ -286,7 +274,7 @@ std::vector<RuleSpec> suggest_rules(std::span<const Wish> wishes) {
   const Mapping mapping(wishes);
   std::vector<Outline> outlines = outline_rules(mapping);
   if (outlines.size() > kMaxRules) throw pipeline::too_many_rules();
-  const std::vector<Goal> goals = goals_of(mapping, outlines);
+  const Goals goals = goals_of(mapping, outlines);
   patterns::Writer writer(mapping.tables);
   std::map<std::size_t, Score> open;
   for (std::size_t rule = 0; rule < outlines.size(); ++rule) open[rule];
@@ -316,10 +304,9 @@ Value to_value(std::span<const RuleSpec> rules) {
   for (const RuleSpec& rule : rules) {
     poll_interrupt();
     Value& item = list.items.emplace_back(Value::object());
-    item.add("source-table", Value::of(rule.source_table))
-        .add("sink-table", Value::of(rule.sink_table));
-    if (rule.replace_symbol) item.add("replace-symbol", Value::of(rule.replace_symbol));
-    item.add("description", Value::of(rule.description));
+    for (const auto& [key, member] : kRuleMembers) {
+      if (rule.*member) item.add(key, Value::of(rule.*member));
+    }
   }
   return list;
 }

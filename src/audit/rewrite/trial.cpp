@@ -76,16 +76,9 @@ class TrialRouter {
   routing::Scratch scratch_;
 };
 
-void count_fault(Score& score, const Goal& goal, bool matched) {
-  ++score.faults;
-  score.moves_table |= goal.moves;
-  if (matched && score.wrongly_matched.size() <= Score::kMaxExceptions)
-    score.wrongly_matched.push_back(goal.id);
-}
-
 }  // namespace
 
-std::vector<Score> try_out(std::span<const Candidate> candidates, std::span<const Goal> goals,
+std::vector<Score> try_out(std::span<const Candidate> candidates, const Goals& goals,
                            const Version& run, routing::Mode mode) {
   std::vector<Score> scores(candidates.size());
   std::unordered_map<std::size_t, std::size_t> candidate_of;
@@ -93,25 +86,31 @@ std::vector<Score> try_out(std::span<const Candidate> candidates, std::span<cons
   TrialRouter router(candidates, run, mode);
   router.mark_refused(scores);
 
-  for (const Goal& goal : goals) {
+  for (std::size_t goal = 0; goal < goals.ids.size(); ++goal) {
     poll_interrupt();
-    Results results = router.route(routing::TableId(goal.id));
-    for (const Goal::Want& want : goal.wants) {
+    const auto count_fault = [&](Score& score, bool matched) {
+      ++score.faults;
+      score.moves_table |= !goals.moves.empty() && goals.moves[goal];
+      if (matched && score.wrongly_matched.size() <= Score::kMaxExceptions)
+        score.wrongly_matched.push_back(goals.ids[goal]);
+    };
+    const std::span<const Goals::Want> wants = goals.wants[goal];
+    Results results = router.route(routing::TableId(goals.ids[goal]));
+    for (const Goals::Want& want : wants) {
       const auto candidate = candidate_of.find(want.rule);
       if (candidate == candidate_of.end()) continue;
       const Results::node_type result = results.extract(candidate->second);
       if (!result || result.mapped() != want.sink) {
-        count_fault(scores[candidate->second], goal, !result.empty());
+        count_fault(scores[candidate->second], !result.empty());
       }
     }
     for (const auto& [candidate, sink] : results) {
-      const bool taken =
-          !goal.wants.empty() && goal.wants.front().rule < candidates[candidate].rule;
+      const bool taken = !wants.empty() && wants.front().rule < candidates[candidate].rule;
       if (taken && mode == routing::Mode::kFirstMatch) continue;
       Score& score = scores[candidate];
-      count_fault(score, goal, true);
+      count_fault(score, true);
       if (taken && score.earlier.size() <= Score::kMaxExceptions) {
-        score.earlier.insert(goal.wants.front().rule);
+        score.earlier.insert(wants.front().rule);
       }
     }
   }

@@ -8,21 +8,22 @@
 #include <string_view>
 #include <vector>
 
+#include "base/groups.h"
 #include "flink/routing/rule.h"
 #include "flink/version.h"
 
 namespace route_router::rewrite {
 
-// What the rewritten rules must do with one table.
-struct Goal {
+// What the rewritten rules must do with each table.
+struct Goals {
   struct Want {
-    std::size_t rule;
+    std::size_t rule = 0;
     std::string_view sink;
   };
 
-  std::string_view id;      // as the running version's router sees it
-  std::vector<Want> wants;  // in rule order
-  bool moves = true;        // under the rules as typed
+  std::vector<std::string_view> ids;  // as the running version's router sees them
+  Groups<Want> wants;                 // for each of those, in rule order
+  std::vector<bool> moves = {};       // likewise, under the rules as typed; or empty
 };
 
 // How far a replacement is from doing just what its rule did.
@@ -46,7 +47,7 @@ struct Candidate {
 };
 
 // A score for each candidate. The candidates are in rule order.
-std::vector<Score> try_out(std::span<const Candidate> candidates, std::span<const Goal> goals,
+std::vector<Score> try_out(std::span<const Candidate> candidates, const Goals& goals,
                            const Version& run, routing::Mode mode);
 
 }  // namespace route_router::rewrite

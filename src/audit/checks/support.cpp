@@ -1,8 +1,5 @@
-#include "audit/checks/file_findings.h"
+#include "audit/checks/support.h"
 
-#include <algorithm>
-
-#include "base/text.h"
 #include "flink/connectors/options.h"
 #include "flink/connectors/sinks.h"
 #include "flink/pipeline/keys.h"
@@ -41,13 +38,13 @@ constexpr KeyHome kKeyHomes[] = {
 };
 
 void add_suggestion(Finding& finding, Edit::Kind kind, std::string_view text) {
-  finding.details.add("suggestion", Value::of(text));
+  finding.with("suggestion", text);
   finding.fix = {{finding.place, kind, std::string(text)}};
 }
 
 }  // namespace
 
-bool is_whole_file(const pipeline::Document& document) {
+bool is_whole_file(const Document& document) {
   return document.source && document.sink && document.source->keys.contains("hostname") &&
          (connectors::traits_of(document.sink).needs_no_options ||
           std::ranges::any_of(document.sink->keys, [](const auto& given) {
@@ -55,9 +52,24 @@ bool is_whole_file(const pipeline::Document& document) {
           }));
 }
 
-bool runs_in_batch_mode(const pipeline::Document& document) {
+bool runs_in_batch_mode(const Document& document) {
   const auto mode = document.settings.find(kRuntimeModeKey);
   return mode != document.settings.end() && equal_ignoring_case(mode->second, "batch");
+}
+
+bool reads_only_snapshot(const Document& document) {
+  return document.source &&
+         (equal_ignoring_case(document.source->option("scan.startup.mode"), "snapshot") ||
+          runs_in_batch_mode(document));
+}
+
+std::optional<bool> lists(const connectors::Selection& selection, std::string_view key,
+                          std::string_view id) {
+  return answer_or(std::nullopt, [&] {
+    std::string buffer;
+    const auto listed = selection.listed(id, buffer);
+    return listed ? std::optional(selection.list_matches(key, *listed)) : std::nullopt;
+  });
 }
 
 std::optional<int> line_of_key(const connectors::GivenKeys& keys, std::string_view key,
@@ -76,9 +88,41 @@ Finding refused_or_ignored(bool is_refused, Code code, Place place, std::optiona
                      .place = std::move(place)};
   const Place& at = finding.place;
   if (!at.block.empty()) finding.details = about_key(at.key.empty() ? at.block : at.key);
-  if (!at.key.empty()) finding.details.add("block", Value::string(at.block));
-  if (at.item && at.block == "transform")
-    finding.details.add("transform_no", rule_number(*at.item));
+  if (!at.key.empty()) finding.with("block", at.block);
+  if (at.item && at.block == "transform") finding.with("transform_no", rule_number(*at.item));
+  return finding;
+}
+
+Finding refused(Code code, Place place, std::optional<int> line, std::string message,
+                std::string hint) {
+  return refused_or_ignored(true, code, std::move(place), line, std::move(message),
+                            std::move(hint));
+}
+
+Finding ignored(Place place, std::optional<int> line, std::string message, std::string hint) {
+  return refused_or_ignored(false, "ignored_setting", std::move(place), line, std::move(message),
+                            std::move(hint));
+}
+
+void report_each(const RoutedTables& routed, TableNumbers tables, std::string_view opening,
+                 Finding finding, const Report& report) {
+  const std::string rest = finding.message;
+  for (const std::uint32_t table : tables) {
+    poll_interrupt();
+    finding.table_id = routed.tables.id(table);
+    finding.message = fmt::format("{} {}{}", opening, quote(routed.tables.id(table)), rest);
+    report(finding);
+  }
+}
+
+Finding about_transform(Finding finding, const pipeline::Transforms& transforms, std::uint32_t rule,
+                        std::string_view key) {
+  finding.line = transforms.rules()[rule].spec->line;
+  finding.place = {"transform", rule, std::string(key)};
+  finding.with("transform_no", rule_number(rule));
+  if (!key.empty() && finding.details.find("key") == nullptr) {
+    finding.with("key", key);
+  }
   return finding;
 }
 
