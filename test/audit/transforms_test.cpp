@@ -52,7 +52,7 @@ TEST(TransformRules, OthersColumnsConflictOrAreUnitedOrIgnored) {
   const std::initializer_list<std::string_view> unreached = {
       "projection: id", R"(source-table: 'db.\.*', projection: gone)"};
   EXPECT_EQ(on_one_table("3.3", unreached),
-            "warning shadowed_transform; error missing_column db.t");
+            "error missing_column db.t; warning shadowed_transform");
   EXPECT_EQ(on_one_table("3.5", unreached), "warning shadowed_transform");
   // Names alone show this one.
   const std::string yaml =
