@@ -4,6 +4,7 @@
 #include <chrono>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -192,13 +193,37 @@ void plan_migration(Result& result, std::size_t number, const Options& options,
   }
 }
 
+// Under every id that leads to the same table downstream.
+std::set<std::string_view> sinks_touched_by_change(const JobResult& own) {
+  std::set<std::string_view> sinks;
+  if (own.job.change == nullptr || own.routed == nullptr) return sinks;
+  const inventory::RoutedTables& routed = *own.routed;
+  std::vector<bool> is_changed(routed.size());
+  for (const inventory::TableHistory& changed : own.job.change->tables) {
+    poll_interrupt();
+    if (const auto table = routed.tables.find(changed.last_id())) is_changed[*table] = true;
+  }
+  for (std::size_t name = 0; name < routed.arrivals().size(); ++name) {
+    poll_interrupt();
+    const auto arrivals = routed.arrivals()[name];
+    if (std::ranges::none_of(arrivals, [&](const auto& each) { return is_changed[each.table]; }))
+      continue;
+    for (const inventory::Delivery& each : arrivals) sinks.insert(routed.sink(each.sink));
+  }
+  return sinks;
+}
+
 void audit_job(Result& result, std::size_t number) {
   JobResult& own = result.jobs[number];
   const Job& job = own.job;
   const Report report = collector(result, number);
+  const std::set<std::string_view> touched = sinks_touched_by_change(own);
+  const auto is_touched = [&](const Finding& finding) {
+    return !finding.sink_table || touched.contains(*finding.sink_table);
+  };
   // What keeps a change from being checked counts, though it was there before.
   check_job(own, result.options, [&](const Finding& finding) {
-    if (job.change == nullptr || tells_of_missing_input(finding) ||
+    if (job.change == nullptr || (tells_of_missing_input(finding) && is_touched(finding)) ||
         !job.pipeline.can_leave_out(finding.severity)) {
       report(finding);
     }

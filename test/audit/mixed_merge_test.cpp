@@ -24,9 +24,9 @@ std::string odd_tables(const std::string& tables, const std::string& source = ""
 
 TEST(MixedMerge, FindsAStrayAmongShards) {
   const std::string orders = shards("db.orders_#", 8) + " ";
-  for (const char* stray :
-       {"db.orders_1_20240101", "db.orders_9_240101", "db.orders_3_2", "db.orders_9_1",
-        "db.orders_1_2024_01_01", "db.orders_1_bak", "old.orders_1_20240101"}) {
+  for (const char* stray : {"db.orders_1_20240101", "db.orders_9_240101", "db.orders_3_2",
+                            "db.orders_9_1", "db.orders_1_2024_01_01", "db.orders_1_bak",
+                            "old.orders_1_20240101", "db.orders_20250301", "db.orders_202503"}) {
     EXPECT_EQ(odd_tables(orders + stray), stray);
   }
   EXPECT_EQ(odd_tables(orders + shards("db.orders_#_20240101", 8)), "db.orders_1_20240101");
@@ -41,6 +41,9 @@ TEST(MixedMerge, LeavesShardsByDateAlone) {
            shards("db.orders_20240#", 9) + " db.orders",
            shards("db.orders_202#", 3) + " db.orders_2024_01 db.orders_2024_02",
            shards("db.orders_202#", 3) + " " + shards("db.orders_2024_#", 12),
+           shards("db.orders_202#", 3) + " db.orders_202401",
+           shards("db.orders_20240#", 9) + " db.orders_1 db.orders_2",
+           shards("db.orders_#", 3) + " db.orders_54321 db.orders_202401",
            shards("db.orders_#_202401 db.orders_#_202402", 4),
            shards("db_#.orders db_#.orders_202401 db_#.orders_202402", 2),
            shards("db_#.orders", 4) + " db_5.orders_1 db_5.orders_2",

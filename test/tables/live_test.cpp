@@ -82,7 +82,7 @@ using Numbers = std::vector<std::size_t>;
 
 Numbers to_read(const std::vector<RangeServer::Range>& ranges) {
   RangeServer server(ranges);
-  return tables_to_read(server, std::vector(ranges.size(), numbered_table()), kNoDeadline);
+  return compare_ranges(server, std::vector(ranges.size(), numbered_table()), kNoDeadline).to_read;
 }
 
 TEST(KeyRanges, OnlyTablesWhoseRangesMeetAreRead) {
@@ -101,7 +101,7 @@ TEST(KeyRanges, ANameInTheKeyNeedsNoQueryButARepeatingKeyIsRead) {
   }
   tables[2].is_unique = false;
   RangeServer server({});
-  EXPECT_EQ(tables_to_read(server, tables, kNoDeadline), Numbers{2});
+  EXPECT_EQ(compare_ranges(server, tables, kNoDeadline).to_read, Numbers{2});
   EXPECT_EQ(server.queries, 0U);
 }
 

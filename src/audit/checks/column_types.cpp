@@ -401,9 +401,11 @@ class ColumnCheck {
       const auto spell = [](std::string_view name) {
         return sqltext::quote_name(name, sqltext::Syntax::kCalcite);
       };
-      cures.push_back(
-          fmt::format("cast the column in a transform's projection, as in CAST({} AS {}) AS {}",
-                      spell(column.source_name), type, spell(column.name)));
+      cures.push_back(fmt::format("cast {} in a transform's projection, as in CAST({} AS {}) AS {}",
+                                  fault.cause == Cause::kDefault
+                                      ? "each column to a type that holds all its values"
+                                      : "the column",
+                                  spell(column.source_name), type, spell(column.name)));
     }
     if (fault.harm == Harm::kCutsFractions)
       return cures.empty() ? Cures{"keep the fractions in a column of their own, if they matter"}

@@ -261,6 +261,12 @@ void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
   }
   std::optional<KeyFlaw> flaw = find_flaw(variants);
   if (outcome != nullptr && outcome->result == KeyResult::kDisjoint) {
+    if (flaw && !outcome->saw_rows) {
+      KeyFlaw doubt = *flaw;
+      doubt.message += "; there are no rows to compare";
+      doubt.hint = "Compare the keys in a database that has the rows.";
+      report_flaw(doubt, Severity::kInfo, !kChecked, report);
+    }
     if (!flaw || !flaw->is_likely || !flaw->is_lasting) return;
     flaw->message += "; the values are distinct today, but nothing known keeps them so";
     return report_flaw(*flaw, Severity::kInfo, kChecked, report);

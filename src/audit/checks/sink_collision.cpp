@@ -16,6 +16,7 @@ struct Clash {
   enum Kind : std::uint8_t {
     kOtherName,           // `lead_source` beside `lead`
     kStray,               // `orders_1_20240101` beside `orders_1` to `orders_8`
+    kDatedCopy,           // `orders_20240101` beside them
     kUnrelatedDatabases,  // `billing.users` beside `crm.users`, and little else in common
     kSameName,            // two sink ids that are one table downstream
     kUnroutedInSink,
@@ -70,10 +71,13 @@ class UnlikeTables {
 
  private:
   std::optional<Clash> find_other_name(Deliveries deliveries) const {
-    const std::string stem = inventory::stem_of(routed_.emitted(deliveries.front()->table));
-    for (const Delivery* each : deliveries) {
+    const auto stem_of = [&](const Delivery* each) {
       poll_interrupt();
-      if (inventory::stem_of(routed_.emitted(each->table)) != stem) {
+      return inventory::stem_of(inventory::named_parent(routed_.tables, each->table));
+    };
+    const std::string stem = stem_of(deliveries.front());
+    for (const Delivery* each : deliveries) {
+      if (stem_of(each) != stem) {
         return Clash{Clash::kOtherName, each, deliveries.front()};
       }
     }
@@ -85,15 +89,26 @@ class UnlikeTables {
       const Delivery* first;
       std::size_t tables = 0;
     };
+    const auto id_of = [&](const Delivery* each) {
+      return inventory::named_parent(routed_.tables, each->table);
+    };
     const auto count_of = [&](const Delivery* each) {
       poll_interrupt();
-      return inventory::count_numbers(own_name(routed_.tables.id(each->table)));
+      return inventory::count_numbers(own_name(id_of(each)));
     };
     std::map<std::size_t, Alike> by_count;
     for (const Delivery* each : deliveries) {
       ++by_count.try_emplace(count_of(each), Alike{each}).first->second.tables;
     }
-    if (by_count.size() == 1) return std::nullopt;
+    if (by_count.size() == 1) {
+      std::vector<std::string_view> ids;
+      std::ranges::transform(deliveries, std::back_inserter(ids), id_of);
+      const std::vector<std::size_t> dated = inventory::dated_copies(ids);
+      if (dated.empty()) return std::nullopt;
+      std::size_t shard = 0;
+      while (std::ranges::binary_search(dated, shard)) ++shard;
+      return Clash{Clash::kDatedCopy, deliveries[dated.front()], deliveries[shard]};
+    }
     for (const Delivery* each : deliveries) {
       // Its siblings are the nearest shards with fewer numbers.
       const auto own = by_count.find(count_of(each));
@@ -101,7 +116,7 @@ class UnlikeTables {
         const auto& [count, siblings] = *fewer;
         if (siblings.tables < 2) continue;
         const bool is_rare = own->second.tables < siblings.tables;
-        if (!is_stray(routed_.tables, routed_.tables.id(each->table), count, is_rare)) break;
+        if (!is_stray(routed_.tables, id_of(each), count, is_rare)) break;
         return Clash{Clash::kStray, each, siblings.first};
       }
     }
@@ -247,9 +262,10 @@ Finding describe_clash(const RoutedTables& routed, const Clash& clash) {
       finding.place.key = "source-table";
       break;
     case Clash::kStray:
-      finding.message =
-          fmt::format("{}{}, which has more numbers in its name, with shards such as {}", merges,
-                      quote(table), quote(other_table));
+    case Clash::kDatedCopy:
+      finding.message = fmt::format(
+          "{}{}, which has {} in its name, with shards such as {}", merges, quote(table),
+          clash.kind == Clash::kStray ? "more numbers" : "a date", quote(other_table));
       finding.hint =
           "If it is a copy, its rows overwrite theirs. Narrow the pattern, or keep the source "
           "from selecting it.";

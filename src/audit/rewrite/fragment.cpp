@@ -103,6 +103,22 @@ std::vector<Kind> kinds_of(std::span<const merge::Contribution> family) {
   return kinds;
 }
 
+// Each gets a sink of its own.
+void take_dated_copies(const Inventory& tables, std::vector<merge::Contribution>& family,
+                       std::vector<Shards>& sinks, Fragment& fragment) {
+  Shards ids;
+  for (const merge::Contribution& each : family)
+    ids.push_back(inventory::named_parent(tables, each.delivery.table));
+  Shards copies;
+  for (const std::size_t place : inventory::dated_copies(ids)) {
+    sinks.push_back({copies.emplace_back(family[place].table_id())});
+  }
+  note_some(copies, "Not merged, as a date among numbered shards is likely a copy's", fragment);
+  std::erase_if(family, [&](const merge::Contribution& each) {
+    return std::ranges::binary_search(copies, each.table_id());
+  });
+}
+
 // A further kind merges too if it has its databases to itself, since they then give it a name.
 void divide_family(std::span<const merge::Contribution> family, std::vector<Shards>& sinks,
                    Fragment& fragment) {
@@ -228,14 +244,27 @@ Fragment suggest_for_database(const Inventory& tables, std::string_view database
   std::vector<std::vector<merge::Contribution>> families;  // in step with `keys`
   for (const std::uint32_t table : routable_tables(tables, fragment)) {
     poll_interrupt();
-    const std::uint32_t family = keys.add(inventory::family_key(tables.id(table)));
+    const std::uint32_t family =
+        keys.add(inventory::family_key(inventory::named_parent(tables, table)));
     families.resize(keys.size());
     families[family].push_back({&preview.job, {table, 0, std::nullopt}});
   }
   std::vector<Shards> sinks;
-  for (const auto& family : families) divide_family(family, sinks, fragment);
+  for (auto& family : families) {
+    take_dated_copies(tables, family, sinks, fragment);
+    divide_family(family, sinks, fragment);
+  }
 
-  std::vector<std::string> names = name_sinks(sinks);
+  // Partitions that merge give the sink their parent's name.
+  std::vector<Shards> namesakes = sinks;
+  for (Shards& ids : namesakes) {
+    if (ids.size() == 1) continue;
+    for (std::string_view& id : ids) {
+      poll_interrupt();
+      id = inventory::named_parent(tables, tables.find(id).value_or(0));
+    }
+  }
+  std::vector<std::string> names = name_sinks(namesakes);
   std::vector<Wish> wishes;
   for (std::size_t sink = 0; sink < sinks.size(); ++sink) {
     poll_interrupt();

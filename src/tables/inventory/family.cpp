@@ -7,6 +7,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
 namespace {
@@ -27,6 +28,20 @@ std::string without_numbers(std::string_view name) {
     if (!is_digit(name[is_separator ? at + 1 : at])) rest += name[at];
   }
   return fold_case(rest);
+}
+
+std::string_view last_number(std::string_view name) {
+  while (!name.empty() && !is_digit(name.back())) name.remove_suffix(1);
+  std::size_t begin = name.size();
+  while (begin > 0 && is_digit(name[begin - 1])) --begin;
+  return name.substr(begin);
+}
+
+// As in 202503 or 20250301.
+bool is_date(std::string_view number) {
+  if ((number.size() != 6 && number.size() != 8) || !number.starts_with("20")) return false;
+  const std::string_view month = number.substr(4, 2);
+  return month >= "01" && month <= "12";
 }
 
 }  // namespace
@@ -98,6 +113,35 @@ std::string database_stem_of(std::string_view id) {
     if (word.size() > 2) long_words.append(word) += '_';
   }
   return long_words.empty() ? stem : long_words;
+}
+
+std::string_view named_parent(const Inventory& tables, std::size_t table) {
+  const std::string_view id = tables.id(table);
+  if (tables.kind(table) != schema::Kind::kPartition) return id;
+  for (std::size_t end = id.rfind('_'); end != id.npos && end > database_of(id).size();
+       end = id.rfind('_', end - 1)) {
+    const std::optional<std::size_t> parent = tables.find(id.substr(0, end));
+    if (parent && tables.kind(*parent) == schema::Kind::kPartitionedTable)
+      return tables.id(*parent);
+  }
+  return id;
+}
+
+// A longer number among the others may be a year, or one of a range that reaches the dates.
+std::vector<std::size_t> dated_copies(std::span<const std::string_view> ids) {
+  std::vector<std::size_t> dated;
+  for (std::size_t place = 0; place < ids.size(); ++place) {
+    poll_interrupt();
+    const std::string_view number = last_number(own_name(ids[place]));
+    if (is_date(number)) {
+      dated.push_back(place);
+    } else if (number.empty() || number.size() > 4 ||
+               (number.size() == 4 && number.starts_with("20") && ids.size() < 2000)) {
+      return {};
+    }
+  }
+  if (2 * dated.size() >= ids.size()) dated.clear();
+  return dated;
 }
 
 bool comes_before(std::string_view a, std::string_view b) {

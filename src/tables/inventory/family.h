@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@
 #include "base/text_pool.h"
 
 namespace route_router::inventory {
+
+class Inventory;
 
 // A key that is equal for the names of one family, and for no others.
 std::string family_key(std::string_view name);
@@ -38,6 +41,14 @@ inline std::string_view database_of(std::string_view id) { return id.substr(0, i
 std::string stem_of(std::string_view id);
 // The same for its database, which also loses a region's two letters: shop_eu and shop_2 are shop.
 std::string database_stem_of(std::string_view id);
+
+// For a partition, the partitioned table whose id starts its own, as `events` does
+// `events_default`. Any other table stands for itself.
+std::string_view named_parent(const Inventory& tables, std::size_t table);
+
+// Which ids end in a date where most end in a shard's number: `orders_20250301` beside `orders_1`
+// to `orders_8`. They come as their places, in order.
+std::vector<std::size_t> dated_copies(std::span<const std::string_view> ids);
 
 // Natural order: t_2 before t_10. Only equal names tie.
 bool comes_before(std::string_view a, std::string_view b);

@@ -155,7 +155,8 @@ void mark_overlapping(const std::vector<Bound>& sorted, std::vector<bool>& must_
   }
 }
 
-void mark_group(Connection& connection, std::span<const KeySource> tables,
+// Returns whether it saw a row.
+bool mark_group(Connection& connection, std::span<const KeySource> tables,
                 const TableNumbers& group, Clock::time_point deadline,
                 std::vector<bool>& must_read) {
   const std::optional<KeyIndex>& index = tables[group.front()].index;
@@ -175,10 +176,11 @@ void mark_group(Connection& connection, std::span<const KeySource> tables,
     }
     if (sort_bounds(first_server, bounds, index->order, deadline)) {
       mark_overlapping(bounds, must_read);
-      return;
+      return !bounds.empty();
     }
   }
   for (std::size_t table : group) must_read[table] = true;
+  return false;
 }
 
 constexpr std::uint64_t kKeysPerProgress = 1 << 16;
@@ -217,12 +219,12 @@ class KeyComparer {
                                      std::min(options.budget, kLongestBudget))) {}
 
   // Leaves the sink with only those tables whose keys must be read.
-  void compare_ranges(SinkComparison& sink) {
+  void narrow(SinkComparison& sink) {
     report_progress();
     std::vector<KeySource> left;
-    for (std::size_t table : tables_to_read(connection_, sink.tables, deadline_)) {
-      left.push_back(std::move(sink.tables[table]));
-    }
+    const RangeComparison ranges = compare_ranges(connection_, sink.tables, deadline_);
+    for (std::size_t table : ranges.to_read) left.push_back(std::move(sink.tables[table]));
+    sink.outcome.saw_rows = ranges.saw_rows;
     sink.tables = std::move(left);
     if (sink.tables.empty()) conclude(sink, {});
   }
@@ -281,6 +283,7 @@ class KeyComparer {
     outcome.result = count.example ? KeyResult::kCollide : KeyResult::kDisjoint;
     outcome.lost_rows = count.rows - count.distinct;
     outcome.compared_rows = count.rows;
+    outcome.saw_rows |= count.rows > 0;
     if (!count.example) return;
     const KeySource& first = sink.tables[count.example->first_table];
     outcome.table_id = first.id;
@@ -331,24 +334,25 @@ std::string_view canonical(std::string_view value, Reading reading) {
   return value;
 }
 
-std::vector<std::size_t> tables_to_read(Connection& connection, std::span<const KeySource> tables,
-                                        Clock::time_point deadline) {
+RangeComparison compare_ranges(Connection& connection, std::span<const KeySource> tables,
+                               Clock::time_point deadline) {
+  RangeComparison ranges;
   std::vector<bool> must_read(tables.size());
   for (const auto& [constants, group] : group_by_constants(tables)) {
-    if (group.size() > 1) mark_group(connection, tables, group, deadline, must_read);
+    if (group.size() > 1)
+      ranges.saw_rows |= mark_group(connection, tables, group, deadline, must_read);
   }
-  TableNumbers numbers;
   for (std::size_t table = 0; table < tables.size(); ++table) {
-    if (must_read[table] || !tables[table].is_unique) numbers.push_back(table);
+    if (must_read[table] || !tables[table].is_unique) ranges.to_read.push_back(table);
   }
-  return numbers;
+  return ranges;
 }
 
 // The ranges of all sinks come first, so that one large sink cannot use up the time of the others.
 void compare_keys(Connection& connection, std::span<SinkComparison> sinks,
                   const KeyOptions& options) {
   KeyComparer comparer(connection, options);
-  for (const auto step : {&KeyComparer::compare_ranges, &KeyComparer::compare_values}) {
+  for (const auto step : {&KeyComparer::narrow, &KeyComparer::compare_values}) {
     for (SinkComparison& sink : sinks) {
       if (sink.tables.empty() || sink.outcome.reason) continue;
       try {

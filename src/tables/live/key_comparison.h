@@ -35,6 +35,7 @@ struct KeyOutcome {
   std::optional<std::uint64_t> lost_rows = {};
   // The rows of the tables that had to be read whole. Unset if undecided.
   std::optional<std::uint64_t> compared_rows = {};
+  bool saw_rows = false;  // else the tables that were looked at are all empty
 
   // If they collide: two tables that hold one key, or one table twice if it repeats a key itself.
   std::optional<std::string> table_id = {};
@@ -94,10 +95,14 @@ struct KeySource {
   std::string job = {};
 };
 
-// The numbers of the tables that may hold a key twice or share one, in order. Asks one small query
-// of each table, and none of a table that a constant in the key sets apart.
-std::vector<std::size_t> tables_to_read(Connection& connection, std::span<const KeySource> tables,
-                                        Clock::time_point deadline);
+struct RangeComparison {
+  std::vector<std::size_t> to_read;  // the tables that may hold a key twice or share one, in order
+  bool saw_rows = false;
+};
+
+// Asks one small query of each table, and none of a table that a constant in the key sets apart.
+RangeComparison compare_ranges(Connection& connection, std::span<const KeySource> tables,
+                               Clock::time_point deadline);
 
 inline constexpr std::chrono::seconds kDefaultKeyBudget{60};
 

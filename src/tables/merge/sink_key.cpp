@@ -287,17 +287,21 @@ std::optional<KeyOverlap> find_overlap_under(const std::vector<std::string>& key
         holders.push_back(
             {&table, labeller.is_generated, labeller.sequence, labeller.joins_values});
       }
-      const Holder& holder = holders[label];
+      Holder& holder = holders[label];
       // Sequences of one name on two servers are two sequences.
       const bool has_other_sequence =
-          holder.sequence != labeller.sequence ||
-          (!holder.sequence.empty() &&
+          !holder.sequence.empty() && !labeller.sequence.empty() &&
+          (holder.sequence != labeller.sequence ||
            &holder.table->job->routed.tables != &table.job->routed.tables);
       const bool is_generated = holder.is_generated || labeller.is_generated;
       if (has_other_sequence) {
         record(*holder.table, table, kGenerated);
       } else if (is_generated || labeller.has_name || assumption == Assumption::kPessimistic) {
         add(*holder.table, table, is_generated ? kGenerated : kSameNames);
+      }
+      // Later sequences are compared with the first.
+      if (!holder.is_generated && holder.sequence.empty() && !labeller.sequence.empty()) {
+        holder = {&table, labeller.is_generated, labeller.sequence, labeller.joins_values};
       }
     }
   }
