@@ -134,13 +134,11 @@ Finding& add_details(Finding& finding, const Value& more) {
   return finding;
 }
 
-// As a key_collision or, unless `is_checked`, as not_checked.
-void report_flaw(const KeyFlaw& flaw, Severity severity, bool is_checked,
-                 const SinkReport& report) {
+void report_flaw(const KeyFlaw& flaw, Severity severity, Code code, const SinkReport& report) {
   const Contribution& table = flaw.table;
   const std::string key =
       flaw.key.empty() ? "" : fmt::format("({}) ", shorten(join(flaw.key, ", ")));
-  Finding finding = is_checked ? Finding{.code = "key_collision"} : not_checked("keys", "", "");
+  Finding finding = code == "not_checked" ? not_checked("keys", "", "") : Finding{.code = code};
   finding.severity = severity;
   finding.message = fmt::format("the key {}of sink {} {}", key, quote(table.sink()), flaw.message);
   finding.hint = flaw.hint;
@@ -255,9 +253,8 @@ void locate(Finding& finding, const Contribution& table) {
 
 void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
                          const SinkReport& report) {
-  constexpr bool kChecked = true;
   if (outcome != nullptr && outcome->result == KeyResult::kCollide) {
-    return report_flaw(flaw_of(*outcome, variants), Severity::kError, kChecked, report);
+    return report_flaw(flaw_of(*outcome, variants), Severity::kError, "key_collision", report);
   }
   std::optional<KeyFlaw> flaw = find_flaw(variants);
   if (outcome != nullptr && outcome->result == KeyResult::kDisjoint) {
@@ -269,15 +266,15 @@ void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
     }
     if (!flaw || !flaw->is_likely || !flaw->is_lasting) return;
     flaw->message += "; the values are distinct today, but nothing known keeps them so";
-    return report_flaw(*flaw, Severity::kInfo, kChecked, report);
+    return report_flaw(*flaw, Severity::kInfo, "key_collision", report);
   }
   if (flaw && flaw->is_likely) {
     flaw->message += "; rows with equal keys overwrite each other";
-    report_flaw(*flaw, Severity::kWarning, kChecked, report);
+    report_flaw(*flaw, Severity::kWarning, "key_collision", report);
   } else if (flaw && outcome == nullptr) {
     flaw->message += "; the real values were not compared";
     flaw->hint = "Compare them with -d and --check-keys, or with route_key_collisions.";
-    report_flaw(*flaw, Severity::kInfo, !kChecked, report);
+    report_flaw(*flaw, Severity::kInfo, "not_checked", report);
   }
   // A key that is sound by its definition needs no values.
   if (outcome == nullptr || (!flaw && !outcome->was_prevented && has_known_keys(variants))) return;
@@ -289,7 +286,7 @@ void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
       .hint = outcome->was_prevented
                   ? "Give an account that may SELECT all rows, and time enough with --key-budget."
                   : "Give the sink a key that holds each table's own key and its name."};
-  report_flaw(doubt, outcome->was_prevented ? Severity::kError : Severity::kWarning, !kChecked,
+  report_flaw(doubt, outcome->was_prevented ? Severity::kError : Severity::kWarning, "not_checked",
               report);
 }
 

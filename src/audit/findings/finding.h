@@ -55,8 +55,8 @@ std::vector<Edit> edits_between(const routing::RuleSpec& from, const routing::Ru
 struct Finding {
   // Adds a detail, of any type that Value::of takes.
   template <typename T>
-  Finding& with(std::string key, const T& detail) {
-    details.add(std::move(key), Value::of(detail));
+  Finding& with(std::string_view key, const T& detail) {
+    details.add(std::string(key), Value::of(detail));
     return *this;
   }
 
