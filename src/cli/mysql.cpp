@@ -3,6 +3,7 @@
 #include <mariadb/mysql.h>
 #include <mariadb/mysqld_error.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -24,6 +25,7 @@
 #include "base/keys.h"
 #include "base/text.h"
 #include "cli/database.h"
+#include "cli/files.h"
 #include "tables/live/catalog.h"
 
 namespace route_router::cli {
@@ -137,10 +139,6 @@ struct TlsModeSearch {
 
 // `only_file`, unless empty, takes the place of the usual files.
 std::optional<TlsMode> tls_mode_in_files(const std::string& only_file) {
-  // Looking for the mode would empty a pipe before the library reads it.
-  if (std::error_code absent; std::filesystem::is_fifo(only_file, absent)) {
-    throw unreadable_target("names a pipe as its defaults-file, and so needs an ssl-mode");
-  }
   TlsModeSearch search;
   if (only_file.empty()) {
     const char* server_home = std::getenv("MARIADB_HOME");
@@ -154,6 +152,14 @@ std::optional<TlsMode> tls_mode_in_files(const std::string& only_file) {
   }
   if (!search.value) return std::nullopt;
   return parse_tls_mode(*search.value, "a MySQL option file");
+}
+
+// A pipe can be read only once, and each attempt to connect reads the option file. The copy is in
+// memory, as it may hold a password.
+std::string lasting_copy(const std::string& pipe) {
+  std::string copy = fmt::format("/proc/self/fd/{}", memfd_create("options", MFD_CLOEXEC));
+  read_file(pipe, [&](std::istream& options) { std::ofstream(copy) << read_text(options); });
+  return copy;
 }
 
 void set_parameter(MySqlUrl& url, std::string_view parameter) {
@@ -433,6 +439,9 @@ class MySqlConnection final : public live::Connection {
 
 std::unique_ptr<live::Connection> connect_to_mysql(std::string_view url_rest) {
   MySqlUrl url = parse_mysql_url(url_rest);
+  if (std::error_code absent; std::filesystem::is_fifo(url.defaults_file, absent)) {
+    url.defaults_file = lasting_copy(url.defaults_file);
+  }
   // The library passes over an option file that it cannot read.
   if (!url.defaults_file.empty() && access(url.defaults_file.c_str(), R_OK) != 0) {
     throw unreadable_target("names a defaults-file that cannot be read");

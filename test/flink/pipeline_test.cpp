@@ -247,12 +247,10 @@ TEST(Yaml, NotesAPipelineInAFurtherDocument) {
   });
 }
 
-// "3.5 at 1", "none", or the error.
+// "3.5", "none", or the error.
 std::string stated(const std::string& yaml) {
   try {
-    const Document document = read_document(read_yaml(yaml, {}));
-    if (!document.version) return "none";
-    return *document.version + " at " + std::to_string(document.version_line.value_or(0));
+    return read_document(read_yaml(yaml, {})).version.value_or("none");
   } catch (const Error& error) {
     return error.message;
   }
@@ -261,14 +259,14 @@ std::string stated(const std::string& yaml) {
 TEST(StatedVersion, IsReadAsPeopleTypeIt) {
   const std::string map = kConfigMap;
   for (const auto& [yaml, expected] : std::initializer_list<Case>{
-           {"# flink-cdc: 3.5\nroute: []", "3.5 at 1"},
-           {"\uFEFF#Flink-CDC:3.5.0 \r\n---\r\nroute: []\r\n", "3.5.0 at 1"},
-           {"route:\n   ##  flink-cdc : \"3.5\"  # since May\n- sink-table: a", "3.5 at 2"},
-           {"- description: |\n    a\n# flink-cdc: v3.5", "3.5 at 3"},
-           {"sink-table: a\n# flink-cdc: 3.5\n# flink-cdc: 3.5.0\n", "3.5 at 2"},
-           {map + "  p: |\n    # flink-cdc: 3.5\n    route: []", "3.5 at 4"},
-           {map + "  # flink-cdc: 3.5\n  p: |\n    route: []", "3.5 at 3"},
-           {map + R"(  p: "# flink-cdc: 3.5\nroute: []")", "3.5 at 3"},
+           {"# flink-cdc: 3.5\nroute: []", "3.5"},
+           {"\uFEFF#Flink-CDC:3.5.0 \r\n---\r\nroute: []\r\n", "3.5.0"},
+           {"route:\n   ##  flink-cdc : \"3.5\"  # since May\n- sink-table: a", "3.5"},
+           {"- description: |\n    a\n# flink-cdc: v3.5", "3.5"},
+           {"sink-table: a\n# flink-cdc: 3.5\n# flink-cdc: 3.5.0\n", "3.5"},
+           {map + "  p: |\n    # flink-cdc: 3.5\n    route: []", "3.5"},
+           {map + "  # flink-cdc: 3.5\n  p: |\n    route: []", "3.5"},
+           {map + R"(  p: "# flink-cdc: 3.5\nroute: []")", "3.5"},
            {map + "  p: |\n    route: []\n  q: |\n    # flink-cdc: 3.5\n", "none"},
            {"- description: |\n    # flink-cdc: 3.5\n", "none"},
            {"- description: 'a\n    # flink-cdc: 3.5\n    '", "none"},
@@ -303,7 +301,6 @@ TEST(StatedVersion, IsSetWithoutChangingTheRest) {
         read_yaml(std::string("# flink-cdc: 3.2\nflink-cdc: 1\n") + kPipeline, {})}) {
     const Document document = read_document(with_version(with_version(rules, "3.6"), "3.5.0"));
     EXPECT_EQ(document.version, "3.5.0");
-    EXPECT_EQ(document.version_line, std::nullopt);
     EXPECT_EQ(canonical_text(document), canonical_text(read_document(rules)));
   }
   EXPECT_THROW(with_version(rule(), "4.0"), Error);

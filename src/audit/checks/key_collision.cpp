@@ -262,7 +262,7 @@ void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
       KeyFlaw doubt = *flaw;
       doubt.message += "; there are no rows to compare";
       doubt.hint = "Compare the keys in a database that has the rows.";
-      report_flaw(doubt, Severity::kInfo, !kChecked, report);
+      report_flaw(doubt, Severity::kInfo, "not_checked", report);
     }
     if (!flaw || !flaw->is_likely || !flaw->is_lasting) return;
     flaw->message += "; the values are distinct today, but nothing known keeps them so";

@@ -177,8 +177,6 @@ class DocumentReader {
       at_ = {.block = std::string(key == kDisplacedBlockKey ? kVersionKey : key)};
       if (key == kVersionKey && block.is_scalar()) {
         document_.version = block.text;
-        const Value* lines = root.find(kKeysKey);
-        if (lines != nullptr) document_.version_line = positive_number(lines->find(key));
       } else if (key == "route") {
         read_route(block);
       } else if (key == "source") {

@@ -30,7 +30,6 @@ struct Document {
   std::optional<std::string> route_mode;  // `pipeline.route-mode` as typed
   std::optional<int> route_mode_line;
   std::optional<std::string> version;  // the stated one, as typed; JSON may state an unknown one
-  std::optional<int> version_line;
   std::optional<connectors::Connector> source;
   std::optional<connectors::Connector> sink;
   std::vector<TransformSpec> transforms;  // one for each item of the list, sound or not

@@ -102,7 +102,6 @@ Value with_version(Value rules, std::string_view version) {
     rules.add(kDisplacedBlockKey, *block);
   }
   remove_member(rules, kVersionKey);
-  remove_member(rules, kKeysKey);
   return std::move(rules.add(kVersionKey, Value::of(version)));
 }
 
@@ -138,7 +137,6 @@ void read_version_comments(const std::vector<yaml::Comment>& comments, Value& pi
                            std::vector<FileNote>& notes) {
   if (const std::vector<VersionComment> stated = version_comments(comments); !stated.empty()) {
     pipeline = with_version(std::move(pipeline), stated.front().version);
-    pipeline.add(kKeysKey, Value::object().add(kVersionKey, Value::of(stated.front().line)));
     return;
   }
   for (const yaml::Comment& comment : comments) {

@@ -125,9 +125,9 @@ if [[ -z ${MYSQL_PREFIX:-} ]]; then # MySQL makes itself a certificate.
   refuses "also where an option file asks for it" "does not offer TLS" mysql.yaml -d "$MARIADB_URL&defaults-file=tls.cnf"
   expect_eq "but the URL beats the file" 4 "$(count_tables mysql.yaml -d "$MARIADB_URL&defaults-file=tls.cnf&ssl-mode=DISABLED")"
 fi
-refuses "an option file that can be read only once" "needs an ssl-mode" mysql.yaml -d "$MARIADB_URL&defaults-file="<(echo)
-expect_eq "and then gives its options" 4 \
-  "$(count_tables mysql.yaml -d "mysql://root@localhost/?ssl-mode=PREFERRED&defaults-file="<(printf '[client]\n%s\n' "$socket"))"
+expect_eq "an option file may be a pipe" 4 \
+  "$(count_tables mysql.yaml -d "mysql://root@localhost/?defaults-file="<(printf '[client]\n%s\n' "$socket"))"
+refuses "whose ssl-mode is read too" "ssl-mode" mysql.yaml -d "$MARIADB_URL&defaults-file="<(printf '[client]\nssl-mode=sometimes\n')
 refuses "a URL in place of a file" "no such file" mysql.yaml "mysql://cdc:SECRET@/?$socket"
 refuses "the rest of one that a space cut in two" "no such file" mysql.yaml "RET@/?$socket"
 
