@@ -212,6 +212,8 @@ class TransactionChange {
     if (!std::ranges::all_of(tables_, keeps_name)) {
       for (const live::ListedTable& table : untouched_) builder.add({table.id, table.kind});
     }
+    for (const std::string& parent : parents_)
+      builder.add({parent, schema::Kind::kPartitionedTable});
     for (const schema::Definition& definition : neighbours) builder.add(definition);
     for (const schema::Definition& definition : own) builder.add(definition);
     return std::move(builder).finish();
@@ -236,6 +238,9 @@ class TransactionChange {
   std::vector<Oid> tables_beside(const audit::Pipeline& pipeline) {
     if (untouched_.empty()) {
       untouched_ = read_in(snapshots_.after, live::list_tables);
+      for (const live::ListedTable& table : untouched_) {
+        if (table.kind == schema::Kind::kPartitionedTable) parents_.insert(table.id);
+      }
       std::erase_if(untouched_, [&](const live::ListedTable& table) {
         return !is_captured(table.kind) || std::ranges::binary_search(oids_, table.oid);
       });
@@ -264,6 +269,7 @@ class TransactionChange {
   Definitions old_;  // of `oids_`
   Definitions new_;
   std::vector<live::ListedTable> untouched_;
+  std::set<std::string> parents_;  // whose names tell which partitions are alike
 };
 
 void warn(const std::string& message, const std::string& detail) {

@@ -372,8 +372,8 @@ TEST(KeyCollision, ANameAndAValueNeedASeparator) {
 TEST(KeyCollision, WhatOnlyValuesCanTellIsNotChecked) {
   using enum live::KeyResult;
   const auto keys = [](live::KeyResult result, bool was_prevented = false) {
-    return std::array{
-        live::KeyOutcome{.sink_table = "o.t", .result = result, .was_prevented = was_prevented}};
+    return std::array{live::KeyOutcome{
+        .sink_table = "o.t", .result = result, .saw_rows = true, .was_prevented = was_prevented}};
   };
   const Trial natural(merging(), pair_of("n int", "n int"));
   EXPECT_EQ(natural.finding("not_checked").severity, Severity::kInfo);
