@@ -37,7 +37,7 @@ state() {
   else
     run <<<"SELECT GROUP_CONCAT('SELECT CONCAT(''', table_schema, '.', table_name, '='', GROUP_CONCAT(id ORDER BY id)) FROM ',
       table_schema, '.', table_name SEPARATOR ' UNION ALL ') INTO @all $tables; EXECUTE IMMEDIATE @all"
-  fi | grep = | sort
+  fi | grep '=' | sort
 }
 rows_of() { cut -d= -f2 <<<"$1" | tr , '\n' | sort -u; }
 
@@ -65,11 +65,11 @@ pipeline() {
 
 must() { [[ $2 == "$3" ]] || printf '%s:\n%s\nin place of\n%s\n' "$1" "$3" "$2"; }
 
-# What must not happen, for the script NAME from the state FROM, which SETUP makes, to the state TO.
+# What must not happen, for the script NAME from the state FROM, which START makes, to the state TO.
 interrupt() {
-  local name=$1 setup=$2 from=$3 to=$4 cut half
+  local name=$1 start=$2 from=$3 to=$4 cut half
   for ((cut = 1; cut < $(statements "$name"); cut++)); do
-    reset "$setup"
+    reset "$start"
     first_statements "$name" $cut | run >/dev/null
     half=$(state)
     script "$name"
@@ -83,7 +83,7 @@ interrupt() {
       must "$name cut at $cut, and ended by hand" "$to" "$(state)"
     fi
     [[ $dialect == doris ]] || continue
-    reset "$setup"
+    reset "$start"
     first_statements "$name" $cut | run >/dev/null
     script retire
     must "$name cut at $cut, and retire" "$(rows_of "$from")" "$(rows_of "$(state)")"
