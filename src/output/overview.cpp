@@ -42,7 +42,8 @@ std::string rewrite_in_words(const audit::Job& job, std::size_t moves_left) {
   const std::string& from = job.old ? job.old->version : job.pipeline.version;
   return fmt::format(
       "`route-audit \"$NEW_PIPELINE\" \"$TABLES\" --from {} --version {} --rewrite keep --fix` "
-      "(or with `-d`; in SQL, `route_rewrite`) rewrites the rules so that {}.",
+      "(with any `--var`, `--default-database` or `-d` that you gave; in SQL, `route_rewrite`) "
+      "rewrites the rules so that {}.",
       from, job.pipeline.version,
       moves_left == 0 ? "no table moves"
                       : "only " + amount(moves_left, "table moves", "tables move"));
@@ -50,7 +51,7 @@ std::string rewrite_in_words(const audit::Job& job, std::size_t moves_left) {
 
 std::string advice(const audit::JobResult& own, const audit::Migration& migration) {
   const migration::Alternatives& others = migration.alternatives();
-  const std::string way = better_way(own.job, migration);
+  std::string way = better_way(own.job, migration);
   if (others.faulty_moves > 0) return way;
   if (migration.plan.needs_fix())
     return joined(" ", {"Correct the rules first, and plan again.", way});
@@ -142,6 +143,16 @@ std::string stale_data(const migration::Plan& plan) {
   if (stale == 0) return "";
   return amount(stale, "new sink exists", "new sinks exist") +
          " already, though the old job does not write there.";
+}
+
+std::string rows_left_behind(const migration::Plan& plan) {
+  if (plan.sinks_with_own_rows().empty()) return "";
+  inventory::FamilyTally sinks;
+  for (const std::string_view sink : plan.sinks_with_own_rows()) sinks.add(sink);
+  return fmt::format(
+      "no load brings back those that `SOFT_DELETE` has kept, or those of tables that the job no "
+      "longer reads. Such rows stay only in the old table of {}, which no script drops.",
+      families(sinks.largest(kDrawnDestinations), "sink"));
 }
 
 // The diagram.
@@ -258,10 +269,12 @@ std::string better_way(const audit::Job& job, const audit::Migration& migration)
 
 Pieces decision_items(const audit::JobResult& job, const audit::Migration& migration) {
   if (!migration.plan.has_work()) return {};
-  return {labelled("Advice", advice(job, migration)), labelled("What moves", what_moves(migration)),
+  return {labelled("Advice", advice(job, migration)),
+          labelled("What moves", what_moves(migration)),
           labelled("Data to load", data_to_load(migration)),
           labelled("The job", downtime(migration)),
-          labelled("Stale data", stale_data(migration.plan))};
+          labelled("Stale data", stale_data(migration.plan)),
+          labelled("Rows left behind", rows_left_behind(migration.plan))};
 }
 
 std::string diagram(const audit::JobResult& job, const audit::Stakes& stakes) {

@@ -327,7 +327,7 @@ class StepWriter {
   }
 
   std::string load_commands() const {
-    const std::string elsewhere = fmt::format("The job is {}.", where_is(load_file_name(0)));
+    std::string elsewhere = fmt::format("The job is {}.", where_is(load_file_name(0)));
     if (form_ != Form::kFolder && !shows_load_commands()) return elsewhere;
     Pieces blocks;
     const std::vector<migration::LoadJob> jobs = migration::plan_load_jobs(plan_);
@@ -373,10 +373,12 @@ class StepWriter {
             : "",
         version.source.has_snapshot_mode ? "It ends by itself."
                                          : "Stop it once it has read every table.",
-        source_.has_slot ? "Then drop its replication slot, if that is left, as it would hold WAL."
-                         : "",
-        "Do not copy rows between sinks instead: that revives deleted rows and can overwrite newer "
-        "ones."};
+        source_.has_slot
+            ? fmt::format("Then drop any replication slot or publication \"route_load_{}\" that is "
+                          "left: a slot holds WAL.",
+                          plan_.tag())
+            : "",
+        "Do not copy rows between sinks: that revives deleted rows and can overwrite newer ones."};
     step("load", {loads_table(), load_commands(), paragraph(notes)});
   }
 
@@ -427,9 +429,9 @@ class StepWriter {
       if (each.old_refused) doubtful.push_back(each.old_sink.value_or(""));
     }
     step("rename",
-         {"Each sink gets its new name, or is replaced by its spare table. Replaced tables and "
-          "those that go out of use are set aside under names that start with `route_`, so move "
-          "their readers now. Nothing is dropped.",
+         {("Each sink gets its new name, or is replaced by its spare table. Replaced tables and "
+           "those that go out of use are set aside under names that start with `route_`, so move "
+           "their readers now. Nothing is dropped."),
           prose(statements.rename_caution()),
           doubtful.empty() ? ""
                            : fmt::format("The sink refuses the old name of {}. If there is no such "

@@ -80,6 +80,40 @@ expect_contains "a stopped slot holds WAL" pg_replication_slots "$(<paimon/READM
 expect_contains "and does not go back" 'do not restore the savepoint' "$(<paimon/README.md)"
 expect_contains "a binlog expires" binlog_expire_logs_seconds "$(<up/README.md)"
 
+load filtered "source: {type: postgres, slot.name: shop, debezium.slot.name: shop, tables: shop.db.\\w+,
+  debezium.publication.autocreate.mode: filtered}
+route: [$rule]"
+expect_eq "the load job leaves the job's slot and publication alone" 'debezium.publication.name debezium.slot.name slot.name' \
+  "$(grep -oP '[\w.]+(?=: .?route_load_)' filtered/load.yaml | sort | xargs)"
+
+# steps OLD-SINK-OPTIONS NEW-SINK-OPTIONS: for db.a to o.a, with db.b left as it is.
+steps() {
+  printf 'sink: {%s}\n' "$1" | cat - old.yaml >before.yaml
+  printf 'sink: {%s}\n' "$2" | cat - old.yaml >after.yaml
+  route-audit after.yaml ab.txt --old before.yaml --format json | jq -r '[.steps[] | "\(.action) \(.new_sink)"] | join(", ")'
+}
+auto=table.create.auto-partition.properties
+expect_eq "other partitions are a reload" 'reload o.a' \
+  "$(steps 'type: paimon, partition.key: "o.a:day"' 'type: paimon, partition.key: "o.a:region"')"
+expect_eq "but not those of another table" '' \
+  "$(steps 'type: paimon, partition.key: "o.a:day"' 'type: paimon, partition.key: "o.x:day;o.a:day"')"
+expect_eq "in Doris too" 'reload db.b' \
+  "$(steps 'type: doris' "type: doris, $auto.default-partition-key: day, $auto.exclude: o.a")"
+
+printf 'route: [{source-table: db.a, sink-table: o.m}, {source-table: db.b, sink-table: o.b}]\n' >apart.yaml
+route-audit fragment.yaml ab.txt --old apart.yaml --write-plan first &>/dev/null
+echo 'transform: [{source-table: db.a, filter: id > 1}]' | cat fragment.yaml - >second.yaml
+route-audit second.yaml ab.txt --old fragment.yaml --write-plan second &>/dev/null
+expect_eq "two plans set one sink aside under two names" 2 \
+  "$(grep -oh 'route_replaced_\w*' {first,second}/{undo,retire}.sql | sort -u | wc -l)"
+for side in apart fragment; do
+  echo 'transform: [{source-table: db.a, converter-after-transform: SOFT_DELETE}]' | cat $side.yaml - >soft-$side.yaml
+done
+route-audit soft-fragment.yaml ab.txt --old soft-apart.yaml --write-plan soft &>/dev/null
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+expect_contains "rows that no load brings back are named" 'only in the old table of `o.m`' "$(<soft/README.md)"
+expect_eq "and only the other table is dropped" route_retired "$(grep -oP '^DROP.*\Kroute_[a-z]+' soft/retire.sql)"
+
 cp "${shards[0]}" cured.yaml
 route-audit cured.yaml "${shards[1]}" --fix --unsafe-fixes &>/dev/null
 route-audit cured.yaml "${shards[1]}" --old "${shards[0]}" --write-plan cure --format json >cure.json 2>/dev/null
@@ -98,6 +132,13 @@ expect_eq "the command that it gives leaves no move" 0 \
 sed 's/db.a/"db.a|b"/' old.yaml >either.yaml
 expect_contains "nor is another reading of the rules" '**Advice:** Do not move the data, unless' \
   "$(route-audit either.yaml ab.txt --from 3.5 --version 3.7)"
+
+printf 'db.%s\n' t_10 x1 >mixed.txt
+leaky='{source-table: "db.t_([1-9]|10)", sink-table: o.t}'
+echo "route: [$leaky, {source-table: db.x1, sink-table: o.x_1}]" >for-3.5.yaml
+echo "route: [$leaky, {source-table: 'db.x(\\d)', sink-table: o.x_\$1}]" >for-3.6.yaml
+expect_contains "no rewrite is advised that would spoil a rule written for the new version" 'No rewrite was found' \
+  "$(route-audit for-3.6.yaml mixed.txt --old for-3.5.yaml --from 3.5 --version 3.6)"
 
 # 1,008 tables in twelve families, each of which 3.6 scatters over ten sinks.
 estate() {

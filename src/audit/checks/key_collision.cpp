@@ -273,7 +273,7 @@ void check_key_collision(Variants variants, const live::KeyOutcome* outcome,
     report_flaw(*flaw, Severity::kWarning, "key_collision", report);
   } else if (flaw && outcome == nullptr) {
     flaw->message += "; the real values were not compared";
-    flaw->hint = "Compare them with -d and --check-keys, or with route_key_collisions.";
+    flaw->hint = "Compare the keys with -d and --check-keys, or with route_key_collisions.";
     report_flaw(*flaw, Severity::kInfo, "not_checked", report);
   }
   // A key that is sound by its definition needs no values.

@@ -1,4 +1,5 @@
-// A migration that changes tables' columns, keys or rows, or the sink's type, address or topics.
+// A migration that changes tables' columns, keys or rows, the sink's type, address or topics, or
+// the source's slot.
 
 #include "audit/checks/support.h"
 #include "flink/sinks/kafka.h"
@@ -78,7 +79,14 @@ void check_transform_changes(const migration::TransformChanges& changes,
         .hint =
             "The rows that its sink already holds stay as they are, and so does the sink's key. "
             "Load the sink again, as the plan says, or keep the transform as it was."};
-    if (change.part) {
+    const bool is_by_option = change.is_repartitioned && change.aspects.size() == 1;
+    if (is_by_option) {
+      finding.message = " is partitioned otherwise, by the options of the sink";
+      finding.hint =
+          "A table keeps the partitions that it was created with. Load the sink again, as the plan "
+          "says, or keep the options as they were.";
+      finding.place = sink_place("type");
+    } else if (change.part) {
       finding.message += fmt::format(", as {} reads {} otherwise than {}", after.version().name,
                                      *change.part, before.version().name);
       finding.with("part", *change.part);
@@ -88,7 +96,7 @@ void check_transform_changes(const migration::TransformChanges& changes,
         .with("new_transforms", transform_numbers(output))
         .with("old_key", old_output.key)
         .with("new_key", output.key);
-    if (!output.rules.matching.empty()) {
+    if (!output.rules.matching.empty() && !is_by_option) {
       finding =
           about_transform(std::move(finding), after.transforms, output.rules.matching.front(), "");
     }
@@ -115,6 +123,25 @@ void check_sink_changes(const migration::SinkChange& sinks, const migration::Cha
   finding.with("old_type", sinks.before().type).with("new_type", sinks.after().type);
   if (change != nullptr) finding.with("sinks", change->after.sinks().size());
   report(finding);
+}
+
+void check_slot_changes(const pipeline::Document& before, const pipeline::Document& after,
+                        const Report& report) {
+  constexpr std::string_view kKey = "slot.name";
+  if (!before.source || !after.source || !connectors::source_traits_of(after.source).has_slot)
+    return;
+  const std::string_view was = before.source->option(kKey);
+  const std::string_view is = after.source->option(kKey);
+  if (was.empty() || is.empty() || was == is) return;
+  report({.severity = Severity::kWarning,
+          .code = "slot_changes",
+          .message = fmt::format("the slot changes from {} to {}, which lacks the changes made "
+                                 "before it is created",
+                                 quote(was), quote(is)),
+          .hint = "Keep the old name. Or start the new job without state and with a snapshot, and "
+                  "then drop the old slot, which holds WAL until you do.",
+          .details = about_key(kKey),
+          .place = source_place(kKey)});
 }
 
 }  // namespace route_router::checks

@@ -50,12 +50,24 @@ Value routing_value(const pipeline::Document& document) {
   return rules;
 }
 
-// The rewritten rules do on the new version what the new rules would do on the old.
-std::optional<std::size_t> moves_after_rewrite(const Change& change, std::size_t moves) try {
+// The rewritten rules do on the new version what the new rules would do on the old. A rule that was
+// written for the new version may do something else there, so each table that no fault moves must
+// get its sinks of one side.
+std::optional<std::size_t> moves_after_rewrite(const Change& change,
+                                               std::span<const Move> moves) try {
   const Variant old(change, version_of(change.before));
   const inventory::RoutedTables like(change.after.tables, old.rules, old.mode);
-  const std::size_t left = count_moves({change.before, like});
-  if (left >= moves) return std::nullopt;
+  const Causes faults = faults_of(version_of(change.after));
+  std::size_t left = 0;
+  auto move = moves.begin();
+  for (std::uint32_t table = 0; table < like.size(); ++table) {
+    const bool is_faulty =
+        move != moves.end() && move->table == table && (move++->causes & faults) != 0;
+    if (!Change{change.before, like}.moves(table)) continue;
+    if (!is_faulty && Change{change.after, like}.moves(table)) return std::nullopt;
+    ++left;
+  }
+  if (left >= moves.size()) return std::nullopt;
   rewrite::for_version(routing_value(old.rules.document()), like, version_of(change.after),
                        std::nullopt);
   return left;
@@ -93,7 +105,7 @@ Alternatives find_alternatives(const Change& change, std::span<const Move> moves
     found.faults |= faults;
     found.faulty_moves += faults != 0 ? 1 : 0;
   }
-  found.moves_after_rewrite = moves_after_rewrite(change, moves.size());
+  found.moves_after_rewrite = moves_after_rewrite(change, moves);
   for (const Version* other = &find_version("3.0"); other != nullptr;
        other = next_version(*other)) {
     const bool is_last_of_series = std::ranges::count(other->name, '.') == 1;

@@ -74,9 +74,9 @@ class LoadJobWriter {
     job.source[std::string(connectors::kTablesKey)] = lister_.tables_value(tables);
     job.source["scan.startup.mode"] =
         version_of(routing_).source.has_snapshot_mode ? "snapshot" : "initial";
-    if (connectors::source_traits_of(routing_.rules.document().source).has_slot) {
-      job.source["slot.name"] = "route_load_" + plan_.tag();
-    }
+    const std::optional<connectors::Connector>& source = routing_.rules.document().source;
+    if (const auto set_apart = connectors::source_traits_of(source).set_apart; set_apart && source)
+      set_apart(*source, "route_load_" + plan_.tag(), job.source);
     job.sink = connectors::restate_options(plan_.change().sink(), targets);
     if (loads.size() == 1) {
       job.rules.front().source_table = any_table(routing_, tables);

@@ -8,6 +8,7 @@
 #include "base/sha256.h"
 #include "base/text.h"
 #include "flink/connectors/sinks.h"
+#include "flink/pipeline/canonical_text.h"
 
 namespace route_router::migration {
 namespace {
@@ -68,7 +69,10 @@ class LoadFinder {
       for_each_step([&](const Step& step) { note_frozen(step); });
     }
     for (Load& load : result_.loads) load.way = way_to(load);
-    if (!result_.loads.empty()) group_by_load();
+    if (!result_.loads.empty()) {
+      note_own_rows();
+      group_by_load();
+    }
     return std::move(result_);
   }
 
@@ -170,6 +174,25 @@ class LoadFinder {
       result_.frozen.push_back(sinks_[step.from].id);
   }
 
+  void note_own_rows() {
+    for (std::uint32_t table = 0; table < change_.before.size(); ++table) {
+      poll_interrupt();
+      const bool has_deleted_rows =
+          change_.transforms != nullptr && change_.transforms->kept_deleted_rows(table);
+      if (!has_deleted_rows && !change_.after.deliveries(table).empty()) continue;
+      for (const inventory::Delivery& delivery : change_.before.deliveries(table)) {
+        const std::uint32_t sink = sinks_.of_old(delivery.sink);
+        const Name& name = name_of(sink);
+        if (!name.written || name.renamed_away) continue;
+        if (name.load == kNone) {
+          if (has_deleted_rows && !name.wanted) result_.with_own_rows.insert(sinks_[sink].id);
+        } else if (result_.loads[name.load].way == Load::Way::kSpare) {
+          result_.with_own_rows.insert(result_.loads[name.load].sink);
+        }
+      }
+    }
+  }
+
   void group_by_load() {
     const std::size_t count = result_.loads.size();
     result_.sources = Groups<std::uint32_t>(count, [&](const auto& put) {
@@ -267,11 +290,19 @@ std::string savepoint_advice(const Step& step, const Change& change) {
   return advice;
 }
 
+std::string tag_of(const Change& change) {
+  Sha256 hash;
+  for (const inventory::RoutedTables* side : {&change.before, &change.after}) {
+    hash.add(version_of(*side).name).add(pipeline::canonical_text(side->rules.document()));
+  }
+  return hash.finish().substr(0, 8);
+}
+
 }  // namespace
 
 Plan::Plan(const Change& change, const ExistingTables& existing,
            std::span<const std::string_view> of_other_jobs, std::size_t job_number)
-    : change_(change), spare_names_(job_number) {
+    : change_(change), tag_(tag_of(change)), spare_names_(job_number) {
   SinkIndex sinks(change, existing, of_other_jobs, spare_names_);
   schedule_ = schedule(change, sinks, spare_names_);
   loads_ = LoadFinder(change, sinks, steps()).run();
@@ -304,16 +335,6 @@ std::span<const Step> Plan::renames() const {
   const auto is_rename = [](const Step& step) { return step.action == Action::kRename; };
   const auto first = std::ranges::find_if(steps(), is_rename);
   return {first, std::find_if_not(first, steps().end(), is_rename)};
-}
-
-std::string Plan::tag() const {
-  Sha256 hash;
-  for (const Step& step : steps()) {
-    poll_interrupt();
-    hash.add(step.old_sink.value_or("")).add("\n").add(step.new_sink.value_or("")).add("\n");
-    hash.add(change_.after.tables.id(step.tables.front()));
-  }
-  return hash.finish().substr(0, 8);
 }
 
 std::string Plan::target_of_load(std::size_t load) const {

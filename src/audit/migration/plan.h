@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,6 +66,9 @@ struct Loads {
   std::vector<Leftover> leftovers;
   // Sinks that stay as they are, with rows of tables that the new job does not read.
   std::vector<std::string_view> frozen;
+  // Sinks that are replaced or left over, and hold rows that the new ones will lack: those that
+  // SOFT_DELETE has kept, or in a replaced one those of tables that the new job does not read.
+  std::set<std::string_view> with_own_rows;
 };
 
 class Plan {
@@ -102,8 +106,9 @@ class Plan {
   std::vector<std::uint32_t> loaded_tables() const;
   const std::vector<Leftover>& leftovers() const { return loads_.leftovers; }
   const std::vector<std::string_view>& frozen_sinks() const { return loads_.frozen; }
-  // Eight hexadecimal digits that tell this plan from others.
-  std::string tag() const;
+  const std::set<std::string_view>& sinks_with_own_rows() const { return loads_.with_own_rows; }
+  // Eight hexadecimal digits that tell this change of the pipeline from others.
+  const std::string& tag() const { return tag_; }
   const SpareNames& spare_names() const { return spare_names_; }
 
   bool has_work() const { return !steps().empty() || !loads().empty(); }
@@ -116,6 +121,7 @@ class Plan {
 
  private:
   Change change_;
+  std::string tag_;
   SpareNames spare_names_;
   Schedule schedule_;
   Loads loads_;

@@ -62,13 +62,14 @@ Scripts::Scripts(const Plan& plan, std::optional<schema::Dialect> source)
   name_markers();
 }
 
+// With the tag in the name, no script takes what an earlier plan has set aside for its own.
 void Scripts::set_aside(std::string_view table, std::string_view purpose, std::size_t number,
-                        bool drops) {
-  last_set_aside_ = names_.keep(plan_.spare_names().for_table(table, purpose, number));
+                        bool was_written) {
+  last_set_aside_ = names_.keep(plan_.spare_names().for_table(table, purpose, number, plan_.tag()));
   renames_.push_back({table, last_set_aside_});
-  if (!drops) return;
-  drops_.push_back(last_set_aside_);
+  if (!was_written) return;
   ended_.push_back(table);
+  if (!plan_.sinks_with_own_rows().contains(table)) drops_.push_back(last_set_aside_);
 }
 
 // Where renames are atomic, any that is not in a cycle stops a second run of them all.

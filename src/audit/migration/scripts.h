@@ -50,7 +50,8 @@ class Scripts {
   std::string sink_count(std::size_t load) const;
 
  private:
-  void set_aside(std::string_view table, std::string_view purpose, std::size_t number, bool drops);
+  void set_aside(std::string_view table, std::string_view purpose, std::size_t number,
+                 bool was_written);
   void name_markers();
   void require_tables(std::span<const connectors::Rename> renames,
                       std::vector<std::string>& lines) const;
@@ -63,8 +64,8 @@ class Scripts {
   TextArena names_;
   std::vector<connectors::Rename> renames_;
   std::vector<std::string_view> drops_;
-  std::vector<std::string_view>
-      ended_;  // the old job's tables that are set aside, as it names them
+  // The old job's tables that are set aside, as it names them.
+  std::vector<std::string_view> ended_;
   std::vector<std::string_view> unmoved_;
   std::string_view last_set_aside_;
   bool withholds_drops_ = false;

@@ -32,12 +32,13 @@ std::string_view SpareNames::for_cycle(std::string_view id) {
   }
 }
 
-std::string SpareNames::for_table(std::string_view id, std::string_view purpose,
-                                  std::size_t number) const {
+std::string SpareNames::for_table(std::string_view id, std::string_view purpose, std::size_t number,
+                                  std::string_view tag) const {
   std::string stem = fmt::format("{}{}_{}_", prefix_, purpose, number);
-  for (const char c : bare_name_of(id).substr(0, kKeptBytes)) {
+  for (const char c : bare_name_of(id).substr(0, kKeptBytes - tag.size())) {
     if (is_ascii_alnum(c) || c == '_') stem += ascii_lower(c);
   }
+  if (!tag.empty()) stem.append("_").append(tag);
   std::string name = stem;
   for (std::size_t attempt = 2; taken_.find(name); ++attempt) {
     poll_interrupt();

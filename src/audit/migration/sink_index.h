@@ -27,7 +27,9 @@ class SpareNames {
   // "ods.route_spare_1", and so on. The text lasts as long as this.
   std::string_view for_cycle(std::string_view id);
   // "ods.route_load_3_orders": the same for the same arguments, and another for another number.
-  std::string for_table(std::string_view id, std::string_view purpose, std::size_t number) const;
+  // A `tag` goes at the end.
+  std::string for_table(std::string_view id, std::string_view purpose, std::size_t number,
+                        std::string_view tag = {}) const;
 
  private:
   std::string prefix_;

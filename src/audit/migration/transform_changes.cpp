@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "flink/connectors/sinks.h"
 #include "flink/pipeline/canonical_text.h"
 
 namespace route_router::migration {
@@ -14,6 +16,13 @@ namespace {
 
 using merge::Output;
 using merge::TransformedTables;
+
+bool keeps_deleted_rows(const Output& output, const pipeline::Transforms& transforms) {
+  return transforms.traits().has_converter &&
+         std::ranges::any_of(output.rules.for_rows, [&](std::uint32_t number) {
+           return transforms.rules()[number].spec->converter == pipeline::kSoftDelete;
+         });
+}
 
 // What transforms do to a table, in texts that are equal where the effect is. Types are left out:
 // they follow from the origins.
@@ -31,9 +40,6 @@ struct TransformEffect {
       if (rule.spec->partition_keys)
         partitions.insert(replace_all(*rule.spec->partition_keys, " ", ""));
       if (!output.is_understood) columns.insert(rule.spec->projection.value_or(""));
-      if (transforms.traits().has_converter && rule.spec->converter == pipeline::kSoftDelete) {
-        keeps_deleted_rows = true;
-      }
       if (output.rules.drops_rows && rule.filter) add_filter(*rule.filter, *rule.spec);
     }
     if (key) std::ranges::sort(*key);
@@ -56,7 +62,6 @@ struct TransformEffect {
   std::optional<std::vector<std::string>> key;
   std::set<std::string> partitions;
   std::set<std::string> filters;  // a row must pass one, if there are any
-  bool keeps_deleted_rows = false;
 };
 
 // A part of an expression that the two versions read differently, or null.
@@ -76,7 +81,10 @@ void compare(const TransformedTables& before, const TransformedTables& after,
              TransformChange& change) {
   const Output& old_output = before.output(change.tables.front());
   const Output& output = after.output(change.tables.front());
-  if (old_output.rules.matching.empty() && output.rules.matching.empty()) return;
+  if (old_output.rules.matching.empty() && output.rules.matching.empty() &&
+      !change.is_repartitioned) {
+    return;
+  }
   const TransformEffect was(old_output, before.transforms);
   const TransformEffect is(output, after.transforms);
   // Where the expressions differ too, that is the change.
@@ -88,35 +96,82 @@ void compare(const TransformedTables& before, const TransformedTables& after,
   const std::string* rows = is_upgrade && was.filters == is.filters
                                 ? find_other_reading(old_output.row_quirks, output.row_quirks)
                                 : nullptr;
+  const bool partitions = change.is_repartitioned || was.partitions != is.partitions;
   if (was.columns != is.columns) change.aspects.emplace_back("columns");
   if (values != nullptr) change.aspects.emplace_back("values");
   if (was.key != is.key) change.aspects.emplace_back("key");
-  if (was.partitions != is.partitions) change.aspects.emplace_back("partitions");
+  if (partitions) change.aspects.emplace_back("partitions");
   if (rows != nullptr || was.filters != is.filters ||
-      was.keeps_deleted_rows != is.keeps_deleted_rows) {
+      keeps_deleted_rows(old_output, before.transforms) !=
+          keeps_deleted_rows(output, after.transforms)) {
     change.aspects.emplace_back("rows");
   }
-  change.changes_table =
-      was.columns != is.columns || was.key != is.key || was.partitions != is.partitions;
+  change.changes_table = was.columns != is.columns || was.key != is.key || partitions;
   if (const std::string* part = values != nullptr ? values : rows) change.part = *part;
+}
+
+connectors::OptionValues partition_options(const connectors::Connector& sink) {
+  connectors::OptionValues options = sink.options;
+  std::erase_if(options, [](const auto& each) { return !contains(each.first, "partition"); });
+  return options;
+}
+
+// For each table, whether an edit of the sink's options partitions its rows by other columns. Empty
+// without such an edit.
+std::vector<bool> find_repartitioned(const TransformedTables& before,
+                                     const TransformedTables& after) {
+  const std::optional<connectors::Connector>& old_sink = before.routed.rules.document().sink;
+  const std::optional<connectors::Connector>& sink = after.routed.rules.document().sink;
+  if (!old_sink || !sink || old_sink->type != sink->type ||
+      partition_options(*old_sink) == partition_options(*sink)) {
+    return {};
+  }
+  const std::vector<std::string> was = partition_columns(*old_sink, before.routed.sinks());
+  const std::vector<std::string> is = partition_columns(*sink, after.routed.sinks());
+  // Doris passes over a column that the table lacks.
+  const auto used = [](std::string_view columns, const Output& output) {
+    const std::string_view first = columns.substr(0, columns.find(','));
+    return output.is_complete() && output.columns.find(first) == nullptr ? "" : columns;
+  };
+  std::vector<bool> found(after.routed.size());
+  for (std::size_t table = 0; table < found.size(); ++table) {
+    const std::span<const inventory::Delivery> all = after.routed.deliveries(table);
+    for (const inventory::Delivery& from : before.routed.deliveries(table)) {
+      for (const inventory::Delivery& to : all) {
+        poll_interrupt();
+        const bool follows = before.routed.sink(from.sink) == after.routed.sink(to.sink) ||
+                             (all.size() == 1 && before.routed.deliveries(table).size() == 1);
+        if (follows &&
+            used(was[from.sink], before.output(table)) != used(is[to.sink], after.output(table))) {
+          found[table] = true;
+        }
+      }
+    }
+  }
+  return found;
 }
 
 }  // namespace
 
 TransformChanges::TransformChanges(const TransformedTables& before,
                                    const TransformedTables& after) {
-  if (!before.transforms.are_known() || !after.transforms.are_known() ||
-      (before.transforms.rules().empty() && after.transforms.rules().empty())) {
+  if (!before.transforms.are_known() || !after.transforms.are_known()) return;
+  const std::vector<bool> repartitioned = find_repartitioned(before, after);
+  if (before.transforms.rules().empty() && after.transforms.rules().empty() &&
+      repartitioned.empty())
     return;
-  }
-  std::map<std::pair<const Output*, const Output*>, std::size_t> places;
+  kept_deleted_rows_.resize(before.routed.size());
+  std::map<std::tuple<const Output*, const Output*, bool>, std::size_t> places;
   std::vector<TransformChange> alike;
   for (std::uint32_t table = 0; table < after.routed.size(); ++table) {
     poll_interrupt();
     if (before.routed.deliveries(table).empty() || after.routed.deliveries(table).empty()) continue;
-    const auto [place, is_new] =
-        places.try_emplace({&before.output(table), &after.output(table)}, alike.size());
-    (is_new ? alike.emplace_back() : alike[place->second]).tables.push_back(table);
+    kept_deleted_rows_[table] = keeps_deleted_rows(before.output(table), before.transforms);
+    const bool is_repartitioned = !repartitioned.empty() && repartitioned[table];
+    const auto [place, is_new] = places.try_emplace(
+        {&before.output(table), &after.output(table), is_repartitioned}, alike.size());
+    if (is_new) alike.push_back({.tables = {}, .is_repartitioned = is_repartitioned});
+    alike[place->second].tables.push_back(table);
   }
   numbers_.resize(after.routed.size());
   for (TransformChange& change : alike) {

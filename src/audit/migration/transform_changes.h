@@ -16,6 +16,7 @@ namespace route_router::migration {
 struct TransformChange {
   std::vector<std::uint32_t> tables;
   std::vector<std::string> aspects = {};  // of "columns", "values", "key", "partitions" and "rows"
+  bool is_repartitioned = false;          // by an option of the sink
   bool changes_table = false;             // the sink's definition, and not only what it holds
   // Where the expressions stay: a part of one that the two versions read differently.
   std::optional<std::string> part = {};
@@ -31,8 +32,13 @@ class TransformChanges {
   const TransformChange* of(std::size_t table) const {
     return numbers_.empty() || numbers_[table] == 0 ? nullptr : &changes_[numbers_[table] - 1];
   }
+  // Whether the old pipeline left the table's deleted rows in its sinks.
+  bool kept_deleted_rows(std::size_t table) const {
+    return !kept_deleted_rows_.empty() && kept_deleted_rows_[table];
+  }
 
  private:
+  std::vector<bool> kept_deleted_rows_;
   std::vector<TransformChange> changes_;
   std::vector<std::uint32_t> numbers_;  // for each table, from 1
 };

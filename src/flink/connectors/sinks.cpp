@@ -109,6 +109,19 @@ Release end_of_limits(const SinkTraits& traits, Release release, const ArrivingC
   return release;
 }
 
+// The ids of `partition.key`, each with the text of its columns.
+std::vector<std::pair<std::string_view, std::string_view>> partition_entries(
+    const SinkTraits& traits, std::string_view value) {
+  std::vector<std::pair<std::string_view, std::string_view>> entries;
+  for (std::string_view entry : split(value, ';')) {
+    poll_interrupt();
+    if (traits.partition_key == SinkTraits::PartitionKey::kTrimmed) entry = trim(entry);
+    if (const std::size_t colon = entry.find(':'); colon != std::string_view::npos)
+      entries.emplace_back(entry.substr(0, colon), entry.substr(colon + 1));
+  }
+  return entries;
+}
+
 }  // namespace
 
 std::span<const ConnectorOptions> known_sinks() {
@@ -249,16 +262,23 @@ RestatedOptions restate_options(const std::optional<Connector>& sink,
   if (traits.restate_partitions != nullptr) traits.restate_partitions(*sink, tables, restated);
   if (traits.partition_key == SinkTraits::PartitionKey::kNoOption) return restated;
   std::vector<std::string> entries;
-  for (std::string_view entry : split(restated.read(*sink, kPartitionKey).value_or(""), ';')) {
-    poll_interrupt();
-    if (traits.partition_key == SinkTraits::PartitionKey::kTrimmed) entry = trim(entry);
-    const std::size_t colon = entry.find(':');
-    const auto other = others.find(entry.substr(0, colon));
-    if (colon == std::string_view::npos || other == others.end()) continue;
-    entries.push_back(std::string(other->second).append(entry.substr(colon)));
+  for (const auto& [id, columns] :
+       partition_entries(traits, restated.read(*sink, kPartitionKey).value_or(""))) {
+    if (const auto other = others.find(id); other != others.end())
+      entries.push_back(fmt::format("{}:{}", other->second, columns));
   }
   if (!entries.empty()) restated.values[std::string(kPartitionKey)] = join(entries, ";");
   return restated;
+}
+
+std::vector<std::string> partition_columns(const Connector& sink, const TextPool& ids) {
+  const SinkTraits& traits = traits_of(sink.type);
+  if (traits.partition_columns != nullptr) return traits.partition_columns(sink, ids);
+  std::vector<std::string> all(ids.size());
+  for (const auto& [id, columns] : partition_entries(traits, sink.option(kPartitionKey))) {
+    if (const auto number = ids.find(id)) all[*number] = replace_all(columns, " ", "");
+  }
+  return all;
 }
 
 bool lists_change(std::string_view list, std::string_view change) {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/sqltext/quoting.h"
+#include "base/text_pool.h"
 #include "flink/connectors/columns.h"
 #include "flink/connectors/connector.h"
 #include "flink/connectors/options.h"
@@ -109,8 +110,10 @@ struct SinkTraits {
   PartitionKey partition_key = PartitionKey::kNoOption;
   // From then a table's key takes its partition columns, and must have some other column.
   Release partitions_join_key_since = kNever;
+  // These two are for a sink with options of its own, as the functions of like names below.
   void (*restate_partitions)(const Connector&, std::span<const StandIn>,
-                             RestatedOptions&) = nullptr;  // for options of its own
+                             RestatedOptions&) = nullptr;
+  std::vector<std::string> (*partition_columns)(const Connector&, const TextPool&) = nullptr;
 
   // Tables without a key
   bool needs_key = false;
@@ -178,6 +181,9 @@ std::optional<std::string> rename_statement(const std::optional<Connector>& sink
 // What a job that writes only these tables needs, to create each as it would under its own id.
 RestatedOptions restate_options(const std::optional<Connector>& sink,
                                 std::span<const StandIn> tables);
+
+// For each id, the columns by which the options partition its table, between commas.
+std::vector<std::string> partition_columns(const Connector& sink, const TextPool& ids);
 
 // Whether `include.schema.changes` or `exclude.schema.changes` has a change such as "add.column",
 // itself or as "add", "column" or "all".

@@ -80,7 +80,9 @@ struct SourceTraits {
       "The source must keep its log from this point on, until the new job has caught up. Check how "
       "long it does.";
   std::string_view log_query = {};
-  bool has_slot = false;  // a second job needs a `slot.name` of its own
+  bool has_slot = false;
+  // Sets the options that keep a second job from changing what this one has on the server.
+  void (*set_apart)(const Connector&, const std::string& own_name, OptionValues&) = nullptr;
 };
 
 const SourceTraits& source_traits_of(const std::optional<Connector>& source);

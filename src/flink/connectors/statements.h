@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "flink/connectors/sinks.h"
+#include "flink/schema/definition.h"
 
 namespace route_router::connectors {
 

@@ -58,6 +58,36 @@ std::string entry_for(std::string_view id) {
   return entry;
 }
 
+// The lists `include` and `exclude` are matched part by part on every version, as 3.3 matches a
+// route's. Throws Error.
+routing::TablePattern table_list(std::string_view typed) { return {typed, find_version("3.3")}; }
+
+// DorisSchemaUtils. A list that cannot be read is passed over.
+std::vector<std::string> auto_partition_columns(const Connector& sink, const TextPool& ids) {
+  const auto option = [&](std::string_view name) {
+    return trim(sink.option(fmt::format("{}{}", kAutoPartition, name)));
+  };
+  std::vector<std::string> columns(ids.size());
+  for (std::size_t id = 0; id < ids.size(); ++id) {
+    poll_interrupt();
+    const std::string_view own = option(fmt::format("{}.partition-key", ids[id]));
+    columns[id] = own.empty() ? option("default-partition-key") : own;
+  }
+  for (const std::string_view name : {"include", "exclude"}) {
+    if (option(name).empty()) continue;
+    try {
+      const routing::TablePattern list = table_list(option(name));
+      for (std::size_t id = 0; id < ids.size(); ++id) {
+        poll_interrupt();
+        if (list.matches(routing::TableId(ids[id])) == (name == "exclude")) columns[id].clear();
+      }
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return columns;
+}
+
 void restate_auto_partition(const Connector& sink, std::span<const StandIn> tables,
                             RestatedOptions& restated) {
   const std::string prefix(kAutoPartition);
@@ -74,8 +104,7 @@ void restate_auto_partition(const Connector& sink, std::span<const StandIn> tabl
     const std::string_view typed = restated.read(sink, key).value_or("");
     if (trim(typed).empty()) continue;
     try {
-      // These lists are matched part by part on every version, as 3.3 matches a route's.
-      const routing::TablePattern list(typed, find_version("3.3"));
+      const routing::TablePattern list = table_list(typed);
       std::vector<std::string> entries;
       bool differs = false;
       for (const auto& [id, other] : tables) {
@@ -183,6 +212,7 @@ constexpr SinkTraits kTraits = {
                    .rename = SinkStatementForms::Rename::kBare,
                    .create_options = kOneBucket},
     .restate_partitions = restate_auto_partition,
+    .partition_columns = auto_partition_columns,
     .refused_first_column = refused_first_column,
     .keyless_loss = "adds a row for each update and each delete",
     .type_limits = kTypeLimits,

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "flink/connectors/option_values.h"
 #include "flink/connectors/sources.h"
 #include "flink/sources/database.h"
 
@@ -210,6 +211,16 @@ std::string_view other_type(const schema::Column& column, const TypeOptions& opt
              : "";
 }
 
+// Debezium's own options override the source's. Under "filtered", a job cuts its publication down
+// to its own tables (PostgresReplicationConnection), and other slots then miss the rest.
+void set_apart(const Connector& source, const std::string& own_name, OptionValues& values) {
+  values["slot.name"] = own_name;
+  if (source.keys.contains("debezium.slot.name")) values["debezium.slot.name"] = own_name;
+  const std::string_view mode = trim(source.option("debezium.publication.autocreate.mode"));
+  if (equal_ignoring_case(mode, "filtered") || is_unfilled(mode))
+    values["debezium.publication.name"] = own_name;
+}
+
 constexpr SourceTraits kTraits = {
     .factory = {.type = "postgres",
                 .other_names = "postgres-cdc pg pgsql",
@@ -249,6 +260,7 @@ constexpr SourceTraits kTraits = {
         "       pg_size_pretty(safe_wal_size) AS until_lost\n"
         "FROM pg_replication_slots;",
     .has_slot = true,
+    .set_apart = set_apart,
 };
 
 const Registration kRegistration(kTraits);
