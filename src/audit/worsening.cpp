@@ -184,7 +184,15 @@ class Comparison {
       definition.id = id;
       if (!id.empty()) builder.add(definition);
     }
-    return std::move(builder).finish();
+    Inventory survivors = std::move(builder).finish();
+    if (!change_.before.parents_and_children) return survivors;
+    for (auto& [parent, child] :
+         survivors.parents_and_children.emplace(*change_.before.parents_and_children)) {
+      poll_interrupt();
+      const auto renamed = new_ids.find(change_.before.find(child).value_or(SIZE_MAX));
+      if (renamed != new_ids.end()) child = renamed->second;
+    }
+    return survivors;
   }
 
   // A baseline knows a difference among a sink's tables by all its columns, and by the table that

@@ -164,9 +164,13 @@ class TransactionChange {
     // Whether a table has a sequence to itself depends on the others.
     const bool has_counters =
         std::ranges::any_of(old_, has_counter) || std::ranges::any_of(new_, has_counter);
-    const inventory::Inventory before =
+    inventory::Inventory before =
         inventory_of(has_counters ? definitions(beside, snapshots_.before) : neighbours, old_);
-    const inventory::Inventory after = inventory_of(neighbours, new_);
+    inventory::Inventory after = inventory_of(neighbours, new_);
+    if (has_partition(neighbours) || has_partition(new_)) {
+      before.parents_and_children = read_in(snapshots_.before, live::read_inheritance);
+      after.parents_and_children = read_in(snapshots_.after, live::read_inheritance);
+    }
     audit::for_each_worsening(
         pipeline, {before, after, tables_}, ignored,
         [&](const Finding& finding, std::size_t /*cause*/) { report(finding); });
@@ -180,6 +184,10 @@ class TransactionChange {
            std::ranges::any_of(table.shape->columns, [](const schema::Column& column) {
              return column.generated || !column.sequence.empty();
            });
+  }
+
+  static bool has_partition(const Definitions& tables) {
+    return std::ranges::count(tables, schema::Kind::kPartition, &schema::Definition::kind) > 0;
   }
 
   // A GRANT or an ANALYZE invalidates a table too.
@@ -212,15 +220,13 @@ class TransactionChange {
     if (!std::ranges::all_of(tables_, keeps_name)) {
       for (const live::ListedTable& table : untouched_) builder.add({table.id, table.kind});
     }
-    for (const std::string& parent : parents_)
-      builder.add({parent, schema::Kind::kPartitionedTable});
     for (const schema::Definition& definition : neighbours) builder.add(definition);
     for (const schema::Definition& definition : own) builder.add(definition);
     return std::move(builder).finish();
   }
 
   template <typename Read>
-  static auto read_in(Snapshot snapshot, const Read& read) {
+  static std::invoke_result_t<Read&, ThisDatabase&> read_in(Snapshot snapshot, const Read& read) {
     ThisDatabase database;
     pg_call([snapshot] { PushActiveSnapshot(snapshot); });
     auto result = read(database);
@@ -238,9 +244,6 @@ class TransactionChange {
   std::vector<Oid> tables_beside(const audit::Pipeline& pipeline) {
     if (untouched_.empty()) {
       untouched_ = read_in(snapshots_.after, live::list_tables);
-      for (const live::ListedTable& table : untouched_) {
-        if (table.kind == schema::Kind::kPartitionedTable) parents_.insert(table.id);
-      }
       std::erase_if(untouched_, [&](const live::ListedTable& table) {
         return !is_captured(table.kind) || std::ranges::binary_search(oids_, table.oid);
       });
@@ -269,7 +272,6 @@ class TransactionChange {
   Definitions old_;  // of `oids_`
   Definitions new_;
   std::vector<live::ListedTable> untouched_;
-  std::set<std::string> parents_;  // whose names tell which partitions are alike
 };
 
 void warn(const std::string& message, const std::string& detail) {

@@ -44,4 +44,15 @@ expect_contains "which a comment says" '# Not merged, as a date' "$(<rules.yaml)
 check "a detached partition generates no keys" sql 'ALTER TABLE events DETACH PARTITION events_2024_01'
 expect_contains "but a sequence of its own does" key_collision \
   "$(sql 'ALTER TABLE events_2024_01 ALTER id ADD GENERATED ALWAYS AS IDENTITY' 2>&1)"
+
+sql "DELETE FROM route_router.pipelines; DROP TABLE events, events_2024_01, lines_1, lines_2, lines_20250301;
+     CREATE TABLE orders (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE old (LIKE orders INCLUDING ALL) PARTITION BY LIST (id);
+     CREATE TABLE orders_1 PARTITION OF orders FOR VALUES IN (1); CREATE TABLE orders_2 PARTITION OF old FOR VALUES IN (2);
+     CREATE TABLE far PARTITION OF orders FOR VALUES IN (3, 4) PARTITION BY LIST (id); CREATE TABLE asia PARTITION OF far FOR VALUES IN (3)"
+expect_eq "a partition goes by its real parent" 'ods.old=1 ods.orders=2' "$(sinks)"
+sed -i '/^route:/q' pipeline.yaml
+echo "  - {source-table: 'public.(?!orders_2$)\.*', sink-table: ods.orders}" >>pipeline.yaml
+sql "SELECT route_guard('ods', route_from_yaml(:'yaml'), 'refuse')" -v yaml="$(<pipeline.yaml)" >/dev/null
+check "for the guard too" sql 'CREATE TABLE africa PARTITION OF far FOR VALUES IN (4)'
+expect_contains "which refuses one of another parent" mixed_merge "$(sql 'CREATE TABLE orders_5 PARTITION OF old FOR VALUES IN (5)' 2>&1)"
 finish

@@ -83,20 +83,20 @@ TEST(Scripts, AreInTheSinksDialect) {
     const migration::Plan& plan =
         migrator.plan({routes("a>o.x b>o.y", sink), routes("a>o.y b>o.y", sink)});
     const std::string script = migration::Scripts(plan, std::nullopt).apply();
-    return script.substr(script.find('\n') + 1);
+    return replace_all(script.substr(script.find('\n') + 1), plan.tag(), "TAG");
   };
   const std::string probes =
       "DESCRIBE `o`.`y`;\nDESCRIBE `o`.`route_load_1_y`;\nDESCRIBE `o`.`x`;\n";
   EXPECT_TRUE(apply("doris").starts_with(probes));
   EXPECT_TRUE(contains(apply("doris"),
-                       "ALTER TABLE `o`.`y` RENAME `route_replaced_1_y`;\n"
+                       "ALTER TABLE `o`.`y` RENAME `route_replaced_1_y_TAG`;\n"
                        "ALTER TABLE `o`.`route_load_1_y` RENAME `y`;\n"
-                       "ALTER TABLE `o`.`x` RENAME `route_retired_1_x`;"));
+                       "ALTER TABLE `o`.`x` RENAME `route_retired_1_x_TAG`;"));
   EXPECT_EQ(apply("starrocks"), apply("doris"));
   EXPECT_EQ(apply("paimon"), probes +
-                                 "ALTER TABLE `o`.`y` RENAME TO `o`.`route_replaced_1_y`;\n"
+                                 "ALTER TABLE `o`.`y` RENAME TO `o`.`route_replaced_1_y_TAG`;\n"
                                  "ALTER TABLE `o`.`route_load_1_y` RENAME TO `o`.`y`;\n"
-                                 "ALTER TABLE `o`.`x` RENAME TO `o`.`route_retired_1_x`;");
+                                 "ALTER TABLE `o`.`x` RENAME TO `o`.`route_retired_1_x_TAG`;");
   EXPECT_EQ(apply("kafka"), "");
   EXPECT_EQ(apply("iceberg"), "");
 }
@@ -184,9 +184,9 @@ TEST(Runbook, PaimonTakesThreePartsUntil32) {
 
 TEST(Runbook, ATableThatTheJobNeverWroteIsNotDropped) {
   const std::string text = Migrator().runbook({routes("a>o.x"), routes("a>o.y"), {"o.x", "o.y"}});
-  EXPECT_TRUE(contains(text, R"(RENAME TO "route_replaced_1_y")"));
-  EXPECT_FALSE(contains(text, R"(DROP TABLE IF EXISTS "o"."route_replaced_1_y")"));
-  EXPECT_TRUE(contains(text, R"(DROP TABLE IF EXISTS "o"."route_retired_1_x")"));
+  EXPECT_TRUE(contains(text, R"(RENAME TO "route_replaced_1_y_)"));
+  EXPECT_FALSE(contains(text, R"(DROP TABLE IF EXISTS "o"."route_replaced_1_y_)"));
+  EXPECT_TRUE(contains(text, R"(DROP TABLE IF EXISTS "o"."route_retired_1_x_)"));
 }
 
 TEST(Runbook, AStatementKeepsEveryCharacter) {

@@ -123,6 +123,19 @@ TEST(Suggest, FoldsDatabasesThatHaveNames) {
 shop_\.*.u ods.u)");
 }
 
+TEST(Suggest, LeavesOpenOnlyWhatTheNamesOfAMergeDoNotShare) {
+  Estate estate;
+  add(estate, "a.o_us a.o_eu a.o_ap a.o_cn a.o_jp", "ods.o");
+  add(estate, "b.p_us b.p_eu b.p_ap b.p_cn b.p_jp", "ods.p");
+  add(estate, "b.p_log", "");
+  add(estate, "c.u_#a c.u_a# c.u_aa c.u_ff c.u_0#", "ods.u");
+  add(estate, "t_1a.v t_b2.v t_3c4.v t_dd.v t_5e.v t_f.v", "ods.v");
+  EXPECT_EQ(rules_for(estate), R"(a.o_\.* ods.o
+b.(?!p_log$)p_\.* ods.p
+c.u_[0-9a-fA-F]+ ods.u
+t_[0-9a-fA-F]+.v ods.v)");
+}
+
 TEST(Suggest, TakesTheNextYearOfPartitions) {
   Estate estate;
   add(estate, "db.m_y2024m0#", "ods.m");
@@ -175,7 +188,8 @@ class RandomEstates {
   std::size_t below(std::size_t count) { return random() % count; }
 
   std::string word() {
-    constexpr const char* kPlain[] = {"a", "A", "ab", "t", "log", "dim", "s3", "7"};
+    constexpr const char* kPlain[] = {"a",  "A", "ab", "t",  "log", "dim",
+                                      "s3", "7", "e",  "0f", "c2"};
     constexpr const char* kOdd[] = {"a,b", "$1",  "\\", "(x|", "[*+?^",   "订单",
                                     "a\n", "\t",  "é",  "É",   "e\u0301", "'\"",
                                     "a:",  "{2}", "<",  "😀",   "-",       "dot_placeholder"};

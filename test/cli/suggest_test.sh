@@ -35,6 +35,24 @@ expect_eq "and comments say why" '# Not merged: "crm.log_1" and 1 more table, as
 { cat dump.sql && printf "CREATE TABLE %s ($keyed);\n" next_2.a_0 db_2.orders_0; } >later.sql
 has_no_warning "the keys keep the next database apart too" merged.yaml later.sql
 
+# merged NAME...: how many of these tables each sink gets, where the audit has nothing to warn of.
+merged() {
+  printf "CREATE TABLE %s ($keyed);\n" "$@" >names.sql
+  route-audit --suggest names.sql --sink-database ods >names.yaml
+  route-audit names.yaml names.sql --format json | jq -r '[(.findings[] | select(.severity != "info") | .code),
+    ([.tables[].sink_table] | group_by(.)[] | "\(.[0])=\(length)")] | join(" ")'
+}
+hex=({0..9} {a..f})
+expect_eq "hexadecimal shards merge" 'ods.t=32 ods.t_add=1' "$(merged "${hex[@]/#/db.t_0}" "${hex[@]/#/db.t_1}" db.t_add)"
+expect_eq "and such databases" 'ods.plan_a=16 ods.plan_b=16' \
+  "$(merged db_{{0..9},{a..f}}.plan_{a,b})"
+expect_eq "a number in a term is no shard's" 'ods.ipv4_nets=1 ods.ipv6_nets=1 ods.t_v1=1 ods.t_v2=2' \
+  "$(merged db.ipv{4,6}_nets db.t_v1 db.t_v2_{0,1})"
+for date in 2023 240101 20240101120000; do
+  expect_eq "nor is $date" "ods.t=3 ods.t_$date=1" "$(merged db.t_{0,1,2,$date})"
+done
+expect_eq "nor a database's date" 'ods.db_20240101_t=1 ods.db_t=3' "$(merged db_{0,1,2,20240101}.t)"
+
 printf '%s\n' shop.t_{1,2,3} shop.t_1_bak shop.u >tables.txt
 expect_contains "a list has no keys" 'to know the keys of: "ods.t".' \
   "$(route-audit --suggest tables.txt --sink-database ods)"

@@ -5,6 +5,7 @@
 #include "audit/checks/support.h"
 #include "flink/connectors/sinks.h"
 #include "tables/inventory/family.h"
+#include "tables/inventory/namesakes.h"
 
 namespace route_router::checks {
 namespace {
@@ -62,6 +63,7 @@ class UnlikeTables {
   // The first sign that the deliveries to one sink do not belong together.
   std::optional<Clash> find(Deliveries deliveries) {
     if (deliveries.size() < 2) return std::nullopt;
+    if (!namesakes_) namesakes_ = std::make_unique<inventory::Namesakes>(routed_.tables);
     std::optional<Clash> clash = find_other_name(deliveries);
     if (!clash) clash = find_stray(deliveries);
     if (!clash) clash = find_unrelated(deliveries);
@@ -73,7 +75,7 @@ class UnlikeTables {
   std::optional<Clash> find_other_name(Deliveries deliveries) const {
     const auto stem_of = [&](const Delivery* each) {
       poll_interrupt();
-      return inventory::stem_of(inventory::named_parent(routed_.tables, each->table));
+      return inventory::stem_of(namesakes_->of(each->table));
     };
     const std::string stem = stem_of(deliveries.front());
     for (const Delivery* each : deliveries) {
@@ -89,9 +91,7 @@ class UnlikeTables {
       const Delivery* first;
       std::size_t tables = 0;
     };
-    const auto id_of = [&](const Delivery* each) {
-      return inventory::named_parent(routed_.tables, each->table);
-    };
+    const auto id_of = [&](const Delivery* each) { return namesakes_->of(each->table); };
     const auto count_of = [&](const Delivery* each) {
       poll_interrupt();
       return inventory::count_numbers(own_name(id_of(each)));
@@ -186,6 +186,7 @@ class UnlikeTables {
   }
 
   const RoutedTables& routed_;
+  std::unique_ptr<inventory::Namesakes> namesakes_;  // built on first use
   // Built on first use. Databases of one stem count as one.
   std::vector<std::uint32_t> database_of_;  // by table
   Groups<std::uint32_t> stems_in_;          // by database: the stems of its tables, sorted

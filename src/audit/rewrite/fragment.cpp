@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "flink/routing/table_id.h"
 #include "tables/inventory/family.h"
+#include "tables/inventory/namesakes.h"
 #include "tables/merge/sink_key.h"
 
 namespace route_router::rewrite {
@@ -44,6 +45,14 @@ void note_some(const Shards& tables, std::string_view what, Fragment& fragment) 
   fragment.notes.push_back(fmt::format("{}: {}.", what, name_some(tables)));
 }
 
+// Flink CDC would split a name at its dot.
+bool is_routable(std::string_view id) try {
+  const std::size_t parts = routing::TableId(id).part_count();
+  return !contains(id, "\"") || inventory::split_id(id).size() == parts;
+} catch (const Error&) {
+  return false;
+}
+
 // Those that a source can read and Flink CDC can name.
 std::vector<std::uint32_t> routable_tables(const Inventory& tables, Fragment& fragment) {
   for (const inventory::UnreadStatement& statement : tables.unread) {
@@ -54,10 +63,9 @@ std::vector<std::uint32_t> routable_tables(const Inventory& tables, Fragment& fr
   for (std::uint32_t table = 0; table < tables.size(); ++table) {
     poll_interrupt();
     if (!is_captured(tables.kind(table))) continue;
-    try {
-      routing::TableId{tables.id(table)};
+    if (is_routable(tables.id(table))) {
       routable.push_back(table);
-    } catch (const Error&) {
+    } else {
       invalid.push_back(tables.id(table));
     }
   }
@@ -68,6 +76,10 @@ std::vector<std::uint32_t> routable_tables(const Inventory& tables, Fragment& fr
 // Why tables with this output cannot share a sink with those of `usual`, which may be the same.
 std::optional<std::string> obstacle(const merge::Output& own, const merge::Output& usual) {
   if (own.key && own.key->empty()) return "has no primary key";
+  if (own.key && contains(join(*own.key, ""), ",")) return "has a key that no transform can name";
+  if (own.columns.find("__table_name__") != nullptr ||
+      own.columns.find("__schema_name__") != nullptr)
+    return "has a column that hides its own name from a transform";
   if (own.is_complete() != usual.is_complete()) return "has no definition to compare";
   if (!own.is_complete()) return std::nullopt;
   for (const merge::ColumnDifference& difference : compare_columns(own, usual)) {
@@ -103,12 +115,21 @@ std::vector<Kind> kinds_of(std::span<const merge::Contribution> family) {
   return kinds;
 }
 
+// Equal for the shards of one table.
+std::string shard_key(std::string_view id) {
+  std::string key = inventory::family_key(id);
+  for (const std::string_view number : inventory::numbers_in(id)) {
+    if (inventory::is_in_term(id, number)) key.append(1, '\0').append(number);
+  }
+  return key;
+}
+
 // Each gets a sink of its own.
-void take_dated_copies(const Inventory& tables, std::vector<merge::Contribution>& family,
-                       std::vector<Shards>& sinks, Fragment& fragment) {
+void take_dated_copies(const inventory::Namesakes& namesakes,
+                       std::vector<merge::Contribution>& family, std::vector<Shards>& sinks,
+                       Fragment& fragment) {
   Shards ids;
-  for (const merge::Contribution& each : family)
-    ids.push_back(inventory::named_parent(tables, each.delivery.table));
+  for (const merge::Contribution& each : family) ids.push_back(namesakes.of(each.delivery.table));
   Shards copies;
   for (const std::size_t place : inventory::dated_copies(ids)) {
     sinks.push_back({copies.emplace_back(family[place].table_id())});
@@ -181,7 +202,7 @@ void key_by_database_too(const merge::TransformedTables& job, std::span<merge::C
   for (int number = 2; taken.contains(alias); ++number) alias = fmt::format("src_db_{}", number);
   for (merge::CuredRule& rule : rules) {
     const bool takes_next = std::ranges::any_of(split(rule.pattern, ','), [](auto entry) {
-      return contains(inventory::database_of(entry), "\\d+");
+      return contains(inventory::database_of(entry), "+");
     });
     if (!takes_next || contains(rule.columns, "__schema_name__")) continue;
     rule.columns += ", __schema_name__ AS " + alias;
@@ -240,31 +261,31 @@ void add_rules(const Inventory& tables, std::vector<Wish> wishes, Fragment& frag
 Fragment suggest_for_database(const Inventory& tables, std::string_view database) {
   Fragment fragment;
   const Preview preview(tables, {});
+  const inventory::Namesakes namesakes(tables);
   TextPool keys;
   std::vector<std::vector<merge::Contribution>> families;  // in step with `keys`
   for (const std::uint32_t table : routable_tables(tables, fragment)) {
     poll_interrupt();
-    const std::uint32_t family =
-        keys.add(inventory::family_key(inventory::named_parent(tables, table)));
+    const std::uint32_t family = keys.add(shard_key(namesakes.of(table)));
     families.resize(keys.size());
     families[family].push_back({&preview.job, {table, 0, std::nullopt}});
   }
   std::vector<Shards> sinks;
+  std::vector<Shards> named_for;  // in step with `sinks`
   for (auto& family : families) {
-    take_dated_copies(tables, family, sinks, fragment);
+    const bool is_alone = family.size() == 1;
+    take_dated_copies(namesakes, family, sinks, fragment);
     divide_family(family, sinks, fragment);
-  }
-
-  // Partitions that merge give the sink their parent's name.
-  std::vector<Shards> namesakes = sinks;
-  for (Shards& ids : namesakes) {
-    if (ids.size() == 1) continue;
-    for (std::string_view& id : ids) {
-      poll_interrupt();
-      id = inventory::named_parent(tables, tables.find(id).value_or(0));
+    while (named_for.size() < sinks.size()) {
+      Shards& ids = named_for.emplace_back(sinks[named_for.size()]);
+      if (ids.size() == 1 && !is_alone) continue;
+      for (std::string_view& id : ids) {
+        poll_interrupt();
+        id = namesakes.of(tables.find(id).value_or(0));
+      }
     }
   }
-  std::vector<std::string> names = name_sinks(namesakes);
+  std::vector<std::string> names = name_sinks(named_for);
   std::vector<Wish> wishes;
   for (std::size_t sink = 0; sink < sinks.size(); ++sink) {
     poll_interrupt();

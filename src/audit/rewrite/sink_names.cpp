@@ -97,7 +97,7 @@ std::vector<std::string> name_sinks(std::span<const Shards> sinks) {
     if (!longer.empty()) names[sink] = longer;
   });
   rename_clashes(sinks.size(), qualified, [&](std::size_t sink) {
-    if (!is_own(sink)) names[sink] += "_shards";
+    if (!is_own(sink) || sinks[sink].size() > 1) names[sink] += "_shards";
   });
   rename_clashes(sinks.size(), plain,
                  [&](std::size_t sink) { names[sink].insert(0, databases[sink]); });

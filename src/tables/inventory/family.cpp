@@ -1,13 +1,13 @@
 #include "tables/inventory/family.h"
 
 #include <algorithm>
+#include <cctype>
 #include <iterator>
 #include <tuple>
 #include <utility>
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "tables/inventory/inventory.h"
 
 namespace route_router::inventory {
 namespace {
@@ -37,11 +37,38 @@ std::string_view last_number(std::string_view name) {
   return name.substr(begin);
 }
 
-// As in 202503 or 20250301.
+// As in 2025, 202503, 250301, 20250301 or 20250301120000.
 bool is_date(std::string_view number) {
-  if ((number.size() != 6 && number.size() != 8) || !number.starts_with("20")) return false;
-  const std::string_view month = number.substr(4, 2);
-  return month >= "01" && month <= "12";
+  const auto is_within = [&](std::size_t at, std::string_view most) {
+    return number.substr(at, 2) >= "01" && number.substr(at, 2) <= most;
+  };
+  if (number.size() < 4 || number.size() > 14 || number.size() % 2 != 0) return false;
+  if (number.starts_with("20") && (number.size() == 4 || is_within(4, "12"))) return true;
+  return number.size() == 6 && number.starts_with('2') && is_within(2, "12") && is_within(4, "31");
+}
+
+// A long number among the others may be one of a range that reaches the dates.
+std::vector<std::size_t> dated_in(std::span<const std::string_view> ids,
+                                  std::string_view (*piece_of)(std::string_view)) {
+  std::vector<std::size_t> dated;
+  std::size_t longest = 0;
+  for (std::size_t place = 0; place < ids.size(); ++place) {
+    poll_interrupt();
+    const std::string_view number = last_number(piece_of(ids[place]));
+    if (is_date(number)) {
+      dated.push_back(place);
+    } else if (number.empty() || number.size() > 4) {
+      return {};
+    } else {
+      longest = std::max(longest, number.size());
+    }
+  }
+  if (longest > 2) {
+    std::erase_if(dated,
+                  [&](std::size_t at) { return last_number(piece_of(ids[at])).size() == 4; });
+  }
+  if (2 * dated.size() >= ids.size()) dated.clear();
+  return dated;
 }
 
 }  // namespace
@@ -115,33 +142,21 @@ std::string database_stem_of(std::string_view id) {
   return long_words.empty() ? stem : long_words;
 }
 
-std::string_view named_parent(const Inventory& tables, std::size_t table) {
-  const std::string_view id = tables.id(table);
-  if (tables.kind(table) != schema::Kind::kPartition) return id;
-  for (std::size_t end = id.rfind('_'); end != id.npos && end > database_of(id).size();
-       end = id.rfind('_', end - 1)) {
-    const std::optional<std::size_t> parent = tables.find(id.substr(0, end));
-    if (parent && tables.kind(*parent) == schema::Kind::kPartitionedTable)
-      return tables.id(*parent);
-  }
-  return id;
+std::string_view hex_ending(std::string_view name) {
+  std::size_t begin = name.size();
+  while (begin > 0 && std::isxdigit(static_cast<unsigned char>(name[begin - 1])) != 0) --begin;
+  return begin > 1 && (name[begin - 1] == '_' || name[begin - 1] == '-') ? name.substr(begin) : "";
 }
 
-// A longer number among the others may be a year, or one of a range that reaches the dates.
+bool is_in_term(std::string_view id, std::string_view number) {
+  const auto* begin = number.begin();
+  while (begin != id.begin() && is_ascii_letter(begin[-1])) --begin;
+  return is_listed(ascii_lower({begin, number.begin()}), "v ipv oauth sha md utf http tls iso");
+}
+
 std::vector<std::size_t> dated_copies(std::span<const std::string_view> ids) {
-  std::vector<std::size_t> dated;
-  for (std::size_t place = 0; place < ids.size(); ++place) {
-    poll_interrupt();
-    const std::string_view number = last_number(own_name(ids[place]));
-    if (is_date(number)) {
-      dated.push_back(place);
-    } else if (number.empty() || number.size() > 4 ||
-               (number.size() == 4 && number.starts_with("20") && ids.size() < 2000)) {
-      return {};
-    }
-  }
-  if (2 * dated.size() >= ids.size()) dated.clear();
-  return dated;
+  std::vector<std::size_t> dated = dated_in(ids, own_name);
+  return dated.empty() ? dated_in(ids, database_of) : dated;
 }
 
 bool comes_before(std::string_view a, std::string_view b) {

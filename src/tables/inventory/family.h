@@ -17,8 +17,6 @@
 
 namespace route_router::inventory {
 
-class Inventory;
-
 // A key that is equal for the names of one family, and for no others.
 std::string family_key(std::string_view name);
 
@@ -42,12 +40,16 @@ std::string stem_of(std::string_view id);
 // The same for its database, which also loses a region's two letters: shop_eu and shop_2 are shop.
 std::string database_stem_of(std::string_view id);
 
-// For a partition, the partitioned table whose id starts its own, as `events` does
-// `events_default`. Any other table stands for itself.
-std::string_view named_parent(const Inventory& tables, std::size_t table);
+// The name's last word after a "_" or "-", if it has only hexadecimal digits.
+std::string_view hex_ending(std::string_view name);
 
-// Which ids end in a date where most end in a shard's number: `orders_20250301` beside `orders_1`
-// to `orders_8`. They come as their places, in order.
+// Whether a number, which is a view into the id, is part of a term, as in `address_v2` or
+// `ipv6_nets`.
+bool is_in_term(std::string_view id, std::string_view number);
+
+// Which ids have a date where most have a shard's number, at the end of the table's name or else of
+// the database's: `orders_20250301` beside `orders_1` to `orders_8`. They come as their places, in
+// order.
 std::vector<std::size_t> dated_copies(std::span<const std::string_view> ids);
 
 // Natural order: t_2 before t_10. Only equal names tie.

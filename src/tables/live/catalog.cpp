@@ -333,22 +333,6 @@ void read_postgres(Connection& connection, std::string_view condition,
   }
 }
 
-// The ids of each parent and child.
-std::vector<std::pair<std::string, std::string>> read_inheritance(Connection& connection) {
-  std::vector<std::pair<std::string, std::string>> links;
-  query(
-      connection,
-      "SELECT pn.nspname, p.relname, cn.nspname, c.relname FROM pg_inherits "
-      "JOIN pg_class AS p ON p.oid = inhparent JOIN pg_namespace AS pn ON pn.oid = p.relnamespace "
-      "JOIN pg_class AS c ON c.oid = inhrelid JOIN pg_namespace AS cn ON cn.oid = c.relnamespace "
-      "WHERE p.relkind <> 'I'",
-      [&](Row row) {
-        links.emplace_back(inventory::join_id({row[0], row[1]}),
-                           inventory::join_id({row[2], row[3]}));
-      });
-  return links;
-}
-
 // The condition that picks the tables to read from a view of information_schema.
 std::string mysql_user_tables(Connection& connection) {
   bool reads_all = true;
@@ -471,6 +455,21 @@ void for_each_table(Connection& connection, const TableHandler& on_table) {
   } else {
     read_postgres(connection, kPostgresUserTables, on_table);
   }
+}
+
+std::vector<std::pair<std::string, std::string>> read_inheritance(Connection& connection) {
+  std::vector<std::pair<std::string, std::string>> links;
+  query(
+      connection,
+      "SELECT pn.nspname, p.relname, cn.nspname, c.relname FROM pg_inherits "
+      "JOIN pg_class AS p ON p.oid = inhparent JOIN pg_namespace AS pn ON pn.oid = p.relnamespace "
+      "JOIN pg_class AS c ON c.oid = inhrelid JOIN pg_namespace AS cn ON cn.oid = c.relnamespace "
+      "WHERE p.relkind <> 'I'",
+      [&](Row row) {
+        links.emplace_back(inventory::join_id({row[0], row[1]}),
+                           inventory::join_id({row[2], row[3]}));
+      });
+  return links;
 }
 
 inventory::Inventory read_catalog(Connection& connection, const TableHandler& on_table) {

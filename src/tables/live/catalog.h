@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/sqltext/quoting.h"
@@ -55,6 +56,9 @@ using TableHandler = std::function<void(const TableName&, const schema::Definiti
 
 // Its caveats say which server was read, and what the account may not have seen.
 inventory::Inventory read_catalog(Connection& connection, const TableHandler& on_table = {});
+
+// The ids of each parent and its child, in PostgreSQL.
+std::vector<std::pair<std::string, std::string>> read_inheritance(Connection& connection);
 
 // Any table or view of a PostgreSQL database, by its OID. Unset if there is no such thing.
 std::optional<schema::Definition> read_definition(Connection& connection, std::uint32_t oid);

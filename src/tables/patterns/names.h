@@ -27,15 +27,22 @@ class Siblings {
   std::size_t size() const { return keys_.size(); }
 
   // Regexes that together take the wanted siblings and no other, with wildcards in place of a long
-  // list. `end` matches where a name ends.
-  std::vector<std::string> cover(const Wanted& wanted, std::string_view end);
+  // list. `end` matches where a name ends. If `is_narrow`, a wildcard keeps the words that all
+  // share.
+  std::vector<std::string> cover(const Wanted& wanted, std::string_view end, bool is_narrow);
+  // The same, where only hexadecimal numbers are left open.
+  std::vector<std::string> cover_numbers(const Wanted& wanted) {
+    return cover_by_affixes(wanted, "..");
+  }
 
  private:
-  std::vector<std::string> cover_by_affixes(const Wanted& wanted);
+  std::string common_affix(const Wanted& wanted);
+  const std::vector<std::string_view>& keys_with(const std::string& affix);
+  std::vector<std::string> cover_by_affixes(const Wanted& wanted, std::string_view ending);
 
   std::set<std::string_view> keys_;
-  // How many keys have each first or last words. Built on first use.
-  std::map<std::string, std::size_t> affix_counts_;
+  // By their first or last words. Built on first use.
+  std::map<std::string, std::vector<std::string_view>> keys_by_affix_;
 };
 
 }  // namespace route_router::patterns

@@ -31,6 +31,7 @@ std::vector<std::string> join_choices(std::vector<std::string> choices) {
 }  // namespace
 
 bool is_in_word(std::string_view id, std::string_view number) {
+  if (inventory::is_in_term(id, number)) return true;
   const std::string_view before(id.begin(), number.begin());
   std::string_view after(number.end(), id.end());
   after = after.substr(0, after.find('.'));
@@ -109,18 +110,18 @@ std::string Writer::transform_pattern(std::span<const std::uint32_t> tables) {
 Writer::Entry Writer::spell(std::uint32_t family, const Numbers& numbers,
                             const Style& style) const {
   const std::string_view id = ids_[members_[family].front()];
-  Entry entry = {Parts(), family, true};
+  Entry entry = {Parts(), family, {}};
   std::size_t column = 0;
   for (const std::string_view part : split(id, '.')) {
     std::string& regex = entry.parts.emplace_back();
-    entry.takes_all_names = true;
+    entry.takes_all_names.push_back(true);
     const char* done = part.data();
     for (const std::string_view number : inventory::numbers_in(part)) {
       regex += literal_name({done, number.data()});
       done = number.data() + number.size();
       if (!numbers[column].empty()) {
         regex += numbers[column];
-        entry.takes_all_names = false;
+        entry.takes_all_names.back() = false;
       } else if (!grids_[family]->varies(column) &&
                  (is_in_word(id, number) ||
                   std::ranges::count(inventory::numbers_in(style.sink), number) > 0)) {
@@ -173,17 +174,18 @@ std::vector<std::string> Writer::choices_for(std::span<const Entry> alike, std::
   for (const Entry& entry : alike) {
     poll_interrupt();
     const std::string_view key = split(keys_[entry.family], '.')[part];
-    if (style.reach == Reach::kNames &&
-        (is_last ? entry.takes_all_names : entry.parts[part] == any_of_family(key))) {
-      whole[key] = entry.parts[part];
-    } else {
+    if (style.reach == Reach::kGiven || !entry.takes_all_names[part] ||
+        !whole.try_emplace(key, entry.parts[part]).second) {
       choices.push_back(entry.parts[part]);
     }
   }
-  if (whole.size() > kLongestList || (whole.size() > 1 && is_last && style.keeps_names_apart &&
-                                      whole.size() == siblings_of(alike.front(), part).size())) {
-    for (std::string& regex :
-         siblings_of(alike.front(), part).cover(whole, is_last ? "$" : "\\b")) {
+  const bool is_narrow = !is_last || !style.keeps_names_apart;
+  if (whole.size() > kLongestList ||
+      (whole.size() > 1 && !is_narrow && whole.size() == siblings_of(alike.front(), part).size())) {
+    Siblings& siblings = siblings_of(alike.front(), part);
+    for (std::string& regex : style.reach == Reach::kNames
+                                  ? siblings.cover(whole, is_last ? "$" : "\\b", is_narrow)
+                                  : siblings.cover_numbers(whole)) {
       choices.push_back(std::move(regex));
     }
   } else {

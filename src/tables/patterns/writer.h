@@ -62,7 +62,7 @@ class Writer {
   struct Entry {
     Parts parts;
     std::uint32_t family;
-    bool takes_all_names;  // its last part leaves out none of the family's
+    std::vector<bool> takes_all_names;  // for each part: it leaves out none of the family's
   };
 
   Entry spell(std::uint32_t family, const Numbers& numbers, const Style& style) const;
