@@ -73,7 +73,7 @@ for shape in ${SHAPES:-literal wildcard names none miss}; do
     read -r base constant toasted < <(best_ms '' "$scan" "$(resolve "$rules")" \
       "$(resolve '(SELECT rules FROM pipelines WHERE n = 0)')")
     ratio "$shape, $size rules (scan: ${base%.*} ms)" "$constant" "$base" "${ceilings[$size]}"
-    ratio "  as a TOASTed column" "$toasted" "$base" "${ceilings[$size]}"
+    ratio "  as a TOASTed column, to that" "$toasted" "$constant" 1.2
     [[ $shape == literal || $shape == wildcard ]] || continue
     if ((size == 10 || size == 1000)); then compare_plain; fi
     if ((size == 1000)); then compare_others; fi
