@@ -43,12 +43,31 @@ struct Pairs {
   Groups<std::uint32_t> tables;  // for each pair, those that need its step
 };
 
-// The same number for the same values, counted from 0.
-template <typename... Numbers>
-std::uint32_t number_for(TextPool& pool, Numbers... values) {
-  const std::array<std::uint32_t, sizeof...(values)> key = {values...};
-  return pool.add({reinterpret_cast<const char*>(key.data()), sizeof key});
-}
+// The same number for the same two, counted from 0. Most firsts come with only one second, and then
+// need no hash table, whose every use misses the processor's cache among a million sinks.
+class PairNumbers {
+ public:
+  std::uint32_t of(std::uint32_t first, std::uint32_t second) {
+    if (first != kNone) {
+      if (first >= usual_.size()) usual_.resize(first + 1, {0, kNone});
+      auto& [usual_second, number] = usual_[first];
+      if (number == kNone) usual_[first] = {second, count_++};
+      if (usual_second == second) return number;
+    }
+    const std::array key = {first, second};
+    const std::uint32_t other =
+        others_.add({reinterpret_cast<const char*>(key.data()), sizeof key});
+    if (other == other_numbers_.size()) other_numbers_.push_back(count_++);
+    return other_numbers_[other];
+  }
+
+ private:
+  std::uint32_t count_ = 0;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>>
+      usual_;  // by first: a second, and its number
+  TextPool others_;
+  std::vector<std::uint32_t> other_numbers_;
+};
 
 // One side's distinct sinks for one table after another.
 class TableSinks {
@@ -154,7 +173,8 @@ class PairFinder {
     }
     const bool failed = change_.before.failure(table_) != nullptr;
     const bool fails = change_.after.failure(table_) != nullptr;
-    const std::uint32_t number = number_for(pair_numbers_, from, to, fails);
+    // A table that fails has no new sink.
+    const std::uint32_t number = pair_numbers_.of(from, fails ? kNone - 1 : to);
     if (number == pairs_.size()) pairs_.push_back({.from = from, .to = to, .fails = fails});
     Pair& pair = pairs_[number];
     if ((failed || fails) && !pair.failing_table) pair.failing_table = table_;
@@ -169,7 +189,7 @@ class PairFinder {
 
   // How many tables leave the name of `from`, and have the name of `to` afterwards.
   std::uint32_t& followers(std::uint32_t from, std::uint32_t to) {
-    const std::uint32_t number = number_for(name_pairs_, sinks_[from].name, sinks_[to].name);
+    const std::uint32_t number = name_pairs_.of(sinks_[from].name, sinks_[to].name);
     if (number == followers_.size()) followers_.push_back(0);
     return followers_[number];
   }
@@ -192,10 +212,10 @@ class PairFinder {
   TableSinks after_;
   std::uint32_t table_ = 0;
   std::size_t links_ = 0;
-  TextPool pair_numbers_;
+  PairNumbers pair_numbers_;
   std::vector<Pair> pairs_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> needs_;  // a pair, and a table
-  TextPool name_pairs_;
+  PairNumbers name_pairs_;
   std::vector<std::uint32_t> followers_;
 };
 
