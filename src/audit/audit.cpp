@@ -246,7 +246,7 @@ void audit_job(Result& result, std::size_t number) {
   if (job.old) {
     checks::check_sink_changes({job.old->document(), job.pipeline.document()},
                                own.migration ? &own.migration->change : nullptr, report);
-    checks::check_slot_changes(job.old->document(), job.pipeline.document(), report);
+    checks::check_source_changes(job.old->rules, job.pipeline.rules, report);
   }
   own.unchecked = list_unchecked(own, options);
 }

@@ -74,6 +74,7 @@ enum class Restore : std::uint8_t {
   kFailsAtFirstRow,
   kFails,
   kWrongTable,  // the state's sink of that name is gone, or is another table by then
+  kOtherLog,    // the state's position is in another database's log, or another slot's
 };
 
 struct Version {

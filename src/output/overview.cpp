@@ -49,12 +49,14 @@ std::string rewrite_in_words(const audit::Job& job, std::size_t moves_left) {
                       : "only " + amount(moves_left, "table moves", "tables move"));
 }
 
-std::string advice(const audit::JobResult& own, const audit::Migration& migration) {
+std::string advice(const audit::JobResult& own, const audit::Migration& migration,
+                   bool has_errors) {
   const migration::Alternatives& others = migration.alternatives();
   std::string way = better_way(own.job, migration);
   if (others.faulty_moves > 0) return way;
   if (migration.plan.needs_fix())
     return joined(" ", {"Correct the rules first, and plan again.", way});
+  if (has_errors) return joined(" ", {"Mend the errors first, and plan again.", way});
   const migration::Causes old_faults =
       migration::faults_of(migration::version_of(migration.change.before));
   const bool mends = own.job.old && own.job.old->version != own.job.pipeline.version &&
@@ -267,9 +269,10 @@ std::string better_way(const audit::Job& job, const audit::Migration& migration)
   return joined(" ", std::move(sentences));
 }
 
-Pieces decision_items(const audit::JobResult& job, const audit::Migration& migration) {
+Pieces decision_items(const audit::Result& result, const audit::JobResult& job,
+                      const audit::Migration& migration) {
   if (!migration.plan.has_work()) return {};
-  return {labelled("Advice", advice(job, migration)),
+  return {labelled("Advice", advice(job, migration, result.counts.errors > 0)),
           labelled("What moves", what_moves(migration)),
           labelled("Data to load", data_to_load(migration)),
           labelled("The job", downtime(migration)),

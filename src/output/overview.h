@@ -19,7 +19,8 @@ Pieces findings_summary(const audit::Result& result);
 // Empty without errors and warnings.
 std::string stakes_item(const audit::JobResult& job, const audit::Stakes& stakes);
 // The cheapest safe way, what moves, how much data, and what becomes of the job.
-Pieces decision_items(const audit::JobResult& job, const audit::Migration& migration);
+Pieces decision_items(const audit::Result& result, const audit::JobResult& job,
+                      const audit::Migration& migration);
 
 // How to upgrade with fewer moves, as Markdown that also reads as plain text. Empty unless the new
 // version is to blame for some, or another version moves nothing.

@@ -445,7 +445,7 @@ std::string overview(const audit::Result& result, std::size_t number, const Piec
   const audit::JobResult& job = result.jobs[number];
   if (job.routing() == nullptr) return bullets(counts);
   const audit::Stakes stakes = audit::stakes_of(result, number);
-  Pieces items = job.migration ? decision_items(job, *job.migration) : Pieces();
+  Pieces items = job.migration ? decision_items(result, job, *job.migration) : Pieces();
   items.push_back(stakes_item(job, stakes));
   items.insert(items.end(), counts.begin(), counts.end());
   return joined("\n\n", {bullets(std::move(items)), diagram(job, stakes)});

@@ -207,6 +207,8 @@ class StepWriter {
     put_(section(fmt::format("### Step {}: {}", ++steps_, title), std::move(blocks)));
   }
 
+  bool keeps_log() const { return plan_.restore() != Restore::kOtherLog; }
+
   std::string file(std::string_view name) const { return fmt::format("`{}{}`", folder_, name); }
 
   std::string where_is(std::string_view name) const {
@@ -326,7 +328,8 @@ class StepWriter {
            (form_ != Form::kReport || migration_.loaded_tables.size() <= kMostListedSources);
   }
 
-  std::string load_commands() const {
+  // The rest of the steps hold even where no job can be written, as for a source without `tables`.
+  std::string load_commands() const try {
     std::string elsewhere = fmt::format("The job is {}.", where_is(load_file_name(0)));
     if (form_ != Form::kFolder && !shows_load_commands()) return elsewhere;
     Pieces blocks;
@@ -357,6 +360,9 @@ class StepWriter {
       }
     }
     return joined("\n\n", std::move(blocks));
+  } catch (const Error& error) {
+    if (form_ == Form::kFolder || error.kind != ErrorKind::kUnsupported) throw;
+    return prose(fmt::format("Write the load job by hand, as {}. {}", error.message, error.hint));
   }
 
   void write_load() {
@@ -470,8 +476,8 @@ class StepWriter {
   void write_start() {
     const migration::Change& change = plan_.change();
     const bool restores = migration::can_restore(plan_.restore());
-    const std::vector<std::string> on_restart = {std::string(restart_advice(change)),
-                                                 std::string(restart_cost(change))};
+    const std::vector<std::string> on_restart = {
+        std::string(keeps_log() ? restart_advice(change) : ""), std::string(restart_cost(change))};
     const std::string kept = pairs_table(Action::kKeep);
     step("start the new job",
          {kept.empty() ? "" : "These ids change, but each pair is one table, so no data moves:",
@@ -515,6 +521,13 @@ class StepWriter {
           "reads or writes it under any name, before you remove it.",
           named(scripts_.unmoved())));
     }
+    if (!plan_.sinks_left_to_others().empty()) {
+      blocks.push_back(fmt::format(
+          "No script touches these old sinks, as another job writes them or did: {}. They keep the "
+          "rows of the tables that have left. Delete those rows or, once no job writes the table, "
+          "move its readers and remove it.",
+          named(plan_.sinks_left_to_others())));
+    }
     if (!plan_.frozen_sinks().empty()) {
       blocks.push_back(fmt::format(
           "These sinks keep the rows of tables that the job no longer reads: {}. Those rows stop "
@@ -535,7 +548,7 @@ class StepWriter {
              ? ""
              : "If the renames were made, reverse them. " +
                    run("undo.sql", renames_.is_whole, [&] { return scripts_.undo(); }),
-         source_.has_slot
+         source_.has_slot && keeps_log()
              ? "**Once the new job has run, do not restore the savepoint.** That job has moved the "
                "replication slot on, so a restore would silently skip what it read. Start the old "
                "job without state and under `initial` instead, and delete the rows that the source "
@@ -586,7 +599,7 @@ void write_steps(const audit::Result& result, Form form, const Write& write) {
                                : "There is no plan, as no tables were given.");
       continue;
     }
-    put(own.migration->plan.has_work() ? bullets(decision_items(own, *own.migration))
+    put(own.migration->plan.has_work() ? bullets(decision_items(result, own, *own.migration))
                                        : "No sink table changes, so the job is only restarted.");
     put(joined(" ",
                {"Take the steps in order. Nothing has been run, and no savepoint was read. "

@@ -101,6 +101,8 @@ Estimate count_elements(const PlannerInfo* root, const void* array) {
     }
     case T_ArrayCoerceExpr:
       return count_elements(root, static_cast<const ArrayCoerceExpr*>(array)->arg);
+    case T_CoalesceExpr:
+      return count_elements(root, linitial(static_cast<const CoalesceExpr*>(array)->args));
     case T_Aggref:
       if (static_cast<const Aggref*>(array)->aggfnoid != F_ARRAY_AGG_ANYNONARRAY) return {};
       return root->parse->groupClause == NIL ? count_input_rows(root) : Estimate();

@@ -30,6 +30,8 @@ TEST(MixedMerge, FindsAStrayAmongShards) {
     EXPECT_EQ(odd_tables(orders + stray), stray);
   }
   EXPECT_EQ(odd_tables(orders + shards("db.orders_#_20240101", 8)), "db.orders_1_20240101");
+  EXPECT_EQ(odd_tables(orders + "db.orders db.orders_20240101"), "db.orders_20240101");
+  EXPECT_EQ(odd_tables(shards("db_#.orders", 4) + " db_20240101.orders"), "db_20240101.orders");
   EXPECT_EQ(odd_tables(shards("db_#.orders", 4) + " db_2.orders_20240101"), "db_2.orders_20240101");
   EXPECT_EQ(odd_tables(shards("db.orders_2024_#", 12) + " db.orders_2024_3_0401"),
             "db.orders_2024_3_0401");

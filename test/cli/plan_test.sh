@@ -97,6 +97,10 @@ expect_eq "other partitions are a reload" 'reload o.a' \
   "$(steps 'type: paimon, partition.key: "o.a:day"' 'type: paimon, partition.key: "o.a:region"')"
 expect_eq "but not those of another table" '' \
   "$(steps 'type: paimon, partition.key: "o.a:day"' 'type: paimon, partition.key: "o.x:day;o.a:day"')"
+expect_eq "nor an option that the sink lacks" '' "$(steps 'type: starrocks, partition.key: "o.a:day"' 'type: starrocks')"
+expect_eq "nor a variable" '' "$(steps 'type: paimon, partition.key: "o.a:day"' "type: paimon, partition.key: '\${KEYS}'")"
+expect_eq "nor the same columns from a transform" '' "$(steps 'type: paimon, partition.key: "o.a:day"' \
+  $'type: paimon}\ntransform:\n- {source-table: db.a, projection: "*", partition-keys: day')"
 expect_eq "in Doris too" 'reload db.b' \
   "$(steps 'type: doris' "type: doris, $auto.default-partition-key: day, $auto.exclude: o.a")"
 
@@ -113,6 +117,27 @@ route-audit soft-fragment.yaml ab.txt --old soft-apart.yaml --write-plan soft &>
 # shellcheck disable=SC2016 # The backticks are Markdown's.
 expect_contains "rows that no load brings back are named" 'only in the old table of `o.m`' "$(<soft/README.md)"
 expect_eq "and only the other table is dropped" route_retired "$(grep -oP '^DROP.*\Kroute_[a-z]+' soft/retire.sql)"
+printf 'source: {tables: db.a}\n' | cat - old.yaml >fewer.yaml
+route-audit fewer.yaml ab.txt --old fragment.yaml --write-plan fewer &>/dev/null
+expect_eq "nor is a shared sink that one table leaves with the job" 'README.md apply.sql check.sql load.yaml undo.sql' "$(files fewer)"
+
+# moved OLD-SOURCE-OPTIONS NEW-SOURCE-OPTIONS: the warnings, and whether the runbook offers a restore.
+echo 'CREATE TABLE public.a (id int PRIMARY KEY, total numeric(9, 2)); ALTER TABLE a REPLICA IDENTITY FULL;' >a.sql
+moved() {
+  local both=(after.yaml a.sql --old before.yaml)
+  echo "{source: {type: postgres, $1}, route: [{source-table: public.a, sink-table: o.a}]}" >before.yaml
+  echo "{source: {type: postgres, $2}, route: [{source-table: public.a, sink-table: o.a}]}" >after.yaml
+  echo "$(route-audit "${both[@]}" --format csv | grep -oP '^warning,\K\w+')" \
+    "$(route-audit "${both[@]}" --format runbook | grep -c 'NEW_PIPELINE" --from-savepoint')"
+}
+expect_eq "another slot allows no restore" 'source_changes 0' "$(moved 'slot.name: a' 'slot.name: a, debezium.slot.name: b')"
+expect_eq "it is the one in force that counts" ' 1' "$(moved 'slot.name: a' 'slot.name: b, debezium.slot.name: a')"
+expect_eq "nor does another database" 'source_changes 0' "$(moved 'tables: x.public.a' 'tables: y.public.a')"
+expect_eq "another address may be the same server" 'source_changes 1' "$(moved 'hostname: x' 'hostname: y')"
+expect_eq "other types are a reload" 'transform_changes 0' "$(moved 'hostname: x' 'hostname: x, debezium.decimal.handling.mode: string')"
+expect_eq "an option that changes no column is none" ' 1' "$(moved 'hostname: x' 'hostname: x, debezium.binary.handling.mode: hex')"
+sed -i 's/}$/, transform: [{source-table: public.a, projection: nosuch}]}/' after.yaml
+expect_contains "errors come before the steps" '**Advice:** Mend the errors' "$(route-audit after.yaml a.sql --old before.yaml)"
 
 cp "${shards[0]}" cured.yaml
 route-audit cured.yaml "${shards[1]}" --fix --unsafe-fixes &>/dev/null
@@ -139,6 +164,16 @@ echo "route: [$leaky, {source-table: db.x1, sink-table: o.x_1}]" >for-3.5.yaml
 echo "route: [$leaky, {source-table: 'db.x(\\d)', sink-table: o.x_\$1}]" >for-3.6.yaml
 expect_contains "no rewrite is advised that would spoil a rule written for the new version" 'No rewrite was found' \
   "$(route-audit for-3.6.yaml mixed.txt --old for-3.5.yaml --from 3.5 --version 3.6)"
+
+printf 'jobs:\n' >jobs.yaml
+for job in db dc; do
+  echo "{source: {tables: '$job.\\w+'}, route: [{source-table: '$job.t_([1-9]|10)', sink-table: o.t}]}" >$job.yaml
+  printf '%s\n' $job.t_{1,10} >$job.txt
+  echo "- {name: $job, pipeline: $job.yaml, tables: $job.txt}" >>jobs.yaml
+done
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+expect_contains "an old sink that jobs share is named" 'writes them or did: `o.t0`' \
+  "$(route-audit --estate jobs.yaml --from 3.6 --version 3.7 --format runbook)"
 
 # 1,008 tables in twelve families, each of which 3.6 scatters over ten sinks.
 estate() {

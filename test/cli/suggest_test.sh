@@ -46,12 +46,17 @@ hex=({0..9} {a..f})
 expect_eq "hexadecimal shards merge" 'ods.t=32 ods.t_add=1' "$(merged "${hex[@]/#/db.t_0}" "${hex[@]/#/db.t_1}" db.t_add)"
 expect_eq "and such databases" 'ods.plan_a=16 ods.plan_b=16' \
   "$(merged db_{{0..9},{a..f}}.plan_{a,b})"
+expect_eq "a wildcard for them takes no other table" 'ods.T_FEED=1 ods.t=16' "$(merged "${hex[@]/#/db.t_}" db.T_FEED)"
+expect_eq "and a letter that is no shard's stays" 'ods.crm_u=1 ods.db_c_u=1 ods.t=16 ods.t_a=1 ods.t_b=1' \
+  "$(merged db_{{0..9},{a..f}}.t db_c.u crm.u crm.t_{a,b})"
+expect_eq "a dollar is text" "ods.x\$y=2" "$(merged db.x\$y_{1,2})"
 expect_eq "a number in a term is no shard's" 'ods.ipv4_nets=1 ods.ipv6_nets=1 ods.t_v1=1 ods.t_v2=2' \
   "$(merged db.ipv{4,6}_nets db.t_v1 db.t_v2_{0,1})"
 for date in 2023 240101 20240101120000; do
   expect_eq "nor is $date" "ods.t=3 ods.t_$date=1" "$(merged db.t_{0,1,2,$date})"
 done
 expect_eq "nor a database's date" 'ods.db_20240101_t=1 ods.db_t=3' "$(merged db_{0,1,2,20240101}.t)"
+expect_eq "nor both" 'ods.t=6 ods.t_1=1 ods.t_2=1 ods.t_20240101=1' "$(merged db_{0,1,2,20240101}.t_{1,2} db_1.t_20240101)"
 
 printf '%s\n' shop.t_{1,2,3} shop.t_1_bak shop.u >tables.txt
 expect_contains "a list has no keys" 'to know the keys of: "ods.t".' \

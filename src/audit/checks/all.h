@@ -206,7 +206,7 @@ std::vector<std::string_view> sorted_sinks(const inventory::RoutedTables& side, 
 // `"a" and "b"`, or `no sink`.
 std::string sinks_in_words(std::span<const std::string_view> sinks);
 
-// migrations.cpp: transform_changes, sink_changes, slot_changes.
+// migrations.cpp: transform_changes, sink_changes, source_changes.
 
 // For the tables that both read. They have the same inventory.
 void check_transform_changes(const migration::TransformChanges& changes,
@@ -217,8 +217,8 @@ void check_transform_changes(const migration::TransformChanges& changes,
 void check_sink_changes(const migration::SinkChange& sinks, const migration::Change* change,
                         const Report& report);
 
-void check_slot_changes(const pipeline::Document& before, const pipeline::Document& after,
-                        const Report& report);
+void check_source_changes(const pipeline::RuleSet& before, const pipeline::RuleSet& after,
+                          const Report& report);
 
 // schema_change.cpp: schema_change.
 

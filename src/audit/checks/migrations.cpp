@@ -1,7 +1,8 @@
 // A migration that changes tables' columns, keys or rows, the sink's type, address or topics, or
-// the source's slot.
+// its source.
 
 #include "audit/checks/support.h"
+#include "audit/migration/source_changes.h"
 #include "flink/sinks/kafka.h"
 
 namespace route_router::checks {
@@ -79,13 +80,18 @@ void check_transform_changes(const migration::TransformChanges& changes,
         .hint =
             "The rows that its sink already holds stay as they are, and so does the sink's key. "
             "Load the sink again, as the plan says, or keep the transform as it was."};
-    const bool is_by_option = change.is_repartitioned && change.aspects.size() == 1;
-    if (is_by_option) {
+    if (change.is_repartitioned == true && change.aspects.size() == 1) {
       finding.message = " is partitioned otherwise, by the options of the sink";
       finding.hint =
           "A table keeps the partitions that it was created with. Load the sink again, as the plan "
           "says, or keep the options as they were.";
       finding.place = sink_place("type");
+    } else if (change.aspects == std::vector<std::string>{"types"}) {
+      finding.message = " gets other types for its columns, by the options of the source";
+      finding.hint =
+          "A table keeps the types that it was created with. Load the sink again, as the plan "
+          "says, or keep the options as they were.";
+      finding.place = source_place("type");
     } else if (change.part) {
       finding.message += fmt::format(", as {} reads {} otherwise than {}", after.version().name,
                                      *change.part, before.version().name);
@@ -96,7 +102,7 @@ void check_transform_changes(const migration::TransformChanges& changes,
         .with("new_transforms", transform_numbers(output))
         .with("old_key", old_output.key)
         .with("new_key", output.key);
-    if (!output.rules.matching.empty() && !is_by_option) {
+    if (!output.rules.matching.empty() && finding.place.block.empty()) {
       finding =
           about_transform(std::move(finding), after.transforms, output.rules.matching.front(), "");
     }
@@ -125,23 +131,20 @@ void check_sink_changes(const migration::SinkChange& sinks, const migration::Cha
   report(finding);
 }
 
-void check_slot_changes(const pipeline::Document& before, const pipeline::Document& after,
-                        const Report& report) {
-  constexpr std::string_view kKey = "slot.name";
-  if (!before.source || !after.source || !connectors::source_traits_of(after.source).has_slot)
-    return;
-  const std::string_view was = before.source->option(kKey);
-  const std::string_view is = after.source->option(kKey);
-  if (was.empty() || is.empty() || was == is) return;
+void check_source_changes(const RuleSet& before, const RuleSet& after, const Report& report) {
+  const std::optional<migration::SourceChange> change =
+      migration::find_source_change(before, after);
+  if (!change) return;
   report({.severity = Severity::kWarning,
-          .code = "slot_changes",
-          .message = fmt::format("the slot changes from {} to {}, which lacks the changes made "
-                                 "before it is created",
-                                 quote(was), quote(is)),
-          .hint = "Keep the old name. Or start the new job without state and with a snapshot, and "
-                  "then drop the old slot, which holds WAL until you do.",
-          .details = about_key(kKey),
-          .place = source_place(kKey)});
+          .code = "source_changes",
+          .message = fmt::format("{}, so the job {} go on from where it stops", change->what,
+                                 change->loses_position ? "cannot" : "perhaps cannot"),
+          .hint = fmt::format(
+              "{} start the new job without state and with a snapshot. The sinks keep "
+              "their rows, and an old slot holds WAL until you drop it.",
+              change->loses_position ? "Keep it as it was, or" : "If it is another server,"),
+          .details = about_key(change->key),
+          .place = source_place(change->key)});
 }
 
 }  // namespace route_router::checks

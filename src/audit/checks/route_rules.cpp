@@ -294,6 +294,10 @@ class SinkCheck {
                .hint = no_symbol,
                .place = rule_place(rule_, "replace-symbol")});
     } else if (spec_.replace_symbol && (symbol_.empty() || !contains(sink_, symbol_))) {
+      // From 3.6, only a symbol keeps these two characters text.
+      if (!symbol_.empty() && lookalike.empty() && !has_references &&
+          sink_.find_first_of("$\\") != sink_.npos)
+        return;
       report(Severity::kWarning, "placeholder",
              symbol_.empty()
                  ? "an empty replace-symbol puts the table's name between all characters"

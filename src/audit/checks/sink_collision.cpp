@@ -66,6 +66,7 @@ class UnlikeTables {
     if (!namesakes_) namesakes_ = std::make_unique<inventory::Namesakes>(routed_.tables);
     std::optional<Clash> clash = find_other_name(deliveries);
     if (!clash) clash = find_stray(deliveries);
+    if (!clash) clash = find_dated_copy(deliveries);
     if (!clash) clash = find_unrelated(deliveries);
     if (clash) clash->tables = deliveries.size();
     return clash;
@@ -100,15 +101,7 @@ class UnlikeTables {
     for (const Delivery* each : deliveries) {
       ++by_count.try_emplace(count_of(each), Alike{each}).first->second.tables;
     }
-    if (by_count.size() == 1) {
-      std::vector<std::string_view> ids;
-      std::ranges::transform(deliveries, std::back_inserter(ids), id_of);
-      const std::vector<std::size_t> dated = inventory::dated_copies(ids);
-      if (dated.empty()) return std::nullopt;
-      std::size_t shard = 0;
-      while (std::ranges::binary_search(dated, shard)) ++shard;
-      return Clash{Clash::kDatedCopy, deliveries[dated.front()], deliveries[shard]};
-    }
+    if (by_count.size() == 1) return std::nullopt;
     for (const Delivery* each : deliveries) {
       // Its siblings are the nearest shards with fewer numbers.
       const auto own = by_count.find(count_of(each));
@@ -123,8 +116,29 @@ class UnlikeTables {
     return std::nullopt;
   }
 
+  // Among the tables that have equally many numbers.
+  std::optional<Clash> find_dated_copy(Deliveries deliveries) const {
+    std::map<std::size_t, std::pair<std::vector<std::string_view>, std::vector<const Delivery*>>>
+        by_count;
+    for (const Delivery* each : deliveries) {
+      poll_interrupt();
+      const std::string_view id = namesakes_->of(each->table);
+      auto& [ids, alike] = by_count[inventory::count_numbers(id)];
+      ids.push_back(id);
+      alike.push_back(each);
+    }
+    for (const auto& [count, group] : by_count) {
+      const std::vector<std::size_t> dated = inventory::dated_copies(group.first);
+      if (dated.empty()) continue;
+      std::size_t shard = 0;
+      while (std::ranges::binary_search(dated, shard)) ++shard;
+      return Clash{Clash::kDatedCopy, group.second[dated.front()], group.second[shard]};
+    }
+    return std::nullopt;
+  }
+
   std::optional<Clash> find_unrelated(Deliveries deliveries) {
-    const auto id_of = [&](const Delivery* each) { return routed_.tables.id(each->table); };
+    const auto id_of = [&](const Delivery* each) { return namesakes_->of(each->table); };
     if (database_of_.empty()) {
       // Most sinks draw on one database or its shards, and need no list of the others.
       const std::string stem = inventory::database_stem_of(id_of(deliveries.front()));
@@ -156,9 +170,9 @@ class UnlikeTables {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
     for (std::size_t table = 0; table < routed_.size(); ++table) {
       poll_interrupt();
-      const std::string_view id = routed_.tables.id(table);
+      const std::string_view id = namesakes_->of(table);
       const bool as_before = table > 0 && inventory::database_of(id) ==
-                                              inventory::database_of(routed_.tables.id(table - 1));
+                                              inventory::database_of(namesakes_->of(table - 1));
       database_of_.push_back(as_before ? database_of_.back()
                                        : databases.add(inventory::database_stem_of(id)));
       if (!is_captured(routed_.tables.kind(table))) continue;

@@ -52,7 +52,8 @@ class LoadJobWriter {
       throw Error(ErrorKind::kUnsupported,
                   fmt::format("no job was found that loads {} from just its sources",
                               quote(plan_.loads()[loads.front()].sink)),
-                  "Plan the migration in parts, with fewer tables or plainer names in each.");
+                  "Give the source's \"tables\", or plan the migration in parts, with fewer tables "
+                  "or plainer names in each.");
     }
     add_jobs(loads.first(loads.size() / 2), jobs);
     add_jobs(loads.subspan(loads.size() / 2), jobs);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "audit/migration/sink_changes.h"
+#include "audit/migration/source_changes.h"
 #include "base/interrupt.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -26,8 +27,9 @@ struct Name {
   bool wanted = false;
   bool of_other_job = false;
   bool renamed_away = false;
-  bool filled = false;   // by a rename
-  bool settled = false;  // it is a leftover or frozen already, or must not become a leftover
+  bool must_last = false;  // it has rows of a table that is still read, or deleted rows
+  bool filled = false;     // by a rename
+  bool settled = false;    // it is a leftover or frozen already, or must not become a leftover
 };
 
 std::optional<Reason> reason_to_fill(const Step& step) {
@@ -69,10 +71,8 @@ class LoadFinder {
       for_each_step([&](const Step& step) { note_frozen(step); });
     }
     for (Load& load : result_.loads) load.way = way_to(load);
-    if (!result_.loads.empty()) {
-      note_own_rows();
-      group_by_load();
-    }
+    note_own_rows();
+    if (!result_.loads.empty()) group_by_load();
     return std::move(result_);
   }
 
@@ -162,9 +162,11 @@ class LoadFinder {
     Name& name = name_of(step.from);
     if (name.wanted) {
       if (!is_unread(step)) add_load(step.from, Reason::kLeftRows);
-    } else if (!step.old_shared && !std::exchange(name.settled, true)) {
-      result_.leftovers.push_back({sinks_[step.from].id, step.old_refused || step.old_stays});
+      return;
     }
+    if (std::exchange(name.settled, true)) return;
+    if (step.old_shared) return result_.left_to_others.push_back(sinks_[step.from].id);
+    result_.leftovers.push_back({sinks_[step.from].id, step.old_refused || step.old_stays});
   }
 
   void note_frozen(const Step& step) {
@@ -174,21 +176,29 @@ class LoadFinder {
       result_.frozen.push_back(sinks_[step.from].id);
   }
 
+  // A sink all of whose tables leave the job is meant to go, with its rows.
   void note_own_rows() {
+    std::set<std::uint32_t> sinks;
     for (std::uint32_t table = 0; table < change_.before.size(); ++table) {
       poll_interrupt();
+      const bool is_read = !change_.after.deliveries(table).empty();
       const bool has_deleted_rows =
           change_.transforms != nullptr && change_.transforms->kept_deleted_rows(table);
-      if (!has_deleted_rows && !change_.after.deliveries(table).empty()) continue;
       for (const inventory::Delivery& delivery : change_.before.deliveries(table)) {
         const std::uint32_t sink = sinks_.of_old(delivery.sink);
-        const Name& name = name_of(sink);
-        if (!name.written || name.renamed_away) continue;
-        if (name.load == kNone) {
-          if (has_deleted_rows && !name.wanted) result_.with_own_rows.insert(sinks_[sink].id);
-        } else if (result_.loads[name.load].way == Load::Way::kSpare) {
-          result_.with_own_rows.insert(result_.loads[name.load].sink);
-        }
+        name_of(sink).must_last |= is_read || has_deleted_rows;
+        if (!is_read || has_deleted_rows) sinks.insert(sink);
+      }
+    }
+    for (const std::uint32_t sink : sinks) {
+      poll_interrupt();
+      const Name& name = name_of(sink);
+      if (!name.written || name.renamed_away) continue;
+      if (name.load == kNone) {
+        if (name.must_last && !name.wanted && !name.of_other_job)
+          result_.with_own_rows.insert(sinks_[sink].id);
+      } else if (result_.loads[name.load].way == Load::Way::kSpare) {
+        result_.with_own_rows.insert(result_.loads[name.load].sink);
       }
     }
   }
@@ -265,7 +275,7 @@ const char* procedure(const Step& step) {
 }
 
 const char* fate_of_old_table(const Step& step) {
-  if (step.old_shared) return " Another job writes the old table, so leave it in place.";
+  if (step.old_shared) return " Another job writes the old table, or did, so leave it in place.";
   if (step.old_missing) {
     return step.obstacle == Obstacle::kOldMissing
                ? ""
@@ -307,6 +317,9 @@ Plan::Plan(const Change& change, const ExistingTables& existing,
   schedule_ = schedule(change, sinks, spare_names_);
   loads_ = LoadFinder(change, sinks, steps()).run();
   if (change.changes_sink_type()) restore_ = Restore::kWrongTable;
+  const std::optional<SourceChange> source =
+      find_source_change(change.before.rules, change.after.rules);
+  if (source && source->loses_position) restore_ = Restore::kOtherLog;
   for (const Step& step : steps()) {
     poll_interrupt();
     restore_ = std::max(restore_, step.restore);

@@ -66,8 +66,10 @@ struct Loads {
   std::vector<Leftover> leftovers;
   // Sinks that stay as they are, with rows of tables that the new job does not read.
   std::vector<std::string_view> frozen;
+  // Sinks that the job leaves, and that another writes or wrote.
+  std::vector<std::string_view> left_to_others;
   // Sinks that are replaced or left over, and hold rows that the new ones will lack: those that
-  // SOFT_DELETE has kept, or in a replaced one those of tables that the new job does not read.
+  // SOFT_DELETE has kept, or those of a table that the new job does not read, beside others.
   std::set<std::string_view> with_own_rows;
 };
 
@@ -106,6 +108,9 @@ class Plan {
   std::vector<std::uint32_t> loaded_tables() const;
   const std::vector<Leftover>& leftovers() const { return loads_.leftovers; }
   const std::vector<std::string_view>& frozen_sinks() const { return loads_.frozen; }
+  const std::vector<std::string_view>& sinks_left_to_others() const {
+    return loads_.left_to_others;
+  }
   const std::set<std::string_view>& sinks_with_own_rows() const { return loads_.with_own_rows; }
   // Eight hexadecimal digits that tell this change of the pipeline from others.
   const std::string& tag() const { return tag_; }

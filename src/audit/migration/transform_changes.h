@@ -15,9 +15,10 @@ namespace route_router::migration {
 // Tables that change alike.
 struct TransformChange {
   std::vector<std::uint32_t> tables;
-  std::vector<std::string> aspects = {};  // of "columns", "values", "key", "partitions" and "rows"
-  bool is_repartitioned = false;          // by an option of the sink
-  bool changes_table = false;             // the sink's definition, and not only what it holds
+  // Of "columns", "types", "values", "key", "partitions" and "rows".
+  std::vector<std::string> aspects = {};
+  std::optional<bool> is_repartitioned = {};  // set if the sink's options for that are edited
+  bool changes_table = false;                 // the sink's definition, and not only what it holds
   // Where the expressions stay: a part of one that the two versions read differently.
   std::optional<std::string> part = {};
 };

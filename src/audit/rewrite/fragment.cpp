@@ -140,6 +140,31 @@ void take_dated_copies(const inventory::Namesakes& namesakes,
   });
 }
 
+// The ids that give a sink its name. A part that all its tables have stays as it is, unless they
+// are partitions.
+Shards ids_for_name(const Inventory& tables, const inventory::Namesakes& namesakes,
+                    const Shards& ids, TextArena& arena) {
+  const auto is_shared = [&](std::string_view (*part_of)(std::string_view)) {
+    return std::ranges::all_of(ids, [&](std::string_view id) {
+      poll_interrupt();
+      return part_of(id) == part_of(ids.front()) &&
+             tables.kind(tables.find(id).value_or(0)) != schema::Kind::kPartition;
+    });
+  };
+  const bool keeps_database = is_shared(inventory::database_of);
+  const bool keeps_name = is_shared(inventory::own_name);
+  Shards named;
+  for (const std::string_view id : ids) {
+    poll_interrupt();
+    const std::string_view other = namesakes.of(tables.find(id).value_or(0));
+    named.push_back(other == id ? id
+                                : arena.keep(fmt::format(
+                                      "{}{}", inventory::database_of(keeps_database ? id : other),
+                                      inventory::own_name(keeps_name ? id : other))));
+  }
+  return named;
+}
+
 // A further kind merges too if it has its databases to itself, since they then give it a name.
 void divide_family(std::span<const merge::Contribution> family, std::vector<Shards>& sinks,
                    Fragment& fragment) {
@@ -271,18 +296,16 @@ Fragment suggest_for_database(const Inventory& tables, std::string_view database
     families[family].push_back({&preview.job, {table, 0, std::nullopt}});
   }
   std::vector<Shards> sinks;
+  TextArena arena;
   std::vector<Shards> named_for;  // in step with `sinks`
   for (auto& family : families) {
     const bool is_alone = family.size() == 1;
     take_dated_copies(namesakes, family, sinks, fragment);
     divide_family(family, sinks, fragment);
     while (named_for.size() < sinks.size()) {
-      Shards& ids = named_for.emplace_back(sinks[named_for.size()]);
-      if (ids.size() == 1 && !is_alone) continue;
-      for (std::string_view& id : ids) {
-        poll_interrupt();
-        id = namesakes.of(tables.find(id).value_or(0));
-      }
+      const Shards& ids = sinks[named_for.size()];
+      named_for.push_back(ids.size() > 1 || is_alone ? ids_for_name(tables, namesakes, ids, arena)
+                                                     : ids);
     }
   }
   std::vector<std::string> names = name_sinks(named_for);

@@ -275,6 +275,7 @@ std::vector<std::string> partition_columns(const Connector& sink, const TextPool
   const SinkTraits& traits = traits_of(sink.type);
   if (traits.partition_columns != nullptr) return traits.partition_columns(sink, ids);
   std::vector<std::string> all(ids.size());
+  if (traits.partition_key == SinkTraits::PartitionKey::kNoOption) return all;
   for (const auto& [id, columns] : partition_entries(traits, sink.option(kPartitionKey))) {
     if (const auto number = ids.find(id)) all[*number] = replace_all(columns, " ", "");
   }

@@ -41,6 +41,7 @@ constexpr KeptKey kKept[] = {{"hostname", kOtherAddress},
                              {"debezium.include.unknown.datatypes"},
                              {"debezium.publication.name"},
                              {"debezium.publication.autocreate.mode"},
+                             {"debezium.slot.name"},
                              {"debezium.snapshot.mode"}};
 
 std::string_view database_rule(std::string_view name, Release release) {

@@ -155,8 +155,11 @@ bool is_in_term(std::string_view id, std::string_view number) {
 }
 
 std::vector<std::size_t> dated_copies(std::span<const std::string_view> ids) {
-  std::vector<std::size_t> dated = dated_in(ids, own_name);
-  return dated.empty() ? dated_in(ids, database_of) : dated;
+  std::vector<std::size_t> dated;
+  std::ranges::set_union(dated_in(ids, own_name), dated_in(ids, database_of),
+                         std::back_inserter(dated));
+  if (dated.size() == ids.size()) dated.clear();
+  return dated;
 }
 
 bool comes_before(std::string_view a, std::string_view b) {

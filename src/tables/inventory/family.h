@@ -47,7 +47,7 @@ std::string_view hex_ending(std::string_view name);
 // `ipv6_nets`.
 bool is_in_term(std::string_view id, std::string_view number);
 
-// Which ids have a date where most have a shard's number, at the end of the table's name or else of
+// Which ids have a date where most have a shard's number, at the end of the table's name or of
 // the database's: `orders_20250301` beside `orders_1` to `orders_8`. They come as their places, in
 // order.
 std::vector<std::size_t> dated_copies(std::span<const std::string_view> ids);

@@ -16,17 +16,20 @@ namespace {
 // Of sixteen shards, six have a letter. Fewer may be words, as in `plan_a` and `user_add`.
 constexpr std::size_t kLeastHexShards = 6;
 
-// What stands before a hexadecimal ending, and that ending's length.
-using HexStem = std::pair<std::string_view, std::size_t>;
+// The family of what stands before a hexadecimal ending in its id, and that ending's length.
+using HexStem = std::pair<std::string, std::size_t>;
+
+HexStem stem_before(std::string_view id, std::string_view ending) {
+  return {family_key({id.begin(), ending.begin()}), ending.size()};
+}
 
 template <typename Visit>
 void each_hex_ending(std::string_view id, const Visit& visit) {
   poll_interrupt();
   for (std::size_t begin = 0, end = 0; begin < id.size(); begin = end + 1) {
     end = std::min(id.find('.', begin), id.size());
-    const std::string_view name = id.substr(begin, end - begin);
-    if (const std::string_view ending = hex_ending(name); !ending.empty())
-      visit(HexStem(name.substr(0, name.size() - ending.size()), ending.size()), ending);
+    const std::string_view ending = hex_ending(id.substr(begin, end - begin));
+    if (!ending.empty()) visit(ending);
   }
 }
 
@@ -35,15 +38,16 @@ bool has_letter(std::string_view ending) { return !std::ranges::all_of(ending, i
 std::set<HexStem> find_hex_stems(const Inventory& tables) {
   std::map<HexStem, std::set<std::string_view>> endings;
   for (const std::string_view id : tables.ids()) {
-    each_hex_ending(id, [&](const HexStem& stem, std::string_view ending) {
-      if (has_letter(ending)) endings[stem].insert(ending);
+    each_hex_ending(id, [&](std::string_view ending) {
+      if (has_letter(ending)) endings[stem_before(id, ending)].insert(ending);
     });
   }
   std::erase_if(endings, [](const auto& each) { return each.second.size() < kLeastHexShards; });
   if (endings.empty()) return {};
   for (const std::string_view id : tables.ids()) {
-    each_hex_ending(id, [&](const HexStem& stem, std::string_view ending) {
-      if (endings.contains(stem)) endings[stem].insert(ending);
+    each_hex_ending(id, [&](std::string_view ending) {
+      const auto known = endings.find(stem_before(id, ending));
+      if (known != endings.end()) known->second.insert(ending);
     });
   }
   std::set<HexStem> stems;
@@ -80,13 +84,15 @@ void Namesakes::find_hexadecimal_shards() {
   const std::set<HexStem> stems = find_hex_stems(tables_);
   for (std::size_t table = 0; table < tables_.size() && !stems.empty(); ++table) {
     const std::string_view id = tables_.id(table);
-    std::string decimal(id);
-    each_hex_ending(id, [&](const HexStem& stem, std::string_view ending) {
-      if (!stems.contains(stem)) return;
-      const auto begin = decimal.begin() + (ending.data() - id.data());
-      std::replace_if(
-          begin, begin + std::ssize(ending), [](char c) { return !is_digit(c); }, '9');
+    std::string decimal;
+    const auto* done = id.begin();
+    each_hex_ending(id, [&](std::string_view ending) {
+      if (!stems.contains(stem_before(id, ending))) return;
+      decimal.append(std::exchange(done, ending.end()), ending.begin());
+      for (const char c : ending)
+        decimal += std::to_string(is_digit(c) ? c - '0' : ascii_lower(c) - 'a' + 10);
     });
+    decimal.append(done, id.end());
     if (decimal != id) others_[table] = arena_.keep(decimal);
   }
 }

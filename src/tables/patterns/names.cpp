@@ -74,7 +74,8 @@ const std::vector<std::string_view>& Siblings::keys_with(const std::string& affi
   if (keys_by_affix_.empty()) {
     keys_by_affix_["."] = {keys_.begin(), keys_.end()};
     for (const std::string_view key : keys_) {
-      for (const std::string& each : affixes_of(key)) keys_by_affix_[each].push_back(key);
+      for (const std::string& each : affixes_of(key))
+        keys_by_affix_[ascii_lower(each)].push_back(key);
     }
     // Where no name has a digit, the letters are no numbers.
     const auto has_digit = [](std::string_view key) {
@@ -85,7 +86,7 @@ const std::vector<std::string_view>& Siblings::keys_with(const std::string& affi
       if (each.ends_with("..") && std::ranges::none_of(keys, has_digit)) keys.clear();
     }
   }
-  return keys_by_affix_[affix];
+  return keys_by_affix_[ascii_lower(affix)];
 }
 
 // An affix with that ending stands for its names if it has many, and all are wanted.

@@ -41,7 +41,7 @@ class Siblings {
   std::vector<std::string> cover_by_affixes(const Wanted& wanted, std::string_view ending);
 
   std::set<std::string_view> keys_;
-  // By their first or last words. Built on first use.
+  // By their first or last words, in lower case, as most versions match. Built on first use.
   std::map<std::string, std::vector<std::string_view>> keys_by_affix_;
 };
 
