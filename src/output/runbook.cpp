@@ -455,8 +455,8 @@ class StepWriter {
                 "client's output, or else `SHOW TABLES`, then tells the last rename that was made. "
                 "Run the lines after it or, to go back, those of the undo from the one that "
                 "reverses it. End an interrupted undo likewise.",
-          "If a name is taken because a job ran too early, that job may also have written into "
-          "other tables. Go back, and snapshot every table that it reads.",
+          ("If a name is taken because a job ran too early, that job may also have written into "
+           "other tables. Go back, and snapshot every table that it reads."),
           scripts_.has_markers()
               ? "The renames form a cycle, so empty tables `route_plan_…` record that they were "
                 "made. Remove any that are left once you are done."
