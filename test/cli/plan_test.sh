@@ -99,8 +99,10 @@ expect_eq "but not those of another table" '' \
   "$(steps 'type: paimon, partition.key: "o.a:day"' 'type: paimon, partition.key: "o.x:day;o.a:day"')"
 expect_eq "nor an option that the sink lacks" '' "$(steps 'type: starrocks, partition.key: "o.a:day"' 'type: starrocks')"
 expect_eq "nor a variable" '' "$(steps 'type: paimon, partition.key: "o.a:day"' "type: paimon, partition.key: '\${KEYS}'")"
-expect_eq "nor the same columns from a transform" '' "$(steps 'type: paimon, partition.key: "o.a:day"' \
-  $'type: paimon}\ntransform:\n- {source-table: db.a, projection: "*", partition-keys: day')"
+by_day=$'}\ntransform:\n- {source-table: db.a, projection: "*", partition-keys: day'
+expect_eq "nor the same columns from a transform" '' "$(steps 'type: paimon, partition.key: "o.a:day"' "type: paimon$by_day")"
+expect_eq "an option goes before a transform" 'reload o.a' \
+  "$(steps "type: paimon$by_day" "type: paimon, partition.key: 'o.a:region'$by_day")"
 expect_eq "in Doris too" 'reload db.b' \
   "$(steps 'type: doris' "type: doris, $auto.default-partition-key: day, $auto.exclude: o.a")"
 

@@ -158,14 +158,14 @@ std::vector<bool> find_repartitioned(const TransformedTables& before,
   if (!old_sink || !sink || !are_partition_options_edited(*old_sink, *sink)) return {};
   const std::vector<std::string> was = partition_columns(*old_sink, before.routed.sinks());
   const std::vector<std::string> is = partition_columns(*sink, after.routed.sinks());
-  // A transform's go before the options', and Doris passes over a column that the table lacks.
+  // The options go before a transform's `partition-keys`, and Doris passes over a column that the
+  // table lacks.
   const auto used = [](const std::string& columns, const TransformedTables& side,
                        std::size_t table) {
     const Output& output = side.output(table);
-    std::string own = partitions_of(output, side.transforms);
     const bool is_absent = output.is_complete() &&
                            output.columns.find(columns.substr(0, columns.find(','))) == nullptr;
-    return !own.empty() || is_absent ? own : columns;
+    return columns.empty() || is_absent ? partitions_of(output, side.transforms) : columns;
   };
   std::vector<bool> found(after.routed.size());
   for (std::size_t table = 0; table < found.size(); ++table) {
