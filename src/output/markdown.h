@@ -3,6 +3,7 @@
 // \u000A.
 #pragma once
 
+#include <cstddef>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -50,6 +51,13 @@ std::string table(std::initializer_list<std::string_view> headings, const Rows& 
 std::string sentence(std::string_view message);
 // "`t_N` (3 tables), `u`, 5 other tables".
 std::string families(std::span<const inventory::Family> families, std::string_view noun);
+// The same for the `most` largest families among these ids.
+template <typename Ids>
+std::string families_of(const Ids& ids, std::size_t most, std::string_view noun) {
+  inventory::FamilyTally tally;
+  for (const std::string_view id : ids) tally.add(id);
+  return families(tally.largest(most), noun);
+}
 // "3.5 to 3.6", or "3.6" if the job keeps its version.
 std::string versions_of(const audit::Job& job);
 

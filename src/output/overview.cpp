@@ -149,12 +149,10 @@ std::string stale_data(const migration::Plan& plan) {
 
 std::string rows_left_behind(const migration::Plan& plan) {
   if (plan.sinks_with_own_rows().empty()) return "";
-  inventory::FamilyTally sinks;
-  for (const std::string_view sink : plan.sinks_with_own_rows()) sinks.add(sink);
   return fmt::format(
       "no load brings back those that `SOFT_DELETE` has kept, or those of tables that the job no "
       "longer reads. Such rows stay only in the old table of {}, which no script drops.",
-      families(sinks.largest(kDrawnDestinations), "sink"));
+      families_of(plan.sinks_with_own_rows(), kDrawnDestinations, "sink"));
 }
 
 // The diagram.

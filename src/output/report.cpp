@@ -170,9 +170,7 @@ std::string shapes_table(const merge::SinkRow& sink) {
       rows.push_back({amount(shapes.size() - kShownShapes, "more shape"), "See the findings."});
       break;
     }
-    inventory::FamilyTally tally;
-    for (const std::string_view id : ids) tally.add(id);
-    rows.push_back({families(tally.largest(kShownShapeFamilies), "table"),
+    rows.push_back({families_of(ids, kShownShapeFamilies, "table"),
                     difference.empty() ? "the usual shape" : difference});
   }
   return table({"Tables", "Shape"}, rows);
@@ -284,9 +282,7 @@ using estate::SinkState;
 constexpr std::size_t kShownSinksOfAdvice = 15;
 
 std::string folded_ids(const std::vector<std::string_view>& ids) {
-  inventory::FamilyTally tally;
-  for (const std::string_view id : ids) tally.add(id);
-  return ids.empty() ? "" : families(tally.largest(2), "table");
+  return ids.empty() ? "" : families_of(ids, 2, "table");
 }
 
 std::string state_counts(const std::vector<ReconciledSink>& sinks) {

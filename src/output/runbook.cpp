@@ -161,12 +161,7 @@ Pieces cautions_for(const migration::Plan& plan, std::size_t number) {
 }
 
 std::string named(std::span<const std::string_view> sinks) {
-  inventory::FamilyTally tally;
-  for (const std::string_view sink : sinks) {
-    poll_interrupt();
-    tally.add(sink);
-  }
-  return families(tally.largest(kShown), "sink");
+  return families_of(sinks, kShown, "sink");
 }
 
 class StepWriter {
@@ -205,6 +200,10 @@ class StepWriter {
  private:
   void step(std::string_view title, Pieces blocks) {
     put_(section(fmt::format("### Step {}: {}", ++steps_, title), std::move(blocks)));
+  }
+
+  bool has_spares() const {
+    return std::ranges::count(plan_.loads(), Load::Way::kSpare, &Load::way) > 0;
   }
 
   bool keeps_log() const { return plan_.restore() != Restore::kOtherLog; }
@@ -368,11 +367,10 @@ class StepWriter {
   void write_load() {
     if (plan_.loads().empty()) return;
     if (migration_.loaded_tables.empty()) return step("look at these sinks", {loads_table()});
-    const bool has_spares = std::ranges::count(plan_.loads(), Load::Way::kSpare, &Load::way) > 0;
     const Version& version = migration::version_of(plan_.change().after);
     const std::vector<std::string> notes = {
         fmt::format("It needs Flink CDC {}.", version.name),
-        has_spares
+        has_spares()
             ? "It creates a spare table \"route_load_N_name\" beside each sink. If you define "
               "tables by hand, create those first. None may hold rows yet, so remove any that an "
               "earlier attempt has left."
@@ -538,7 +536,6 @@ class StepWriter {
   }
 
   void write_way_back() {
-    const bool has_spares = std::ranges::count(plan_.loads(), Load::Way::kSpare, &Load::way) > 0;
     put_(section(
         "### To go back",
         {command_block("This works until the old tables are dropped, or the source's log from the "
@@ -555,7 +552,7 @@ class StepWriter {
                "has deleted since the stop. Otherwise:"
              : "",
          command_block("Start the old job, on its own version:", start_command(false, true), "sh"),
-         has_spares || scripts_.has_markers()
+         has_spares() || scripts_.has_markers()
              ? "Before you try again, remove the tables `route_load_…` and `route_plan_…`. A spare "
                "table is stale from now on, though its count may still agree."
              : ""}));

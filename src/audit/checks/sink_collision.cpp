@@ -73,10 +73,12 @@ class UnlikeTables {
   }
 
  private:
+  std::string_view id_of(const Delivery* each) const { return namesakes_->of(each->table); }
+
   std::optional<Clash> find_other_name(Deliveries deliveries) const {
     const auto stem_of = [&](const Delivery* each) {
       poll_interrupt();
-      return inventory::stem_of(namesakes_->of(each->table));
+      return inventory::stem_of(id_of(each));
     };
     const std::string stem = stem_of(deliveries.front());
     for (const Delivery* each : deliveries) {
@@ -92,7 +94,6 @@ class UnlikeTables {
       const Delivery* first;
       std::size_t tables = 0;
     };
-    const auto id_of = [&](const Delivery* each) { return namesakes_->of(each->table); };
     const auto count_of = [&](const Delivery* each) {
       poll_interrupt();
       return inventory::count_numbers(own_name(id_of(each)));
@@ -122,7 +123,7 @@ class UnlikeTables {
         by_count;
     for (const Delivery* each : deliveries) {
       poll_interrupt();
-      const std::string_view id = namesakes_->of(each->table);
+      const std::string_view id = id_of(each);
       auto& [ids, alike] = by_count[inventory::count_numbers(id)];
       ids.push_back(id);
       alike.push_back(each);
@@ -138,7 +139,6 @@ class UnlikeTables {
   }
 
   std::optional<Clash> find_unrelated(Deliveries deliveries) {
-    const auto id_of = [&](const Delivery* each) { return namesakes_->of(each->table); };
     if (database_of_.empty()) {
       // Most sinks draw on one database or its shards, and need no list of the others.
       const std::string stem = inventory::database_stem_of(id_of(deliveries.front()));

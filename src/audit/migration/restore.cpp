@@ -68,10 +68,8 @@ std::string outcome_of(Restore restore, const Version::Savepoint& traits) {
              "under that name by then, or has other columns or another key.";
     case Restore::kOtherLog:
       return "A savepoint cannot be restored: the new job reads another database or slot, and "
-             "would "
-             "miss changes. Start it with a snapshot. Once there is no way back, drop the old "
-             "job's "
-             "slot if it has one, as that holds WAL.";
+             "would miss changes. Start it with a snapshot. Once there is no way back, drop the "
+             "old job's slot if it has one, as that holds WAL.";
   }
   return "";
 }

@@ -283,10 +283,10 @@ std::optional<KeyOverlap> find_overlap_under(const std::vector<std::string>& key
     for (const Contribution& table : variant.tables) {
       poll_interrupt();
       const std::size_t label = labels.add(labeller.label_of(table));
-      if (label == holders.size()) {
-        holders.push_back(
-            {&table, labeller.is_generated, labeller.sequence, labeller.joins_values});
-      }
+      const auto as_holder = [&] {
+        return Holder{&table, labeller.is_generated, labeller.sequence, labeller.joins_values};
+      };
+      if (label == holders.size()) holders.push_back(as_holder());
       Holder& holder = holders[label];
       // Sequences of one name on two servers are two sequences.
       const bool has_other_sequence =
@@ -301,7 +301,7 @@ std::optional<KeyOverlap> find_overlap_under(const std::vector<std::string>& key
       }
       // Later sequences are compared with the first.
       if (!holder.is_generated && holder.sequence.empty() && !labeller.sequence.empty()) {
-        holder = {&table, labeller.is_generated, labeller.sequence, labeller.joins_values};
+        holder = as_holder();
       }
     }
   }
